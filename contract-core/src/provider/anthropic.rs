@@ -44,6 +44,7 @@ impl Wire for Anthropic {
             "message_delta" => self.close(delta, event.get("usage"), draft),
             // A call that never closed, and got no input, must not run as one that has none.
             "message_stop" => {
+                draft.closed = true;
                 draft.unfinished = draft.open_calls.values().any(|&call| draft.calls[call].arguments == "{}");
             }
             _ => {}
@@ -115,6 +116,8 @@ impl Anthropic {
 
 fn block(index: u64, content: Item<'_>, draft: &mut Draft) {
     draft.blocks.insert(index, content.to_value());
+    draft.note_reasoning(content.get("thinking"));
+    draft.reasoning_apart |= content.get("type").text() == "redacted_thinking";
     match &*content.get("type").text() {
         "text" => draft.text += &content.get("text").text(),
         "tool_use" => {
@@ -133,6 +136,7 @@ fn add_delta(index: u64, delta: Item<'_>, draft: &mut Draft) {
         "input_json_delta" => PARTIAL,
         _ => return,
     };
+    draft.note_reasoning(delta.get("thinking"));
     let piece = delta.get(key).text();
     let first = draft.blocks.get(&index).is_none_or(|block| block.get(key).is_none());
     match draft.open_call(index) {

@@ -47,6 +47,8 @@ impl Wire for Bedrock {
             draft.finish(self, part.get("stopReason"));
             draft.count(part.get("usage").get("inputTokens"), part.get("usage").get("outputTokens"));
         }
+        // The usage comes after `messageStop`.
+        draft.closed |= draft.end.is_some() && event.get("metadata").exists();
         // A guardrail's own message comes as the text.
         if draft.refusal.is_none()
             && draft.end.as_ref().is_some_and(|(_, reason)| reason == "guardrail_intervened")
@@ -117,6 +119,8 @@ impl Wire for Bedrock {
 
 fn block(index: u64, content: Item<'_>, draft: &mut Draft) {
     draft.blocks.insert(index, content.to_value());
+    draft.note_reasoning(content.get("reasoningContent").get("reasoningText").get("text"));
+    draft.note_reasoning(content.get("reasoningContent").get("redactedContent"));
     draft.text += &content.get("text").text();
     draft
         .text
@@ -138,6 +142,9 @@ fn add_delta(index: u64, delta: Item<'_>, draft: &mut Draft) {
         draft.append(index, &["toolUse", "input"], &piece);
     }
     for (key, piece) in delta.get("reasoningContent").members() {
+        if key != "signature" {
+            draft.note_reasoning(piece);
+        }
         let nested = ["reasoningContent", "reasoningText", &key];
         draft.append(
             index,

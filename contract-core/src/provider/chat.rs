@@ -51,10 +51,13 @@ impl Wire for Chat {
             match &*chunk.get("type").text() {
                 "text" => draft.text += &chunk.get("text").text(),
                 "refusal" => draft.refuse(&chunk.get("refusal").text()),
-                _ => {}
+                _ => draft.note_reasoning(chunk.get("thinking")),
             }
         }
         draft.refuse(&message.get("refusal").text());
+        for key in ["reasoning", "reasoning_content", "reasoning_details", "reasoning_text"] {
+            draft.note_reasoning(message.get(key));
+        }
         // DeepSeek wants its reasoning back.
         if let Some(reasoning) = message.get("reasoning_content").str() {
             draft.append(0, &["reasoning_content"], &reasoning);

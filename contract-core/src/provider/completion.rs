@@ -193,6 +193,12 @@ impl Completion {
         &self.draft.text
     }
 
+    /// Whether the envelope carried reasoning in a field, block or part of its own.
+    #[expect(dead_code)]
+    pub(crate) fn reasoning_apart(&self) -> bool {
+        self.draft.reasoning_apart
+    }
+
     pub(crate) fn end(&self) -> Option<End> {
         self.draft.end.as_ref().map(|(end, _)| *end)
     }

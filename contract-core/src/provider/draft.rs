@@ -49,6 +49,10 @@ pub(crate) struct Draft {
     pub(crate) end: Option<(End, String)>,
     /// The stream has not reached its last event.
     pub(crate) unfinished: bool,
+    /// The event that closes the stream has come, so no more of the reply or of its usage will.
+    pub(crate) closed: bool,
+    /// Some reasoning came in a field, block or part of its own.
+    pub(super) reasoning_apart: bool,
     pub(super) refusal: Option<String>,
     pub(super) failure: Option<Failure>,
     pub(super) usage: Usage,
@@ -88,6 +92,11 @@ impl Draft {
     pub(super) fn count(&mut self, input: Item<'_>, output: Item<'_>) {
         self.usage.input_tokens = input.u64().or(self.usage.input_tokens);
         self.usage.output_tokens = output.u64().or(self.usage.output_tokens);
+    }
+
+    /// Notes a field that holds reasoning, as a string or as a list of parts.
+    pub(super) fn note_reasoning(&mut self, reasoning: Item<'_>) {
+        self.reasoning_apart |= reasoning.at(0).exists() || !reasoning.text().trim().is_empty();
     }
 
     pub(super) fn refuse(&mut self, text: &str) {

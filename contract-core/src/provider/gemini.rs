@@ -69,7 +69,9 @@ impl Wire for Gemini {
                     "arguments in pieces are not read; turn off `streamFunctionCallArguments`".to_owned(),
                 );
             }
-            if !part.get("thought").is_true() {
+            if part.get("thought").is_true() {
+                draft.note_reasoning(part.get("text"));
+            } else {
                 draft.text += &text;
             }
             if call.exists() {

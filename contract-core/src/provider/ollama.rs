@@ -28,6 +28,8 @@ impl Wire for Ollama {
         let message = event.get("message");
         // `/api/generate` has its text in `response`.
         draft.text.extend([message.get("content").text(), event.get("response").text()]);
+        draft.note_reasoning(message.get("thinking"));
+        draft.note_reasoning(event.get("thinking"));
         if let Some(thinking) = message.get("thinking").str() {
             draft.append(0, &["thinking"], &thinking);
         }
@@ -40,6 +42,7 @@ impl Wire for Ollama {
         }
         draft.count(event.get("prompt_eval_count"), event.get("eval_count"));
         draft.unfinished = !event.get("done").is_true();
+        draft.closed = !draft.unfinished;
         draft.finish(self, event.get("done_reason"));
         if !draft.unfinished && draft.end.is_none() {
             draft.fail(

@@ -47,12 +47,16 @@ impl Wire for Responses {
                 draft.end_with(self.ending(name), name);
             }
             Some("output_text.delta") if !commentary(draft) => draft.text += &delta,
+            Some("reasoning_text.delta" | "reasoning_summary_text.delta" | "reasoning.delta") => {
+                draft.note_reasoning(event.get("delta"));
+            }
             Some("refusal.delta") => draft.refuse(&delta),
             Some("function_call_arguments.delta") => {
                 draft.open_call(index).into_iter().for_each(|call| call.arguments += &delta)
             }
             Some("output_item.added" | "output_item.done") => {
                 draft.blocks.insert(index, item.to_value());
+                note_reasoning(item, draft);
                 if item.get("type").text() == "function_call" {
                     let call =
                         draft.call_in_string(item.get("call_id"), item.get("name"), item.get("arguments"));
@@ -104,6 +108,7 @@ impl Responses {
     /// A whole response. It replaces what the deltas gave, unless its output is empty, as ChatGPT's is.
     fn response(&self, response: Item<'_>, draft: &mut Draft) {
         draft.count(response.get("usage").get("input_tokens"), response.get("usage").get("output_tokens"));
+        draft.closed = true;
         let reason = response.get("incomplete_details").get("reason");
         draft.finish(self, if reason.is_null() { response.get("status") } else { reason });
         if let Some(error) = error_in(response) {
@@ -131,6 +136,7 @@ impl Responses {
         draft.blocks = (0..).zip(response.get("output").items().map(Item::to_value)).collect();
         for item in response.get("output").items() {
             let (kind, answer) = (item.get("type").text(), item.get("phase").text() != "commentary");
+            note_reasoning(item, draft);
             if kind == "function_call" {
                 draft.call_in_string(item.get("call_id"), item.get("name"), item.get("arguments"));
             }
@@ -143,6 +149,14 @@ impl Responses {
             }
         }
         draft.refusal = draft.refusal.take().or(streamed_refusal);
+    }
+}
+
+fn note_reasoning(item: Item<'_>, draft: &mut Draft) {
+    if item.get("type").text() == "reasoning" {
+        for key in ["summary", "content", "encrypted_content"] {
+            draft.note_reasoning(item.get(key));
+        }
     }
 }
 

@@ -118,7 +118,8 @@ const DONE: &str = "[DONE]";
 pub(super) fn event(data: &str, envelope: &mut Envelope) {
     match Doc::trusted(data) {
         Some(doc) => envelope.add(doc.root()),
-        None if matches!(data.trim(), "" | DONE) => {}
+        None if data.trim() == DONE => envelope.draft.closed = true,
+        None if data.trim().is_empty() => {}
         // It may have held a piece of the answer.
         None => envelope.draft.fail("not_an_envelope", "an event of the stream is not JSON".to_owned()),
     }

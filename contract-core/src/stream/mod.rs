@@ -78,6 +78,23 @@ impl Stream {
         preview::so_far(self.text())
     }
 
+    /// Whether the event that closes the stream has come, so that there is no need to wait for more bytes.
+    ///
+    /// That event is Chat's `[DONE]`, Anthropic's `message_stop`, the last event of Responses, Bedrock's `metadata`,
+    /// or Ollama's line with `done`. The usage has come by then. Gemini has no such event, so read its stream to the
+    /// end of the body. Only [`finish`](Self::finish) says whether the reply is complete.
+    ///
+    /// ```
+    /// let mut stream = contract_core::Stream::new();
+    /// stream.feed_event(r#"{"choices": [{"delta": {"content": "7"}, "finish_reason": "stop"}]}"#);
+    /// assert!(!stream.has_ended()); // The usage may still come.
+    /// stream.feed(b"data: [DONE]\n\n");
+    /// assert!(stream.has_ended());
+    /// ```
+    pub fn has_ended(&self) -> bool {
+        self.envelope.draft.closed
+    }
+
     /// Ends the stream.
     pub fn finish(mut self) -> Completion {
         self.frames.finish(&mut self.envelope);
