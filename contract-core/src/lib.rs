@@ -59,6 +59,8 @@ mod provider;
 mod retry;
 mod schema;
 mod shape;
+#[allow(dead_code)]
+mod stack;
 mod stream;
 mod tools;
 mod typed;
