@@ -169,7 +169,8 @@ impl<S: Callable<C>, C: Any, P: Deref<Target = C>> Toolbox<S, P> {
     /// If the reply as a whole failed, was refused or was cut. Then none of its calls may run, even a whole one.
     pub fn check(&self, completion: &Completion) -> Result<Vec<CheckedCall<S>>, Rejection> {
         if let Some(fault) = completion.fault() {
-            return Err(Rejection::new(fault, "", completion.raw()).with_refusal(completion.refusal()));
+            let rejection = Rejection::new(fault, "", completion.raw()).with_refusal(completion.refusal());
+            return Err(if completion.wants_tools() { rejection.of_call() } else { rejection });
         }
         let check = |call: &ToolCall| CheckedCall {
             verdict: self.check_call(call.name(), call.arguments()),
@@ -187,16 +188,11 @@ impl<S: Callable<C>, C: Any, P: Deref<Target = C>> Toolbox<S, P> {
     pub fn check_call(&self, name: &str, arguments: &str) -> Result<Accepted<S>, Rejection> {
         let Some(tool) = self.tools.iter().find(|tool| tool.name == name || tool.aliases.contains(&name))
         else {
-            return Err(Rejection::new(
-                unknown_tool(name, self.tools.iter().map(|tool| tool.name)),
-                "",
-                arguments,
-            ));
+            let fault = unknown_tool(name, self.tools.iter().map(|tool| tool.name));
+            return Err(Rejection::new(fault, "", arguments).of_call());
         };
-        (tool.check)(
-            Check { contract: tool.contract, options: self.options, context: &*self.context },
-            arguments,
-        )
+        let check = Check { contract: tool.contract, options: self.options, context: &*self.context };
+        (tool.check)(check, arguments).map_err(Rejection::of_call)
     }
 }
 

@@ -144,7 +144,7 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
     /// # Errors
     /// The first layer that fails, with all that it found.
     pub fn check_arguments(&self, arguments: &str) -> Result<Accepted<T>, Rejection> {
-        self.run().arguments(arguments)
+        self.run().arguments(arguments).map_err(Rejection::of_call)
     }
 
     /// Runs the invariants on a value that was built or edited in code.

@@ -136,6 +136,21 @@ impl Target {
         self.dialect
     }
 
+    /// The same host, with schemas in another dialect.
+    ///
+    /// `(Api::Chat, Dialect::Plain)` names a host that copies OpenAI's API. This names OpenAI itself:
+    ///
+    /// ```
+    /// use contract_core::{Api, Dialect, Target};
+    ///
+    /// let openai = Target::from(Api::Chat).with_dialect(Dialect::Plain);
+    /// assert_ne!(openai, openai.compatible_host());
+    /// ```
+    #[must_use]
+    pub fn with_dialect(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
+    }
+
     /// For a host that copies OpenAI's Chat API, where the budget is `max_tokens` and not `max_completion_tokens`.
     #[must_use]
     pub fn compatible_host(self) -> Self {

@@ -32,13 +32,14 @@ use request::Request;
 pub enum Step<T> {
     /// Send [`Session::request`] again.
     Retry,
-    /// The reply passed.
+    /// The reply passed, or the [`fallback`](Session::fallback) handler gave a value. The session keeps no copy.
     Accepted(Outcome<T>),
     /// There will be no value.
     Failed(Failure),
 }
 
 type Handler<T> = Box<dyn FnOnce(&Failure) -> Option<T> + Send>;
+type Redactor = Box<dyn Fn(&str) -> String + Send>;
 
 /// One question to a model, from the first request to a checked value or a failure. It works with any client.
 ///
@@ -74,6 +75,7 @@ pub struct Session<T, P = &'static ()> {
     accepted: Option<Completion>,
     ended: Option<Failure>,
     handler: Option<Handler<T>>,
+    redactor: Option<Redactor>,
 }
 
 impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
@@ -99,6 +101,7 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
             accepted: None,
             ended: None,
             handler: None,
+            redactor: None,
         })
     }
 
@@ -130,6 +133,30 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         &self.attempts
     }
 
+    /// Why the session gave up, once it has. No later reply is checked, so send no more requests.
+    ///
+    /// This is `Some` also where a [`fallback`](Self::fallback) handler then gave a value.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Session, Stop};
+    ///
+    /// let mut session = Session::new(u8::checker(), Api::Chat, "gpt-5", "A small number?")?;
+    /// assert!(session.failure().is_none());
+    /// let _ = session.receive(&Completion::from_error("HTTP 429"));
+    /// assert_eq!(session.failure().map(|failure| failure.stop()), Some(Stop::Provider));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    pub fn failure(&self) -> Option<&Failure> {
+        self.ended.as_ref()
+    }
+
+    /// Has `redact` rewrite each rejection before it goes on record. `contract-client` takes its keys out with this,
+    /// since a model may repeat one where a path shows it.
+    #[doc(hidden)]
+    pub fn __redact_with(&mut self, redact: impl Fn(&str) -> String + Send + 'static) {
+        self.redactor = Some(Box::new(redact));
+    }
+
     /// Checks the reply to the last request.
     pub fn receive(&mut self, completion: &Completion) -> Step<T> {
         if let Some(failure) = &self.ended {
@@ -144,10 +171,9 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         match self.check(&turn) {
             Ok(value) => {
                 self.accepted = Some(completion.clone());
-                self.attempts
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|attempt| attempt.repairs = value.repairs().into());
+                if let Some(attempt) = self.attempts.last_mut() {
+                    attempt.repairs = value.repairs().into();
+                }
                 self.succeed(value, false)
             }
             Err(rejection) => self.act(rejection, completion),
@@ -158,6 +184,19 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     ///
     /// This is a `domain` failure like any other: the model is asked again only if every violation has
     /// [`retry`](Violation::retry).
+    ///
+    /// Handle all three steps. If the session gives up and has a [`fallback`](Self::fallback) handler, the handler's
+    /// value comes as [`Step::Accepted`], here and nowhere else.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Session, Step, Violation};
+    ///
+    /// let mut session = Session::new(u8::checker(), Api::Chat, "gpt-5", "Pick a seat.")?.fallback(|_| Some(9));
+    /// let _seven = session.receive(&Completion::from_text("7"));
+    /// let Step::Accepted(outcome) = session.reject([Violation::new("is taken")]) else { unreachable!() };
+    /// assert_eq!(*outcome.into_accepted(), 9);
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
     pub fn reject(&mut self, violations: impl IntoIterator<Item = Violation>) -> Step<T> {
         let Some(completion) = self.accepted.take() else { return self.fail(Stop::Domain) };
         let mut findings = Findings::new(self.checker.options.max_violations);
@@ -166,7 +205,8 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         let fault =
             fault.unwrap_or_else(|| Fault::new(Layer::Domain, "invariant", "was rejected by the caller"));
         let raw = completion.calls().first().map_or(completion.raw(), |call| call.arguments());
-        self.act(self.checker.run().reject(fault, raw), &completion)
+        let rejection = self.checker.run().reject(fault, raw);
+        self.act(rejection, &completion)
     }
 
     fn check(&self, completion: &Completion) -> Result<Accepted<T>, Rejection> {
@@ -191,51 +231,85 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         Err(check.reject(fault, completion.raw()))
     }
 
+    /// Records a rejection, and prepares the next request or gives up.
     fn act(&mut self, rejection: Rejection, completion: &Completion) -> Step<T> {
-        let reply = completion
-            .calls()
-            .iter()
-            .fold(completion.text().trim().to_owned(), |all, call| all + call.name() + call.arguments());
-        let action = match policy::action(&rejection, completion) {
-            Action::Feedback if self.corrected.as_ref() == Some(&reply) => Action::Stop(Stop::Repeated),
-            Action::Stop(stop) => Action::Stop(stop),
-            _ if self.retries >= self.request.prompt.retries => Action::Stop(Stop::Retries),
+        let rejection = match (self.request.tool(), completion.calls()) {
+            (None, _) => rejection,
+            (Some(_), []) => rejection.of_missing_call(),
+            (Some(_), _) => rejection.of_call(),
+        };
+        let action = self.choose(&rejection, completion);
+        let stop = self.prepare(action, &rejection, completion);
+        self.record(rejection);
+        self.retries = self.retries.saturating_add(1);
+
+        let Some(stop) = stop else { return Step::Retry };
+        // Another model is no way round a refusal, or round a rule that forbids a second try.
+        let is_final = matches!(stop, Stop::Refusal | Stop::Domain);
+        if is_final || !self.request.fall_back() {
+            return self.fail(stop);
+        }
+        self.retries = 0;
+        self.corrected = None;
+        self.paused.clear();
+        Step::Retry
+    }
+
+    /// What the rejection calls for, within the session's limits.
+    fn choose(&self, rejection: &Rejection, completion: &Completion) -> Action {
+        let action = match policy::action(rejection, completion) {
+            Action::Stop(stop) => return Action::Stop(stop),
+            Action::Resume if self.is_too_large(completion) => Action::Feedback,
             action => action,
         };
-        let paused = std::mem::take(&mut self.paused);
-        self.paused = match action {
-            Action::Resume => paused + completion.raw(),
-            Action::Resend | Action::RaiseBudget => paused,
-            Action::Feedback | Action::Stop(_) => String::new(),
-        };
-        let stop = match action {
-            Action::Stop(stop) => Some(stop),
-            Action::Resend => None,
+        if matches!(action, Action::Feedback) && self.corrected == Some(content(completion)) {
+            return Action::Stop(Stop::Repeated);
+        }
+        if self.retries >= self.request.prompt.retries {
+            return Action::Stop(Stop::Retries);
+        }
+        action
+    }
+
+    /// Changes the next request as `action` says. Gives the reason to stop, if there is to be no such request.
+    fn prepare(&mut self, action: Action, rejection: &Rejection, completion: &Completion) -> Option<Stop> {
+        match action {
+            Action::Stop(stop) => return Some(stop),
+            Action::Resend => {}
             Action::Resume => {
+                self.paused += completion.raw();
                 self.request.replay(completion);
-                None
             }
-            Action::RaiseBudget => (!self.request.raise_budget(completion.usage())).then_some(Stop::Budget),
+            Action::RaiseBudget => {
+                if !self.request.raise_budget(completion) {
+                    return Some(Stop::Budget);
+                }
+            }
             Action::Feedback => {
-                self.request.correct(completion, &rejection);
-                self.corrected = Some(reply);
-                None
+                if self.is_too_large(completion) {
+                    self.request.correct_without_turn(rejection);
+                } else {
+                    self.request.correct(completion, rejection);
+                }
+                self.paused.clear();
+                self.corrected = Some(content(completion));
             }
-        };
+        }
+        None
+    }
+
+    /// Whether the turn passes the checker's `max_bytes`. Sending it back would cost much, and mend nothing.
+    fn is_too_large(&self, completion: &Completion) -> bool {
+        self.paused.len() + request::size(completion) > self.checker.options.max_bytes
+    }
+
+    fn record(&mut self, mut rejection: Rejection) {
+        if let Some(redactor) = &self.redactor {
+            rejection.redact(redactor);
+        }
         trace::rejected(&rejection, self.attempts.len());
-        self.attempts
-            .last_mut()
-            .into_iter()
-            .for_each(|attempt| attempt.reject(&rejection, self.request.prompt.keep_raw));
-        self.retries += 1;
-        match stop {
-            None => Step::Retry,
-            // Another model is no way round a refusal, or round a rule that forbids a second try.
-            Some(stop) if !matches!(stop, Stop::Refusal | Stop::Domain) && self.request.fall_back() => {
-                (self.retries, self.corrected, self.paused) = (0, None, String::new());
-                Step::Retry
-            }
-            Some(stop) => self.fail(stop),
+        if let Some(attempt) = self.attempts.last_mut() {
+            attempt.reject(&rejection, self.request.prompt.keep_raw);
         }
     }
 
@@ -258,6 +332,15 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         trace::failed(&failure);
         Step::Failed(failure)
     }
+}
+
+/// A reply's text and calls as one string, to tell whether the model repeats itself.
+fn content(completion: &Completion) -> String {
+    let mut content = completion.text().trim().to_owned();
+    for call in completion.calls() {
+        content.extend([call.name(), call.arguments()]);
+    }
+    content
 }
 
 fn same_json(a: &str, b: &str) -> bool {

@@ -65,9 +65,13 @@ impl Prompt {
         }
     }
 
-    /// Sets the system prompt.
+    /// Adds to the system prompt. A second text follows the first, after a blank line.
     pub fn system(mut self, text: impl Into<String>) -> Self {
-        self.system = Some(text.into());
+        let text = text.into();
+        self.system = Some(match self.system {
+            Some(earlier) => format!("{earlier}\n\n{text}"),
+            None => text,
+        });
         self
     }
 

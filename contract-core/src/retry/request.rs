@@ -5,9 +5,15 @@ use serde_json::{Value, json};
 use super::prompt::{Message, Mode, Prompt};
 use crate::contract::Contract;
 use crate::dialect::Dialect;
-use crate::provider::{Api, Completion, Parts, Target, Usage, merge};
+use crate::provider::{Api, Completion, Parts, Target, merge};
 use crate::schema::SchemaError;
 use crate::verdict::Rejection;
+
+/// The budget that a host is taken to have applied, where neither the request nor the reply names one.
+const ASSUMED_BUDGET: u64 = 4096;
+
+/// JSON takes more tokens than prose, which has about four bytes to each.
+const BYTES_PER_TOKEN: u64 = 3;
 
 pub(super) struct Request {
     pub(super) prompt: Prompt,
@@ -115,13 +121,22 @@ impl Request {
         } else {
             self.messages.extend(api.tool_results(&errors));
         }
+        self.cool_down();
+    }
+
+    /// Appends the feedback alone, for a turn that is too large to send back.
+    pub(super) fn correct_without_turn(&mut self, rejection: &Rejection) {
+        self.target.api.wire().add_user_text(&mut self.messages, &rejection.feedback());
+        self.cool_down();
+    }
+
+    fn cool_down(&mut self) {
         self.temperature = self.temperature.map(|temperature| temperature / 2.0);
     }
 
-    /// Doubles the budget, and adds at least 1,024 tokens. Says whether the cap left room for that.
-    pub(super) fn raise_budget(&mut self, usage: Usage) -> bool {
-        let used = usage.output_tokens.map(|tokens| u32::try_from(tokens).unwrap_or(u32::MAX));
-        let old = self.max_tokens.or(used).unwrap_or(4096);
+    /// Doubles the budget at which `cut` ended, and adds at least 1,024 tokens. Says whether the cap left room for that.
+    pub(super) fn raise_budget(&mut self, cut: &Completion) -> bool {
+        let old = self.max_tokens.unwrap_or_else(|| tokens_spent(cut));
         let new = old.saturating_add(old.max(1024)).min(self.prompt.max_tokens_cap);
         self.max_tokens = Some(new);
         new > old
@@ -134,4 +149,19 @@ impl Request {
         self.restart();
         true
     }
+}
+
+/// The bytes of a reply's text and calls.
+pub(super) fn size(reply: &Completion) -> usize {
+    reply.raw().len() + reply.calls().iter().map(|call| call.arguments().len()).sum::<usize>()
+}
+
+/// The tokens that a reply took: as reported, or else as its size suggests.
+fn tokens_spent(reply: &Completion) -> u32 {
+    let tokens = match reply.usage().output_tokens {
+        // Some gateways report 0 for a count that they do not have.
+        None | Some(0) => (size(reply) as u64 / BYTES_PER_TOKEN).max(ASSUMED_BUDGET),
+        Some(reported) => reported,
+    };
+    u32::try_from(tokens).unwrap_or(u32::MAX)
 }

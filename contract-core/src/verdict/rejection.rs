@@ -122,6 +122,17 @@ struct Inner {
     raw: String,
     #[serde(skip)]
     refusal: Option<String>,
+    #[serde(skip)]
+    subject: Subject,
+}
+
+/// What was rejected, which decides what the feedback asks the model to do.
+#[derive(Clone, Copy)]
+enum Subject {
+    Answer,
+    Call,
+    /// A reply with no call, where one was due.
+    MissingCall,
 }
 
 impl Rejection {
@@ -131,12 +142,34 @@ impl Rejection {
             schema_hash: schema_hash.to_owned(),
             raw: raw.to_owned(),
             refusal: None,
+            subject: Subject::Answer,
         }))
     }
 
     pub(crate) fn with_refusal(mut self, refusal: Option<&str>) -> Self {
         self.0.refusal = refusal.map(str::to_owned);
         self
+    }
+
+    /// Words the feedback for a tool call.
+    pub(crate) fn of_call(mut self) -> Self {
+        self.0.subject = Subject::Call;
+        self
+    }
+
+    /// Words the feedback for a reply that should have called a tool.
+    pub(crate) fn of_missing_call(mut self) -> Self {
+        self.0.subject = Subject::MissingCall;
+        self
+    }
+
+    /// Passes all text that may have come from the reply through `redact`.
+    pub(crate) fn redact(&mut self, redact: &dyn Fn(&str) -> String) {
+        for violation in &mut self.0.fault.violations {
+            violation.redact(redact);
+        }
+        self.0.raw = redact(&self.0.raw);
+        self.0.refusal = self.0.refusal.as_deref().map(redact);
     }
 
     /// The first layer that failed.
@@ -176,9 +209,12 @@ impl Rejection {
 
     /// A message that tells the model what to fix: paths, what was expected, and short quotations of what came.
     ///
-    /// It stays under 4,000 bytes.
+    /// It ends by asking for the answer again or, if a tool call was rejected, for the call. It stays under 4,000 bytes.
     pub fn feedback(&self) -> String {
-        let mut out = String::from("Your reply was not accepted:\n");
+        let mut out = String::from(match self.0.subject {
+            Subject::Answer | Subject::MissingCall => "Your reply was not accepted:\n",
+            Subject::Call => "The call was not accepted, so the tool did not run:\n",
+        });
         let mut left = self.violations().len() + self.omitted();
         for violation in self.violations() {
             let mut line = format!("- {}", excerpt(&violation.to_string(), 500));
@@ -196,7 +232,20 @@ impl Rejection {
         if left > 0 {
             let _ = writeln!(out, "- and {left} more");
         }
-        out + "Send the whole answer again, corrected, as one JSON value that fits the schema."
+        out + self.instruction()
+    }
+
+    /// The last sentence of the feedback.
+    fn instruction(&self) -> &'static str {
+        let first_code = self.violations().first().map(Violation::code);
+        match (self.0.subject, first_code) {
+            (Subject::Answer, _) => {
+                "Send the whole answer again, corrected, as one JSON value that fits the schema."
+            }
+            (Subject::Call, Some("unknown_tool")) => "Correct the name, and call the tool again.",
+            (Subject::Call, _) => "Correct the arguments, and call the tool again with all of them.",
+            (Subject::MissingCall, _) => "Call the tool, with arguments that fit its schema.",
+        }
     }
 }
 

@@ -184,3 +184,92 @@ fn bedrock_gets_no_two_user_messages_in_a_row() {
         (1, 2)
     );
 }
+
+#[test]
+fn a_cut_reply_with_no_count_gets_more_room_than_it_took() {
+    let text = format!("[{}", "12345,".repeat(8_000));
+    let choice = json!({ "message": { "content": text }, "finish_reason": "length" });
+    let counted_as_zero = json!({ "choices": [choice], "usage": { "completion_tokens": 0 } });
+    let uncounted = Completion::from_text(&text).with_finish_reason("length");
+    let in_a_call =
+        Completion::from_text("").with_call(ToolCall::new("c1", "Order", &text)).with_finish_reason("length");
+    for reply in [uncounted, in_a_call, Completion::read(counted_as_zero.to_string())] {
+        let (_, requests) = run(session(ask()), &[reply, good()]);
+        assert_eq!(requests[1]["max_completion_tokens"], 32_000);
+    }
+
+    let past_the_cap = Completion::from_text(text.repeat(3)).with_finish_reason("length");
+    assert_eq!(run(session(ask()), &[past_the_cap]).0.unwrap_err().stop(), Stop::Budget);
+}
+
+#[test]
+fn a_reply_past_the_size_limit_is_not_sent_back() {
+    let long = format!("[{}1]", "1,".repeat(5_000));
+    let call = Completion::from_text("").with_call(ToolCall::new("c1", "Order", &long));
+    for (mode, reply) in [
+        (Mode::Structured, Completion::from_text(&long)),
+        (Mode::Structured, Completion::from_text(&long).with_finish_reason("pause_turn")),
+        (Mode::Structured, call.clone()),
+        (Mode::Tool, Completion::from_text(&long)),
+        (Mode::Tool, call),
+    ] {
+        let checker = Order::checker().max_bytes(1000);
+        let mut session = Session::new(checker, Api::Chat, "m", ask().mode(mode)).unwrap();
+        assert!(matches!(session.receive(&reply), Step::Retry));
+        let messages = session.request()["messages"].to_string();
+        assert!(messages.len() < 1000 && messages.contains("not accepted"), "{mode:?}");
+    }
+}
+
+#[test]
+fn a_second_system_text_follows_the_first() {
+    let request = session(ask().system("one").system("two")).request();
+    assert_eq!(request["messages"][0], json!({ "role": "system", "content": "one\n\ntwo" }));
+}
+
+fn last_message(session: &Session<Order>) -> String {
+    session.request()["messages"].as_array().unwrap().last().unwrap()["content"].to_string()
+}
+
+#[test]
+fn feedback_asks_for_a_call_only_where_a_call_is_due() {
+    let call =
+        |name, arguments: &str| Completion::from_text("").with_call(ToolCall::new("c1", name, arguments));
+    for (mode, reply, asked) in [
+        (Mode::Tool, call("Order", "{}"), "Correct the arguments, and call the tool again"),
+        (Mode::Tool, call("other", GOOD), "Correct the name, and call the tool again"),
+        (Mode::Tool, good(), "Call the tool, with"),
+        (Mode::Tool, Completion::from_text(""), "Call the tool, with"),
+        (Mode::Structured, call("Order", GOOD), "Send the whole answer again"),
+    ] {
+        let mut session = session(ask().mode(mode));
+        assert!(matches!(session.receive(&reply), Step::Retry));
+        assert!(last_message(&session).contains(asked), "{}", last_message(&session));
+    }
+
+    let mut session = session(ask().mode(Mode::Tool));
+    assert!(matches!(session.receive(&call("Order", GOOD)), Step::Accepted(_)));
+    assert!(matches!(session.reject([Violation::new("is not in stock").retry()]), Step::Retry));
+    assert!(last_message(&session).contains("call the tool again"));
+}
+
+#[test]
+fn a_toolbox_asks_for_a_rejected_call_again() {
+    #[derive(Debug, contract_core::LlmTools)]
+    enum Shop {
+        Place(#[expect(dead_code, reason = "no call is accepted")] Order),
+    }
+    let toolbox = <Shop as contract_core::LlmTools>::toolbox();
+    let turn = Completion::from_text("")
+        .with_call(ToolCall::new("c1", "place", "{}"))
+        .with_call(ToolCall::new("c2", "stranger", "{}"));
+    let checked = toolbox.check(&turn).unwrap();
+    let errors: Vec<_> = checked.iter().map(|call| call.error().unwrap()).collect();
+    for message in Api::Chat.tool_results(&errors) {
+        let words = message["content"].as_str().unwrap();
+        assert!(words.contains("call the tool again") && !words.contains("answer"), "{words}");
+    }
+    let cut = toolbox.check(&turn.with_finish_reason("length")).unwrap_err();
+    assert!(cut.feedback().contains("call the tool again"));
+    assert!(Order::checker().check_arguments("{}").unwrap_err().feedback().contains("call the tool again"));
+}
