@@ -4,15 +4,22 @@ use std::fmt;
 use std::time::Duration;
 
 use contract_core::{Dialect, Target};
-use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
+use reqwest::StatusCode;
+use reqwest::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::Policy;
 
 use crate::client::{Client, Transport};
 use crate::endpoint::{Endpoint, variable};
 use crate::http::{Http, Limits};
+use crate::secrets::{SHORTEST_KEY, Secrets};
 use crate::{Error, Provider};
 
+/// A year, which stands for any longer duration. Adding `Duration::MAX` to the present time would panic.
+const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
 /// The settings of a [`Client`]. `Debug` shows no key and no header.
+///
+/// A duration of more than a year counts as a year, so `Duration::MAX` turns a limit off.
 #[must_use]
 pub struct ClientBuilder {
     provider: Provider,
@@ -64,21 +71,19 @@ impl ClientBuilder {
 
     /// Writes schemas in this dialect, and not in the provider's own.
     pub fn dialect(mut self, dialect: Dialect) -> Self {
-        let target = Target::from((self.target.api(), dialect));
-        self.target =
-            if self.target == self.target.compatible_host() { target.compatible_host() } else { target };
+        self.target = self.target.with_dialect(dialect);
         self
     }
 
     /// Sets how long one request may take in all. The default is 10 minutes.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.limits.timeout = timeout;
+        self.limits.timeout = timeout.min(LONGEST);
         self
     }
 
     /// Sets how long the server may send nothing. The default is 3 minutes; stream a reply that needs more thought.
     pub fn stall_timeout(mut self, timeout: Duration) -> Self {
-        self.limits.stall = timeout;
+        self.limits.stall = timeout.min(LONGEST);
         self
     }
 
@@ -97,7 +102,7 @@ impl ClientBuilder {
 
     /// Sets the longest `Retry-After` that is waited for. A longer one is an error. The default is 1 minute.
     pub fn max_wait(mut self, wait: Duration) -> Self {
-        self.limits.max_wait = wait;
+        self.limits.max_wait = wait.min(LONGEST);
         self
     }
 
@@ -106,64 +111,93 @@ impl ClientBuilder {
     /// # Errors
     /// If the address, the key or a header is missing or not valid.
     pub fn build(self) -> Result<Client, Error> {
-        let (provider, variables) = (self.provider, self.provider.facts().key_variables);
-        let own_address = self.base_url.is_none();
-        let endpoint = Endpoint::new(provider, self.base_url)?;
-        let key = self
-            .key
-            .map(|key| key.trim().to_owned())
-            .or_else(|| variables.iter().find_map(|name| variable(name)));
-        let key = key.filter(|key| !key.is_empty());
-        let local = matches!(provider, Provider::Ollama | Provider::LlamaCpp | Provider::Vllm);
-        if key.is_none() && own_address && !local && self.headers.is_empty() {
-            return Err(Error::config(format!("{provider} needs a key: set {}", variables.join(" or "))));
-        }
-
-        let (key_name, before_key) = endpoint.key_header();
-        let version = (provider == Provider::Anthropic)
-            .then(|| ("anthropic-version".to_owned(), "2023-06-01".to_owned()));
-        let ours = key.iter().map(|key| (key_name.to_owned(), format!("{before_key}{key}"))).chain(version);
-        let mut headers =
-            HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("application/json"))]);
-        for (name, value) in ours.chain(self.headers.iter().cloned()) {
-            let name =
-                HeaderName::try_from(name).map_err(|_| Error::config("a header's name is not valid"))?;
-            let invalid = |_| {
-                Error::config(format!(
-                    "the value for the header `{name}` has a character that HTTP does not allow"
-                ))
-            };
-            let mut value = HeaderValue::try_from(value).map_err(invalid)?;
-            value.set_sensitive(true);
-            headers.insert(name, value);
-        }
-
-        // reqwest drops only `Authorization` on the way to another host, and most keys are in other headers.
-        let origin = endpoint.base.origin();
-        let redirects = Policy::custom(move |hop| {
-            if hop.url().origin() == origin && hop.previous().len() < 5 { hop.follow() } else { hop.stop() }
-        });
-        let http = reqwest::Client::builder()
-            .user_agent(concat!("llm-contract/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers)
-            .redirect(redirects)
-            .connect_timeout(self.limits.stall.min(Duration::from_secs(10)))
-            .read_timeout(self.limits.stall)
-            .timeout(self.limits.timeout);
-        let http = if endpoint.is_loopback() { http.no_proxy() } else { http };
-        let http = http
-            .build()
-            .map_err(|error| Error::config(format!("the HTTP client could not start: {error}")))?;
-
-        let values = self
-            .headers
-            .iter()
-            .filter_map(|(_, value)| value.split(' ').next_back())
-            .filter(|value| value.len() >= 8);
-        let secrets = values.chain(endpoint.base.password()).map(str::to_owned).chain(key).collect();
-        let http = Http { client: http, api: self.target.api(), endpoint, secrets, limits: self.limits };
+        let endpoint = Endpoint::new(self.provider, self.base_url.clone())?;
+        let key = self.key()?;
+        let headers = self.headers(&endpoint, key.as_deref())?;
+        let http = Http {
+            client: http_client(&endpoint, headers, self.limits)?,
+            api: self.target.api(),
+            secrets: self.secrets(&endpoint, key),
+            endpoint,
+            limits: self.limits,
+        };
         Ok(Client { target: self.target, model: self.model, transport: Transport::Http(http.into()) })
     }
+
+    /// The key that was given, or else the one in the provider's variable.
+    fn key(&self) -> Result<Option<String>, Error> {
+        let provider = self.provider;
+        let variables = provider.facts().key_variables;
+        let key = match &self.key {
+            Some(key) => Some(key.trim().to_owned()).filter(|key| !key.is_empty()),
+            None => variables.iter().find_map(|name| variable(name)),
+        };
+        let is_local = matches!(provider, Provider::Ollama | Provider::LlamaCpp | Provider::Vllm);
+        if key.is_none() && self.base_url.is_none() && !is_local && self.headers.is_empty() {
+            return Err(Error::config(format!("{provider} needs a key: set {}", variables.join(" or "))));
+        }
+        Ok(key)
+    }
+
+    fn headers(&self, endpoint: &Endpoint, key: Option<&str>) -> Result<HeaderMap, Error> {
+        let mut headers = HeaderMap::new();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        // Without this header, HTTP lets a server compress as it likes.
+        headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
+        if self.provider == Provider::Anthropic {
+            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+        }
+        if let Some(key) = key {
+            let (name, before_key) = endpoint.key_header();
+            insert_secret(&mut headers, name, &format!("{before_key}{key}"))?;
+        }
+        for (name, value) in &self.headers {
+            insert_secret(&mut headers, name, value)?;
+        }
+        Ok(headers)
+    }
+
+    fn secrets(&self, endpoint: &Endpoint, key: Option<String>) -> Secrets {
+        // In a value such as `Bearer abc`, the last word is the secret.
+        let words = self.headers.iter().filter_map(|(_, value)| value.split(' ').next_back());
+        let tokens = words.filter(|word| word.len() >= SHORTEST_KEY);
+        Secrets(tokens.chain(endpoint.base.password()).map(str::to_owned).chain(key).collect())
+    }
+}
+
+fn insert_secret(headers: &mut HeaderMap, name: &str, value: &str) -> Result<(), Error> {
+    let name = HeaderName::try_from(name).map_err(|_| Error::config("a header's name is not valid"))?;
+    let mut value = HeaderValue::try_from(value).map_err(|_| {
+        Error::config(format!("the value for the header `{name}` has a character that HTTP does not allow"))
+    })?;
+    value.set_sensitive(true);
+    headers.insert(name, value);
+    Ok(())
+}
+
+fn http_client(endpoint: &Endpoint, headers: HeaderMap, limits: Limits) -> Result<reqwest::Client, Error> {
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("llm-contract/", env!("CARGO_PKG_VERSION")))
+        .default_headers(headers)
+        .redirect(redirects(endpoint))
+        .connect_timeout(limits.stall.min(Duration::from_secs(10)))
+        .read_timeout(limits.stall)
+        .timeout(limits.timeout);
+    if endpoint.is_loopback() {
+        builder = builder.no_proxy();
+    }
+    builder.build().map_err(|error| Error::config(format!("the HTTP client could not start: {error}")))
+}
+
+fn redirects(endpoint: &Endpoint) -> Policy {
+    let origin = endpoint.base.origin();
+    Policy::custom(move |hop| {
+        // reqwest drops only `Authorization` on the way to another host, and most keys are in other headers.
+        let is_same_host = hop.url().origin() == origin;
+        // After these two, reqwest would send a GET with no body. After a 303, that is what the server asks for.
+        let loses_the_body = matches!(hop.status(), StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND);
+        if is_same_host && !loses_the_body && hop.previous().len() < 5 { hop.follow() } else { hop.stop() }
+    })
 }
 
 impl fmt::Debug for ClientBuilder {

@@ -77,7 +77,8 @@ impl Client {
     /// Runs a session until a reply passes. After [`Session::reject`] gives `Retry`, call it again.
     ///
     /// # Errors
-    /// If no reply was accepted, or a request failed.
+    /// If no reply was accepted, or a request failed. That ends the session: running it again sends nothing and gives
+    /// an error, so make a new one to try later.
     pub async fn run<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
@@ -123,9 +124,18 @@ impl Client {
         session: &mut Session<T, P>,
         mut watcher: Watcher<'_>,
     ) -> Result<Outcome<T>, Error> {
+        if let Some(failure) = session.failure() {
+            return Err(Error::of_ended_session(failure));
+        }
+        if let Transport::Http(http) = &self.transport {
+            let http = Arc::clone(http);
+            session.__redact_with(move |text| http.secrets.redact_keys(text));
+        }
         loop {
             let body = if watcher.is_some() { session.streaming_request() } else { session.request() };
-            watcher.iter_mut().for_each(|watch| watch(&Stream::new()));
+            if let Some(watch) = &mut watcher {
+                watch(&Stream::new());
+            }
             let model = session.model().to_owned();
             // A failed request goes through the loop too, so that it is on record and a fallback gets its turn.
             let (completion, kind) = match self.exchange(&model, &body, &mut watcher).await {

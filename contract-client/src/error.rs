@@ -28,7 +28,7 @@ pub enum ErrorKind {
     TooLarge,
     /// The server answered with this HTTP status.
     Status(u16),
-    /// Replies came, and none was accepted.
+    /// Replies came, and none was accepted; or the session had already ended.
     Rejected,
 }
 
@@ -43,6 +43,11 @@ impl Error {
 
     pub(crate) fn of_failure(kind: ErrorKind, failure: Failure) -> Self {
         Self { kind, message: failure.to_string(), failure: Some(Box::new(failure)) }
+    }
+
+    pub(crate) fn of_ended_session(failure: &Failure) -> Self {
+        let message = format!("nothing was sent, because the session had already ended: {failure}");
+        Self { kind: ErrorKind::Rejected, message, failure: Some(Box::new(failure.clone())) }
     }
 
     /// The cause.

@@ -1,14 +1,19 @@
 //! One request: sending it, reading its body within limits, and sending it again where that can help.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use contract_core::{Api, Completion, State, Stream};
 use reqwest::header::HeaderMap;
+use reqwest::{StatusCode, Url};
 use serde_json::Value;
 
+use crate::body::{Body, Unread};
 use crate::endpoint::Endpoint;
-use crate::event_stream::EventStream;
-use crate::{Error, ErrorKind};
+use crate::secrets::Secrets;
+use crate::{Error, ErrorKind, wait};
+
+/// The most characters of a server's own words that an error shows.
+const EXCERPT_LENGTH: usize = 300;
 
 /// Sees a stream each time that it grows.
 pub(crate) type Watcher<'a> = Option<&'a mut (dyn FnMut(&Stream) + Send + 'a)>;
@@ -26,8 +31,7 @@ pub(crate) struct Http {
     pub(crate) client: reqwest::Client,
     pub(crate) api: Api,
     pub(crate) endpoint: Endpoint,
-    /// What must not reach an error, even if the server sends it back.
-    pub(crate) secrets: Vec<String>,
+    pub(crate) secrets: Secrets,
     pub(crate) limits: Limits,
 }
 
@@ -35,8 +39,15 @@ pub(crate) struct Http {
 struct Setback {
     kind: ErrorKind,
     message: String,
-    /// `Some` if it may be sent again, with the wait that the server asked for.
-    again: Option<Option<Duration>>,
+    resend: Resend,
+}
+
+/// Whether a failed request may be sent again.
+enum Resend {
+    Never,
+    AfterBackoff,
+    /// After the wait that the server asked for.
+    After(Duration),
 }
 
 impl Http {
@@ -49,85 +60,106 @@ impl Http {
         let url = self.endpoint.url(model, watcher.is_some())?;
         let mut retries = 0;
         loop {
-            let Setback { kind, mut message, again } = match self.once(url.clone(), body, watcher).await {
-                Ok(completion) => return Ok(self.without_secrets(completion)),
+            let setback = match self.once(url.clone(), body, watcher).await {
+                Ok(completion) => return Ok(self.secrets.redact_completion(completion)),
                 Err(setback) => setback,
             };
-            let backoff = Duration::from_millis(500 << retries.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0);
-            message = self.redact(message);
-            match again.map(|asked| asked.unwrap_or(backoff.min(self.limits.max_wait))) {
+            let wait = match setback.resend {
+                Resend::Never => None,
+                Resend::AfterBackoff => Some(wait::backoff(retries).min(self.limits.max_wait)),
+                Resend::After(wait) => Some(wait),
+            };
+            let mut message = self.secrets.redact(&setback.message);
+            match wait {
                 Some(wait) if wait > self.limits.max_wait => {
                     message +=
                         &format!(" (it asks for a wait of {} s, which passes the limit)", wait.as_secs());
                 }
                 Some(wait) if retries < self.limits.retries => {
                     tokio::time::sleep(wait).await;
-                    watcher.iter_mut().for_each(|watch| watch(&Stream::new()));
+                    if let Some(watch) = watcher {
+                        watch(&Stream::new());
+                    }
                     retries += 1;
                     continue;
                 }
-                _ if retries > 0 => message += &format!(" (sent {} times)", retries + 1),
+                _ if retries > 0 => message += &format!(" (sent {} times)", u64::from(retries) + 1),
                 _ => {}
             }
-            return Err(Error::new(kind, message));
+            return Err(Error::new(setback.kind, message));
         }
     }
 
-    async fn once(
-        &self,
-        url: reqwest::Url,
-        body: &Value,
-        watcher: &mut Watcher<'_>,
-    ) -> Result<Completion, Setback> {
-        let mut response =
-            self.client.post(url).body(body.to_string()).send().await.map_err(|error| self.lost(error))?;
-        let (status, headers) = (response.status(), response.headers().clone());
-        let binary = header(&headers, "content-type").is_some_and(|kind| kind.contains("amazon.eventstream"));
-        let (mut stream, mut events, mut whole, mut size) =
-            (Stream::of(self.api), EventStream::default(), Vec::new(), 0_usize);
-        let mut watcher = watcher.as_mut().filter(|_| status.is_success());
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.lost(error))? {
-            size = size.saturating_add(chunk.len());
-            if size > self.limits.max_response_bytes {
-                let message =
-                    format!("the response passes the size limit of {} bytes", self.limits.max_response_bytes);
-                return Err(Setback { kind: ErrorKind::TooLarge, message, again: None });
-            }
-            let Some(watch) = &mut watcher else {
-                whole.extend_from_slice(&chunk);
-                continue;
-            };
-            if binary {
-                events.feed(&chunk, &mut stream)
-            } else {
-                stream.feed(&chunk)
-            }
-            watch(&stream);
+    async fn once(&self, url: Url, body: &Value, watcher: &mut Watcher<'_>) -> Result<Completion, Setback> {
+        let request = self.client.post(url).body(body.to_string());
+        let response = request.send().await.map_err(|error| self.lost(error))?;
+        let status = response.status();
+        let headers = response.headers().clone();
+        let body = Body::new(response, self.limits.max_response_bytes);
+
+        if status.is_success()
+            && let Some(watch) = watcher
+        {
+            let completion = body.stream(self.api, watch).await.map_err(|why| self.unread(why))?;
+            return Ok(with_compression_named(completion, &headers));
         }
-        let completion =
-            if watcher.is_some() { stream.finish() } else { Completion::read_as(self.api, &whole) };
+        let body = body.whole().await.map_err(|why| self.unread(why))?;
+        let completion = with_compression_named(Completion::read_as(self.api, &body), &headers);
         // Azure's filter and Groq's bad generations come as HTTP 400, and are for the loop to act on.
-        let for_the_loop =
+        let is_for_the_loop =
             completion.state() == State::Refusal || contract_core::__private::should_resend(&completion);
-        if status.is_success() || (status.as_u16() == 400 && for_the_loop) {
+        if status.is_success() || (status == StatusCode::BAD_REQUEST && is_for_the_loop) {
             return Ok(completion);
         }
-        let detail = match completion.error() {
-            _ if status.is_redirection() => {
-                "a redirect to another host, or one of too many, is not followed".to_owned()
-            }
-            error => error.unwrap_or_default().replacen("the provider sent an error", "", 1),
+        Err(self.bad_status(status, &headers, &body, &completion))
+    }
+
+    fn bad_status(
+        &self,
+        status: StatusCode,
+        headers: &HeaderMap,
+        body: &[u8],
+        completion: &Completion,
+    ) -> Setback {
+        let detail = if status.is_redirection() {
+            self.unfollowed_redirect(headers)
+        } else if let Some(text) = plain_text(headers, body) {
+            excerpt(text)
+        } else {
+            completion.error().unwrap_or_default().replacen("the provider sent an error", "", 1)
         };
         // Waiting does not bring credit back.
-        let passing = matches!(status.as_u16(), 408 | 429 | 500..) && !detail.contains("insufficient_quota");
-        let again = (passing && header(&headers, "x-should-retry") != Some("false"))
-            .then(|| asked_wait(&headers).or_else(|| wait_in_body(&whole)));
+        let may_pass = matches!(status.as_u16(), 408 | 429 | 500..) && !detail.contains("insufficient_quota");
+        let resend = if may_pass && header(headers, "x-should-retry") != Some("false") {
+            wait::asked_for(headers, body).map_or(Resend::AfterBackoff, Resend::After)
+        } else {
+            Resend::Never
+        };
         let separator = if detail.starts_with([':', ' ']) || detail.is_empty() { "" } else { ": " };
-        Err(Setback {
-            kind: ErrorKind::Status(status.as_u16()),
-            message: format!("HTTP {status}{separator}{detail}"),
-            again,
-        })
+        let message = format!("HTTP {status}{separator}{detail}");
+        Setback { kind: ErrorKind::Status(status.as_u16()), message, resend }
+    }
+
+    fn unfollowed_redirect(&self, headers: &HeaderMap) -> String {
+        let target = header(headers, "location").and_then(|location| self.endpoint.base.join(location).ok());
+        let Some(target) = target else { return "a redirect with no valid address".to_owned() };
+        // The query and the user's name are left out, since they may hold a token.
+        let place = excerpt(&(target.origin().ascii_serialization() + target.path()));
+        format!(
+            "the redirect to {place} is not followed, as only a few of 303, 307 or 308 on the same host are; \
+             check the base URL"
+        )
+    }
+
+    fn unread(&self, why: Unread) -> Setback {
+        match why {
+            Unread::Lost(error) => self.lost(error),
+            Unread::TooLarge => {
+                let message =
+                    format!("the response passes the size limit of {} bytes", self.limits.max_response_bytes);
+                Setback { kind: ErrorKind::TooLarge, message, resend: Resend::Never }
+            }
+        }
     }
 
     fn lost(&self, error: reqwest::Error) -> Setback {
@@ -139,7 +171,7 @@ impl Http {
                 stall.min(timeout)
             );
             // The model may still be at work, and billing.
-            return Setback { kind: ErrorKind::Timeout, message, again: None };
+            return Setback { kind: ErrorKind::Timeout, message, resend: Resend::Never };
         }
         let what = if error.is_connect() { "could not be made" } else { "was dropped" };
         let error = error.without_url();
@@ -148,51 +180,50 @@ impl Http {
         Setback {
             kind: ErrorKind::Connection,
             message: format!("the connection to {host} {what}: {cause}"),
-            again: Some(None),
+            resend: Resend::AfterBackoff,
         }
-    }
-
-    fn without_secrets(&self, completion: Completion) -> Completion {
-        let redacted = |text: &str| Some(self.redact(text.to_owned())).filter(|new| new != text);
-        let error = completion.error().as_deref().and_then(redacted).map(Completion::from_error);
-        let refusal =
-            completion.refusal().and_then(redacted).map(|text| Completion::from_text("").with_refusal(&text));
-        error.or(refusal).unwrap_or(completion)
-    }
-
-    fn redact(&self, mut message: String) -> String {
-        for secret in &self.secrets {
-            message = message.replace(secret, "[redacted]");
-            // A long message is shortened, perhaps in the middle of a key.
-            for start in (4..secret.len()).rev().filter_map(|end| secret.get(..end)) {
-                message = message.replace(&format!("{start}…"), "[redacted]…");
-            }
-        }
-        message
     }
 }
 
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok().map(str::trim)
 }
 
-/// `Retry-After` in seconds or as a date, or its finer cousin.
-fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
-    let number = |name, per_second: f64| {
-        let seconds =
-            header(headers, name)?.parse::<f64>().ok().filter(|number| *number >= 0.0)? / per_second;
-        Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
-    };
-    let date = || httpdate::parse_http_date(header(headers, "retry-after")?).ok();
-    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
-    number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(|| date().map(until))
+/// A compressed body reads as no envelope. This names the real cause.
+fn with_compression_named(completion: Completion, headers: &HeaderMap) -> Completion {
+    let encoding = header(headers, "content-encoding").unwrap_or_default().to_ascii_lowercase();
+    let is_compressed = ["gzip", "deflate", "br", "zstd"].iter().any(|name| encoding.contains(name));
+    if is_compressed && completion.state() == State::Provider {
+        let encoding = excerpt(&encoding);
+        return Completion::from_error(format!(
+            "the response is compressed ({encoding}), and this client asks for and reads only uncompressed ones"
+        ));
+    }
+    completion
 }
 
-/// Gemini asks for its wait in the error, as `"retryDelay": "34s"`.
-fn wait_in_body(body: &[u8]) -> Option<Duration> {
-    let body: Value = serde_json::from_slice(body).ok()?;
-    let details = body.get(0).unwrap_or(&body)["error"]["details"].as_array()?;
-    let seconds =
-        details.iter().find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok())?;
-    Duration::try_from_secs_f64(seconds).ok()
+/// The body of an error, if it is neither JSON, a page nor a stream. Gateways send such lines as `no healthy upstream`.
+fn plain_text<'a>(headers: &HeaderMap, body: &'a [u8]) -> Option<&'a str> {
+    let text = str::from_utf8(body).ok()?.trim_start_matches('\u{feff}').trim();
+    let is_structured = ["{", "[", "<", "data:", "event:"].iter().any(|start| text.starts_with(start));
+    if is_structured || headers.contains_key("content-encoding") {
+        return None;
+    }
+    Some(text)
+}
+
+/// The start of `text`, on one line, with nothing that a terminal would act on.
+fn excerpt(text: &str) -> String {
+    let mut out = String::new();
+    let mut chars = text.chars();
+    for c in chars.by_ref().take(EXCERPT_LENGTH) {
+        match c {
+            '"' | '\'' | '\\' => out.push(c),
+            _ => out.extend(c.escape_debug()),
+        }
+    }
+    if chars.next().is_some() {
+        out.push('…');
+    }
+    out
 }

@@ -21,6 +21,7 @@
 //! your own tests. The feature `tracing` has the loop emit events.
 
 pub mod blocking;
+mod body;
 mod builder;
 mod client;
 mod endpoint;
@@ -29,6 +30,8 @@ mod event_stream;
 mod http;
 mod provider;
 mod script;
+mod secrets;
+mod wait;
 
 pub use builder::ClientBuilder;
 pub use client::Client;

@@ -15,6 +15,8 @@ pub enum Answer {
     Stall,
     /// Sends this start of a longer body, and hangs up.
     Drop(Vec<u8>),
+    /// Sends these starts of a longer body, a moment apart, and then says nothing until the client hangs up.
+    Linger(Vec<Vec<u8>>),
     /// Sends a body until the client hangs up.
     Endless,
 }
@@ -36,6 +38,14 @@ impl Answer {
             Self::Stall => socket.read(&mut [0]).map(drop),
             Self::Drop(start) => {
                 socket.write_all(&[head(200, "", start.len() + 99).as_bytes(), start].concat())
+            }
+            Self::Linger(pieces) => {
+                socket.write_all(head(200, "", pieces.concat().len() + 99).as_bytes())?;
+                for piece in pieces {
+                    socket.write_all(piece)?;
+                    std::thread::sleep(std::time::Duration::from_millis(400));
+                }
+                socket.read(&mut [0]).map(drop)
             }
             Self::Endless => {
                 socket.write_all(b"HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n")?;

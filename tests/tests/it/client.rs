@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use contract_client::{Client, ClientBuilder, Error, ErrorKind, Provider, Script};
-use contract_core::{Api, Layer, LlmContract, Prompt, Step, Violation};
+use contract_core::{Api, Completion, Dialect, Layer, LlmContract, Outcome, Prompt, Step, Violation};
 use contract_tests::order::{GOOD, Order};
 use contract_tests::server::{Answer, Server};
 use serde_json::json;
@@ -199,4 +199,164 @@ fn an_error_body_may_ask_for_a_wait_or_refuse() {
     let refused =
         fail(Provider::Azure, 400, json!({ "code": "content_filter", "message": format!("No, {KEY}") }));
     assert_eq!(refused.failure().unwrap().rejection().unwrap().refusal(), Some("No, [redacted]"));
+}
+
+#[test]
+fn a_session_that_has_ended_sends_nothing() {
+    let script = Script::new().completion(Completion::from_error("HTTP 429")).reply("[8]");
+    let client = Client::scripted(Api::Chat, &script).into_blocking().unwrap();
+    let mut session = client.session(Vec::<u8>::checker(), "x").unwrap();
+    client.run(&mut session).unwrap_err();
+    for error in [client.run(&mut session).unwrap_err(), client.stream(&mut session, |_| ()).unwrap_err()] {
+        assert!(error.to_string().contains("already ended") && error.to_string().contains("429"), "{error}");
+        assert_eq!(error.failure().unwrap().validation_attempts(), 1);
+    }
+    assert_eq!(script.requests().len(), 1);
+}
+
+#[test]
+fn a_fallbacks_value_comes_from_the_callers_last_rejection() {
+    let script = Script::new().reply("[7]").reply("[7,1]").reply("[7,2]").reply("[8]");
+    let client = Client::scripted(Api::Chat, &script).into_blocking().unwrap();
+    let mut session = client.session(Vec::<u8>::checker(), "x").unwrap().fallback(|_| Some(vec![9]));
+    let mut outcome = client.run(&mut session).unwrap();
+    while outcome.value()[0] == 7 {
+        outcome = match session.reject([Violation::new("is taken").retry()]) {
+            Step::Retry => client.run(&mut session).unwrap(),
+            Step::Accepted(fallback) => fallback,
+            Step::Failed(failure) => panic!("{failure}"),
+        };
+    }
+    assert_eq!(**outcome.value(), [9]);
+    client.run(&mut session).unwrap_err();
+    assert_eq!(script.requests().len(), 3);
+}
+
+fn chat_event(delta: &str, finish: Option<&str>) -> String {
+    format!(
+        "data: {}\n\n",
+        json!({ "choices": [{ "delta": { "content": delta }, "finish_reason": finish }] })
+    )
+}
+
+const CHAT_USAGE: &str = "data: {\"choices\": [], \"usage\": {\"completion_tokens\": 21}}\n\n";
+const DONE: &str = "data: [DONE]\n\n";
+
+/// With no limit on time, a client that waits for the end of a lingering body never returns.
+fn stream(builder: ClientBuilder) -> Result<Outcome<Order>, Error> {
+    let client = builder.timeout(Duration::MAX).stall_timeout(Duration::MAX).build()?.into_blocking()?;
+    client.stream(&mut client.session(Order::checker(), Prompt::from("An order").max_tokens(9))?, |_| ())
+}
+
+#[test]
+fn a_finished_stream_is_kept_with_its_usage_however_the_connection_ends() {
+    let answer = chat_event(GOOD, Some("stop"));
+    let gemini = json!({
+        "candidates": [{ "content": { "parts": [{ "text": GOOD }] }, "finishReason": "STOP" }],
+        "usageMetadata": { "candidatesTokenCount": 21 }
+    });
+    let gemini = format!("data: {gemini}\n\n");
+    let chat = format!("{answer}{CHAT_USAGE}{DONE}");
+    for (provider, answer) in [
+        (Provider::OpenAi, Answer::Drop(chat.clone().into())),
+        (Provider::OpenAi, Answer::Linger(vec![chat.into()])),
+        (Provider::OpenAi, Answer::Linger(vec![answer.into(), format!("{CHAT_USAGE}{DONE}").into()])),
+        (Provider::Gemini, Answer::Drop(gemini.clone().into())),
+        (Provider::Gemini, Answer::Linger(vec![gemini.into()])),
+    ] {
+        let server = Server::start([answer]);
+        let outcome = stream(builder(provider, &server)).unwrap();
+        assert_eq!(outcome.attempts()[0].usage().output_tokens, Some(21), "{provider}");
+        assert_eq!(server.requests().len(), 1, "{provider}");
+    }
+}
+
+#[test]
+fn what_follows_the_end_of_a_stream_is_still_judged() {
+    let finished = chat_event(GOOD, Some("stop")) + DONE;
+    let error = "data: {\"error\": {\"message\": \"upstream failed\"}}\n\n";
+    let second_reply = chat_event(&GOOD.replace(": 3", ": 4"), Some("stop"));
+    for rest in [error, &second_reply] {
+        let body = format!("{finished}{rest}").into_bytes();
+        for answer in [Answer::Drop(body.clone()), Answer::Linger(vec![body])] {
+            let error = stream(builder(Provider::OpenAi, &Server::start([answer]))).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Rejected, "{error}");
+        }
+    }
+}
+
+#[test]
+fn any_duration_can_be_set_or_asked_for() {
+    let unlimited = |server: &Server| {
+        let builder = builder(Provider::OpenAi, server);
+        builder.timeout(Duration::MAX).stall_timeout(Duration::MAX).max_wait(Duration::MAX)
+    };
+    assert_eq!(ask(unlimited(&Server::start([good()]))).unwrap(), 1);
+
+    let in_body = json!({ "error": { "details": [{ "retryDelay": "1e30s" }] } }).to_string();
+    for answer in [
+        status(429, "retry-after: 1e30\r\n"),
+        status(429, "retry-after: 18446744073709551615\r\n"),
+        status(429, "retry-after-ms: inf\r\n"),
+        status(429, "retry-after: Fri, 31 Dec 9999 23:59:59 GMT\r\n"),
+        Answer::Reply(429, String::new(), in_body.into()),
+    ] {
+        let error = ask(unlimited(&Server::start([answer]))).unwrap_err();
+        assert!(error.to_string().contains("passes the limit"), "{error}");
+    }
+}
+
+#[test]
+fn another_dialect_leaves_the_host_as_it_is() {
+    for (provider, dialect, budget) in [
+        (Provider::OpenAi, Dialect::Plain, "max_completion_tokens"),
+        (Provider::Azure, Dialect::Plain, "max_completion_tokens"),
+        (Provider::Vllm, Dialect::OpenAi, "max_tokens"),
+    ] {
+        let server = Server::start([Answer::ok(chat_event(GOOD, Some("stop")))]);
+        stream(builder(provider, &server)).unwrap();
+        stream(builder(provider, &server).dialect(dialect)).unwrap();
+        let [own, other] = [0, 1].map(|index| server.requests().remove(index).body);
+        assert_eq!(other[budget], 9, "{provider}");
+        assert_eq!(other["stream_options"], own["stream_options"], "{provider}");
+    }
+}
+
+#[test]
+fn a_key_that_the_model_repeats_reaches_no_record() {
+    let long_key = format!("sk-proj-{}", "0123456789".repeat(12));
+    for key in [KEY, &long_key] {
+        let reply = json!({ key: 1, "sku": key }).to_string();
+        let body = json!({ "choices": [{ "message": { "content": reply }, "finish_reason": "stop" }] });
+        let server = Server::start([Answer::ok(body.to_string())]);
+        let client =
+            builder(Provider::OpenAi, &server).api_key(key).build().unwrap().into_blocking().unwrap();
+        let mut session = client.session(Order::checker(), Prompt::from("x").keep_raw(true)).unwrap();
+        let error = client.run(&mut session).unwrap_err();
+        let shown = format!("{error} {error:?} {} {session:?}", json!(error.failure()));
+        assert!(shown.contains("[redacted]") && !shown.contains("0123456789"), "{shown}");
+    }
+}
+
+#[test]
+fn an_error_names_its_cause() {
+    let reply = |status, headers: &str, body: &[u8]| Answer::Reply(status, headers.to_owned(), body.into());
+    let gzip = [0x1f, 0x8b, 8, 0, 0xff];
+    for (answer, cause) in [
+        (reply(401, "", format!("Bad key {KEY}\n").as_bytes()), "401 Unauthorized: Bad key [redacted]"),
+        (reply(503, "", b"no healthy\nupstream\x1b[2J"), r"no healthy\nupstream\u{1b}[2J"),
+        (reply(200, "content-encoding: gzip\r\n", &gzip), "compressed (gzip)"),
+        (reply(500, "content-encoding: gzip\r\n", &gzip), "compressed (gzip)"),
+        (reply(301, "location: /v2/chat?token=abc\r\n", b""), "/v2/chat is not followed"),
+        (reply(302, "location: /login\r\n", b""), "/login is not followed"),
+    ] {
+        let server = Server::start([answer]);
+        for error in [
+            ask(builder(Provider::OpenAi, &server)).unwrap_err(),
+            stream(builder(Provider::OpenAi, &server)).unwrap_err(),
+        ] {
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+        assert!(server.requests()[0].headers.contains(&"accept-encoding: identity".to_owned()));
+    }
 }

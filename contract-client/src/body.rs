@@ -1,0 +1,112 @@
+//! Reads a response's body within the size limit, whole or as a stream.
+
+use std::time::Duration;
+
+use contract_core::{Api, Completion, State, Stream};
+use reqwest::Response;
+use tokio::time::timeout;
+
+use crate::event_stream::EventStream;
+use crate::http::header;
+
+/// How long a finished stream is still read. What the server has sent by then is judged too, and a body that is read
+/// to its end leaves the connection fit for the next request.
+const LINGER: Duration = Duration::from_millis(250);
+
+/// Why a body was not read to its end.
+pub(crate) enum Unread {
+    Lost(reqwest::Error),
+    TooLarge,
+}
+
+pub(crate) struct Body {
+    response: Response,
+    /// How many more bytes the size limit allows.
+    room: usize,
+}
+
+impl Body {
+    pub(crate) fn new(response: Response, max_bytes: usize) -> Self {
+        Self { response, room: max_bytes }
+    }
+
+    /// The next bytes, or `None` at the end.
+    async fn next(&mut self) -> Result<Option<Vec<u8>>, Unread> {
+        let Some(chunk) = self.response.chunk().await.map_err(Unread::Lost)? else { return Ok(None) };
+        self.room = self.room.checked_sub(chunk.len()).ok_or(Unread::TooLarge)?;
+        Ok(Some(chunk.into()))
+    }
+
+    pub(crate) async fn whole(mut self) -> Result<Vec<u8>, Unread> {
+        let mut whole = Vec::new();
+        while let Some(bytes) = self.next().await? {
+            whole.extend_from_slice(&bytes);
+        }
+        Ok(whole)
+    }
+
+    /// Reads a stream, and shows it to `watch` as it grows. Once the reply is finished, it does not matter how or
+    /// whether the connection ends.
+    pub(crate) async fn stream(
+        self,
+        api: Api,
+        watch: &mut (dyn FnMut(&Stream) + Send),
+    ) -> Result<Completion, Unread> {
+        let content_type = header(self.response.headers(), "content-type").unwrap_or_default();
+        let frames = content_type.contains("amazon.eventstream").then(EventStream::default);
+        let mut reader = StreamReader { body: self, frames, stream: Stream::of(api), watch };
+        match reader.read().await {
+            Ok(()) => Ok(reader.stream.finish()),
+            Err(Unread::Lost(_)) if reader.is_finished() => Ok(reader.stream.finish()),
+            Err(unread) => Err(unread),
+        }
+    }
+}
+
+struct StreamReader<'a> {
+    body: Body,
+    /// Only for Bedrock's binary framing.
+    frames: Option<EventStream>,
+    stream: Stream,
+    watch: &'a mut (dyn FnMut(&Stream) + Send),
+}
+
+impl StreamReader<'_> {
+    async fn read(&mut self) -> Result<(), Unread> {
+        while !self.stream.has_ended() {
+            let next = match timeout(LINGER, self.body.next()).await {
+                Ok(next) => next,
+                Err(_) if self.is_finished() => return Ok(()),
+                Err(_) => self.body.next().await,
+            };
+            let Some(bytes) = next? else { return Ok(()) };
+            self.feed(&bytes);
+        }
+        timeout(LINGER, self.read_rest()).await.unwrap_or(Ok(()))
+    }
+
+    async fn read_rest(&mut self) -> Result<(), Unread> {
+        while let Some(bytes) = self.body.next().await? {
+            self.feed(&bytes);
+        }
+        Ok(())
+    }
+
+    fn feed(&mut self, bytes: &[u8]) {
+        match &mut self.frames {
+            Some(frames) => frames.feed(bytes, &mut self.stream),
+            None => self.stream.feed(bytes),
+        }
+        (self.watch)(&self.stream);
+    }
+
+    /// Whether nothing more is due. Gemini and some hosts of the Chat API send no closing event, so a reply that is
+    /// complete and has its usage counts too. Finding that out copies the stream, so it is not asked for every chunk.
+    fn is_finished(&self) -> bool {
+        if self.stream.has_ended() {
+            return true;
+        }
+        let so_far = self.stream.clone().finish();
+        so_far.state() == State::Complete && so_far.usage().output_tokens.is_some()
+    }
+}
