@@ -1,7 +1,7 @@
 //! `gate`.
 
 use anyhow::{Context, Result, anyhow};
-use contract_core::{Gate, GateStep, SchemaError, Workflow};
+use contract_core::{Decision, Gate, GateStep, SchemaError, Workflow};
 use serde_json::Value;
 
 use crate::document::{self, Document};
@@ -40,25 +40,28 @@ pub(crate) fn run(args: &args::Gate) -> Result<bool> {
     step.warnings().iter().for_each(|warning| output::warning(document.warning(warning)));
 
     let decision = step.decide_completion(&options.reply(args.reply.as_deref())?);
-    if !decision.writes.is_empty() {
-        slate::write(
-            args.slates.as_deref().context("this step writes to a slate; say where with --slates DIR")?,
-            &decision.writes,
-        )?;
-    }
-    if options.json {
-        let mut verdict = Verdict::new(decision.verdict.as_ref(), step.schema_hash());
-        verdict.next = Some(decision.next.to_string());
-        verdict.print()?;
+    if decision.writes.is_empty() {
+        report(&decision, step, args)?;
     } else {
-        decision.verdict.iter().for_each(|value| output::repairs(value.repairs()));
-        decision
-            .verdict
-            .as_ref()
-            .err()
-            .into_iter()
-            .for_each(|why| output::rejection(why, Some(&options.source(args.reply.as_deref()))));
-        output::line(&decision.next)?;
+        let root =
+            args.slates.as_deref().context("this step writes to a slate; say where with --slates DIR")?;
+        let written = slate::write(root, &decision.writes)?;
+        report(&decision, step, args)
+            .context("cannot print the result")
+            .map_err(|error| slate::saying_what_was_written(error, &written))?;
     }
     Ok(decision.verdict.is_ok())
+}
+
+fn report(decision: &Decision, step: &GateStep, args: &args::Gate) -> Result<()> {
+    if args.options.json {
+        let mut verdict = Verdict::new(decision.verdict.as_ref(), step.schema_hash());
+        verdict.next = Some(decision.next.to_string());
+        return verdict.print();
+    }
+    match &decision.verdict {
+        Ok(value) => output::repairs(value.repairs()),
+        Err(why) => output::rejection(why, Some(&args.options.source(args.reply.as_deref()))),
+    }
+    output::line(&decision.next)
 }

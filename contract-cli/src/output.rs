@@ -19,7 +19,7 @@ pub(crate) fn visible(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
         if (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
         {
             let _ = write!(out, "\\u{:04x}", u32::from(c));
         } else {
@@ -27,6 +27,11 @@ pub(crate) fn visible(text: &str) -> String {
         }
     }
     out
+}
+
+/// `text` as [`visible`] gives it, and on one line, so that no part of it can pass for a message of ours.
+pub(crate) fn one_line(text: &str) -> String {
+    visible(text).replace('\n', "\\n")
 }
 
 pub(crate) fn line(text: impl Display) -> Result<()> {
@@ -115,10 +120,10 @@ pub(crate) fn rejection(rejection: &Rejection, source: Option<&str>) {
     );
     for violation in rejection.violations() {
         let place = match (violation.position(), source) {
-            (Some((line, column)), Some(source)) => format!(" ({}:{line}:{column})", visible(source)),
+            (Some((line, column)), Some(source)) => format!(" ({}:{line}:{column})", one_line(source)),
             _ => String::new(),
         };
-        let _ = writeln!(out, "  {BLUE}-->{BLUE:#} {}{place}", visible(&violation.to_string()));
+        let _ = writeln!(out, "  {BLUE}-->{BLUE:#} {}{place}", one_line(&violation.to_string()));
     }
     if rejection.omitted() > 0 {
         let _ = writeln!(out, "  {BLUE}...{BLUE:#} and {} more", rejection.omitted());
@@ -131,7 +136,7 @@ pub(crate) fn rejection(rejection: &Rejection, source: Option<&str>) {
         _ => None,
     };
     for help in help.filter(|_| source.is_some()).into_iter().chain(rejection.refusal()) {
-        let _ = writeln!(out, "  {BLUE}={BLUE:#} {}", visible(help));
+        let _ = writeln!(out, "  {BLUE}={BLUE:#} {}", one_line(help));
     }
     let _ = write!(anstream::stderr(), "{out}");
 }

@@ -47,24 +47,36 @@ pub(crate) fn run(args: &Read) -> Result<bool> {
             .collect();
         output::line(serde_json::to_string(&Reading { api, state, text, calls })?)?;
     } else {
-        let usage = completion.usage();
-        let tokens = usage
-            .input_tokens
-            .zip(usage.output_tokens)
-            .map(|(input, output)| format!("{input} in, {output} out"));
-        let facts = [
-            ("api", api.map(Api::as_str)),
-            ("state", Some(&*state.to_string())),
-            ("finish reason", completion.finish_reason()),
-            ("refusal", completion.refusal()),
-            ("tokens", tokens.as_deref()),
-            ("text", text),
-        ]
-        .map(|(name, fact)| fact.map(|fact| format!("{name}: {fact}")));
-        let calls =
-            completion.calls().iter().map(|call| format!("call: {} {}", call.name(), call.arguments()));
-        facts.into_iter().flatten().chain(calls).try_for_each(output::line)?;
+        describe(&completion)?;
     }
-    completion.error().into_iter().for_each(output::note);
+    if let Some(error) = completion.error() {
+        output::note(output::one_line(&error));
+    }
     Ok(state == State::Complete)
+}
+
+/// Prints one fact a line. Only the text may take more, and a bar marks those as its own.
+fn describe(completion: &Completion) -> Result<()> {
+    let fact = |name: &str, value: &str| output::line(format_args!("{name}: {}", output::one_line(value)));
+    if let Some(api) = completion.api() {
+        fact("api", api.as_str())?;
+    }
+    fact("state", &completion.state().to_string())?;
+    if let Some(reason) = completion.finish_reason() {
+        fact("finish reason", reason)?;
+    }
+    if let Some(refusal) = completion.refusal() {
+        fact("refusal", refusal)?;
+    }
+    let usage = completion.usage();
+    if let Some((input, output)) = usage.input_tokens.zip(usage.output_tokens) {
+        fact("tokens", &format!("{input} in, {output} out"))?;
+    }
+    if !completion.text().is_empty() {
+        output::line(format_args!("text: {}", completion.text().replace('\n', "\n    | ")))?;
+    }
+    for call in completion.calls() {
+        fact("call", &format!("{} {}", call.name(), call.arguments()))?;
+    }
+    Ok(())
 }

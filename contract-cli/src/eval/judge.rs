@@ -66,7 +66,11 @@ impl<'a> Judge<'a> {
         let completion = case.completion();
         let verdict = match completion.api() {
             None if options.envelope && completion.error().is_none() => {
-                checker.check_completion(&options.finished(Completion::read(completion.text())))
+                let mut envelope = Completion::read(completion.text());
+                if let Some(own_finish) = completion.finish_reason() {
+                    envelope = envelope.with_finish_reason(own_finish);
+                }
+                checker.check_completion(&options.finished(envelope))
             }
             _ if options.finish.is_some() => checker.check_completion(&options.finished(completion.clone())),
             _ => checker.check_completion(completion),

@@ -1,21 +1,20 @@
 //! `eval`: reads a batch of lines, judges it on all cores, and reports it in order. Memory does not grow with the file.
 
 mod judge;
+mod rejects;
 mod summary;
 
-use std::io::{BufRead, BufReader, BufWriter, Read, Write};
-use std::path::Path;
+use std::io::{BufRead, BufReader, Read};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use same_file::Handle;
-use tempfile::NamedTempFile;
 
 use crate::args::Eval;
 use crate::document::Document;
 use crate::{input, output};
 use judge::Judge;
+use rejects::Rejects;
 use summary::Summary;
 
 const BATCH_ROWS: usize = 1024;
@@ -43,31 +42,10 @@ fn batch(reader: &mut impl BufRead, number: &mut usize) -> std::io::Result<Vec<L
     Ok(lines)
 }
 
-/// A file that only its owner can read, which takes the place of `path` once it is whole.
-fn rejects_file(path: &Path, args: &Eval) -> Result<BufWriter<NamedTempFile>> {
-    ensure!(path.is_file() || !path.exists(), "--rejects needs a plain file, and {} is none", path.display());
-    // Only a plain file is opened again, since a pipe would wait for a second writer.
-    let handle = |file: &Path| match file.to_str() {
-        Some("-") => Handle::stdin().ok(),
-        _ => file.is_file().then(|| Handle::from_path(file).ok()).flatten(),
-    };
-    let is_it =
-        |input: &Path| path.is_file() && handle(input).is_some_and(|input| Some(input) == handle(path));
-    ensure!(
-        !is_it(&args.cases) && !args.schema.as_deref().is_some_and(is_it),
-        "--rejects would overwrite {}",
-        path.display()
-    );
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    Ok(BufWriter::new(
-        NamedTempFile::new_in(folder).with_context(|| format!("cannot write {}", path.display()))?,
-    ))
-}
-
 pub(crate) fn run(args: &Eval) -> Result<bool> {
     let judge = Judge::new(args, args.schema.as_deref().map(Document::load).transpose()?)?;
     let (name, file) = (input::name(Some(&args.cases)), input::open(Some(&args.cases))?);
-    let mut rejects = args.rejects.as_deref().map(|path| rejects_file(path, args)).transpose()?;
+    let mut rejects = args.rejects.as_deref().map(|path| Rejects::new(path, args)).transpose()?;
 
     // It draws on standard error, and only if that is a terminal.
     let size = args.cases.metadata().ok().filter(std::fs::Metadata::is_file).map(|file| file.len());
@@ -96,7 +74,7 @@ pub(crate) fn run(args: &Eval) -> Result<bool> {
             list.extend(row.mismatch.map(|mismatch| format!("mismatch: {name}:{number}: {mismatch}")));
             results.extend(row.json);
             if let Some((file, reject)) = rejects.as_mut().zip(row.reject) {
-                writeln!(file, "{reject}")?;
+                file.add(&reject)?;
             }
         }
         summary.broken += errors.len();
@@ -109,8 +87,8 @@ pub(crate) fn run(args: &Eval) -> Result<bool> {
     }
     progress.finish_and_clear();
 
-    if let Some((file, path)) = rejects.zip(args.rejects.as_ref()) {
-        file.into_inner()?.persist(path).with_context(|| format!("cannot write {}", path.display()))?;
+    if let Some(rejects) = rejects {
+        rejects.finish()?;
     }
     if !args.options.json && summary.rows > 0 {
         output::line(&summary)?;

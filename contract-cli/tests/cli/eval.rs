@@ -68,3 +68,31 @@ fn the_public_suites_agree() {
         Folder::new().run(&format!("eval - {options}"), cases).says(0, &[&format!("as expected {count}")]);
     }
 }
+
+#[test]
+fn an_envelope_in_a_row_keeps_the_rows_finish() {
+    let body = json!({ "choices": [{ "message": { "content": GOOD }, "finish_reason": "stop" }] });
+    for (finish, expect) in [("length", "truncation"), ("content_filter", "refusal"), ("stop", "accept")] {
+        let row = json!({ "text": body.to_string(), "finish": finish, "expect": expect });
+        Folder::new()
+            .run("eval - --schema order.yaml --envelope", row.to_string())
+            .says(0, &["expected 1 of 1"]);
+    }
+}
+
+#[test]
+fn a_killed_run_leaves_no_rejects_behind() {
+    use std::io::{Read, Write};
+    use std::process::Stdio;
+
+    let folder = Folder::new();
+    let count_files = || folder.0.path().read_dir().unwrap().count();
+    let before = count_files();
+    let mut command = folder.command("eval - --schema order.yaml --rejects bad.jsonl --json", "");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // The first verdicts show that a batch is judged. The input stays open, so the run cannot end.
+    child.stdin.as_mut().unwrap().write_all("{\"text\":\"no\"}\n".repeat(1100).as_bytes()).unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(count_files(), before);
+}

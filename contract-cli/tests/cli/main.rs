@@ -7,6 +7,8 @@ mod eval;
 mod files;
 mod gate;
 mod schema;
+mod slates;
+mod terminal;
 
 use std::io::{Seek, Write};
 use std::process::Command;
