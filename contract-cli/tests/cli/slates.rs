@@ -190,8 +190,9 @@ fn the_next_writer_removes_a_cut_line_and_nothing_else() {
 #[test]
 fn parallel_steps_lose_nothing_whichever_way_they_write() {
     let folder = folder("", "");
-    let text =
-        |number: usize| if number % 3 == 0 { format!("<{number}\n{number}>") } else { format!("<{number}>") };
+    let text = |number: usize| {
+        if number.is_multiple_of(3) { format!("<{number}\n{number}>") } else { format!("<{number}>") }
+    };
     let children: Vec<_> = (0..24).map(|number| folder.start(TWO, &text(number))).collect();
     for mut child in children {
         assert!(child.wait().unwrap().success());

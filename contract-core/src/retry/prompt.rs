@@ -137,6 +137,8 @@ impl Prompt {
     }
 
     /// Adds a field to every request. An object is merged into what is there; anything else replaces it.
+    ///
+    /// The loop cannot change such a field, so set the budget with [`max_tokens`](Self::max_tokens), and not here.
     pub fn field(mut self, name: &str, value: impl Into<Value>) -> Self {
         merge(&mut self.fields, json!({ name: value.into() }));
         self

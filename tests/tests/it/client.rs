@@ -276,7 +276,7 @@ fn what_follows_the_end_of_a_stream_is_still_judged() {
     let finished = chat_event(GOOD, Some("stop")) + DONE;
     let error = "data: {\"error\": {\"message\": \"upstream failed\"}}\n\n";
     let second_reply = chat_event(&GOOD.replace(": 3", ": 4"), Some("stop"));
-    for rest in [error, &second_reply] {
+    for rest in [error, &error[..20], &second_reply] {
         let body = format!("{finished}{rest}").into_bytes();
         for answer in [Answer::Drop(body.clone()), Answer::Linger(vec![body])] {
             let error = stream(builder(Provider::OpenAi, &Server::start([answer]))).unwrap_err();
