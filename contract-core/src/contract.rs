@@ -1,6 +1,5 @@
 //! A schema, compiled: the one thing that derived types and run-time schemas both become.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -8,11 +7,10 @@ use serde_json::Value;
 
 use crate::dialect::{self, Dialect, Finding, Lint, Severity};
 use crate::extract::Root;
-use crate::json;
 use crate::provider::{Format, Target};
 use crate::schema::{self, Defaults, Judge, SchemaError};
 use crate::shape::build::Builder;
-use crate::shape::{Kind, Node, Rest, Shape, import};
+use crate::shape::{Kind, Node, Shape, import};
 use crate::typed::plan::Plan;
 
 /// A JSON Schema given at run time, ready to be sent to providers and to check replies. Clones are cheap.
@@ -165,34 +163,8 @@ impl Contract {
         self.0.plan.get_or_init(|| Plan::new(self.shape()))
     }
 
-    /// What extraction needs to know. It allows for a root inside `{"value"}`.
     pub(crate) fn root(&self) -> &Root {
-        self.0.root.get_or_init(|| {
-            let shape = self.shape();
-            let kinds = |node| json::Kind::ALL.into_iter().filter(move |&kind| shape.takes(node, kind));
-            let mut root =
-                Root { kinds: kinds(&shape.root).collect(), keys: Some(HashSet::new()), ..Root::default() };
-            for leaf in shape.leaves(&shape.root) {
-                match &leaf.kind {
-                    Kind::Any => (root.keys, root.item_kinds) = (None, json::Kind::ALL.to_vec()),
-                    Kind::Object(object) if matches!(object.rest, Rest::Entries(_)) => root.keys = None,
-                    Kind::Object(object) => {
-                        let names = object
-                            .props
-                            .iter()
-                            .flat_map(|prop| prop.aliases.iter().copied().chain([&*prop.name]));
-                        let names: Vec<_> = names.map(str::to_owned).collect();
-                        root.keys.iter_mut().for_each(|keys| keys.extend(names.clone()));
-                    }
-                    _ => root.item_kinds.extend(leaf.children().into_iter().flat_map(kinds)),
-                }
-            }
-            if shape.is_bare(false) {
-                root.kinds.push(json::Kind::Object);
-                root.keys.iter_mut().for_each(|keys| keys.extend(["value".to_owned()]));
-            }
-            root
-        })
+        self.0.root.get_or_init(|| Root::of(self.shape()))
     }
 
     /// The name of the response format, or of the tool.

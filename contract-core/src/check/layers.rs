@@ -5,7 +5,7 @@ use std::any::Any;
 use crate::contract::Contract;
 use crate::dialect::{Dialect, Spellings};
 use crate::domain::Walk;
-use crate::extract::{Answer, Extract, Extractor};
+use crate::extract::{Answer, Extract, Extractor, Reasoning};
 use crate::json::de::De;
 use crate::json::{DEEPEST, Doc, Item};
 use crate::path::Path;
@@ -30,7 +30,12 @@ pub(crate) struct Options {
 impl Default for Options {
     #[inline]
     fn default() -> Self {
-        let extractor = Extractor { mode: Extract::Auto, repair: false, max_depth: 128 };
+        let extractor = Extractor {
+            mode: Extract::Auto,
+            repair: false,
+            max_depth: 128,
+            reasoning: Reasoning::MayBeInline,
+        };
         Self {
             extractor,
             sent_as: None,
@@ -63,13 +68,16 @@ impl Check<'_> {
     }
 
     pub(crate) fn completion<T: LlmContract>(
-        self,
+        mut self,
         completion: &Completion,
     ) -> Result<Accepted<T>, Rejection> {
         self.envelope(completion)?;
         if completion.wants_tools() {
             let message = "the model called a tool, so its text is no final answer";
             return Err(self.reject(Fault::new(Layer::Extract, "pending_call", message), completion.raw()));
+        }
+        if completion.reasoning_apart() {
+            self.options.extractor.reasoning = Reasoning::CameApart;
         }
         self.text(completion.raw())
     }

@@ -1,6 +1,6 @@
 //! How far a bracket reaches when what follows it is not JSON.
 
-use super::reasoning;
+use super::marks::{self, Closer, Mark};
 use crate::json::Kind;
 
 /// The quote that closes a string opened by `open`.
@@ -58,63 +58,90 @@ pub(super) fn starts_with_key(text: &str) -> bool {
     length > 0 && start[length..].trim_start().starts_with(':')
 }
 
-/// Whether `after`, which follows a whole object or array, reads as more of its members or items.
-pub(super) fn goes_on(after: &str, object: bool) -> bool {
+/// Whether `after`, which follows the whole object or array `value`, reads as more of its members or items.
+pub(super) fn goes_on(value: &str, after: &str) -> bool {
+    let is_object = value.starts_with('{');
     let next = after.trim_start();
     match next.strip_prefix(',').map(str::trim_start) {
-        Some(more) if object => starts_with_key(more),
+        Some(more) if is_object => starts_with_key(more),
         Some(more) => Kind::starting(more).is_some(),
         None => {
             after.starts_with(|c: char| c.is_ascii_digit())
-                || (object && next.starts_with('"') && starts_with_key(next))
+                || (is_object && next.starts_with('"') && starts_with_key(next))
         }
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Reach {
     /// The bracket closes, and this is the length.
     Closed(usize),
-    /// It is still open at this offset: a fence, a reasoning tag, the `)` of an interval, or the end.
+    /// The bracket is still open at this offset, where a fence, a mark, the `)` of an interval or the end stands.
     Open(usize),
 }
 
-/// Follows `text` until `depth` open brackets, and its own, have closed. Those that it leaves open go into `open`, if
-/// given, as offsets.
-pub(super) fn reach(text: &str, mut depth: usize, mut open: Option<&mut Vec<u32>>) -> Reach {
+impl Reach {
+    pub(super) fn length(self) -> usize {
+        let (Self::Closed(length) | Self::Open(length)) = self;
+        length
+    }
+}
+
+/// Follows `text` until `depth` open brackets, and its own, have closed. The offsets of those that it leaves open go
+/// into `left_open`, if that is given.
+pub(super) fn reach(text: &str, mut depth: usize, mut left_open: Option<&mut Vec<u32>>) -> Reach {
+    let mut at = 0;
     // A quote opens a string only where a key or a value can start, so that `it's` and `12"` do not.
-    let (mut at, mut at_value, mut numeric) = (0, true, true);
+    let mut may_start_value = true;
+    // Only numbers have followed the bracket, as in the interval `[0, 5)`.
+    let mut is_numeric = true;
     while let Some(c) = text[at..].chars().next() {
         let rest = &text[at..];
-        let mut length = c.len_utf8();
-        match c {
-            _ if c.is_whitespace() => {
-                at += length;
-                continue;
-            }
-            '<' | '[' if at > 0 && reasoning::mark(rest.as_bytes()).is_some() => return Reach::Open(at),
-            '`' | '~' if rest.starts_with("```") || rest.starts_with("~~~") => return Reach::Open(at),
-            ')' if numeric => return Reach::Open(at),
-            '{' | '[' => {
-                depth += 1;
-                open.iter_mut().for_each(|open| open.push(at as u32));
-            }
-            '}' | ']' => {
-                depth = depth.saturating_sub(1);
-                open.iter_mut().for_each(|open| open.truncate(depth));
-                if depth == 0 {
-                    return Reach::Closed(at + 1);
-                }
-            }
-            '/' if !text[..at].ends_with([':', '/']) && comment(rest).is_some() => {
-                at += comment(rest).unwrap_or(1);
-                continue;
-            }
-            _ if at_value && closing_quote(c).is_some() => length = string(rest).unwrap_or(rest.len()),
-            _ => {}
+        if let Some(length) = blank_or_comment(text, at) {
+            at += length;
+            continue;
         }
-        numeric &= at == 0 || c.is_ascii_digit() || matches!(c, ',' | '.' | '-');
-        at_value = matches!(c, '{' | '[' | ',' | ':');
-        at += length;
+        if (at > 0 && interrupts(rest)) || (c == ')' && is_numeric) {
+            return Reach::Open(at);
+        }
+        if matches!(c, '{' | '[') {
+            depth += 1;
+            if let Some(left_open) = &mut left_open {
+                left_open.push(at as u32);
+            }
+        } else if matches!(c, '}' | ']') {
+            depth = depth.saturating_sub(1);
+            if let Some(left_open) = &mut left_open {
+                left_open.truncate(depth);
+            }
+            if depth == 0 {
+                return Reach::Closed(at + 1);
+            }
+        }
+        is_numeric &= at == 0 || c.is_ascii_digit() || matches!(c, ',' | '.' | '-');
+        let starts_string = may_start_value && closing_quote(c).is_some();
+        at += if starts_string { string(rest).unwrap_or(rest.len()) } else { c.len_utf8() };
+        may_start_value = matches!(c, '{' | '[' | ',' | ':');
     }
     Reach::Open(at)
+}
+
+/// The length of the white space character or the comment at `at`. The slashes of a URL start no comment.
+fn blank_or_comment(text: &str, at: usize) -> Option<usize> {
+    match text[at..].chars().next()? {
+        '/' if !text[..at].ends_with([':', '/']) => comment(&text[at..]),
+        c => c.is_whitespace().then_some(c.len_utf8()),
+    }
+}
+
+/// Whether `text` starts with a fence or a mark, which ends any bracket. In a template such as
+/// `{"why": <reasoning>}`, the tag is a placeholder and no mark.
+fn interrupts(text: &str) -> bool {
+    if text.starts_with("```") || text.starts_with("~~~") {
+        return true;
+    }
+    match marks::at_start_of(text) {
+        Some((Mark::Open(Closer::Tag(_)), length)) => !text[length..].trim_start().starts_with([',', '}']),
+        other => other.is_some(),
+    }
 }

@@ -1,186 +1,149 @@
-//! Tells attempts to answer from the prose round them.
+//! Tells attempts to answer from the other JSON and brackets of a reply.
 
-use std::collections::HashSet;
-
-use super::blocks::{Block, Form, Place};
-use super::loose;
+use super::blocks::{Block, Place, Syntax};
+use super::root::Root;
+use super::{copies, loose};
 use crate::json::{Doc, Item, Kind};
 
-/// What extraction knows of the schema's root.
-#[derive(Default)]
-pub(crate) struct Root {
-    pub(crate) kinds: Vec<Kind>,
-    /// The keys that an object may have; `None` for any.
-    pub(crate) keys: Option<HashSet<String>>,
-    /// The kinds that an array's items may have.
-    pub(crate) item_kinds: Vec<Kind>,
-}
-
-impl Root {
-    pub(super) fn takes(&self, kind: Kind) -> bool {
-        self.kinds.contains(&kind)
-    }
-
-    fn has_key(&self, key: &str) -> bool {
-        self.keys.as_ref().is_none_or(|keys| keys.contains(key))
-    }
-
-    fn is_mentioned_in(&self, text: &str) -> bool {
-        let mut words = text.split(['"', '\'', '“', '”', '‘', '’', '{', ',', ':', '=']);
-        words.any(|word| self.has_key(word.trim()))
-    }
-}
-
-/// How well a block suits the root. The best blocks of a reply are its candidates.
+/// How well a block suits the root, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Good,
-    /// The root's kind, with none of its keys or with other items.
+    /// The block is of the root's kind, but has none of its keys, or has other items.
     Unrelated,
     OtherKind,
 }
 
-pub(super) fn candidates(reply: &str, mut blocks: Vec<Block>, root: &Root) -> Vec<Block> {
-    let alone = blocks.len() == 1;
-    let rank = |block: &Block| {
-        Some((fit(&reply[block.span.clone()], block, root, alone)?, block.place == Place::Foreign))
-    };
-    let ranks: Vec<_> = blocks.iter().map(rank).collect();
-    let best = ranks.iter().flatten().min();
-    let mut ranks = ranks.iter();
-    blocks.retain(|_| ranks.next().is_some_and(|rank| rank.is_some() && rank.as_ref() == best));
-    let first_fenced = blocks.iter().position(|block| block.place != Place::Prose);
-    blocks.split_off(first_fenced.unwrap_or(0))
+/// Whether a block is in a fence of another language. Among blocks that fit equally well, those come last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Language {
+    Json,
+    Other,
 }
 
-/// `None` for what is plainly no attempt to answer.
-fn fit(text: &str, block: &Block, root: &Root, alone: bool) -> Option<Fit> {
-    if block.form == Form::Json {
-        // A block with no rival needs no rank, so most replies are spared a parse here.
-        if alone && !may_be_schema(text) {
-            return Some(Fit::Good);
+/// The blocks that are attempts to answer, in the order of the reply.
+#[derive(Default)]
+pub(super) struct Ranking<'a> {
+    /// The blocks that suit the root best.
+    pub(super) candidates: Vec<&'a Block>,
+    /// The others. They cannot be the answer, but may hold a value that stands against it.
+    pub(super) passed_over: Vec<&'a Block>,
+}
+
+pub(super) fn rank<'a>(reply: &str, blocks: &'a [Block], root: &Root) -> Ranking<'a> {
+    // A block with no rival needs no rank, so most replies are spared a parse here.
+    if let [block] = blocks
+        && block.syntax == Syntax::Json
+        && !copies::may_be_schema(&reply[block.span.clone()])
+    {
+        return Ranking { candidates: vec![block], passed_over: Vec::new() };
+    }
+    let mut ranking = Ranking::default();
+    let mut ranked = Vec::new();
+    for block in blocks {
+        let Some(fit) = fit(&reply[block.span.clone()], block, root) else { continue };
+        match (block.place, block.syntax) {
+            (Place::ForeignFence, Syntax::Broken | Syntax::Unclosed) => ranking.passed_over.push(block),
+            (Place::ForeignFence, _) => ranked.push((block, (fit, Language::Other))),
+            _ => ranked.push((block, (fit, Language::Json))),
         }
-        return fit_of_value(Doc::trusted(text)?.root(), root);
+    }
+    let best = ranked.iter().map(|(_, rank)| *rank).min();
+    for (block, rank) in ranked {
+        if Some(rank) == best {
+            ranking.candidates.push(block);
+        } else {
+            ranking.passed_over.push(block);
+        }
+    }
+    ranking
+}
+
+/// Whether a block may be an attempt to answer under some schema, unlike `{name}` or `[see below]`.
+pub(super) fn is_attempt(text: &str, block: &Block) -> bool {
+    if matches!(block.syntax, Syntax::Json | Syntax::Cut) {
+        return true;
     }
     let text = loose::significant(text);
-    let inside = loose::significant(text.get(1..).unwrap_or_default());
-    let quoted = inside.starts_with(|c| loose::closing_quote(c).is_some());
-    let first_item = Kind::starting(inside).or(quoted.then_some(Kind::String));
-    let kind = Kind::starting(text);
-    let attempt = match kind {
-        Some(Kind::Object) => quoted || inside.starts_with(['{', '[']) || loose::starts_with_key(inside),
+    if copies::is_template(text) {
+        return false;
+    }
+    if matches!(block.place, Place::Fence | Place::ForeignFence) {
+        return true;
+    }
+    let inside = inside_of(text);
+    match Kind::starting(text) {
+        Some(Kind::Object) => {
+            is_quoted(inside) || inside.starts_with(['{', '[']) || loose::starts_with_key(inside)
+        }
         Some(Kind::Array) => {
-            first_item.is_some() || ["True", "False", "None", "NaN"].contains(&&inside[..loose::word(inside)])
+            first_item(text).is_some()
+                || ["True", "False", "None", "NaN"].contains(&&inside[..loose::word(inside)])
         }
         _ => true,
-    };
-    if block.form != Form::Cut && (is_template(text) || (!attempt && block.place == Place::Prose)) {
-        return None;
     }
-    Some(match kind {
-        None if block.form == Form::Cut => Fit::Good,
-        // The reply was cut in what may have become another answer.
-        Some(Kind::Array)
-            if block.form == Form::Cut && first_item == Some(Kind::Object) && root.is_mentioned_in(text) =>
-        {
-            Fit::Good
-        }
-        Some(Kind::Array) if root.takes(Kind::Array) => match first_item {
-            Some(item) if !root.item_kinds.contains(&item) => Fit::Unrelated,
-            _ => Fit::Good,
-        },
-        Some(Kind::Object)
-            if block.form == Form::Broken && root.takes(Kind::Object) && !root.is_mentioned_in(text) =>
-        {
-            Fit::Unrelated
-        }
-        Some(kind) if root.takes(kind) => Fit::Good,
-        // The members of an object, without its braces.
-        Some(Kind::String) | None if root.takes(Kind::Object) && root.is_mentioned_in(text) => Fit::Good,
-        _ => Fit::OtherKind,
-    })
+}
+
+/// How well a block fits. It is `None` for what is plainly no attempt to answer.
+fn fit(text: &str, block: &Block, root: &Root) -> Option<Fit> {
+    if block.syntax == Syntax::Json {
+        return fit_of_value(Doc::trusted(text)?.root(), root);
+    }
+    is_attempt(text, block).then(|| fit_of_broken(loose::significant(text), block.syntax, root))
 }
 
 fn fit_of_value(value: Item<'_>, root: &Root) -> Option<Fit> {
-    let empty = value.weight() == 1;
+    let is_empty = value.weight() == 1;
     Some(match value.kind() {
-        Kind::Object if is_schema(value, root) => return None,
+        Kind::Object if copies::is_schema(value, root) => return None,
         kind if !root.takes(kind) => Fit::OtherKind,
-        Kind::Object if empty && root.keys.is_some() => Fit::OtherKind,
-        Kind::Object if !empty && !value.members().any(|(key, _)| root.has_key(&key)) => Fit::Unrelated,
-        Kind::Array if !empty && !value.items().any(|item| root.item_kinds.contains(&item.kind())) => {
+        Kind::Object if is_empty && !root.takes_any_key() => Fit::OtherKind,
+        Kind::Object if !is_empty && !value.members().any(|(key, _)| root.has_key(&key)) => Fit::Unrelated,
+        Kind::Array if !is_empty && !value.items().any(|item| root.takes_items_of(item.kind())) => {
             Fit::Unrelated
         }
         _ => Fit::Good,
     })
 }
 
-const SCHEMA_KEYS: [&str; 24] = [
-    "type",
-    "properties",
-    "required",
-    "items",
-    "anyOf",
-    "oneOf",
-    "allOf",
-    "$ref",
-    "$schema",
-    "$defs",
-    "enum",
-    "additionalProperties",
-    "definitions",
-    "$id",
-    "title",
-    "description",
-    "prefixItems",
-    "minItems",
-    "maxItems",
-    "uniqueItems",
-    "propertyNames",
-    "patternProperties",
-    "unevaluatedProperties",
-    "examples",
-];
-
-pub(super) fn may_be_schema(text: &str) -> bool {
-    let first_key = text.strip_prefix('{').and_then(|rest| rest.split('"').nth(1));
-    first_key.is_some_and(|key| SCHEMA_KEYS.contains(&key))
+/// How well a block fits that is cut, or is not JSON. Only its start and its words can tell.
+fn fit_of_broken(text: &str, syntax: Syntax, root: &Root) -> Fit {
+    let is_cut = syntax == Syntax::Cut;
+    match Kind::starting(text) {
+        None if is_cut => Fit::Good,
+        // The reply was cut in what may have become another answer.
+        Some(Kind::Array)
+            if is_cut && first_item(text) == Some(Kind::Object) && root.is_mentioned_in(text) =>
+        {
+            Fit::Good
+        }
+        Some(Kind::Array) if root.takes(Kind::Array) => match first_item(text) {
+            Some(item) if !root.takes_items_of(item) => Fit::Unrelated,
+            _ => Fit::Good,
+        },
+        Some(Kind::Object)
+            if syntax == Syntax::Broken && root.takes(Kind::Object) && !root.is_mentioned_in(text) =>
+        {
+            Fit::Unrelated
+        }
+        Some(kind) if root.takes(kind) => Fit::Good,
+        // These are the members of an object, without its braces.
+        Some(Kind::String) | None if root.takes(Kind::Object) && root.is_mentioned_in(text) => Fit::Good,
+        _ => Fit::OtherKind,
+    }
 }
 
-/// Whether an object is a copy of the schema, whole or in part.
-fn is_schema(object: Item<'_>, root: &Root) -> bool {
-    if !object.members().all(|(key, _)| SCHEMA_KEYS.contains(&&*key)) {
-        return false;
-    }
-    let properties = object.get("properties");
-    let names =
-        || properties.members().map(|(key, _)| key).chain(object.get("required").items().map(Item::text));
-    let typed = matches!(&*object.get("type").text(), "object" | "array") && object.members().count() > 1;
-    let marked = ["$schema", "$defs", "anyOf", "oneOf", "allOf"].iter().any(|key| object.get(key).exists());
-    let described = properties.members().all(|(_, value)| value.kind() == Kind::Object);
-    let about_root =
-        names().next().is_some() && root.keys.is_some() && names().all(|name| root.has_key(&name));
-    // A contract may itself ask for `type` and `items`. Then only the root's own key names give a copy away.
-    let could_answer = root.takes(Kind::Object) && object.members().all(|(key, _)| root.has_key(&key));
-    let of_values = object.get("additionalProperties").exists() && root.keys.is_none();
-    described && (about_root || (typed || marked) && (!could_answer || of_values))
+/// What follows the bracket that `text` starts with.
+fn inside_of(text: &str) -> &str {
+    loose::significant(text.get(1..).unwrap_or_default())
 }
 
-/// Whether every value is a bare `...` or `<…>`.
-fn is_template(mut text: &str) -> bool {
-    let mut placeholders = false;
-    while let Some(c) = text.chars().next() {
-        let length = match c {
-            '{' | '}' | '[' | ']' | ',' | ':' => 1,
-            _ if c.is_whitespace() => c.len_utf8(),
-            '.' | '…' | '<' => {
-                placeholders = true;
-                if c == '<' { text.find('>').map_or(text.len(), |end| end + 1) } else { c.len_utf8() }
-            }
-            _ if loose::starts_with_key(text) => loose::string(text).unwrap_or_else(|| loose::word(text)),
-            _ => return false,
-        };
-        text = &text[length..];
-    }
-    placeholders
+fn is_quoted(text: &str) -> bool {
+    text.starts_with(|c| loose::closing_quote(c).is_some())
+}
+
+/// The kind of the first item of the list that `text` starts.
+fn first_item(text: &str) -> Option<Kind> {
+    let inside = inside_of(text);
+    if is_quoted(inside) { Some(Kind::String) } else { Kind::starting(inside) }
 }

@@ -1,7 +1,7 @@
 //! Finding the answer in a reply, and mending it.
 
 use contract_core::{Contract, Extract, LlmContract, Repair};
-use contract_tests::{laws, rows};
+use contract_tests::{brief, laws, rows};
 use serde_json::{Value, json};
 
 #[test]
@@ -48,7 +48,7 @@ fn more_replies_of_each_kind() {
         ("<think>{\"s\":\"</think>\"} {\"v\":2}</think>{\"v\":1}", ONE),
         ("<think>use `</think>` then {\"v\":2}</think>{\"v\":1}", ONE),
         ("<think>try {\"v\": \"x</think>{\"v\":1}", ONE),
-        ("maybe {\"v\": 2, hmm </think> {\"v\":1}", ONE),
+        ("maybe {\"v\": 2, hmm\n</think> {\"v\":1}", ONE),
         ("<reasoning>{\"v\":2}</reasoning>\n```JSON\n{\"v\":1}\n```", ONE),
         (
             "<|channel|>analysis<|message|>{\"v\":2}<|end|><|start|>assistant<|channel|>final<|message|>{\"v\":1}<|return|>",
@@ -78,7 +78,7 @@ fn more_replies_of_each_kind() {
         ("`{\"v\":1}`", ONE),
         ("```json title=\"a\"\n{\"v\":1}\n```", ONE),
         ("```sh\ncurl -d '{\"v\":2}'\n```\n{\"v\":1}", ONE),
-        ("```js\n{\"v\":2}\n```\n{\"v\":1}", ONE),
+        ("```js\n{\"v\":2}\n```\n{\"v\":1}", "extract"),
         ("{\"v\":1}\n```", ONE),
         ("{\"v\":1} and {\"v\":1.0}", ONE),
         ("{\"v\":1}\n```\nCorrection: {\"v\":2}", "extract"),
@@ -108,9 +108,71 @@ fn more_replies_of_each_kind() {
 }
 
 #[test]
+fn a_draft_does_not_win_by_its_dress() {
+    let draft = r#"{"v":2}"#;
+    let corrections = [
+        "```js\n{\"v\":1}\n```",
+        "```text\n{\"v\":1}\n```",
+        "```javascript\n{v: 1}\n```",
+        "```json\n{\"v\":1}\n```",
+        r#"[{"v":1}]"#,
+        r#"[{"v":1},]"#,
+        r#"[{"v":1} oops]"#,
+        r#"{"result": {"v":1}}"#,
+        r#"{"data": [{"rows": [{"v":2}, {"v":1}]}]}"#,
+    ];
+    let checker = grade().checker();
+    for correction in corrections {
+        for draft in [draft.to_owned(), format!("```json\n{draft}\n```")] {
+            for reply in
+                [format!("Draft:\n{draft}\nFinal:\n{correction}"), format!("{correction}\nDraft:\n{draft}")]
+            {
+                assert_eq!(brief(checker.check(&reply)), "extract: $ several_answers", "{reply}");
+            }
+        }
+    }
+    assert_eq!(outcome(&checker, "{\"v\":2}\nFinal:\n```js\n{\"v\":"), "truncation");
+}
+
+#[test]
+fn other_json_does_not_stand_against_the_answer() {
+    let others = [
+        "```js\n{\"v\":1.0}\n```",
+        "```js\n{\"s\":\"only a part\"}\n```",
+        "```python\norder = {\"v\":2}\n```",
+        "```ts\n{ v: number }\n```",
+        r#"[{"v":1}]"#,
+        r#"{"options": {"temperature": 0}}"#,
+        r#"{"schema": {"type": "object", "properties": {"v": {"type": "integer"}}}}"#,
+    ];
+    for other in others {
+        assert_eq!(
+            outcome(&grade().checker(), &format!("{other}\nSo: {{\"v\":1}}")),
+            r#"{"v":1}"#,
+            "{other}"
+        );
+    }
+}
+
+#[test]
+fn a_list_or_a_scalar_is_not_chosen_over_its_correction() {
+    let several = "extract: $ several_answers";
+    assert_eq!(brief(Vec::<u8>::check(r#"[1, 2] No: {"result": [1, 3]}"#)), several);
+    assert_eq!(brief(Vec::<u8>::check("[1, 2] No:\n```js\n[1, 3]\n```")), several);
+    let rows =
+        Contract::new(json!({ "type": "array", "items": { "properties": { "id": {} }, "type": "object" } }));
+    assert_eq!(brief(rows.unwrap().check(r#"[{"id": 1}] No: {"n": 1, "rows": [{"id": 2}]}"#)), several);
+    assert_eq!(brief(u8::check("```json\n5\n```\nNo:\n```text\n6\n```")), several);
+    assert_eq!(brief(u8::check("```json\n5\n```<think>No.</think>6")), several);
+}
+
+#[test]
 fn the_modes() {
     let (first, off) = (grade().checker().extract(Extract::First), grade().checker().extract(Extract::Off));
     assert_eq!(outcome(&first, r#"{"v":1} {"v":2}"#), r#"{"v":1}"#);
+    assert_eq!(outcome(&first, "{\"v\":2}\n```json\n{\"v\":1}\n```\n{\"v\":3}"), r#"{"v":1}"#);
+    assert_eq!(outcome(&first, "{\"v\":1}\n```js\n{\"v\":2}\n```"), r#"{"v":1}"#);
+    assert_eq!(outcome(&first, r#"Maybe {"v":2}.</think>{"v":1}"#), "extract");
     assert_eq!(outcome(&first, r#"{"v":1} {"v":"#), "truncation");
     assert_eq!(outcome(&off, "\u{feff} {\"v\":1}\r\n"), r#"{"v":1}"#);
     assert_eq!(outcome(&off, "```json\n{\"v\":1}\n```"), "extract");
@@ -170,6 +232,12 @@ fn awkward_text_ends_in_a_rejection() {
         "{/*",
         "~~~~\n```\n",
         "</think>{a",
+        "\"a </think> ",
+        "\"a [1] ",
+        "<think>\"</think>\" ",
+        "“[",
+        "<|",
+        "◁",
     ] {
         assert!(grade().checker().repair(true).check(&unit.repeat(20_000)).is_err(), "{unit}");
     }
