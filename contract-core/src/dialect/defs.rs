@@ -29,18 +29,49 @@ pub(super) fn inlined(shape: &Shape, looping: &[bool], objects_too: bool) -> Vec
 /// Whether each definition lies on a loop of the references that `edges` gives.
 pub(super) fn looping(shape: &Shape, edges: impl Fn(&Node) -> Vec<usize>) -> Vec<bool> {
     let edges: Vec<_> = shape.defs.iter().map(|def| edges(&def.node)).collect();
-    let on_loop = |start: usize| {
-        let (mut seen, mut pending) = (std::collections::HashSet::new(), edges[start].clone());
+    let mut users = vec![Vec::new(); edges.len()];
+    for (user, used) in edges.iter().enumerate() {
+        for &def in used {
+            users[def].push(user);
+        }
+    }
+    // Kosaraju's method: in this order, the new definitions that lead to one are those that it leads to as well.
+    let mut group_of = vec![None; edges.len()];
+    for first in finishing_order(&edges).into_iter().rev() {
+        let mut pending = vec![first];
         while let Some(def) = pending.pop() {
-            if def == start {
-                return true;
-            } else if seen.insert(def) {
-                pending.extend(&edges[def]);
+            if group_of[def].is_none() {
+                group_of[def] = Some(first);
+                pending.extend(&users[def]);
             }
         }
-        false
-    };
+    }
+    let on_loop = |def: usize| edges[def].iter().any(|&next| group_of[next] == group_of[def]);
     (0..edges.len()).map(on_loop).collect()
+}
+
+/// The definitions in the order that a depth-first search is done with them. A chain may be too long to recurse on.
+fn finishing_order(edges: &[Vec<usize>]) -> Vec<usize> {
+    enum Step {
+        Enter(usize),
+        Leave(usize),
+    }
+
+    let mut order = Vec::new();
+    let mut entered = vec![false; edges.len()];
+    let mut pending: Vec<_> = (0..edges.len()).map(Step::Enter).collect();
+    while let Some(step) = pending.pop() {
+        match step {
+            Step::Enter(def) if entered[def] => {}
+            Step::Enter(def) => {
+                entered[def] = true;
+                pending.push(Step::Leave(def));
+                pending.extend(edges[def].iter().copied().map(Step::Enter));
+            }
+            Step::Leave(def) => order.push(def),
+        }
+    }
+    order
 }
 
 /// The references that a value cannot leave out by a missing key, a `null` or an empty list.

@@ -1,6 +1,7 @@
 //! Exact facts about a JSON number, read from its digits.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::fmt;
 
 /// A number as `digits` times ten to the `exponent`, with no zero at either end of the digits.
@@ -25,6 +26,46 @@ impl Exact {
         let shift = (all.len() - trimmed.len()) as i64 - fraction.len() as i64;
         let exponent = power.parse().unwrap_or(beyond).saturating_add(shift);
         Self { negative: raw.starts_with('-'), digits, exponent }
+    }
+
+    pub(crate) fn significant_digits(&self) -> usize {
+        self.digits.len()
+    }
+
+    pub(crate) fn compare(&self, other: &Self) -> Ordering {
+        let by_size = self.size().cmp(&other.size());
+        match (self.negative, other.negative) {
+            (false, false) => by_size,
+            (true, true) => by_size.reverse(),
+            (true, false) => Ordering::Less,
+            (false, true) => Ordering::Greater,
+        }
+    }
+
+    /// What orders numbers without their signs: the place of the first digit, then the digits. Zero has none.
+    fn size(&self) -> Option<(i64, &str)> {
+        if self.digits.is_empty() {
+            return None;
+        }
+        Some((self.exponent.saturating_add(self.digits.len() as i64), &self.digits))
+    }
+
+    /// `step` is above zero, and its digits fit in 64 bits.
+    pub(crate) fn is_multiple_of(&self, step: &Self) -> bool {
+        if self.digits.is_empty() {
+            return true;
+        }
+        let Ok(divisor @ 1..) = step.digits.parse::<u64>() else { return false };
+        // The digits end in no zero, so a last digit below the step's last is never divided away.
+        let Ok(zeros) = usize::try_from(self.exponent.saturating_sub(step.exponent)) else { return false };
+        // The divisor has fewer than 64 factors of 2 or 5, so more zeros than that change nothing.
+        let digits =
+            self.digits.bytes().map(|digit| digit - b'0').chain(std::iter::repeat_n(0, zeros.min(64)));
+        let mut remainder = 0;
+        for digit in digits {
+            remainder = (remainder * 10 + u128::from(digit)) % u128::from(divisor);
+        }
+        remainder == 0
     }
 
     /// The number without an exponent, unless that takes more than 80 characters.

@@ -51,6 +51,30 @@ pub(super) struct Token {
     pub(super) size: u32,
 }
 
+/// What the flat list of tokens tells without recursion.
+impl<'a> super::Item<'a> {
+    /// This value and all that is inside it, keys included.
+    pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
+        self.tokens.iter().enumerate().filter_map(move |(index, token)| {
+            Some(Self { tokens: self.tokens.get(index..index + token.size as usize)?, ..self })
+        })
+    }
+
+    /// How many containers the innermost value stands in.
+    pub(crate) fn depth(self) -> usize {
+        let mut open_until = Vec::new();
+        let mut deepest = 0;
+        for (index, token) in self.tokens.iter().enumerate().filter(|(_, token)| token.size > 1) {
+            while open_until.last().is_some_and(|&end| end <= index) {
+                open_until.pop();
+            }
+            open_until.push(index + token.size as usize);
+            deepest = deepest.max(open_until.len());
+        }
+        deepest
+    }
+}
+
 /// Why a text is not JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stop {

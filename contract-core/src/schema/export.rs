@@ -52,7 +52,7 @@ pub(crate) fn whole(judge: &Judge, wrap: bool, object: bool) -> Value {
         return document;
     }
     // A schema with an `$id` stays a resource of its own, and the references in it keep their meaning.
-    let id = if judge.draft == jsonschema::Draft::Draft4 { "id" } else { "$id" };
+    let id = if judge.settings.draft == jsonschema::Draft::Draft4 { "id" } else { "$id" };
     let named = |sub: &&Sub| sub.plain.get(id).and_then(Value::as_str).is_some_and(|id| !id.starts_with('#'));
     let resources: Vec<_> =
         judge.graph.subs.iter().filter(named).map(|sub| format!("{}/", sub.pointer)).collect();

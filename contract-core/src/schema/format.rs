@@ -5,10 +5,25 @@ use std::sync::OnceLock;
 use jsonschema::json::Json as _;
 use jsonschema::{Draft, Validator};
 
-use super::Defaults;
+use super::library::{self, Settings};
 use super::tape::Tape;
 
-/// It is compiled when it is first asked.
+/// The formats that draft 4 or 6 or 7 lacks. Generators such as zod's name an old draft, and use them all the same.
+pub(super) static LATER_FORMATS: [StringFormat; 11] = [
+    StringFormat::new("date"),
+    StringFormat::new("duration"),
+    StringFormat::new("iri"),
+    StringFormat::new("iri-reference"),
+    StringFormat::new("json-pointer"),
+    StringFormat::new("regex"),
+    StringFormat::new("relative-json-pointer"),
+    StringFormat::new("time"),
+    StringFormat::new("uri-reference"),
+    StringFormat::new("uri-template"),
+    StringFormat::new("uuid"),
+];
+
+/// A format's name, and its validator, which is compiled on first use so that a `static` can hold it.
 pub(crate) struct StringFormat(&'static str, OnceLock<Option<Validator<Tape>>>);
 
 impl StringFormat {
@@ -16,10 +31,14 @@ impl StringFormat {
         Self(name, OnceLock::new())
     }
 
+    pub(super) fn name(&self) -> &'static str {
+        self.0
+    }
+
     pub(crate) fn holds(&self, text: &str) -> bool {
         let validator = self.1.get_or_init(|| {
-            let defaults = Defaults { closed: false, formats: true };
-            super::compile(&serde_json::json!({ "format": self.0 }), Draft::Draft202012, defaults).ok()
+            let settings = Settings { draft: Draft::Draft202012, formats: true };
+            library::options(settings).build(&serde_json::json!({ "format": self.0 })).ok()
         });
         let is_valid = |validator: &Validator<Tape>| {
             Tape::with_string_node(&mut String::new(), text, |view| validator.is_valid(view))

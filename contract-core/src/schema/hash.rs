@@ -1,5 +1,6 @@
 //! A schema's fingerprint. Users store these, so the canonical form must never change.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 
 use serde_json::{Map, Value};
@@ -11,13 +12,13 @@ use crate::json::{number, quote};
 /// use, numbers by value, and no `default`.
 pub(crate) fn hash(schema: &Value) -> String {
     let defs = schema.get("$defs").and_then(Value::as_object);
-    let mut canon = Canon { out: String::new(), defs, used: Vec::new() };
+    let mut canon = Canon { out: String::new(), defs, used: Vec::new(), numbers: HashMap::new() };
     canon.schema(schema, true);
     let mut done = 0;
     // A definition that no plain reference names may still be reached by an anchor, so those come last.
     let mut unused = defs.into_iter().flatten().map(|(name, _)| name.as_str());
     while let Some(name) =
-        canon.used.get(done).copied().or_else(|| unused.find(|name| !canon.used.contains(name)))
+        canon.used.get(done).copied().or_else(|| unused.find(|name| !canon.numbers.contains_key(name)))
     {
         canon.number_of(name);
         let _ = write!(canon.out, "\n{done}=");
@@ -34,11 +35,13 @@ struct Canon<'a> {
     out: String,
     defs: Option<&'a Map<String, Value>>,
     used: Vec<&'a str>,
+    /// The place of each name in `used`.
+    numbers: HashMap<&'a str, usize>,
 }
 
 impl<'a> Canon<'a> {
     fn number_of(&mut self, name: &'a str) -> usize {
-        self.used.iter().position(|used| *used == name).unwrap_or_else(|| {
+        *self.numbers.entry(name).or_insert_with(|| {
             self.used.push(name);
             self.used.len() - 1
         })

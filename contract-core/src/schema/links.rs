@@ -17,19 +17,33 @@ const MAX_SPREAD: usize = 20_000;
 
 pub(super) struct Link {
     pub(super) from: Id,
+    pub(super) keyword: &'static str,
     base: String,
     reference: String,
 }
 
 impl Link {
+    pub(super) fn fragment(&self) -> &str {
+        self.reference.split_once('#').map_or("", |(_, fragment)| fragment)
+    }
+
+    /// The reference, as it would be written outside this schema.
+    pub(super) fn absolute(&self) -> String {
+        match join(&self.base, &self.reference) {
+            Some((resource, _)) => format!("{resource}#{}", self.fragment()),
+            None => self.reference.clone(),
+        }
+    }
+
     pub(super) fn dangling(&self, place: &str) -> SchemaError {
         let problem = format!("`{}` leads to nothing in this schema", excerpt(&self.reference, 200));
         SchemaError::new(place, problem, "define it, or correct the reference")
     }
 }
 
-#[derive(Default)]
 pub(super) struct Links {
+    /// The keywords whose references are followed.
+    keywords: &'static [&'static str],
     pub(super) pending: Vec<Link>,
     /// The pointer of each resource, and of each `resource#anchor`.
     targets: HashMap<String, String>,
@@ -47,6 +61,10 @@ fn join(base: &str, reference: &str) -> Option<(String, String)> {
 }
 
 impl Links {
+    pub(super) fn following(keywords: &'static [&'static str]) -> Self {
+        Self { keywords, pending: Vec::new(), targets: HashMap::new() }
+    }
+
     /// Notes a subschema's names and its reference, and gives the base URI inside it.
     pub(super) fn enter(
         &mut self,
@@ -63,8 +81,15 @@ impl Links {
         for anchor in [text("$anchor"), text("$dynamicAnchor"), Some(&*old_anchor)].into_iter().flatten() {
             self.targets.entry(format!("{base}#{anchor}")).or_insert_with(|| at.to_owned());
         }
-        if let Some(reference) = text("$ref") {
-            self.pending.push(Link { from: id, base: base.clone(), reference: reference.to_owned() });
+        for &keyword in self.keywords {
+            if let Some(reference) = text(keyword) {
+                self.pending.push(Link {
+                    from: id,
+                    keyword,
+                    base: base.clone(),
+                    reference: reference.to_owned(),
+                });
+            }
         }
         base
     }
@@ -97,10 +122,15 @@ impl Links {
     }
 }
 
-/// Refuses subschemas that apply each other to the same value without end, or by the million.
-pub(super) fn refuse_loops(graph: &Graph) -> Result<(), SchemaError> {
+/// Refuses subschemas that apply each other to the same value without end, or by the million. Gives the longest chain.
+pub(super) fn refuse_loops(graph: &Graph) -> Result<usize, SchemaError> {
     let mut sizes = vec![None; graph.subs.len()];
-    (0..graph.subs.len()).try_for_each(|id| size(graph, id, &mut Vec::new(), &mut sizes).map(drop))
+    let mut longest = 0;
+    for id in 0..graph.subs.len() {
+        let (length, _) = size(graph, id, &mut Vec::new(), &mut sizes)?;
+        longest = longest.max(length);
+    }
+    Ok(longest)
 }
 
 /// The longest chain from `id`, and how many subschemas it applies.

@@ -1,4 +1,6 @@
 //! Lets `jsonschema` read our parsed values in place.
+//!
+//! Each reading is paid for from the check's budget. Once that is spent, a value shows no content, which ends the work.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -8,6 +10,8 @@ use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonNumber, Node, NodeIdentity, Object};
 use serde_json::{Number, Value};
 
+use super::budget;
+use super::lookup::Lookup;
 use crate::json::{Doc, Item, Items, Kind, Members, number, quote};
 
 pub(super) struct Tape;
@@ -33,17 +37,22 @@ pub(super) struct View<'a>(pub(super) Item<'a>);
 
 impl View<'_> {
     fn of_kind(self, kind: Kind) -> Option<Self> {
-        (self.0.kind() == kind).then_some(self)
+        (budget::spend(1) && self.0.kind() == kind).then_some(self)
+    }
+
+    /// For a string or a number, which costs more to read the longer it is.
+    fn text_of_kind(self, kind: Kind) -> Option<Self> {
+        (self.0.kind() == kind && budget::spend_on(self.0.raw())).then_some(self)
     }
 }
 
 impl<'a> Node<'a, Tape> for View<'a> {
-    type Object = Self;
+    type Object = Lookup<'a>;
     type Array = Self;
     type Number = Self;
 
-    fn as_object(&self) -> Option<Self> {
-        self.of_kind(Kind::Object)
+    fn as_object(&self) -> Option<Lookup<'a>> {
+        self.of_kind(Kind::Object).map(|view| Lookup::new(view.0))
     }
 
     fn as_array(&self) -> Option<Self> {
@@ -51,11 +60,11 @@ impl<'a> Node<'a, Tape> for View<'a> {
     }
 
     fn as_string(&self) -> Option<Cow<'a, str>> {
-        self.0.str()
+        self.text_of_kind(Kind::String)?.0.str()
     }
 
     fn as_number(&self) -> Option<Self> {
-        self.of_kind(Kind::Number)
+        self.text_of_kind(Kind::Number)
     }
 
     fn as_boolean(&self) -> Option<bool> {
@@ -67,6 +76,7 @@ impl<'a> Node<'a, Tape> for View<'a> {
     }
 
     fn json_type(&self) -> JsonType {
+        budget::spend(1);
         match self.0.kind() {
             Kind::Null => JsonType::Null,
             Kind::Boolean => JsonType::Boolean,
@@ -78,11 +88,11 @@ impl<'a> Node<'a, Tape> for View<'a> {
     }
 
     fn equals_value(&self, expected: &Value) -> bool {
-        self.0.equals(expected)
+        budget::spend_on(self.0.raw()) && self.0.equals(expected)
     }
 
     fn to_value(&self) -> Cow<'a, Value> {
-        Cow::Owned(self.0.to_value())
+        Cow::Owned(if budget::spend_on(self.0.raw()) { self.0.to_value() } else { Value::Null })
     }
 
     fn identity(&self) -> Option<NodeIdentity> {
@@ -90,21 +100,23 @@ impl<'a> Node<'a, Tape> for View<'a> {
     }
 }
 
-impl<'a> Object<'a, Tape> for View<'a> {
-    type Node = Self;
+impl<'a> Object<'a, Tape> for Lookup<'a> {
+    type Node = View<'a>;
     type MemberName = Cow<'a, str>;
-    type MembersIter = std::iter::Map<Members<'a>, fn((Cow<'a, str>, Item<'a>)) -> (Cow<'a, str>, Self)>;
+    type MembersIter = std::iter::Map<Members<'a>, fn((Cow<'a, str>, Item<'a>)) -> (Cow<'a, str>, View<'a>)>;
 
     fn len(&self) -> usize {
-        self.0.members().count()
+        let count = self.object.members().count();
+        budget::spend(count);
+        count
     }
 
-    fn get(&self, key: &String) -> Option<Self> {
-        Some(View(self.0.get(key))).filter(|view| view.0.exists())
+    fn get(&self, key: &String) -> Option<View<'a>> {
+        Lookup::get(self, key).map(View)
     }
 
     fn members(&self) -> Self::MembersIter {
-        self.0.members().map(|(key, value)| (key, View(value)))
+        self.object.members().map(|(key, value)| (key, View(value)))
     }
 }
 
@@ -113,7 +125,9 @@ impl<'a> Array<'a, Tape> for View<'a> {
     type ElementsIter = std::iter::Map<Items<'a>, fn(Item<'a>) -> Self>;
 
     fn len(&self) -> usize {
-        self.0.items().count()
+        let count = self.0.items().count();
+        budget::spend(count);
+        count
     }
 
     fn elements(&self) -> Self::ElementsIter {
@@ -121,6 +135,9 @@ impl<'a> Array<'a, Tape> for View<'a> {
     }
 
     fn is_unique(&self) -> bool {
+        if !budget::spend_on(self.0.raw()) {
+            return false;
+        }
         // Sorted hashes stay in the cache where a table of texts does not, so the table is only for a likely repeat.
         let (state, mut seen) = (RandomState::new(), HashSet::new());
         let mut hashes: Vec<_> = self.0.items().map(|item| state.hash_one(item.fingerprint())).collect();

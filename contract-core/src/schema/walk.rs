@@ -1,304 +1,309 @@
-//! Walks a value with all the subschemas that apply at each place.
+//! Walks a value with all the subschemas that apply at each place, to close its objects and say what is wrong.
 //!
 //! Seeing them together is what lets an object be closed without breaking `allOf`, `$ref` or `then`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use jsonschema::json::Json as _;
-use serde_json::Value;
-
-use super::Judge;
-use super::graph::{Id, Sub};
-use super::tape::Tape;
-use crate::json::{Item, Kind, number};
+use super::fit::{self, Fit, Settled, WORTH_KEEPING};
+use super::graph::{Graph, Id, Sub};
+use super::lookup::Lookup;
+use super::{Judge, branch, budget};
+use crate::json::{Item, Kind};
 use crate::path::Path;
+use crate::stack;
 use crate::verdict::{Findings, Violation};
 
-/// Lists what is wrong with `value`. `valid` is `jsonschema`'s verdict on it, with objects open.
-///
-/// Says whether closing objects left one branch of a `oneOf` where several matched.
-pub(super) fn walk(judge: &Judge, value: Item<'_>, valid: bool, findings: &mut Findings) -> bool {
-    let fuel = (value.weight() + 1000).saturating_mul(1000 + judge.graph.subs.len());
-    let mut walker =
-        Walker { judge, findings, valid, fuel, known: HashMap::new(), settled_by_closing: false };
-    walker.visit(&[0], value, &Path::Root, Mode { closed: judge.defaults.closed, report: true });
-    if walker.fuel == 0 {
-        let message = "the schema's unions combine in too many ways to check this value";
-        walker.findings.add(|| Violation::of(&Path::Root, "too_complex", message));
-    }
-    walker.settled_by_closing
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Goal {
+    /// The value fits with its objects open, so only unknown keys are left to find.
+    UnknownKeys,
+    AllFaults,
+}
+
+/// Lists what is wrong with `value`, and gives the branches that closing ruled out where a `oneOf` had several.
+pub(super) fn walk(judge: &Judge, value: Item<'_>, goal: Goal, findings: &mut Findings) -> Settled {
+    let nothing_settled = Settled::default();
+    let graph = judge.checked_graph();
+    let mut walker = Walker {
+        judge,
+        graph,
+        fit: Fit::new(graph, judge.settings, &nothing_settled),
+        goal,
+        findings,
+        steps: 0,
+        known: HashMap::new(),
+        settled: Settled::default(),
+    };
+    walker.visit(&[0], value, &Path::Root, Mode::Report);
+    walker.settled
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Report,
+    /// Tries a branch of a union: reports nothing, and ends at the first fault.
+    Trial,
 }
 
 #[derive(Clone, Copy)]
-struct Mode {
-    closed: bool,
-    /// Without it, the walk is a test that ends at the first fault.
-    report: bool,
+enum Union<'a> {
+    AnyOf(&'a [Id]),
+    OneOf(&'a [Id]),
 }
-
-const TEST: Mode = Mode { closed: false, report: false };
 
 /// The subschemas that apply to one value.
 #[derive(Clone, Default)]
 struct Applied<'a> {
     subs: Vec<&'a Sub>,
-    /// The branches still to choose among, and whether only one may match.
-    unions: Vec<(&'a [Id], bool)>,
+    /// The unions whose branches are still to be chosen.
+    unions: Vec<Union<'a>>,
+}
+
+/// How a value stands to a union.
+enum Choice {
+    /// These branches apply to it.
+    Apply(Vec<Id>),
+    /// With this branch, it has passed a trial of all that applies to it.
+    Passed(Id),
+    TooMany,
+    NoBranch,
 }
 
 struct Walker<'a> {
     judge: &'a Judge,
+    graph: &'a Graph,
+    fit: Fit<'a>,
+    goal: Goal,
     findings: &'a mut Findings,
-    valid: bool,
-    fuel: usize,
-    /// The outcome of each costly test, without which recursive unions take exponential time.
-    known: HashMap<(Vec<Id>, usize, bool), bool>,
-    settled_by_closing: bool,
+    /// How many subschemas have been applied.
+    steps: usize,
+    /// The outcome of each costly trial, without which recursive unions take exponential time.
+    known: HashMap<(Vec<Id>, usize), bool>,
+    settled: Settled,
 }
 
 impl<'a> Walker<'a> {
-    fn sub(&self, id: Id) -> &'a Sub {
-        &self.judge.graph.subs[id]
-    }
-
+    /// Notes a fault, and gives `false`.
     fn fail(&mut self, mode: Mode, violation: impl FnOnce() -> Violation) -> bool {
-        if mode.report {
+        // Once the budget is spent every test fails, so what is found then is no fault of the value.
+        if mode == Mode::Report && !budget::is_spent() {
             self.findings.add(violation);
         }
         false
     }
 
-    fn test(&mut self, id: Id, item: Item<'_>) -> bool {
-        self.visit(&[id], item, &Path::Root, TEST)
-    }
-
     fn visit(&mut self, ids: &[Id], item: Item<'_>, path: &Path<'_>, mode: Mode) -> bool {
-        // Once `jsonschema` has passed the whole, only unknown keys are left to find.
-        if self.valid && mode.closed && !item.is_container() {
+        if self.goal == Goal::UnknownKeys && !item.is_container() {
             return true;
         }
-        let key = (!mode.report && item.is_container()).then(|| (ids.to_vec(), item.offset(), mode.closed));
-        if let Some(&known) = key.as_ref().and_then(|key| self.known.get(key)) {
+        if mode == Mode::Report || !item.is_container() {
+            return self.extend_and_check(Applied::default(), ids, item, path, mode);
+        }
+        let key = (ids.to_vec(), item.offset());
+        if let Some(&known) = self.known.get(&key) {
             return known;
         }
-        let (fuel, mut applied) = (self.fuel, Applied::default());
-        ids.iter().for_each(|&id| self.apply(id, item, &mut applied));
-        let fits = self.settle(applied, item, path, mode);
-        if let Some(key) = key.filter(|_| fuel - self.fuel > 64) {
+        let before = self.steps + self.fit.steps();
+        let fits = self.extend_and_check(Applied::default(), ids, item, path, mode);
+        if self.steps + self.fit.steps() - before > WORTH_KEEPING {
             self.known.insert(key, fits);
         }
         fits
     }
 
-    fn apply(&mut self, id: Id, item: Item<'_>, applied: &mut Applied<'a>) {
-        let sub = self.sub(id);
-        self.fuel = self.fuel.saturating_sub(1);
-        if self.fuel == 0 || applied.subs.iter().any(|seen| std::ptr::eq(*seen, sub)) {
-            return;
-        }
-        applied.subs.push(sub);
-        let unions = [(&*sub.any_of, false), (&*sub.one_of, true)];
-        applied.unions.extend(unions.into_iter().filter(|(branches, _)| !branches.is_empty()));
-        let outcome =
-            sub.condition.and_then(|test| if self.test(test, item) { sub.then } else { sub.otherwise });
-        let dependent = sub.dependent.iter().filter(|(key, _)| item.get(key).exists()).map(|(_, id)| *id);
-        for part in
-            sub.reference.into_iter().chain(sub.all_of.iter().copied()).chain(outcome).chain(dependent)
-        {
-            self.apply(part, item, applied);
+    fn extend_and_check(
+        &mut self,
+        mut applied: Applied<'a>,
+        ids: &[Id],
+        item: Item<'_>,
+        path: &Path<'_>,
+        mode: Mode,
+    ) -> bool {
+        stack::deeper(|| {
+            self.apply(ids, item, &mut applied);
+            self.check(applied, item, path, mode)
+        })
+    }
+
+    /// Adds subschemas, and the parts that come with them whatever branches are chosen.
+    fn apply(&mut self, ids: &[Id], item: Item<'_>, applied: &mut Applied<'a>) {
+        for &id in ids {
+            let sub = &self.graph.subs[id];
+            self.steps += 1;
+            if !budget::spend(budget::SUBSCHEMA + applied.subs.len() / 16) {
+                return;
+            }
+            if applied.subs.iter().any(|seen| std::ptr::eq(*seen, sub)) {
+                continue;
+            }
+            applied.subs.push(sub);
+            if !sub.any_of.is_empty() {
+                applied.unions.push(Union::AnyOf(&sub.any_of));
+            }
+            if !sub.one_of.is_empty() {
+                applied.unions.push(Union::OneOf(&sub.one_of));
+            }
+            let parts = self.fit.sure_parts(sub, item);
+            self.apply(&parts, item, applied);
         }
     }
 
-    /// Chooses a branch of each union, then checks the value.
-    fn settle(&mut self, mut applied: Applied<'a>, item: Item<'_>, path: &Path<'_>, mode: Mode) -> bool {
-        while let Some((branches, exclusive)) = applied.unions.pop() {
-            let exclusive = exclusive && !(self.valid && mode.closed);
-            let mut fitting: Vec<_> = branches.iter().copied().filter(|&id| self.test(id, item)).collect();
-            if mode.closed && fitting.len() > 1 {
-                let (first, quiet) = (fitting[0], Mode { report: false, ..mode });
-                fitting.retain(|&id| {
-                    let mut with_branch = applied.clone();
-                    self.apply(id, item, &mut with_branch);
-                    self.settle(with_branch, item, path, quiet)
-                });
-                if fitting.len() == 1 || (!exclusive && !fitting.is_empty()) {
-                    self.settled_by_closing |= exclusive;
-                    return true;
-                } else if fitting.is_empty() {
-                    fitting.push(first);
+    /// Chooses the branches of each union, then checks the value.
+    fn check(&mut self, mut applied: Applied<'a>, item: Item<'_>, path: &Path<'_>, mode: Mode) -> bool {
+        while let Some(union) = applied.unions.pop() {
+            match self.choose(union, &applied, item) {
+                Choice::Apply(branches) => self.apply(&branches, item, &mut applied),
+                Choice::Passed(_) if mode == Mode::Trial || self.goal == Goal::UnknownKeys => return true,
+                Choice::Passed(branch) => {
+                    // The branch is walked again, since a trial does not note what it settles further down.
+                    self.settle(union, branch, item);
+                    self.apply(&[branch], item, &mut applied);
                 }
-            }
-            match fitting[..] {
-                [_, _, ..] if exclusive => {
+                Choice::TooMany => {
                     return self
                         .fail(mode, || Violation::of(path, "one_of", "matches more than one alternative"));
                 }
-                [_, ..] if !mode.closed => {}
-                [branch, ..] => self.apply(branch, item, &mut applied),
-                [] if !mode.report => return false,
-                [] => {
-                    let before = self.findings.count;
-                    if let Some(branch) = self.likeliest(branches, item) {
-                        self.apply(branch, item, &mut applied);
-                        self.settle(applied, item, path, mode);
-                    }
-                    if self.findings.count == before {
-                        let violation = self.no_branch(branches, item, path);
-                        self.fail(mode, || violation);
+                Choice::NoBranch => {
+                    if mode == Mode::Report {
+                        self.report_no_branch(union, applied, item, path);
                     }
                     return false;
                 }
             }
         }
-        if self.fuel == 0 {
+        if budget::is_spent() {
             return false;
         }
-        let mut fits = (self.valid && mode.closed) || self.assertions(&applied.subs, item, path, mode);
-        if fits || mode.report {
-            fits &= self.members(&applied.subs, item, path, mode);
-            fits &= self.elements(&applied.subs, item, path, mode);
+        let mut fits = self.goal == Goal::UnknownKeys || self.keywords(&applied.subs, item, path, mode);
+        if fits || mode == Mode::Report {
+            fits &= match item.kind() {
+                Kind::Object => self.members(&applied.subs, item, path, mode),
+                Kind::Array => self.elements(&applied.subs, item, path, mode),
+                _ => true,
+            };
         }
         fits
     }
 
-    fn always_with(&self, id: Id) -> impl Iterator<Item = &'a Sub> + use<'a> {
-        self.judge.graph.always_with(id)
+    fn choose(&mut self, union: Union<'a>, applied: &Applied<'a>, item: Item<'_>) -> Choice {
+        let (Union::AnyOf(branches) | Union::OneOf(branches)) = union;
+        let fitting = self.fit.fitting(branches, item);
+        let closing_matters = self.judge.defaults.closed && item.is_container();
+        if !closing_matters {
+            return match (union, fitting.len()) {
+                (_, 0) => Choice::NoBranch,
+                (Union::OneOf(_), 2..) => Choice::TooMany,
+                _ => Choice::Apply(Vec::new()),
+            };
+        }
+        let candidates = match fitting.len() {
+            1 => return Choice::Apply(fitting),
+            // A branch may have failed only for a `oneOf` inside it, which closing will settle.
+            0 if self.judge.has_one_of => branches,
+            _ => &fitting[..],
+        };
+        let mut passing = candidates.iter().copied().filter(|&id| {
+            budget::spend(applied.subs.len())
+                && self.extend_and_check(applied.clone(), &[id], item, &Path::Root, Mode::Trial)
+        });
+        match (union, passing.next()) {
+            (Union::OneOf(_), Some(_)) if passing.next().is_some() => Choice::TooMany,
+            (_, Some(branch)) => Choice::Passed(branch),
+            (_, None) if fitting.is_empty() => Choice::NoBranch,
+            // All the fitting branches of an `anyOf` apply, so each may know some of the keys.
+            (Union::AnyOf(_), None) => Choice::Apply(fitting),
+            (Union::OneOf(_), None) => Choice::Apply(vec![fitting[0]]),
+        }
     }
 
-    /// The one branch that the value was plainly meant for: by its type, then its tag, then its keys.
-    fn likeliest(&mut self, branches: &[Id], item: Item<'_>) -> Option<Id> {
-        let mut scores = Vec::new();
-        for &id in branches {
-            let mut score = Some(0);
-            for sub in self.always_with(id) {
-                let constant = sub.plain.contains_key("const") && !item.is_container();
-                if sub.never || constant || !has_type(&sub.types(), item) {
-                    score = None;
-                }
-                for (name, child) in sub.properties.iter().flatten() {
-                    let value = item.get(name);
-                    let wrong_tag = value.exists() && self.tag(*child).is_some_and(|tag| !value.equals(tag));
-                    score = score.filter(|_| !wrong_tag).map(|score| score + usize::from(value.exists()));
-                }
-            }
-            scores.extend(score.map(|score| (score, id)));
-        }
-        scores.sort_unstable();
-        match scores[..] {
-            [.., (second, _), (best, _)] if second == best => None,
-            [.., (_, id)] => Some(id),
-            [] => None,
+    /// Notes that closing has left only the branch `chosen`.
+    fn settle(&mut self, union: Union<'a>, chosen: Id, item: Item<'_>) {
+        let Union::OneOf(branches) = union else { return };
+        for &other in branches.iter().filter(|&&branch| branch != chosen) {
+            self.settled.rule_out(self.graph.subs[other].origin, item);
         }
     }
 
-    /// The only value that a subschema takes.
-    fn tag(&self, id: Id) -> Option<&'a Value> {
-        self.always_with(id).find_map(|sub| {
-            match sub.plain.get("enum").and_then(Value::as_array).map(Vec::as_slice) {
-                Some([only]) => Some(only),
-                _ => sub.plain.get("const"),
-            }
-        })
+    fn report_no_branch(&mut self, union: Union<'a>, applied: Applied<'a>, item: Item<'_>, path: &Path<'_>) {
+        let (Union::AnyOf(branches) | Union::OneOf(branches)) = union;
+        let before = self.findings.count;
+        if let Some(likeliest) = branch::likeliest(self.graph, &self.fit, branches, item) {
+            self.extend_and_check(applied, &[likeliest], item, path, Mode::Report);
+        }
+        if self.findings.count == before && !budget::is_spent() {
+            self.findings.add(|| branch::violation(self.graph, &self.fit, branches, item, path));
+        }
     }
 
-    fn no_branch(&self, branches: &[Id], item: Item<'_>, path: &Path<'_>) -> Violation {
-        let constants: Option<Vec<_>> = branches.iter().map(|&id| self.tag(id)).collect();
-        if let Some(constants) = constants {
-            return Violation::not_one_of(path, constants.into_iter().map(Value::to_string), item);
-        }
-        let types_of = |&id: &Id| self.always_with(id).map(Sub::types).find(|types| !types.is_empty());
-        let mut types =
-            branches.iter().map(types_of).collect::<Option<Vec<_>>>().unwrap_or_default().concat();
-        types.sort_unstable();
-        types.dedup();
-        if !has_type(&types, item) {
-            return Violation::wrong_type(path, &types, item);
-        }
-        for (key, value) in item.members() {
-            let tag_in = |&id: &Id| self.always_with(id).find_map(|sub| self.tag(*sub.by_name.get(&*key)?));
-            let tags: Vec<_> = branches.iter().filter_map(tag_in).collect();
-            if !tags.is_empty() && !tags.iter().any(|tag| value.equals(tag)) {
-                return Violation::not_one_of(&path.key(&key), tags.into_iter().map(Value::to_string), value);
-            }
-        }
-        Violation::of(path, "any_of", "matches none of the alternatives").quoting(item.raw())
-    }
-
-    fn assertions(&mut self, subs: &[&'a Sub], item: Item<'_>, path: &Path<'_>, mode: Mode) -> bool {
+    /// Checks what the subschemas say of the value itself.
+    fn keywords(&mut self, subs: &[&'a Sub], item: Item<'_>, path: &Path<'_>, mode: Mode) -> bool {
         let mut fits = true;
         for sub in subs {
             let types = sub.types();
             if sub.never {
                 return self.fail(mode, || Violation::of(path, "not_allowed", "no value is allowed here"));
-            } else if !has_type(&types, item) {
+            }
+            if !self.fit.has_type(&types, item) {
                 return self.fail(mode, || Violation::wrong_type(path, &types, item));
             }
-            for assertion in sub.assertions.iter().filter(|assertion| !assertion.holds(self.judge, item)) {
-                fits = self.fail(mode, || assertion.violation(path, item));
-            }
-            for key in sub.required().filter(|key| item.kind() == Kind::Object && !item.get(key).exists()) {
-                fits = self.fail(mode, || Violation::missing(path, key));
-            }
-            if sub.not.is_some_and(|not| self.test(not, item)) {
-                fits = self.fail(mode, || Violation::of(path, "not", "has a form that the schema rules out"));
-            }
-            if let Some(contains) = sub.contains.filter(|_| item.kind() == Kind::Array) {
-                let bound = |name| sub.plain.get(name).and_then(Value::as_f64);
-                let (least, most) = (bound("minContains").unwrap_or(1.0), bound("maxContains"));
-                let count = item.items().filter(|&element| self.test(contains, element)).count() as f64;
-                if count < least || most.is_some_and(|most| count > most) {
-                    let most = most.map(|most| format!(" and at most {most}")).unwrap_or_default();
-                    let message =
-                        format!("must have at least {least}{most} of the items that `contains` describes");
-                    fits = self.fail(mode, || Violation::of(path, "contains", message));
-                }
-            }
-            if !fits && !mode.report {
+            fits &= self.constraints(sub, item, path, mode);
+            if !fits && mode == Mode::Trial {
                 break;
             }
         }
         fits
     }
 
+    fn constraints(&mut self, sub: &'a Sub, item: Item<'_>, path: &Path<'_>, mode: Mode) -> bool {
+        let mut fits = true;
+        for assertion in &sub.assertions {
+            if !assertion.holds(self.judge.settings, item) {
+                fits = self.fail(mode, || assertion.violation(path, item));
+            }
+        }
+        if item.kind() == Kind::Object {
+            let object = Lookup::new(item);
+            for key in sub.required().filter(|key| !object.has(key)) {
+                fits = self.fail(mode, || Violation::missing(path, key));
+            }
+        }
+        if sub.not.is_some_and(|not| self.fit.fits(not, item)) {
+            fits = self.fail(mode, || Violation::of(path, "not", "has a form that the schema rules out"));
+        }
+        if item.kind() == Kind::Array && !self.fit.contains_enough(sub, item) {
+            fits = self.fail(mode, || contains_violation(sub, path));
+        }
+        fits
+    }
+
     fn members(&mut self, subs: &[&'a Sub], item: Item<'_>, path: &Path<'_>, mode: Mode) -> bool {
-        let closed = mode.closed
+        let is_closed = self.judge.defaults.closed
             && subs.iter().any(|sub| sub.properties.is_some())
             && !subs.iter().any(|sub| sub.rules_other_keys());
-        let (mut fits, mut ids) = (true, Vec::new());
+        let unevaluated = self.unevaluated(subs, item);
+        let mut needed = None;
+        let mut fits = true;
+        let mut ids = Vec::new();
         for (key, value) in item.members() {
             ids.clear();
             for sub in subs {
-                let before = ids.len();
-                ids.extend(sub.by_name.get(&*key));
-                let patterns = sub.patterns.iter().flatten();
-                ids.extend(
-                    patterns.filter(|(pattern, _)| pattern.holds_for_key(self.judge, &key)).map(|(_, id)| id),
-                );
-                if ids.len() == before {
-                    ids.extend(sub.additional);
-                }
-                let named =
-                    |id| Tape::with_string_node(&mut String::new(), &key, |name| self.test(id, name.0));
-                if !sub.names.is_none_or(named) {
-                    fits = self.fail(mode, || {
-                        Violation::of(&path.key(&key), "key", "the schema rules out this key")
-                    });
+                self.fit.add_member_schemas(sub, &key, &mut ids);
+                if self.goal == Goal::AllFaults && !self.fit.allows_key(sub, &key) {
+                    let message = "the schema rules out this key";
+                    fits = self.fail(mode, || Violation::of(&path.key(&key), "key", message));
                 }
             }
-            // This misses the keys that a passing `if` or a second `anyOf` branch evaluates, so it only explains.
-            if ids.is_empty() && mode.report && (mode.closed || !self.valid) {
-                let rules = subs.iter().filter_map(|sub| sub.unevaluated);
-                ids.extend(rules.filter(|&id| !self.valid || !self.sub(id).never));
-            }
-            let required = || subs.iter().any(|sub| sub.required().any(|name| name == key));
-            if ids.iter().any(|&id| self.sub(id).never) || (closed && ids.is_empty() && !required()) {
-                let declared = subs.iter().flat_map(|sub| sub.properties.iter().flatten());
-                let known = declared.map(|(name, _)| &**name).filter(|name| *name != key);
-                fits = self.fail(mode, || Violation::unknown_key(path, &key, known));
+            ids.extend(unevaluated.get(&value.offset()).into_iter().flatten());
+            let is_unknown = is_closed
+                && ids.is_empty()
+                && !subs.iter().any(|sub| sub.required_names.contains(&*key))
+                && !needed.get_or_insert_with(|| keys_needed_by_others(subs, item)).contains(&*key);
+            if is_unknown || ids.iter().any(|&id| self.graph.subs[id].never) {
+                fits = self.fail(mode, || unknown_key(subs, &key, path));
             } else if !ids.is_empty() {
                 fits &= self.visit(&ids, value, &path.key(&key), mode);
             }
-            if !fits && !mode.report {
+            if (!fits && mode == Mode::Trial) || budget::is_spent() {
                 break;
             }
         }
@@ -306,22 +311,56 @@ impl<'a> Walker<'a> {
     }
 
     fn elements(&mut self, subs: &[&'a Sub], item: Item<'_>, path: &Path<'_>, mode: Mode) -> bool {
-        let (mut fits, mut ids) = (true, Vec::new());
+        let unevaluated = self.unevaluated(subs, item);
+        let mut fits = true;
+        let mut ids = Vec::new();
         for (index, element) in item.items().enumerate() {
             ids.clear();
             ids.extend(subs.iter().filter_map(|sub| sub.prefix.get(index).copied().or(sub.items)));
-            if ids.is_empty() || (!fits && !mode.report) {
+            ids.extend(unevaluated.get(&element.offset()).into_iter().flatten());
+            if !ids.is_empty() {
+                fits &= self.visit(&ids, element, &path.index(index), mode);
+            }
+            if (!fits && mode == Mode::Trial) || !budget::spend(subs.len()) {
                 break;
             }
-            fits &= self.visit(&ids, element, &path.index(index), mode);
         }
         fits
     }
+
+    /// The `unevaluatedProperties` or `unevaluatedItems` that apply to each child, by the child's offset.
+    fn unevaluated(&mut self, subs: &[&'a Sub], item: Item<'_>) -> HashMap<usize, Vec<Id>> {
+        let mut rules: HashMap<_, Vec<_>> = HashMap::new();
+        for sub in subs {
+            let Some(rule) = fit::unevaluated_rule(sub, item) else { continue };
+            // A value that fits has no child under the schema `false`.
+            if self.goal == Goal::UnknownKeys && self.graph.subs[rule].never {
+                continue;
+            }
+            for child in self.fit.unevaluated(sub, item) {
+                rules.entry(child.value.offset()).or_default().push(rule);
+            }
+        }
+        rules
+    }
 }
 
-/// No types means any.
-fn has_type(types: &[&str], item: Item<'_>) -> bool {
-    let integer =
-        || item.kind() == Kind::Number && types.contains(&"integer") && number::is_integer(item.raw());
-    types.is_empty() || types.contains(&item.kind().name()) || integer()
+/// The keys that `dependentRequired` asks of an object, given the keys that it has.
+fn keys_needed_by_others<'a>(subs: &[&'a Sub], item: Item<'_>) -> HashSet<&'a str> {
+    let object = Lookup::new(item);
+    let lists = subs.iter().flat_map(|sub| sub.dependent_keys());
+    lists.filter(|(key, _)| object.has(key)).flat_map(|(_, needed)| needed).collect()
+}
+
+fn unknown_key(subs: &[&Sub], key: &str, path: &Path<'_>) -> Violation {
+    let declared = subs.iter().flat_map(|sub| sub.properties.iter().flatten());
+    let mut listed = HashSet::from([key]);
+    Violation::unknown_key(path, key, declared.map(|(name, _)| &**name).filter(|name| listed.insert(name)))
+}
+
+fn contains_violation(sub: &Sub, path: &Path<'_>) -> Violation {
+    let (least, most) = fit::contains_bounds(sub);
+    let most = most.map(|most| format!(" and at most {most}")).unwrap_or_default();
+    let message = format!("must have at least {least}{most} of the items that `contains` describes");
+    Violation::of(path, "contains", message)
 }

@@ -73,6 +73,11 @@ impl Importer<'_> {
     }
 
     fn node(&mut self, id: Id) -> Node {
+        crate::stack::deeper(|| self.with_parts(id))
+    }
+
+    /// What a subschema says, together with the parts that it refers to.
+    fn with_parts(&mut self, id: Id) -> Node {
         let sub = &self.graph.subs[id];
         // zod writes `{"not": {}}` for a missing value.
         if sub.never
@@ -113,7 +118,9 @@ impl Importer<'_> {
 
     /// What a subschema says itself, without the parts that it refers to.
     fn own(&mut self, sub: &Sub) -> Node {
-        let written = self.document.pointer(&sub.pointer).and_then(Value::as_object).into_iter().flatten();
+        let written = self.document.pointer(&sub.pointer).and_then(Value::as_object);
+        // What a `$ref` hides is not checked, so the model is not told of it.
+        let written = if sub.hides_keywords { None } else { written }.into_iter().flatten();
         let kept =
             |name: &str| is_assertion(name) && !matches!(name, "enum" | "const") || TESTS.contains(&name);
         let idle = |name: &str, value: &Value| {

@@ -1,5 +1,9 @@
 //! Schemas given at run time.
 
+mod generated;
+mod limits;
+mod strictness;
+
 use contract_core::{Contract, Dialect, Extract};
 use contract_tests::{brief, rows, shared};
 use serde_json::{Value, json};

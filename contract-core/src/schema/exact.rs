@@ -1,0 +1,93 @@
+//! Holds a reply's numbers to a schema's by their digits, where `jsonschema` would round both to floats.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
+use serde_json::{Number, Value};
+
+use super::budget;
+use crate::json::number::Exact;
+use crate::json::{Doc, Item};
+
+/// A float keeps any decimal of this many digits.
+const FLOAT_DIGITS: usize = 15;
+
+/// Whether rounding a reply's number to a float could change how it compares.
+pub(super) fn may_round(raw: &str) -> bool {
+    raw.len() > FLOAT_DIGITS || raw.contains(['e', 'E'])
+}
+
+/// A schema's number as its author wrote it; `None` for a float so long that digits may have been lost in reading it.
+pub(super) fn as_written(number: &Number) -> Option<Exact> {
+    let exact = Exact::new(&number.to_string());
+    if number.is_f64() && exact.significant_digits() > FLOAT_DIGITS { None } else { Some(exact) }
+}
+
+/// A `minimum`, a `maximum`, or the exclusive form of one.
+pub(super) struct Bound {
+    limit: Number,
+    exact: Option<Exact>,
+    /// Whether a number that compares so with the limit is within it.
+    allows: fn(Ordering) -> bool,
+}
+
+impl Bound {
+    pub(super) fn new(limit: &Number, allows: fn(Ordering) -> bool) -> Self {
+        Self { limit: limit.clone(), exact: as_written(limit), allows }
+    }
+
+    pub(super) fn holds(&self, raw: &str) -> bool {
+        let order = match &self.exact {
+            Some(limit) => Some(Exact::new(raw).compare(limit)),
+            None => raw.parse::<f64>().ok().partial_cmp(&self.limit.as_f64()),
+        };
+        order.is_some_and(self.allows)
+    }
+}
+
+/// The values of an `enum`, or the one of a `const`.
+#[derive(Default)]
+pub(super) struct Choices {
+    strings: HashSet<String>,
+    fingerprints: HashSet<String>,
+    /// The values with a number whose digits are not known, which are compared as floats.
+    rounded: Vec<Value>,
+}
+
+impl Choices {
+    pub(super) fn new(values: &[Value]) -> Self {
+        let mut choices = Self::default();
+        for value in values {
+            if let Value::String(text) = value {
+                choices.strings.insert(text.clone());
+            } else if has_rounded_number(value) {
+                choices.rounded.push(value.clone());
+            } else if let Some(doc) = Doc::trusted(&value.to_string()) {
+                choices.fingerprints.insert(doc.root().fingerprint());
+            }
+        }
+        choices
+    }
+
+    pub(super) fn contains(&self, item: Item<'_>) -> bool {
+        if let Some(text) = item.str() {
+            return self.strings.contains(&*text);
+        }
+        if !self.fingerprints.is_empty()
+            && budget::spend_on(item.raw())
+            && self.fingerprints.contains(&item.fingerprint())
+        {
+            return true;
+        }
+        self.rounded.iter().any(|value| budget::spend_on(item.raw()) && item.equals(value))
+    }
+}
+
+fn has_rounded_number(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => as_written(number).is_none(),
+        Value::Array(items) => items.iter().any(has_rounded_number),
+        Value::Object(members) => members.values().any(has_rounded_number),
+        _ => false,
+    }
+}
