@@ -59,7 +59,6 @@ mod provider;
 mod retry;
 mod schema;
 mod shape;
-#[allow(dead_code)]
 mod stack;
 mod stream;
 mod tools;
@@ -100,11 +99,12 @@ pub mod __private {
     pub use crate::shape::{Choice, Node, Presence, Prop};
     pub use crate::tools::Tool;
     pub use crate::types::context::{Deeper, Fits};
+    pub use crate::types::flatten::flattened;
     pub use crate::types::nested::{Nested, NestedOther};
     pub use crate::types::registry::Slot;
     #[cfg(feature = "schemars")]
     pub use crate::types::through::opaque;
-    pub use crate::types::through::{flattened, through, variant_of};
+    pub use crate::types::through::{through, variant_of};
 
     /// Whether the provider's advice is to send the same request again.
     pub fn should_resend(completion: &crate::Completion) -> bool {

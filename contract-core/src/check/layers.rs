@@ -10,6 +10,8 @@ use crate::json::de::De;
 use crate::json::{DEEPEST, Doc, Item};
 use crate::path::Path;
 use crate::provider::Completion;
+use crate::stack;
+use crate::typed::effort::Growth;
 use crate::typed::fast;
 use crate::typed::respell::{self, Reader};
 use crate::types::LlmContract;
@@ -89,13 +91,19 @@ impl Check<'_> {
 
     pub(crate) fn value<T: LlmContract>(mut self, value: T) -> Result<Accepted<T>, Rejection> {
         self.options.sent_as = None;
-        match value.__text() {
-            Some(text) => self.text(text),
-            None => {
-                self.domain(&value, None, self.walk()).map_err(|fault| self.reject(fault, ""))?;
-                Ok(Accepted::new(value, Vec::new()))
-            }
+        if let Some(text) = value.__text() {
+            return self.text(text);
         }
+        let validate = move || {
+            self.domain(&value, None, self.walk()).map_err(|fault| self.reject(fault, ""))?;
+            Ok(Accepted::new(value, Vec::new()))
+        };
+        // A value's depth cannot be measured, so there is room for the deepest that a check would give.
+        let plan = self.contract.plan();
+        if plan.is_recursive() {
+            return stack::with_room(plan.load.stack(self.options.extractor.max_depth), validate);
+        }
+        validate()
     }
 
     #[inline]
@@ -152,8 +160,15 @@ impl Check<'_> {
         }
     }
 
-    /// The layers from `parse` on.
+    /// The layers from `parse` on, with the stack that the type needs for a value of this depth.
     fn parsed<T: LlmContract>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
+        if !self.contract.is_derived() {
+            return self.read(answer, doc);
+        }
+        stack::with_room(self.contract.plan().load.stack(doc.depth()), || self.read(answer, doc))
+    }
+
+    fn read<T: LlmContract>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
         answer.strict(&doc, self.contract.is_derived())?;
         let mut walk = self.walk();
         let respelled = self.respell(doc.root(), &mut walk)?;
@@ -185,7 +200,8 @@ impl Check<'_> {
         }
         let sent = sent.map(|sent| Spellings { wrapper: sent.wrapper || as_tool, ..sent });
         let mut reader = Reader::new(self.contract.shape(), sent, walk);
-        reader.root(answer);
+        let growth = if derived { self.contract.plan().growth } else { Growth::WithSize };
+        reader.answer(answer, growth).map_err(|violation| Fault::one(Layer::Schema, violation))?;
         if derived {
             Fault::unless_clean(Layer::Schema, reader.findings)?;
         } else if let Some(doc) = Doc::trusted(&reader.out)

@@ -1,11 +1,12 @@
 //! What the check enforces beyond any schema, and what a provider is known to handle badly.
 
-use super::{Dialect, Finding, Severity};
+use super::{Dialect, Finding, Severity, traps};
 use crate::json;
 use crate::path::Step;
 use crate::shape::{Kind, Rest, Shape, Test};
 
 pub(super) fn advise(shape: &Shape, dialect: Dialect, findings: &mut Vec<Finding>) {
+    let forks = if shape.derived { shape.forks() } else { Vec::new() };
     let mut seen = vec![[false; 2]; shape.defs.len()];
     let mut pending = vec![(&shape.root, "$".to_owned(), false)];
     while let Some((node, path, buffered)) = pending.pop() {
@@ -16,9 +17,12 @@ pub(super) fn advise(shape: &Shape, dialect: Dialect, findings: &mut Vec<Finding
                 findings.push(finding);
             }
         };
+        for (problem, fix) in traps::at(shape, &forks, node) {
+            add(Severity::Warning, problem, Some(fix));
+        }
         for probe in &node.probes {
             match probe.test {
-                Test::Holds(_) => {
+                Test::Holds(_) | Test::Present(_) => {
                     add(Severity::Note, "the Rust type may refuse a value of the right shape", None)
                 }
                 Test::Variant(..) => {
@@ -38,8 +42,11 @@ pub(super) fn advise(shape: &Shape, dialect: Dialect, findings: &mut Vec<Finding
             Kind::Ref(def) if !std::mem::replace(&mut seen[*def][usize::from(buffered)], true) => {
                 pending.push((&shape.defs[*def].node, path, buffered));
             }
+            Kind::Any if node.keeps_digits && buffered => {
+                add(Severity::Note, "a number that serde's buffer would round is rejected", unbuffer)
+            }
             Kind::Any if shape.derived => add(Severity::Note, "an integer beyond 64 bits is rejected", None),
-            Kind::Number { single: true } => {
+            Kind::Number { single: true } if shape.derived => {
                 add(Severity::Note, "a number beyond the range of `f32` is rejected", None)
             }
             Kind::Integer(Some(ints)) if buffered && ints.max > u64::MAX.into() => {

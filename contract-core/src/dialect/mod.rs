@@ -7,6 +7,7 @@ mod limits;
 mod lint;
 mod profile;
 pub(crate) mod prompt;
+mod traps;
 mod write;
 
 use std::fmt;

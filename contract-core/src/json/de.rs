@@ -6,14 +6,21 @@ use std::fmt;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Error as _, IntoDeserializer, Visitor};
 
+use super::guards::{self, Seen};
 use super::key::Key;
-use super::{Doc, Item, Items, Kind, Members, number};
+use super::{Doc, Item, Items, Json, Kind, Members, number};
 
 /// Why a type did not take a value. The message may quote the value.
 #[derive(Debug)]
 pub struct DeError {
     pub(crate) message: String,
     pub(crate) offset: Option<usize>,
+}
+
+impl DeError {
+    fn at(item: Item<'_>, message: &str) -> Self {
+        Self { message: message.to_owned(), offset: Some(item.offset()) }
+    }
 }
 
 impl fmt::Display for DeError {
@@ -68,6 +75,10 @@ impl<'a> de::Deserializer<'a> for De<'a> {
         match self.0.kind() {
             Kind::Null => visitor.visit_unit(),
             Kind::Boolean => visitor.visit_bool(self.0.is_true()),
+            Kind::Number if guards::is_decimal::<V::Value>() => match guards::decimal_digits(self.0.raw()) {
+                Some(digits) => visitor.visit_string(digits),
+                None => Err(DeError::custom("has more digits than a decimal holds")),
+            },
             Kind::Number => {
                 let number = number::nearest(self.0.raw()).ok_or_else(|| DeError::custom("out of range"))?;
                 match (number.as_u64(), number.as_i64()) {
@@ -81,11 +92,11 @@ impl<'a> de::Deserializer<'a> for De<'a> {
                 Cow::Owned(text) => visitor.visit_string(text),
             },
             Kind::Array => {
-                let mut seq = Seq(self.0.items());
+                let mut seq = Seq { items: self.0.items(), seen: Seen::for_set::<V::Value>() };
                 let value = visitor.visit_seq(&mut seq)?;
-                seq.0.next().map_or(Ok(value), |_| Err(DeError::custom("too many items")))
+                seq.items.next().map_or(Ok(value), |_| Err(DeError::custom("too many items")))
             }
-            Kind::Object => visitor.visit_map(Map(self.0.members(), Item::ABSENT)),
+            Kind::Object => visitor.visit_map(Map::new(self.0, Seen::for_map::<V::Value>())),
         }
     }
 
@@ -93,14 +104,25 @@ impl<'a> de::Deserializer<'a> for De<'a> {
         if self.0.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &str, visitor: V) -> Result<V::Value, DeError> {
+    fn deserialize_newtype_struct<V: Visitor<'a>>(self, name: &str, visitor: V) -> Result<V::Value, DeError> {
+        if name == Json::SERDE_NAME {
+            return visitor.visit_bytes(self.0.raw().as_bytes());
+        }
         visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_f32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DeError> {
+        match self.0.raw().parse::<f32>() {
+            Ok(value) if value.is_finite() => visitor.visit_f32(value),
+            Ok(_) => Err(DeError::custom("is beyond a 32-bit float")),
+            Err(_) => self.deserialize_any(visitor),
+        }
     }
 
     fn deserialize_enum<V: Visitor<'a>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, DeError> {
         match self.0.str() {
             Some(name) => visitor.visit_enum(name.into_deserializer()),
-            None => visitor.visit_enum(MapAccessDeserializer::new(Map(self.0.members(), Item::ABSENT))),
+            None => visitor.visit_enum(MapAccessDeserializer::new(Map::new(self.0, None))),
         }
     }
 
@@ -108,7 +130,7 @@ impl<'a> de::Deserializer<'a> for De<'a> {
         visitor.visit_unit()
     }
 
-    parsed! { deserialize_i128 visit_i128 deserialize_u128 visit_u128 deserialize_f32 visit_f32 }
+    parsed! { deserialize_i128 visit_i128 deserialize_u128 visit_u128 }
 
     serde::forward_to_deserialize_any! {
         <W: Visitor<'a>>
@@ -117,30 +139,56 @@ impl<'a> de::Deserializer<'a> for De<'a> {
     }
 }
 
-struct Seq<'a>(Items<'a>);
+struct Seq<'a> {
+    items: Items<'a>,
+    /// The items so far, if they go into a set.
+    seen: Option<Seen>,
+}
 
 impl<'a> de::SeqAccess<'a> for Seq<'a> {
     type Error = DeError;
 
     fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>, DeError> {
-        self.0.next().map(|item| De(item).feed(seed)).transpose()
+        let Some(item) = self.items.next() else { return Ok(None) };
+        if let Some(seen) = &mut self.seen
+            && !seen.admits_item::<S::Value>(item)
+        {
+            return Err(DeError::at(item, "repeats an earlier item"));
+        }
+        De(item).feed(seed).map(Some)
     }
 }
 
-/// The members still to read, and the value of the key just read.
-struct Map<'a>(Members<'a>, Item<'a>);
+struct Map<'a> {
+    members: Members<'a>,
+    /// The value of the key just read.
+    value: Item<'a>,
+    /// The keys so far, if they go into a map.
+    seen: Option<Seen>,
+}
+
+impl<'a> Map<'a> {
+    fn new(object: Item<'a>, seen: Option<Seen>) -> Self {
+        Self { members: object.members(), value: Item::ABSENT, seen }
+    }
+}
 
 impl<'a> de::MapAccess<'a> for Map<'a> {
     type Error = DeError;
 
     fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>, DeError> {
-        let Some((key, value)) = self.0.next() else { return Ok(None) };
-        self.1 = value;
+        let Some((key, value)) = self.members.next() else { return Ok(None) };
+        self.value = value;
+        if let Some(seen) = &mut self.seen
+            && !seen.admits_key::<S::Value>(&key)
+        {
+            return Err(DeError::at(value, "this key equals an earlier one"));
+        }
         let read = seed.deserialize(Key::<DeError>::new(&key));
         read.map(Some).map_err(|error| DeError { offset: Some(value.offset()), ..error })
     }
 
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, DeError> {
-        De(self.1).feed(seed)
+        De(self.value).feed(seed)
     }
 }

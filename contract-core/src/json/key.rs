@@ -19,6 +19,10 @@ impl<'a, E> Key<'a, E> {
 macro_rules! parsed {
     ($($method:ident $visit:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, E> {
+            // `1`, `01` and `+1` would be one key, and the last would replace the others.
+            if matches!(self.0.as_bytes(), [b'+', ..] | [b'0', _, ..] | [b'-', b'0', ..]) {
+                return Err(E::custom("an integer key must have no `+` and no leading zero"));
+            }
             visitor.$visit(self.0.parse().map_err(E::custom)?)
         }
     )*};

@@ -4,14 +4,17 @@
 //! a node. A check can afford none of these, so it reads a flat list of tokens that point into the text.
 
 pub(crate) mod de;
+mod guards;
 pub(crate) mod key;
 pub(crate) mod number;
 pub(crate) mod scan;
 mod strict;
 mod text;
 mod value;
+mod wide;
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 
 pub(crate) use scan::{Kind, Stop};
 pub(crate) use strict::Flaw;
@@ -28,6 +31,7 @@ pub(crate) const DEEPEST: usize = 256;
 pub(crate) struct Doc<'a> {
     text: &'a str,
     tokens: Vec<Token>,
+    index: OnceLock<wide::Index>,
 }
 
 impl<'a> Doc<'a> {
@@ -44,7 +48,7 @@ impl<'a> Doc<'a> {
     pub(crate) fn prefix(text: &'a str, max_depth: usize) -> Result<(Self, usize), Stop> {
         let mut tokens = Vec::new();
         let end = scan::scan(text, max_depth, &mut tokens)?;
-        Ok((Self { text, tokens }, end))
+        Ok((Self { text, tokens, index: OnceLock::new() }, end))
     }
 
     /// Parses text that this crate wrote, or has already held to its limits.
@@ -53,20 +57,35 @@ impl<'a> Doc<'a> {
     }
 
     pub(crate) fn root(&self) -> Item<'_> {
-        Item { text: self.text, tokens: &self.tokens }
+        Item { doc: Some(self), tokens: &self.tokens }
+    }
+
+    /// How many levels the value nests.
+    pub(crate) fn depth(&self) -> usize {
+        let mut open_until = Vec::new();
+        let mut deepest = 0;
+        for (place, token) in self.tokens.iter().enumerate() {
+            if matches!(token.kind, Kind::Array | Kind::Object) {
+                while open_until.pop_if(|end| *end <= place).is_some() {}
+                open_until.push(place + token.size as usize);
+                deepest = deepest.max(open_until.len());
+            }
+        }
+        deepest
     }
 }
 
 /// A value inside a [`Doc`]. Looking up what is not there gives an item that reads as `null`.
 #[derive(Clone, Copy)]
 pub(crate) struct Item<'a> {
-    text: &'a str,
+    /// `None` for an item that is absent.
+    doc: Option<&'a Doc<'a>>,
     /// This value's token, then those of everything inside it.
     tokens: &'a [Token],
 }
 
 impl<'a> Item<'a> {
-    pub(crate) const ABSENT: Item<'static> = Item { text: "", tokens: &[] };
+    pub(crate) const ABSENT: Item<'static> = Item { doc: None, tokens: &[] };
 
     pub(crate) fn kind(self) -> Kind {
         self.tokens.first().map_or(Kind::Null, |token| token.kind)
@@ -96,13 +115,13 @@ impl<'a> Item<'a> {
 
     /// The value exactly as written.
     pub(crate) fn raw(self) -> &'a str {
-        let span = |token: &Token| self.text.get(token.start as usize..token.end as usize);
+        let span = |token: &Token| self.doc?.text.get(token.start as usize..token.end as usize);
         self.tokens.first().and_then(span).unwrap_or("null")
     }
 
     pub(crate) fn str(self) -> Option<Cow<'a, str>> {
         let token = self.tokens.first().filter(|token| token.kind == Kind::String)?;
-        let inner = self.text.get(token.start as usize + 1..token.end as usize - 1)?;
+        let inner = self.doc?.text.get(token.start as usize + 1..token.end as usize - 1)?;
         Some(if token.escaped { Cow::Owned(text::unescape(inner).0) } else { Cow::Borrowed(inner) })
     }
 
@@ -121,7 +140,7 @@ impl<'a> Item<'a> {
 
     fn children(self, of: Kind) -> Items<'a> {
         let rest = self.tokens.get(1..).filter(|_| self.kind() == of).unwrap_or_default();
-        Items { text: self.text, rest }
+        Items { doc: self.doc, rest }
     }
 
     /// The elements of an array; none for anything else.
@@ -135,7 +154,15 @@ impl<'a> Item<'a> {
     }
 
     pub(crate) fn get(self, key: &str) -> Item<'a> {
-        self.members().find(|(name, _)| name == key).map_or(Item::ABSENT, |(_, value)| value)
+        for (index, (name, value)) in self.members().enumerate() {
+            if index == wide::WIDE {
+                return self.get_by_index(key).unwrap_or(Item::ABSENT);
+            }
+            if name == key {
+                return value;
+            }
+        }
+        Item::ABSENT
     }
 
     pub(crate) fn at(self, index: usize) -> Item<'a> {
@@ -177,7 +204,7 @@ impl<'a> Item<'a> {
 
 #[derive(Clone)]
 pub(crate) struct Items<'a> {
-    text: &'a str,
+    doc: Option<&'a Doc<'a>>,
     rest: &'a [Token],
 }
 
@@ -187,7 +214,7 @@ impl<'a> Iterator for Items<'a> {
     fn next(&mut self) -> Option<Item<'a>> {
         let (tokens, rest) = self.rest.split_at_checked(self.rest.first()?.size as usize)?;
         self.rest = rest;
-        Some(Item { text: self.text, tokens })
+        Some(Item { doc: self.doc, tokens })
     }
 }
 

@@ -16,7 +16,7 @@ impl Doc<'_> {
     pub(crate) fn flaw(&self, wide_integers: bool) -> Option<Flaw> {
         let mut keys = Vec::new();
         self.tokens.iter().enumerate().find_map(|(index, token)| {
-            let item = Item { text: self.text, tokens: self.tokens.get(index..index + token.size as usize)? };
+            let item = self.root().token_at(index);
             let (at, raw) = (item.offset(), item.raw());
             let (at, code, message) = match token.kind {
                 Kind::Object => (repeated_key(item, &mut keys)?, "duplicate_key", "this key is repeated"),

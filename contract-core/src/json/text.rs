@@ -110,13 +110,7 @@ impl Item<'_> {
             (Kind::Null, Value::Null) => true,
             (Kind::Boolean, Value::Bool(value)) => self.is_true() == *value,
             (Kind::String, Value::String(value)) => self.text() == *value,
-            (Kind::Number, Value::Number(value)) if value.is_f64() => {
-                self.raw().parse().ok() == value.as_f64()
-            }
-            (Kind::Number, Value::Number(value)) => {
-                number::Exact::new(self.raw()).to_string()
-                    == number::Exact::new(&value.to_string()).to_string()
-            }
+            (Kind::Number, Value::Number(value)) => is_same_number(self.raw(), value),
             (Kind::Array, Value::Array(values)) => {
                 self.items().count() == values.len() && self.items().zip(values).all(|(a, b)| a.equals(b))
             }
@@ -127,4 +121,21 @@ impl Item<'_> {
             _ => false,
         }
     }
+}
+
+/// An integer must equal `value` exactly, and a fraction is taken at its nearest.
+fn is_same_number(raw: &str, value: &serde_json::Number) -> bool {
+    if value.is_f64() && !number::is_integer(raw) {
+        return raw.parse().ok() == value.as_f64();
+    }
+    let written = value.to_string();
+    // Most numbers differ in their first digits, so a long one need not be read whole for each value of an enum.
+    let starts_alike = leading_digits(raw).zip(leading_digits(&written)).all(|(a, b)| a == b);
+    starts_alike && number::Exact::new(raw).to_string() == number::Exact::new(&written).to_string()
+}
+
+/// A number's digits, from the first that is not 0.
+fn leading_digits(raw: &str) -> impl Iterator<Item = u8> {
+    let mantissa = raw.bytes().take_while(|byte| !matches!(byte, b'e' | b'E'));
+    mantissa.filter(u8::is_ascii_digit).skip_while(|&digit| digit == b'0')
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{Error, IntoDeserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
@@ -15,6 +17,9 @@ use super::{Doc, Item};
 pub struct Json(String);
 
 impl Json {
+    /// The newtype that `Json` asks a deserializer for. Ours answers it with the value's text, as bytes.
+    pub(super) const SERDE_NAME: &str = "$contract_core::private::Json";
+
     pub(crate) fn of(item: Item<'_>) -> Self {
         let mut text = String::with_capacity(item.raw().len());
         item.compact(&mut text);
@@ -69,6 +74,62 @@ impl Serialize for Json {
 
 impl<'de> Deserialize<'de> for Json {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Value::deserialize(deserializer).map(|value| Self(value.to_string()))
+        deserializer.deserialize_newtype_struct(Self::SERDE_NAME, JsonVisitor)
+    }
+}
+
+/// Takes the text from our own deserializer. From any other, it reads what a `serde_json::Value` would.
+struct JsonVisitor;
+
+macro_rules! by_value {
+    ($($method:ident($type:ty))*) => {$(
+        fn $method<E: Error>(self, value: $type) -> Result<Json, E> {
+            self.visit_newtype_struct(value.into_deserializer())
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for JsonVisitor {
+    type Value = Json;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any valid JSON value")
+    }
+
+    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Json, E> {
+        match str::from_utf8(bytes).ok().and_then(Doc::trusted) {
+            Some(doc) => Ok(Json::of(doc.root())),
+            None => Err(E::invalid_type(Unexpected::Bytes(bytes), &self)),
+        }
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<Json, D::Error> {
+        Value::deserialize(deserializer).map(|value| Json(value.to_string()))
+    }
+
+    // The rest is for deserializers that pass over a request for a newtype.
+    by_value! {
+        visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_i128(i128) visit_u128(u128) visit_f64(f64)
+        visit_str(&str)
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Json, E> {
+        self.visit_newtype_struct(().into_deserializer())
+    }
+
+    fn visit_none<E: Error>(self) -> Result<Json, E> {
+        self.visit_unit()
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Json, D::Error> {
+        self.visit_newtype_struct(deserializer)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, seq: A) -> Result<Json, A::Error> {
+        self.visit_newtype_struct(SeqAccessDeserializer::new(seq))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Json, A::Error> {
+        self.visit_newtype_struct(MapAccessDeserializer::new(map))
     }
 }

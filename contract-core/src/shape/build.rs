@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde::de::{self, DeserializeOwned};
 use serde_json::Value;
 
-use super::{Choice, Def, Kind, Node, Object, Presence, Prop, Rest, Shape, Test};
+use super::{Choice, Def, Flat, Kind, Node, Object, Presence, Prop, Rest, Shape, Test};
 use crate::json::de::{DeError, read};
 use crate::json::number;
 
@@ -26,19 +26,20 @@ impl Builder {
     }
 
     pub(super) fn define(&mut self, name: &str, node: Node) -> usize {
-        self.defs.push(Def { name: name.to_owned(), node });
+        self.defs.push(Def { name: name.to_owned(), node, size: 0 });
         self.defs.len() - 1
     }
 
     /// A reference to the definition of `T`, which `build` gives the first time.
     pub fn named<T: 'static>(&mut self, name: &str, build: fn(&mut Self) -> Node) -> Node {
-        self.named_by_id(TypeId::of::<T>(), name, build)
+        self.named_by_id(TypeId::of::<T>(), size_of::<T>(), name, build)
     }
 
-    fn named_by_id(&mut self, id: TypeId, name: &str, build: fn(&mut Self) -> Node) -> Node {
+    fn named_by_id(&mut self, id: TypeId, size: usize, name: &str, build: fn(&mut Self) -> Node) -> Node {
         if !self.by_type.contains_key(&id) {
             let def = self.define(name, Node::default());
             self.by_type.insert(id, def);
+            self.defs[def].size = size;
             self.defs[def].node = build(self);
         }
         Node::of(Kind::Ref(self.by_type[&id]))
@@ -120,13 +121,21 @@ impl Node {
     }
 
     /// Asks `holds` whether the type takes a value that has the right shape.
-    pub fn holding(self, holds: fn(&str) -> Result<(), DeError>) -> Self {
+    ///
+    /// The shape may be that of another type, whose parser a single pass would never run.
+    pub fn holding(mut self, holds: fn(&str) -> Result<(), DeError>) -> Self {
+        self.unsure |= !self.suits_any_type();
         self.probed(Test::Holds(holds))
     }
 
     /// Asks `T` itself.
     pub fn held_by<T: DeserializeOwned>(self) -> Self {
         self.holding(|text| read::<T>(text).map(drop))
+    }
+
+    /// Asks `T`, which serde converts from the type that has this shape. That type's own parser does run.
+    pub fn converted_to<T: DeserializeOwned>(self) -> Self {
+        self.probed(Test::Holds(|text| read::<T>(text).map(drop)))
     }
 
     /// Takes `null` if `T` is an `Option`.
@@ -197,7 +206,7 @@ impl Choice {
 impl Prop {
     /// A field.
     pub fn new(name: &str, aliases: &'static [&'static str], presence: Presence, node: Node) -> Self {
-        Self { name: name.to_owned(), aliases, node, presence, tag: false }
+        Self { name: name.to_owned(), aliases, node, presence, tag: false, flat: Flat::Named }
     }
 
     /// The field that names an enum's variant.

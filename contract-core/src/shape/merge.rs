@@ -1,7 +1,7 @@
 //! Makes one shape of several that describe the same value: `flatten`, an internal tag, `allOf`.
 
 use super::build::Builder;
-use super::{Kind, Node, Object, Prop, Rest};
+use super::{Flat, Kind, Node, Object, Prop, Rest, Test};
 
 /// How many definitions a shape may have, and how many alternatives one value.
 const MAX_DEFS: usize = 20_000;
@@ -113,20 +113,31 @@ impl Builder {
             (first, second) if std::mem::discriminant(&first) == std::mem::discriminant(&second) => first,
             _ => Kind::Never,
         };
-        // What is buffered is now marked field by field.
-        Node { buffered: false, ..with(Node { kind, ..b }, &a) }
+        b.unsure |= matches!(&kind, Kind::Object(object) if object.has_doubled_keys());
+        // What is buffered or flattened is now marked field by field.
+        Node { buffered: false, flat: None, ..with(Node { kind, ..b }, &a) }
     }
 
     /// A union of `merge` applied to each branch. The union's probes move down, where keys can be hidden from them.
     fn spread(&mut self, branches: Vec<Node>, outer: &Node, merge: impl Fn(&mut Self, Node) -> Node) -> Node {
-        let shared = Node { probes: outer.probes.clone(), buffered: outer.buffered, ..Node::default() };
+        let shared = Node {
+            probes: outer.probes.clone(),
+            buffered: outer.buffered,
+            flat: outer.flat,
+            ..Node::default()
+        };
         let merged = branches.into_iter().map(|branch| merge(self, with(branch, &shared)));
         let possible = merged.filter(Node::counts_as_branch).collect();
-        with(Node::union(possible), &Node { probes: Vec::new(), buffered: false, ..outer.clone() })
+        let shares_fields = outer.shares_fields || outer.flat.is_some();
+        let rest = Node { probes: Vec::new(), buffered: false, flat: None, shares_fields, ..outer.clone() };
+        with(Node::union(possible), &rest)
     }
 
     /// A Rust type that is no object, flattened into one.
-    fn flattened(&mut self, object: Object, outer: Node, kind: Kind, inner: Node) -> Node {
+    fn flattened(&mut self, object: Object, outer: Node, kind: Kind, mut inner: Node) -> Node {
+        if matches!(kind, Kind::Null) {
+            inner.probes.retain(|probe| !matches!(probe.test, Test::Present(_)));
+        }
         let part = match kind {
             // A flattened `None` or unit adds no key. serde also gives `None` for a value that it failed to read.
             Kind::Null => Node { unsure: true, ..Node::object(Vec::new()) },
@@ -150,6 +161,12 @@ impl Builder {
             if let Rest::Entries(entry) = &mut object.rest {
                 entry.0.buffered |= part.buffered;
                 entry.1.buffered |= part.buffered;
+            }
+        }
+        if let Some(flat) = b.flat {
+            mark_flattened(&first, &mut second, flat);
+            if matches!(second.rest, Rest::Entries(_)) {
+                mark_seen_by_map(&mut first);
             }
         }
         for prop in second.props {
@@ -192,6 +209,24 @@ impl Builder {
 fn with(mut node: Node, outer: &Node) -> Node {
     node.absorb(outer);
     node
+}
+
+/// Notes how the fields of `part` are flattened. A flattened map that stands `before` them has seen their keys.
+fn mark_flattened(before: &Object, part: &mut Object, flat: Flat) {
+    let follows_map = matches!(before.rest, Rest::Entries(_));
+    for prop in part.props.iter_mut().filter(|prop| prop.flat != Flat::Doubled) {
+        prop.flat = if follows_map { Flat::Doubled } else { flat };
+    }
+}
+
+/// Notes the keys that the fields `before` a flattened map leave for it to see as well.
+fn mark_seen_by_map(before: &mut Object) {
+    for prop in before.props.iter_mut().filter(|prop| prop.flat == Flat::Left) {
+        prop.flat = Flat::Doubled;
+    }
+    if let Rest::Entries(entry) = &mut before.rest {
+        entry.0.flat = Some(Flat::Doubled);
+    }
 }
 
 /// Keeps the keys of `other` from the probes of `part`.

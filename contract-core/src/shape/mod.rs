@@ -7,18 +7,22 @@ pub(crate) mod build;
 pub(crate) mod import;
 mod merge;
 mod node;
+mod recursion;
 
 use serde_json::Value;
 
 pub(crate) use node::Kind;
 pub use node::{Choice, Node, Presence, Prop};
-pub(crate) use node::{Form, Ints, Object, Probe, Rest, Test};
+pub(crate) use node::{Flat, Form, Ints, Object, Probe, Rest, Test};
+pub(crate) use recursion::Fork;
 
 use crate::json;
 
 pub(crate) struct Def {
     pub(crate) name: String,
     pub(crate) node: Node,
+    /// The size of the Rust type, or 0 if that is not known.
+    pub(crate) size: usize,
 }
 
 pub(crate) struct Shape {

@@ -1,11 +1,14 @@
 //! One place in a shape.
 
+use std::sync::{Arc, OnceLock};
+
 use serde_json::Value;
 
 use crate::domain::Walk;
 use crate::json::Item;
 use crate::json::de::DeError;
 use crate::path::Path;
+use crate::schema::Judge;
 
 /// The shape of one value.
 #[derive(Clone, Default)]
@@ -14,6 +17,8 @@ pub struct Node {
     pub(crate) description: Option<String>,
     /// JSON Schema keywords that the `schema` layer judges.
     pub(crate) keywords: Vec<(String, Value)>,
+    /// Tests `keywords` alone. It is compiled when a reading first needs it, after the shape is finished.
+    pub(crate) keyword_judge: OnceLock<Option<Arc<Judge>>>,
     /// Keywords that only tell the model what an invariant or the Rust type enforces.
     pub(crate) hints: Vec<(String, Value)>,
     /// The same, for rules that no keyword says.
@@ -23,6 +28,12 @@ pub struct Node {
     pub(crate) buffered: bool,
     /// serde's own verdict on the value cannot be relied on, so a single pass must not accept it.
     pub(crate) unsure: bool,
+    /// How the value is flattened into an object, until the two are merged. On a map's key, only `Doubled`.
+    pub(crate) flat: Option<Flat>,
+    /// A union made by flattening an enum or an `Option`: each branch has a copy of the object's named fields.
+    pub(crate) shares_fields: bool,
+    /// The value is a `Json`, whose numbers must not be rounded.
+    pub(crate) keeps_digits: bool,
     /// Why no schema can say this, and the fix.
     pub(crate) unsayable: Option<(&'static str, &'static str)>,
 }
@@ -113,6 +124,11 @@ pub(crate) struct Object {
 }
 
 impl Object {
+    pub(crate) fn has_doubled_keys(&self) -> bool {
+        self.props.iter().any(|prop| prop.flat == Flat::Doubled)
+            || matches!(&self.rest, Rest::Entries(entry) if entry.0.flat == Some(Flat::Doubled))
+    }
+
     /// The key and the value of an object that has no named fields.
     pub(crate) fn as_map(&self) -> Option<(&Node, &Node)> {
         match &self.rest {
@@ -142,6 +158,20 @@ pub struct Prop {
     pub(crate) presence: Presence,
     /// Tells a union's branches apart, by being there or by its one value.
     pub(crate) tag: bool,
+    pub(crate) flat: Flat,
+}
+
+/// How serde reads a key of an object that has flattened fields.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Flat {
+    /// As one of the object's own fields.
+    Named,
+    /// For a flattened type that takes the key out of the object.
+    Taken,
+    /// For a flattened type that leaves the key for those after it.
+    Left,
+    /// For a flattened type, and for a flattened map as well.
+    Doubled,
 }
 
 impl Prop {
@@ -183,6 +213,8 @@ pub(crate) enum Test {
     Holds(fn(&str) -> Result<(), DeError>),
     /// Does serde pick the variant with this index?
     Variant(fn(&str) -> Option<usize>, usize),
+    /// Does serde read a flattened `Option` as `Some`?
+    Present(fn(&str) -> bool),
     /// Which item of a set, or key of a map, is the first to equal an earlier one?
     Repeat(fn(&str) -> Option<usize>),
     /// Do the invariants of the type that it is read through hold?
@@ -213,6 +245,16 @@ impl Node {
         !matches!(self.kind, Kind::Never) || self.unsayable.is_some()
     }
 
+    /// Whether a value that has this shape is right whatever Rust type reads it. A form is enforced by its own
+    /// type's parser, and what a float, a set or a map would lose depends on the type too.
+    pub(crate) fn suits_any_type(&self) -> bool {
+        match &self.kind {
+            Kind::Null | Kind::Boolean | Kind::Integer(_) | Kind::String(None) => true,
+            Kind::Union(branches) => branches.iter().all(Self::suits_any_type),
+            _ => false,
+        }
+    }
+
     pub(crate) fn list(item: Self, length: Option<usize>) -> Self {
         Self::of(Kind::Array { item: Box::new(item), length })
     }
@@ -233,6 +275,9 @@ impl Node {
         self.probes.extend_from_slice(&other.probes);
         self.buffered |= other.buffered;
         self.unsure |= other.unsure;
+        self.flat = other.flat.or(self.flat);
+        self.shares_fields |= other.shares_fields;
+        self.keeps_digits |= other.keeps_digits;
         self.unsayable = self.unsayable.or(other.unsayable);
     }
 

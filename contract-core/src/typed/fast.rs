@@ -12,8 +12,10 @@ use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor,
 };
 
-use super::plan::{Array, Field, Plan, Record, Step, Wrapper};
+use super::plan::{Array, Field, Plan, Record, SHALLOW, Step, Wrapper};
+use crate::json::Doc;
 use crate::json::key::{Key, RESERVED};
+use crate::stack;
 
 /// The depth at which serde_json stops by itself.
 pub(crate) const DEPTH: usize = 128;
@@ -26,12 +28,39 @@ pub(crate) fn read<T: DeserializeOwned, R>(
     then: impl FnOnce(T, &str) -> R,
 ) -> Option<R> {
     let text = if plan.wrapper == Wrapper::Own { text } else { unwrapped(plan, text)? };
-    let run = Run { steps: &plan.steps, unsure: Cell::new(false) };
+    match &plan.shallow {
+        None => read_by(&plan.steps, text, then),
+        Some(shallow) => read_recursive(plan, shallow, text, then),
+    }
+}
+
+#[inline]
+fn read_by<T: DeserializeOwned, R>(steps: &[Step], text: &str, then: impl FnOnce(T, &str) -> R) -> Option<R> {
+    let run = Run { steps, unsure: Cell::new(false) };
     let mut json = serde_json::Deserializer::from_str(text);
-    match T::deserialize(Guard { inner: &mut json, step: plan.steps.first()?, run: &run }) {
+    match T::deserialize(Guard { inner: &mut json, step: steps.first()?, run: &run }) {
         Ok(value) if !run.unsure.get() && json.end().is_ok() => Some(then(value, text)),
         _ => None,
     }
+}
+
+/// Reads a type that can nest to any depth. Only a reply that is not shallow pays for measuring its depth.
+#[inline(never)]
+fn read_recursive<T: DeserializeOwned, R>(
+    plan: &Plan,
+    shallow: &[Step],
+    text: &str,
+    then: impl FnOnce(T, &str) -> R,
+) -> Option<R> {
+    let tries_shallow = stack::has_room(plan.load.stack(SHALLOW));
+    if tries_shallow && let Some(value) = read_by(shallow, text, |value, _| value) {
+        return Some(then(value, text));
+    }
+    let depth = Doc::parse(text.trim_ascii(), DEPTH).ok()?.depth();
+    if tries_shallow && depth <= SHALLOW {
+        return None;
+    }
+    stack::with_room(plan.load.stack(depth), || read_by(&plan.steps, text, then))
 }
 
 fn unwrapped<'t>(plan: &Plan, text: &'t str) -> Option<&'t str> {

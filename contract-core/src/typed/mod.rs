@@ -2,7 +2,11 @@
 //!
 //! [`respell`] is the full reading, and explains every fault. [`fast`] accepts the common case in one pass.
 
+pub(crate) mod effort;
 pub(crate) mod fast;
+mod keywords;
+mod load;
+mod lookup;
 mod object;
 pub(crate) mod plan;
 pub(crate) mod respell;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::respell::Reader;
 use crate::json::{self, Doc, Item, number, quote};
 use crate::path::Path;
-use crate::shape::{Kind, Node, Object, Presence, Rest, Test};
+use crate::shape::{Flat, Kind, Node, Object, Presence, Rest, Test};
 use crate::verdict::Violation;
 
 /// The keys of one map, as they were written out.
@@ -19,16 +19,17 @@ impl<'a> Reader<'a, '_> {
     /// Writes the named fields in their declared order, so that a tag comes before its content, and then the rest.
     pub(super) fn object(&mut self, node: &Node, object: &'a Object, item: Item<'_>, path: &Path<'_>) {
         let mut slots = vec![Item::ABSENT; object.props.len()];
-        let (mut next, mut others) = (0, false);
+        let mut next = 0;
+        let mut others = Vec::new();
         for (key, value) in item.members() {
-            match position(object, &key, next) {
+            match self.position(object, &key, next) {
                 Some(slot) if slots[slot].exists() => {
                     let message = "this field is given twice, under two of its names";
                     self.findings
                         .add(|| Violation::of(&path.key(&object.props[slot].name), "duplicate_key", message));
                 }
                 Some(slot) => (slots[slot], next) = (value, slot + 1),
-                None => others = true,
+                None => others.push((key, value)),
             }
         }
         self.out.push('{');
@@ -44,7 +45,11 @@ impl<'a> Reader<'a, '_> {
                 && !self.shape.takes(&prop.node, json::Kind::Null)
             {
                 self.count_form(true, |sent| sent.nulls);
+                self.counts.dropped += 1;
             } else {
+                if prop.flat == Flat::Doubled {
+                    self.doubled(&prop.name, path);
+                }
                 self.separate();
                 quote(&prop.name, &mut self.out);
                 self.out.push(':');
@@ -55,7 +60,7 @@ impl<'a> Reader<'a, '_> {
             self.count_form(false, |sent| sent.entries);
         }
         let mut keys = Keys::default();
-        for (key, value) in item.members().filter(|(key, _)| others && position(object, key, 0).is_none()) {
+        for (key, value) in others {
             if let Rest::Entries(entry) = &object.rest {
                 self.entry(entry, &key, value, path, &mut keys);
                 continue;
@@ -113,6 +118,9 @@ impl<'a> Reader<'a, '_> {
     ) {
         let path = map.key(key);
         self.reserved(key, map);
+        if entry.0.flat == Some(Flat::Doubled) {
+            self.doubled(key, map);
+        }
         self.separate();
         let start = self.mark();
         if matches!(entry.0.kind, Kind::String(None)) && entry.0.probes.is_empty() {
@@ -139,7 +147,7 @@ impl<'a> Reader<'a, '_> {
 
     /// Reports a key that equals an earlier one, as text or as the key's type sees it.
     fn distinct(&mut self, node: &Node, keys: &Keys, path: &Path<'_>) {
-        if keys.spans.len() < 2 {
+        if keys.spans.len() < 2 || self.effort.is_spent() {
             return;
         }
         let texts = || keys.spans.iter().map(|span| &self.out[span.clone()]);
@@ -159,10 +167,17 @@ impl<'a> Reader<'a, '_> {
             self.findings.add(|| Violation::of(&path.key(&key), "duplicate_key", "this key is repeated"));
         }
     }
-}
 
-/// The field that `key` names. Fields mostly come in order, so `likely` is tried first.
-fn position(object: &Object, key: &str, likely: usize) -> Option<usize> {
-    let hit = object.props.get(likely).is_some_and(|prop| prop.name == key);
-    if hit { Some(likely) } else { object.props.iter().position(|prop| prop.is_named(key)) }
+    fn doubled(&mut self, key: &str, object: &Path<'_>) {
+        let message = "the Rust type would hold this key twice, once in a flattened map";
+        self.findings.add(|| Violation::of(&object.key(key), "duplicate_key", message));
+    }
+
+    /// The field that `key` names. Fields mostly come in order, so `likely` is tried first.
+    fn position(&mut self, object: &'a Object, key: &str, likely: usize) -> Option<usize> {
+        if object.props.get(likely).is_some_and(|prop| prop.name == key) {
+            return Some(likely);
+        }
+        self.lookup.field(object, key)
+    }
 }

@@ -1,13 +1,23 @@
 //! A shape, flattened for the one-pass reading: at each place, what is sure to be right for each kind of JSON.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use super::effort::Growth;
+use super::load::Load;
+use super::lookup::FEW;
 use crate::shape::{Ints, Kind, Node, Object, Presence, Rest, Shape, Test};
+
+/// How deep a recursive type is read without measuring the reply first.
+pub(super) const SHALLOW: usize = 12;
 
 pub(crate) struct Plan {
     /// The root is first.
     pub(super) steps: Vec<Step>,
+    /// For a recursive type, the same steps written out level by level, which take nothing below [`SHALLOW`].
+    pub(super) shallow: Option<Vec<Step>>,
     pub(super) wrapper: Wrapper,
+    pub(crate) load: Load,
+    pub(crate) growth: Growth,
 }
 
 /// What `{"value": ..}` at the root can mean.
@@ -40,6 +50,7 @@ pub(super) enum Text {
     Any,
     Form(fn(&str) -> bool),
     OneOf(Vec<String>),
+    OneOfMany(HashSet<String>),
 }
 
 impl Text {
@@ -48,6 +59,7 @@ impl Text {
         match self {
             Self::Any => true,
             Self::OneOf(names) => names.iter().any(|name| name == text),
+            Self::OneOfMany(names) => names.contains(text),
             Self::Form(fits) => fits(text),
             Self::None => false,
         }
@@ -92,14 +104,6 @@ pub(super) struct Sole {
 
 impl Plan {
     pub(crate) fn new(shape: &Shape) -> Self {
-        let mut planner = Planner { shape, steps: Vec::new(), pending: Vec::new(), known: HashMap::new() };
-        planner.step(&shape.root);
-        while let Some((index, node)) = planner.pending.pop() {
-            let mut step = Step::default();
-            if planner.add(node, &mut step).is_some() {
-                planner.steps[index] = step;
-            }
-        }
         let has_value = |leaf: &&Node| match &leaf.kind {
             Kind::Object(object) => {
                 !matches!(object.rest, Rest::Closed) || object.props.iter().any(|p| p.is_named("value"))
@@ -111,16 +115,30 @@ impl Plan {
             (true, false) => Wrapper::Spelling,
             (true, true) => Wrapper::Either,
         };
-        Self { steps: planner.steps, wrapper }
+        let is_recursive = shape.is_recursive();
+        Self {
+            steps: Planner::plan(shape, None),
+            shallow: is_recursive.then(|| Planner::plan(shape, Some(0))),
+            wrapper,
+            load: Load::of(shape),
+            growth: if shape.forks().is_empty() { Growth::WithSize } else { Growth::Backtracking },
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_recursive(&self) -> bool {
+        self.shallow.is_some()
     }
 }
 
 struct Planner<'a> {
     shape: &'a Shape,
     steps: Vec<Step>,
-    pending: Vec<(usize, &'a Node)>,
-    /// The step of each node, by its address.
-    known: HashMap<usize, usize>,
+    /// The level of the steps that are being added, if each level has its own.
+    level: Option<usize>,
+    pending: Vec<(usize, &'a Node, Option<usize>)>,
+    /// The step of each node, by its address and level.
+    known: HashMap<(usize, Option<usize>), usize>,
 }
 
 /// Whether the type's own `Deserialize` fails wherever the full reading would, once the shape is right.
@@ -130,14 +148,31 @@ fn is_sure(node: &Node) -> bool {
 }
 
 impl<'a> Planner<'a> {
+    fn plan(shape: &'a Shape, level: Option<usize>) -> Vec<Step> {
+        let mut planner =
+            Self { shape, steps: Vec::new(), level, pending: Vec::new(), known: HashMap::new() };
+        planner.step(&shape.root);
+        while let Some((index, node, level)) = planner.pending.pop() {
+            if level.is_some_and(|level| level > SHALLOW) {
+                continue;
+            }
+            planner.level = level.map(|level| level + 1);
+            let mut step = Step::default();
+            if planner.add(node, &mut step).is_some() {
+                planner.steps[index] = step;
+            }
+        }
+        planner.steps
+    }
+
     fn step(&mut self, node: &'a Node) -> usize {
         let node = match node.kind {
             Kind::Ref(def) if is_sure(node) => &self.shape.defs[def].node,
             _ => node,
         };
-        *self.known.entry(std::ptr::from_ref(node).addr()).or_insert_with(|| {
+        *self.known.entry((std::ptr::from_ref(node).addr(), self.level)).or_insert_with(|| {
             self.steps.push(Step::default());
-            self.pending.push((self.steps.len() - 1, node));
+            self.pending.push((self.steps.len() - 1, node, self.level));
             self.steps.len() - 1
         })
     }
@@ -160,9 +195,13 @@ impl<'a> Planner<'a> {
                 step.text = Text::Form(form.fits);
             }
             Kind::Enum(choices) if matches!(step.text, Text::None) => {
-                step.text = Text::OneOf(
-                    choices.iter().map(|c| c.value.as_str().map(str::to_owned)).collect::<Option<_>>()?,
-                );
+                let names = choices.iter().map(|choice| choice.value.as_str().map(str::to_owned));
+                let names: Vec<_> = names.collect::<Option<_>>()?;
+                step.text = if names.len() <= 4 * FEW {
+                    Text::OneOf(names)
+                } else {
+                    Text::OneOfMany(names.into_iter().collect())
+                };
             }
             Kind::Array { item, length } if step.array.is_none() => {
                 let unique = node.probes.iter().any(|probe| matches!(probe.test, Test::Repeat(_)));

@@ -5,6 +5,8 @@
 
 use std::collections::HashMap;
 
+use super::effort::{Effort, Growth};
+use super::lookup::Lookup;
 use crate::dialect::Spellings;
 use crate::domain::Walk;
 use crate::json::key::RESERVED;
@@ -21,12 +23,28 @@ pub(crate) struct Reader<'a, 'w> {
     pub(crate) findings: Findings,
     /// Takes the violations of the types that values are read through.
     pub(super) domain: &'a mut Walk<'w>,
-    /// How many strict spellings have been read.
-    pub(super) spelled: usize,
-    /// How many forms have been read that the dialect sent does not use.
-    pub(super) foreign: usize,
+    pub(super) counts: Counts,
     /// The choice made for each union and value that needed a trial.
     pub(super) choices: HashMap<(usize, usize), super::union::Pick>,
+    pub(super) lookup: Lookup<'a>,
+    pub(super) effort: Effort,
+    /// How many trials the value is being read within.
+    pub(super) open_trials: usize,
+    /// Whether serde will read the value from a buffer.
+    is_buffered: bool,
+}
+
+/// What has been read so far that tells one valid reading from another.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    /// Strict spellings.
+    pub(super) spelled: usize,
+    /// Forms that the dialect sent does not use.
+    pub(super) foreign: usize,
+    /// Values that break their node's keywords. They are counted only in a trial.
+    pub(super) unmet: usize,
+    /// Each `null` that was read as an absent field.
+    pub(super) dropped: usize,
 }
 
 /// A point to go back to after a trial.
@@ -35,8 +53,7 @@ pub(super) struct Mark {
     pub(super) out: usize,
     pub(super) findings: usize,
     domain: usize,
-    pub(super) spelled: usize,
-    pub(super) foreign: usize,
+    pub(super) counts: Counts,
 }
 
 impl<'a, 'w> Reader<'a, 'w> {
@@ -48,14 +65,36 @@ impl<'a, 'w> Reader<'a, 'w> {
             out: String::new(),
             findings,
             domain,
-            spelled: 0,
-            foreign: 0,
+            counts: Counts::default(),
             choices: HashMap::new(),
+            lookup: Lookup::default(),
+            effort: Effort::new(Growth::WithSize, 0),
+            open_trials: 0,
+            is_buffered: false,
         }
     }
 
-    /// Reads the whole answer, which may stand inside `{"value"}`.
-    pub(crate) fn root(&mut self, answer: Item<'_>) {
+    /// Reads the whole answer, and sets aside the work for serde to read what comes of it.
+    pub(crate) fn answer(&mut self, answer: Item<'_>, growth: Growth) -> Result<(), Violation> {
+        self.effort = Effort::new(growth, answer.raw().len());
+        self.root(answer);
+        if self.findings.count == 0 {
+            self.may_ask_serde(&self.shape.root, 0);
+        }
+        if self.effort.is_spent() {
+            let message = "takes too much work to match against its alternatives; nest it less deeply";
+            return Err(Violation::of(&Path::Root, "too_complex", message));
+        }
+        Ok(())
+    }
+
+    /// Whether the budget lets serde read the value just written, which starts at `start`.
+    pub(super) fn may_ask_serde(&mut self, node: &Node, start: usize) -> bool {
+        self.effort.pay_for_serde(self.shape, node, &self.out[start..])
+    }
+
+    /// Reads the root, which may stand inside `{"value"}`.
+    fn root(&mut self, answer: Item<'_>) {
         let (shape, root) = (self.shape, &self.shape.root);
         self.out.reserve(answer.raw().len());
         let Some(inner) = answer.only("value").filter(|_| shape.is_bare(false)) else {
@@ -76,13 +115,11 @@ impl<'a, 'w> Reader<'a, 'w> {
     }
 
     pub(super) fn mark(&self) -> Mark {
-        let (spelled, foreign) = (self.spelled, self.foreign);
         Mark {
             out: self.out.len(),
             findings: self.findings.count,
             domain: self.domain.count(),
-            spelled,
-            foreign,
+            counts: self.counts,
         }
     }
 
@@ -90,7 +127,7 @@ impl<'a, 'w> Reader<'a, 'w> {
         self.out.truncate(mark.out);
         self.findings.rewind(mark.findings);
         self.domain.findings.rewind(mark.domain);
-        (self.spelled, self.foreign) = (mark.spelled, mark.foreign);
+        self.counts = mark.counts;
     }
 
     /// Whether a strict spelling may be read. A run-time schema reads only those of the dialect sent.
@@ -100,8 +137,8 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     /// Counts a value that came in a strict spelling, or in its own form where there is one.
     pub(super) fn count_form(&mut self, spelled: bool, spelling: fn(Spellings) -> bool) {
-        self.spelled += usize::from(spelled);
-        self.foreign += usize::from(self.sent.is_some_and(|sent| spelling(sent) != spelled));
+        self.counts.spelled += usize::from(spelled);
+        self.counts.foreign += usize::from(self.sent.is_some_and(|sent| spelling(sent) != spelled));
     }
 
     /// Reports a value, and copies it.
@@ -136,11 +173,39 @@ impl<'a, 'w> Reader<'a, 'w> {
     }
 
     pub(super) fn read(&mut self, node: &'a Node, item: Item<'_>, path: &Path<'_>) {
+        if !self.effort.spend(1) {
+            return;
+        }
         let start = self.mark();
+        let was_buffered = self.is_buffered;
+        self.is_buffered |= node.buffered;
+        crate::stack::deeper(|| self.read_kind(node, item, path));
+        self.is_buffered = was_buffered;
+        for probe in &node.probes {
+            if self.findings.count == start.findings {
+                self.probe(probe, node, start.out, path);
+            }
+        }
+        if self.open_trials > 0 && !node.keywords.is_empty() && self.findings.count == start.findings {
+            self.count_keywords(node, start.out);
+        }
+    }
+
+    /// Notes whether the value just written, which starts at `start`, breaks a keyword of its node.
+    fn count_keywords(&mut self, node: &Node, start: usize) {
+        if let Some(doc) = Doc::trusted(&self.out[start..])
+            && self.effort.spend(doc.root().weight())
+            && !node.keywords_hold(doc.root())
+        {
+            self.counts.unmet += 1;
+        }
+    }
+
+    fn read_kind(&mut self, node: &'a Node, item: Item<'_>, path: &Path<'_>) {
         match (&node.kind, item.kind()) {
             (Kind::Ref(def), _) => self.read(&self.shape.defs[*def].node, item, path),
             (Kind::Union(branches), _) => self.union(node, branches, item, path),
-            (Kind::Any, _) => self.any(item, path),
+            (Kind::Any, _) => self.any(node, item, path),
             (Kind::Enum(choices), _) => self.choice(choices, item, path),
             (Kind::Null, json::Kind::Null) | (Kind::Boolean, json::Kind::Boolean) => {
                 self.out.push_str(item.raw())
@@ -149,7 +214,7 @@ impl<'a, 'w> Reader<'a, 'w> {
                 self.integer(*ints, item, path)
             }
             (Kind::Number { single: true }, json::Kind::Number)
-                if !item.raw().parse().is_ok_and(f32::is_finite) =>
+                if self.shape.derived && !item.raw().parse().is_ok_and(f32::is_finite) =>
             {
                 self.reject(item, || {
                     Violation::of(path, "number_range", "is beyond a 32-bit float").quoting(item.raw())
@@ -191,29 +256,32 @@ impl<'a, 'w> Reader<'a, 'w> {
             }
             _ => self.wrong_type(node, item, path),
         }
-        for probe in &node.probes {
-            if self.findings.count == start.findings {
-                self.probe(probe, node, start.out, path);
-            }
-        }
     }
 
-    fn any(&mut self, item: Item<'_>, path: &Path<'_>) {
+    fn any(&mut self, node: &Node, item: Item<'_>, path: &Path<'_>) {
         self.out.push_str(item.raw());
         if self.shape.derived {
-            self.fits_a_value(item, path);
+            self.fits_a_value(node, item, path);
         }
     }
 
     /// Finds what a `serde_json::Value` would round or misread.
-    fn fits_a_value(&mut self, item: Item<'_>, path: &Path<'_>) {
+    fn fits_a_value(&mut self, node: &Node, item: Item<'_>, path: &Path<'_>) {
         if item.kind() == json::Kind::Number && number::is_past_64_bits(item.raw()) {
             self.findings.add(|| Violation::of(path, "number_range", "the integer is beyond 64 bits"));
+        } else if item.kind() == json::Kind::Number
+            && node.keeps_digits
+            && self.is_buffered
+            && is_rounded(item.raw())
+        {
+            self.findings.add(|| Violation::of(path, "number_range", "has more digits than a 64-bit float"));
         }
-        item.items().enumerate().for_each(|(index, element)| self.fits_a_value(element, &path.index(index)));
+        item.items()
+            .enumerate()
+            .for_each(|(index, element)| self.fits_a_value(node, element, &path.index(index)));
         for (key, value) in item.members() {
             self.reserved(&key, path);
-            self.fits_a_value(value, &path.key(&key));
+            self.fits_a_value(node, value, &path.key(&key));
         }
     }
 
@@ -223,8 +291,8 @@ impl<'a, 'w> Reader<'a, 'w> {
         }
     }
 
-    fn choice(&mut self, choices: &[Choice], item: Item<'_>, path: &Path<'_>) {
-        match choices.iter().find(|choice| choice.matches(item)).map(|choice| choice.value.as_str()) {
+    fn choice(&mut self, choices: &'a [Choice], item: Item<'_>, path: &Path<'_>) {
+        match self.lookup.choice(choices, item).map(|choice| choice.value.as_str()) {
             Some(Some(name)) => quote(name, &mut self.out),
             Some(None) => self.out.push_str(item.raw()),
             None => self.reject(item, || {
@@ -295,12 +363,23 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     /// Puts a question to the Rust type about the value just written, which starts at `start`.
     fn probe(&mut self, probe: &Probe, node: &Node, start: usize, path: &Path<'_>) {
+        if matches!(probe.test, Test::Variant(..)) || !self.may_ask_serde(node, start) {
+            return;
+        }
         let visible = (!probe.hidden.is_empty()).then(|| without(&self.out[start..], &probe.hidden));
         let text = visible.as_deref().unwrap_or(&self.out[start..]);
         match probe.test {
             Test::Holds(holds) => {
                 if let Err(error) = holds(text) {
+                    self.effort.conversion_refused |= text.starts_with(['[', '{']);
                     self.findings.add(|| refused(path, &error.message));
+                }
+            }
+            Test::Present(is_present) => {
+                if !is_present(text) {
+                    let message =
+                        "serde would drop these fields, as it cannot read them where they are flattened";
+                    self.findings.add(|| Violation::of(path, "variant", message));
                 }
             }
             Test::Rules(rules) => rules(text, path, self.domain),
@@ -315,6 +394,12 @@ impl<'a, 'w> Reader<'a, 'w> {
             Test::Repeat(_) | Test::Variant(..) => {}
         }
     }
+}
+
+/// Whether a number changes its value on the way through an `f64`.
+fn is_rounded(raw: &str) -> bool {
+    let exact = |raw: &str| number::Exact::new(raw).to_string();
+    number::nearest(raw).is_none_or(|nearest| exact(&nearest.to_string()) != exact(raw))
 }
 
 /// The violation for a value that has the right shape, and that its type does not take.

@@ -27,7 +27,24 @@ pub(super) struct Trial {
     pub(super) faults: usize,
     spelled: bool,
     foreign: bool,
+    /// The value breaks a keyword of the branch.
+    unmet: bool,
+    /// How many times `null` was read as an absent field of a run-time schema.
+    dropped: usize,
+    /// For a branch that fails, how many of the value's keys it does not know.
+    strangers: usize,
     text: String,
+}
+
+impl Trial {
+    /// The least is the branch that was meant. Of branches that all fail, it knows most of the keys.
+    /// Of those that pass, it keeps to its keywords and to the dialect, and then keeps each `null` that it can.
+    fn rank(&self) -> impl Ord + use<> {
+        if self.faults > 0 {
+            return (true, self.strangers, self.faults, self.foreign, 0);
+        }
+        (false, usize::from(self.unmet), 0, self.foreign, self.dropped)
+    }
 }
 
 impl<'a> Reader<'a, '_> {
@@ -57,7 +74,10 @@ impl<'a> Reader<'a, '_> {
             Pick::Branch(index) => {
                 let start = self.mark();
                 self.read(&branches[index], item, path);
-                if self.findings.count == start.findings && self.serde_may_differ(branches, index, item) {
+                if self.findings.count == start.findings
+                    && self.serde_may_differ(branches, index, item)
+                    && self.may_ask_serde(node, start.out)
+                {
                     self.same_variant(&branches[index], start.out, path);
                 }
             }
@@ -70,32 +90,42 @@ impl<'a> Reader<'a, '_> {
 
     pub(super) fn trial(&mut self, node: &'a Node, item: Item<'_>) -> Trial {
         let start = self.mark();
+        self.open_trials += 1;
         self.read(node, item, &Path::Root);
-        let (faults, spelled) = (self.findings.count - start.findings, self.spelled > start.spelled);
-        let text = if faults == 0 { self.out[start.out..].to_owned() } else { String::new() };
-        let trial = Trial { faults, spelled, foreign: self.foreign > start.foreign, text };
+        self.open_trials -= 1;
+        let faults = self.findings.count - start.findings;
+        let trial = Trial {
+            faults,
+            spelled: self.counts.spelled > start.counts.spelled,
+            foreign: self.counts.foreign > start.counts.foreign,
+            unmet: self.counts.unmet > start.counts.unmet,
+            dropped: if self.shape.derived { 0 } else { self.counts.dropped - start.counts.dropped },
+            strangers: 0,
+            text: if faults == 0 { self.out[start.out..].to_owned() } else { String::new() },
+        };
         self.rewind(start);
         trial
     }
 
     fn pick(&mut self, branches: &'a [Node], indexes: impl Iterator<Item = usize>, item: Item<'_>) -> Pick {
-        let mut trials: Vec<_> = indexes.map(|index| (index, self.trial(&branches[index], item))).collect();
-        // Of branches that all fail, the one that knows most of the keys is the one that was meant.
-        let rank = |(index, trial): &(usize, Trial)| {
-            let strangers = match &self.shape.resolve(&branches[*index]).kind {
-                Kind::Object(object) if trial.faults > 0 => item
-                    .members()
-                    .filter(|(key, _)| !object.props.iter().any(|prop| prop.is_named(key)))
-                    .count(),
-                _ => 0,
-            };
-            (trial.faults > 0, strangers, trial.faults, trial.foreign)
-        };
-        trials.sort_by_cached_key(rank);
+        self.effort.allow_trials(branches.len());
+        let mut trials = Vec::new();
+        for index in indexes {
+            let mut trial = self.trial(&branches[index], item);
+            if trial.faults > 0 {
+                trial.strangers = self.strangers(&branches[index], item);
+            }
+            trials.push((index, trial));
+        }
+        let rank = |(_, trial): &(usize, Trial)| trial.rank();
+        trials.sort_by_key(rank);
         let Some((first @ (index, best), others)) = trials.split_first() else { return Pick::None };
         let value = |trial: &Trial| Doc::trusted(&trial.text).map(|doc| doc.root().fingerprint());
         let differs = |other: &Trial| {
-            other.faults == 0 && (best.spelled || other.spelled) && value(other) != value(best)
+            other.faults == 0
+                && other.unmet == best.unmet
+                && (best.spelled || other.spelled)
+                && value(other) != value(best)
         };
         match others.first() {
             Some(second) if best.faults > 0 && rank(second) == rank(first) => Pick::None,
@@ -109,15 +139,22 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
+    fn strangers(&mut self, branch: &'a Node, item: Item<'_>) -> usize {
+        let Kind::Object(object) = &self.shape.resolve(branch).kind else { return 0 };
+        item.members().filter(|(key, _)| self.lookup.field(object, key).is_none()).count()
+    }
+
     /// Whether another branch could catch the value in serde, which reads an array as a struct too.
     ///
     /// Asking serde reads the whole value again, at every level of a recursive type, so it is spared where it can be.
     fn serde_may_differ(&self, branches: &[Node], chosen: usize, item: Item<'_>) -> bool {
         let catches = |leaf: &&Node| match &leaf.kind {
             Kind::Object(object) => {
-                item.kind() == json::Kind::Object || object.as_map().is_none() || self.spelled > 0
+                item.kind() == json::Kind::Object || object.as_map().is_none() || self.counts.spelled > 0
             }
-            Kind::Array { .. } | Kind::Tuple(_) => item.kind() == json::Kind::Array || self.spelled > 0,
+            Kind::Array { .. } | Kind::Tuple(_) => {
+                item.kind() == json::Kind::Array || self.counts.spelled > 0
+            }
             Kind::Enum(_) => item.kind() == json::Kind::Object,
             Kind::Any => true,
             _ => leaf.probes.iter().any(|probe| matches!(probe.test, Test::Holds(_))),
@@ -139,7 +176,7 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    fn likeness(&self, node: &Node, item: Item<'_>) -> Likeness {
+    fn likeness(&mut self, node: &'a Node, item: Item<'_>) -> Likeness {
         let node = self.shape.resolve(node);
         match (&node.kind, item.kind()) {
             (Kind::Union(branches), _) => {
@@ -161,14 +198,15 @@ impl<'a> Reader<'a, '_> {
                 Likeness::Alike
             }
             (_, kind) if !self.shape.takes(node, kind) => Likeness::OtherKind,
-            (Kind::Enum(choices), _) if !choices.iter().any(|choice| choice.matches(item)) => {
-                Likeness::OtherTag
-            }
+            (Kind::Enum(choices), _) => match self.lookup.choice(choices, item) {
+                Some(_) => Likeness::Alike,
+                None => Likeness::OtherTag,
+            },
             _ => Likeness::Alike,
         }
     }
 
-    fn object_likeness(&self, object: &Object, item: Item<'_>) -> Likeness {
+    fn object_likeness(&mut self, object: &'a Object, item: Item<'_>) -> Likeness {
         if object.props.iter().any(|prop| is_failed_tag(prop, item)) {
             return Likeness::OtherTag;
         }
@@ -176,7 +214,7 @@ impl<'a> Reader<'a, '_> {
             .props
             .iter()
             .all(|prop| prop.presence != Presence::Required || member(item, prop).is_some());
-        let known = || item.members().all(|(key, _)| object.props.iter().any(|prop| prop.is_named(&key)));
+        let mut known = || item.members().all(|(key, _)| self.lookup.field(object, &key).is_some());
         if complete && (!matches!(object.rest, Rest::Closed) || known()) {
             Likeness::Alike
         } else {
@@ -225,10 +263,11 @@ impl<'a> Reader<'a, '_> {
 }
 
 fn member<'i>(item: Item<'i>, prop: &Prop) -> Option<Item<'i>> {
-    item.members().find(|(key, _)| prop.is_named(key)).map(|(_, value)| value)
+    let names = std::iter::once(&*prop.name).chain(prop.aliases.iter().copied());
+    names.map(|name| item.get(name)).find(|value| value.exists())
 }
 
-fn is_failed_tag(prop: &Prop, item: Item<'_>) -> bool {
+pub(super) fn is_failed_tag(prop: &Prop, item: Item<'_>) -> bool {
     prop.tag
         && !member(item, prop).is_some_and(|value| prop.variant_name().is_none_or(|name| name.matches(value)))
 }

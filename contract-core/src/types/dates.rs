@@ -13,18 +13,55 @@ fn masked<'a>(text: &'a str, mask: &str) -> Option<&'a str> {
     start.bytes().zip(mask.bytes()).all(fits).then_some(rest)
 }
 
+/// The rest of `text` after two digits that make at most `most`.
+fn after_two_digits(text: &str, most: u8) -> Option<&str> {
+    let rest = masked(text, "00")?;
+    if text[..2].parse::<u8>().ok()? > most {
+        return None;
+    }
+    Some(rest)
+}
+
+/// The rest of `text` after `hh:mm`.
+fn after_minutes(text: &str) -> Option<&str> {
+    after_two_digits(after_two_digits(text, 23)?.strip_prefix(':')?, 59)
+}
+
+/// The rest of `text` after a time of day. The parsers would alter a second of 60, and cut a tenth digit.
 fn after_time(text: &str) -> Option<&str> {
-    let rest = masked(text, "00:00:00")?;
-    Some(masked(rest, ".0").map_or(rest, |rest| rest.trim_start_matches(|c: char| c.is_ascii_digit())))
+    let rest = after_two_digits(after_minutes(text)?.strip_prefix(':')?, 59)?;
+    let Some(fraction) = rest.strip_prefix('.') else { return Some(rest) };
+    let digits = fraction.bytes().take_while(u8::is_ascii_digit).count();
+    if !(1..=9).contains(&digits) {
+        return None;
+    }
+    Some(&fraction[digits..])
 }
 
-fn after_date_time(text: &str) -> Option<&str> {
-    after_time(masked(text, "0000-00-00T")?)
-}
-
+/// The rest of `text` after a date, a time and an offset. RFC 3339 allows a lower-case `t` and `z`.
 fn after_instant(text: &str) -> Option<&str> {
-    let rest = after_date_time(text)?;
-    ["Z", "+00:00", "-00:00"].iter().find_map(|offset| masked(rest, offset))
+    let offset = after_time(masked(text, "0000-00-00T")?)?;
+    masked(offset, "Z").or_else(|| after_minutes(offset.strip_prefix(['+', '-'])?))
+}
+
+fn is_instant(text: &str) -> bool {
+    after_instant(text) == Some("")
+}
+
+/// chrono can hold a leap second, and takes one in any minute. RFC 3339 has it only in the last of a UTC day.
+#[cfg(feature = "chrono")]
+fn is_instant_or_leap_second(text: &str) -> bool {
+    use chrono::Timelike;
+
+    let Some(rest) = masked(text, "0000-00-00T00:00:60") else { return is_instant(text) };
+    let second_before = format!("{}59{rest}", &text[.."0000-00-00T00:00:".len()]);
+    let Ok(instant) = second_before.parse::<chrono::DateTime<chrono::Utc>>() else { return false };
+    is_instant(&second_before) && instant.hour() == 23 && instant.minute() == 59
+}
+
+fn is_local(text: &str) -> bool {
+    let time = masked(text, "0000-00-00").and_then(|rest| rest.strip_prefix('T'));
+    time.and_then(after_time) == Some("")
 }
 
 const DAY: &str = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])";
@@ -35,9 +72,9 @@ fn date<T: serde::de::DeserializeOwned>() -> Node {
         .hinted("format", "date")
 }
 
-fn instant<T: serde::de::DeserializeOwned>() -> Node {
+fn instant<T: serde::de::DeserializeOwned>(fits: fn(&str) -> bool) -> Node {
     let what = "a real date and time with an offset, as YYYY-MM-DDThh:mm:ssZ";
-    text::<T>(what, |text| after_instant(text) == Some("")).hinted("format", "date-time")
+    text::<T>(what, fits).hinted("format", "date-time")
 }
 
 // JSON Schema's `time` and `date-time` need an offset, so these two have patterns.
@@ -48,8 +85,7 @@ fn time<T: serde::de::DeserializeOwned>() -> Node {
 
 fn local<T: serde::de::DeserializeOwned>() -> Node {
     let what = "a real date and time with no offset, as YYYY-MM-DDThh:mm:ss";
-    let mut node = text::<T>(what, |text| after_date_time(text) == Some(""))
-        .hinted("pattern", format!("^{DAY}T{CLOCK}$"));
+    let mut node = text::<T>(what, is_local).hinted("pattern", format!("^{DAY}T{CLOCK}$"));
     node.tell("must be a real date");
     node
 }
@@ -66,8 +102,8 @@ dates! {
     chrono::NaiveDate => date::<Self>();
     chrono::NaiveTime => time::<Self>();
     chrono::NaiveDateTime => local::<Self>();
-    chrono::DateTime<chrono::Utc> => instant::<Self>();
-    chrono::DateTime<chrono::FixedOffset> => instant::<Self>();
+    chrono::DateTime<chrono::Utc> => instant::<Self>(is_instant_or_leap_second);
+    chrono::DateTime<chrono::FixedOffset> => instant::<Self>(is_instant_or_leap_second);
 }
 
 #[cfg(feature = "jiff")]
@@ -75,7 +111,7 @@ dates! {
     jiff::civil::Date => date::<Self>();
     jiff::civil::Time => time::<Self>();
     jiff::civil::DateTime => local::<Self>();
-    jiff::Timestamp => instant::<Self>();
+    jiff::Timestamp => instant::<Self>(is_instant);
     jiff::ZonedDateTime => described::<Self>("a date, time, offset and zone, such as 2026-03-01T09:00:00+01:00[Europe/Paris]", |text| {
         after_instant(text).is_some_and(|zone| zone.starts_with('['))
     });

@@ -34,15 +34,38 @@ mod decimal {
 
 #[cfg(feature = "url")]
 mod link {
+    use percent_encoding::{CONTROLS, utf8_percent_encode};
     use url::Url;
 
     use crate::schema::format::StringFormat;
 
-    /// `Url` drops tabs and line breaks, reads a backslash as a slash, and keeps marks that no URI may have.
+    /// Whether `text` is a URI as it is written, but for letters outside ASCII, which `Url` encodes.
+    ///
+    /// `Url` mends much else. It drops tabs, reads a backslash as a slash, encodes `<`, and rewrites hosts.
     fn is_uri(text: &str) -> bool {
         static URI: StringFormat = StringFormat::new("uri");
-        !text.contains(|c: char| c.is_whitespace() || c.is_control() || c == '\\')
-            && Url::parse(text).is_ok_and(|url| URI.holds(url.as_str()))
+        if text.contains(|c: char| c.is_whitespace() || c.is_control()) {
+            return false;
+        }
+        let Ok(url) = Url::parse(text) else { return false };
+        let encoded = utf8_percent_encode(text, CONTROLS).to_string();
+        URI.holds(&encoded) && URI.holds(url.as_str()) && keeps_host(text, &url)
+    }
+
+    /// Whether `url` has the host that `text` shows a reader. `http://0x7f.1/` has the host `127.0.0.1`.
+    fn keeps_host(text: &str, url: &Url) -> bool {
+        let Some(host) = url.host_str() else { return true };
+        let Some(rest) = text.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//")) else {
+            return false;
+        };
+        let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+        let host_and_port = authority.rsplit('@').next().unwrap_or_default();
+        if host_and_port.starts_with('[') {
+            // Each spelling of an IPv6 address plainly names that address.
+            return true;
+        }
+        let written = host_and_port.split(':').next().unwrap_or_default();
+        written.eq_ignore_ascii_case(host) || written.to_lowercase() == url::quirks::domain_to_unicode(host)
     }
 
     super::scalars! {

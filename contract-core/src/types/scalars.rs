@@ -106,7 +106,7 @@ impl LlmContract for Json {
     const __IS_TEXT: bool = true;
 
     fn __shape(_: &mut Builder) -> Node {
-        Node::default()
+        Node { keeps_digits: true, ..Node::default() }
     }
 
     fn __text(&self) -> Option<&str> {

@@ -1,11 +1,9 @@
 //! Fields and types whose JSON is that of another type: `as`, `from`, `flatten` and `opaque`.
 
-use serde::Deserialize;
-
 use super::LlmContract;
 use crate::json::de::read;
 use crate::shape::build::Builder;
-use crate::shape::{Kind, Node, Test};
+use crate::shape::{Node, Test};
 
 /// The shape of `T`, for a value that is read through it. The invariants of `T` run too.
 pub fn through<T: LlmContract>(builder: &mut Builder) -> Node {
@@ -17,24 +15,6 @@ pub fn through<T: LlmContract>(builder: &mut Builder) -> Node {
         // A failure to read is reported by the value that is built from this one.
         read::<T>(text).into_iter().for_each(|value| value.__walk(path, walk));
     }))
-}
-
-/// Marks the shape of a flattened field of type `T`.
-pub fn flattened<T: LlmContract>(mut node: Node) -> Node {
-    #[derive(Deserialize)]
-    struct Flat<T> {
-        #[serde(flatten)]
-        value: T,
-    }
-
-    // serde makes `None` of a flattened `Option` that it fails to read, so ask whether it did.
-    if node.present().is_some()
-        && let Kind::Union(branches) = &mut node.kind
-    {
-        let pick = |text: &str| read::<Flat<T>>(text).ok().map(|flat| usize::from(flat.value.__is_none()));
-        branches[0] = std::mem::take(&mut branches[0]).variant(pick, 0);
-    }
-    node.buffered()
 }
 
 /// The index that `index_of` gives for the variant of `T` that serde reads.

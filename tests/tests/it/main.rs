@@ -9,6 +9,7 @@ mod gates;
 mod invariants;
 mod local_model;
 mod order;
+mod readings;
 mod requests;
 mod retry;
 mod runtime;

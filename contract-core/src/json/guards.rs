@@ -1,0 +1,82 @@
+//! Keeps a set or a map from losing entries where no shape describes it: behind `as` and `opaque`.
+//!
+//! serde tells a deserializer nothing of the collection that it fills, so these go by the name of the Rust type.
+
+use std::any::type_name;
+use std::collections::HashSet;
+use std::net::{IpAddr, SocketAddr};
+use std::path::Path;
+
+use super::{Item, Kind, number};
+
+/// The name of `T` without its module and its parameters.
+fn bare_name<T>() -> &'static str {
+    let path = type_name::<T>().split('<').next().unwrap_or_default();
+    path.rsplit(':').next().unwrap_or_default()
+}
+
+/// The values that a collection has been given, for one that keeps only one of those that are equal.
+#[derive(Default)]
+pub(super) struct Seen(HashSet<String>);
+
+impl Seen {
+    /// Somewhere to note the items of `Collection`, if that is a set.
+    pub(super) fn for_set<Collection>() -> Option<Self> {
+        let is_set = matches!(bare_name::<Collection>(), "BTreeSet" | "HashSet" | "IndexSet");
+        is_set.then(Self::default)
+    }
+
+    /// Somewhere to note the keys of `Collection`, if that is a map.
+    pub(super) fn for_map<Collection>() -> Option<Self> {
+        let is_map = matches!(bare_name::<Collection>(), "BTreeMap" | "HashMap" | "IndexMap");
+        is_map.then(Self::default)
+    }
+
+    /// Notes an item of type `T`, and says whether it is new.
+    pub(super) fn admits_item<T>(&mut self, item: Item<'_>) -> bool {
+        let spelling = match item.kind() {
+            Kind::String => one_spelling::<T>(&item.text()),
+            _ => None,
+        };
+        self.0.insert(spelling.unwrap_or_else(|| item.fingerprint()))
+    }
+
+    /// Notes a key of type `T`, and says whether it is new. Keys that are equal as text were found before.
+    pub(super) fn admits_key<T>(&mut self, key: &str) -> bool {
+        one_spelling::<T>(key).is_none_or(|spelling| self.0.insert(spelling))
+    }
+}
+
+/// One text for each value, for the well-known types that read the same value from several.
+fn one_spelling<T>(text: &str) -> Option<String> {
+    match bare_name::<T>() {
+        "PathBuf" => Some(format!("{:?}", Path::new(text).components().collect::<Vec<_>>())),
+        "IpAddr" | "Ipv6Addr" => Some(text.parse::<IpAddr>().ok()?.to_string()),
+        "SocketAddr" => Some(text.parse::<SocketAddr>().ok()?.to_string()),
+        "Uuid" if type_name::<T>().starts_with("uuid::") => {
+            Some(text.trim_start_matches("urn:uuid:").replace(['-', '{', '}'], "").to_ascii_lowercase())
+        }
+        "Decimal" if is_decimal::<T>() && number::is_number(text) => {
+            Some(format!("{};", number::Exact::new(text)))
+        }
+        _ => None,
+    }
+}
+
+/// Whether `T` is rust_decimal's `Decimal`, which would take a number by way of an `f64`.
+pub(super) fn is_decimal<T>() -> bool {
+    type_name::<T>().starts_with("rust_decimal::") && bare_name::<T>() == "Decimal"
+}
+
+/// The digits of a number, if a `Decimal` holds them without rounding.
+pub(super) fn decimal_digits(raw: &str) -> Option<String> {
+    const MOST_PLACES: usize = 28;
+    let digits = if raw.contains(['e', 'E']) { number::Exact::new(raw).plain()? } else { raw.to_owned() };
+    let (whole, fraction) = digits.trim_start_matches('-').split_once('.').unwrap_or((&digits, ""));
+    let fraction = fraction.trim_end_matches('0');
+    let mantissa: i128 = [whole, fraction].concat().parse().ok()?;
+    if fraction.len() > MOST_PLACES || mantissa.unsigned_abs() >= 1 << 96 {
+        return None;
+    }
+    Some(digits)
+}
