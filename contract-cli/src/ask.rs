@@ -28,7 +28,7 @@ fn prompt(args: &Ask) -> Result<Prompt> {
 }
 
 pub(crate) fn run(args: Ask) -> Result<bool> {
-    let checker = Document::load(&args.schema)?.contract(false)?.checker().repair(args.repair);
+    let checker = Document::load(&args.schema)?.contract_with_warnings(false)?.checker().repair(args.repair);
     let (schema_hash, timeout) = (checker.schema_hash().to_owned(), Duration::from_secs(args.timeout.into()));
     let builder = Client::builder(args.provider, &args.model).timeout(timeout).stall_timeout(timeout);
     let client =

@@ -40,7 +40,7 @@ impl CheckOptions {
 }
 
 pub(crate) fn run(Check { schema, reply, options }: &Check) -> Result<bool> {
-    let checker = options.checker(&Document::load(schema)?.contract(options.plain)?);
+    let checker = options.checker(&Document::load(schema)?.contract_with_warnings(options.plain)?);
     let verdict = checker.check_completion(&options.reply(reply.as_deref())?);
     if options.json {
         Verdict::new(verdict.as_ref(), checker.schema_hash()).print()?;

@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use contract_core::{Contract, Extract, Finding, LlmContract, SchemaError};
 use serde_json::Value;
 
 use crate::{input, output, yaml};
 
 const MAX_BYTES: usize = 16 << 20;
+
+/// How many warnings of one kind a command other than `lint` prints.
+pub(crate) const MAX_WARNINGS: usize = 10;
 
 pub(crate) struct Document {
     pub(crate) name: String,
@@ -34,11 +37,13 @@ impl Document {
                     why.replace("the reply", "the file")
                 ));
             }
-            Err(_) => {
-                let (value, lines) =
-                    yaml::parse(&text).map_err(|(line, why)| anyhow!("{name}:{line}: {why}"))?;
-                (value, lines.into())
-            }
+            Err(_) => match (yaml::parse(&text), stray_opening(&text)) {
+                (Ok((value, lines)), None) => (value, lines.into()),
+                // In YAML, `//` may open a key.
+                (Ok((value @ Value::Object(_), lines)), Some(_)) if !is_json => (value, lines.into()),
+                (_, Some(why)) => bail!("{name}:1: {why}"),
+                (Err((line, why)), None) => bail!("{name}:{line}: {why}"),
+            },
         };
         Ok(Self { name, value, text, lines })
     }
@@ -54,9 +59,35 @@ impl Document {
         compile(self.value.clone(), plain).map_err(|error| anyhow!("{}: {error}", self.place(error.path())))
     }
 
+    /// The contract, for a command that checks replies by it. Where it is too lax goes to standard error.
+    pub(crate) fn contract_with_warnings(&self, plain: bool) -> Result<Contract> {
+        let contract = self.contract(plain)?;
+        let warnings = contract.warnings();
+        for finding in warnings.iter().take(MAX_WARNINGS) {
+            output::warning(self.warning(finding));
+        }
+        if warnings.len() > MAX_WARNINGS {
+            let more = warnings.len() - MAX_WARNINGS;
+            output::warning(format_args!("{}: and {more} more, which `lint` lists", self.name));
+        }
+        Ok(contract)
+    }
+
     pub(crate) fn warning(&self, finding: &Finding) -> String {
         let fix = finding.fix.as_ref().map(|fix| format!("; {fix}")).unwrap_or_default();
         output::visible(&format!("{}: {}{fix}", self.place(&finding.path), finding.message))
+    }
+}
+
+/// What is wrong with a file that was pasted from a chat or from source code, if it starts like one.
+fn stray_opening(text: &str) -> Option<&'static str> {
+    let text = text.trim_start();
+    if text.starts_with("//") || text.starts_with("/*") {
+        Some("the file starts with a comment, and JSON has none; remove it")
+    } else if text.starts_with("```") || text.starts_with("~~~") {
+        Some("the file starts with a Markdown fence; keep only what is inside it")
+    } else {
+        None
     }
 }
 

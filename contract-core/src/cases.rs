@@ -1,8 +1,12 @@
 //! Case files: saved replies, one a line, each with the verdict that it should get.
 
+mod slips;
+
 use std::any::Any;
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt;
+use std::io::Write;
 use std::ops::Deref;
 
 use serde_json::Value;
@@ -10,12 +14,12 @@ use serde_json::Value;
 use crate::check::Checker;
 use crate::json::{Doc, Item, Json, Kind, quote};
 use crate::path::{Path, excerpt};
-use crate::provider::Completion;
+use crate::provider::{Completion, State};
 use crate::types::Checkable;
 use crate::verdict::{Accepted, Layer, Rejection};
 
 /// One row of a case file, `{"id", "schema", "text" or "response", "finish", "expect", "value"}`, or one line of a
-/// provider's batch output. Other keys are ignored.
+/// provider's batch output. Other keys are ignored; see [`warnings`](Self::warnings) for those that look misspelt.
 #[derive(Clone)]
 pub struct Case {
     id: Option<Json>,
@@ -27,15 +31,42 @@ pub struct Case {
     repaired: Option<Json>,
     /// The members that hold the reply, as they were written.
     reply: String,
+    warnings: Vec<String>,
 }
 
 /// A line that is no row.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CaseError(String);
+pub struct CaseError {
+    message: String,
+    concerns_file: bool,
+}
+
+impl CaseError {
+    fn of_row(message: impl Into<String>) -> Self {
+        Self { message: message.into(), concerns_file: false }
+    }
+
+    fn of_file(message: &str) -> Self {
+        Self { message: message.to_owned(), concerns_file: true }
+    }
+
+    /// Whether the line opens JSON that goes on over the next lines. If it is a file's first, the file is not one
+    /// of rows, and its other lines would each give an error too.
+    ///
+    /// ```
+    /// use contract_core::Case;
+    ///
+    /// assert!(Case::parse("[").unwrap_err().concerns_file());
+    /// assert!(!Case::parse(r#"{"text": 1}"#).unwrap_err().concerns_file());
+    /// ```
+    pub fn concerns_file(&self) -> bool {
+        self.concerns_file
+    }
+}
 
 impl fmt::Display for CaseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.message)
     }
 }
 
@@ -47,55 +78,62 @@ impl Case {
     /// # Errors
     /// If it is not a JSON object with a reply in it.
     pub fn parse(line: &str) -> Result<Self, CaseError> {
-        let fail = |message: &str| CaseError(message.to_owned());
-        let doc = Doc::trusted(crate::extract::trim(line)).ok_or_else(|| fail("not valid JSON"))?;
+        let line = crate::extract::trim(line);
+        let doc = Doc::trusted(line).ok_or_else(|| slips::not_json(line))?;
         let row = doc.root();
-        let given = |key| Some(row.get(key)).filter(|item| !item.is_null());
-        let (key, reply) = match (given("text"), given("response"), given("custom_id")) {
-            (None, _, Some(_)) => ("response", row),
-            (Some(_), Some(_), _) => return Err(fail("has both `text` and `response`; keep one")),
-            (Some(text), ..) if text.kind() == Kind::String => ("text", text),
-            (Some(_), ..) => return Err(fail("`text` must be a string")),
-            (_, Some(response), _) => ("response", response),
-            _ => {
-                return Err(fail(
-                    "expected an object with `text` or `response`, or a line of a provider's batch output",
-                ));
-            }
-        };
-        let mut completion = match key {
-            "text" => Completion::from_text(reply.text()),
-            _ => Completion::read(&*reply.str().unwrap_or(Cow::Borrowed(reply.raw()))),
-        };
-        let mut reply = format!("\"{key}\":{}", reply.raw());
-        if let Some(finish) = given("finish") {
-            completion = completion
-                .with_finish_reason(&finish.str().ok_or_else(|| fail("`finish` must be a string"))?);
-            reply.extend([",\"finish\":", finish.raw()]);
-        }
-        let expect = given("expect").map(|expect| match expect.text().trim().to_lowercase() {
-            name if name == "accept" => Ok(None),
-            name => {
-                Layer::ALL.iter().copied().find(|layer| layer.as_str() == name).map(Some).ok_or_else(|| {
-                    fail(&format!(
-                        "`expect` must be accept, {}",
-                        Layer::ALL.iter().map(|l| l.as_str()).collect::<Vec<_>>().join(", ")
-                    ))
-                })
-            }
-        });
-        let expect = expect.transpose()?;
+        let (completion, reply) = read_reply(row)?;
+        let expect = given(row, "expect").map(read_expect).transpose()?;
         // In a verdict, `"value": null` stands beside a rejection.
         let value = Some(row.get("value")).filter(|value| value.exists() && expect.flatten().is_none());
-        Ok(Self {
-            id: given("id").filter(|_| given("custom_id").is_none()).or(given("custom_id")).map(Json::of),
-            schema: given("schema").map(|schema| schema.raw().to_owned()),
+        let mut case = Self {
+            id: given(row, "custom_id").or(given(row, "id")).map(Json::of),
+            schema: given(row, "schema").map(|schema| schema.raw().to_owned()),
             completion,
             expect,
             value: value.map(Json::of),
-            repaired: given("repaired").map(Json::of),
+            repaired: given(row, "repaired").map(Json::of),
             reply,
-        })
+            warnings: Vec::new(),
+        };
+        if let Some(finish) = given(row, "finish") {
+            if finish.kind() != Kind::String {
+                return Err(CaseError::of_row("`finish` must be a string"));
+            }
+            case.finish_with(finish);
+        }
+        for (key, meant, value) in slips::misspelt_keys(row) {
+            case.warn_of_key(&key, meant, value);
+        }
+        Ok(case)
+    }
+
+    fn finish_with(&mut self, reason: Item<'_>) {
+        let completion = std::mem::replace(&mut self.completion, Completion::from_text(""));
+        self.completion = completion.with_finish_reason(&reason.text());
+        self.reply.extend([",\"finish\":", reason.raw()]);
+    }
+
+    fn warn_of_key(&mut self, key: &str, meant: &str, value: Item<'_>) {
+        // A reply that was cut or declined is no answer, whatever the key that says so is called.
+        if meant == "finish" && is_cut_or_refusal(value) {
+            self.finish_with(value);
+            self.warnings.push(format!("the key {key} is taken for `finish`; rename it"));
+        } else {
+            self.warnings.push(format!("the key {key} is ignored; did you mean `{meant}`?"));
+        }
+    }
+
+    /// A message for each key that looks meant for one that the row lacks. Notes such as `why` get none.
+    ///
+    /// ```
+    /// use contract_core::Case;
+    ///
+    /// let case = Case::parse(r#"{"text": "1", "expected": "accept", "why": "a note"}"#)?;
+    /// assert_eq!(case.warnings(), [r#"the key "expected" is ignored; did you mean `expect`?"#]);
+    /// # Ok::<(), contract_core::CaseError>(())
+    /// ```
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// The row's `id`, or a batch line's `custom_id`.
@@ -169,6 +207,53 @@ impl Case {
     }
 }
 
+/// The member `key` of a row, unless it is missing or `null`.
+fn given<'a>(row: Item<'a>, key: &str) -> Option<Item<'a>> {
+    Some(row.get(key)).filter(|item| !item.is_null())
+}
+
+/// A row's reply, and the member that holds it, as it was written.
+fn read_reply(row: Item<'_>) -> Result<(Completion, String), CaseError> {
+    let envelope = |response: Item<'_>| {
+        let body = response.str().unwrap_or(Cow::Borrowed(response.raw()));
+        Ok((Completion::read(&*body), format!("\"response\":{}", response.raw())))
+    };
+    if row.kind() == Kind::Array {
+        return Err(CaseError::of_row(slips::ARRAY));
+    }
+    match (given(row, "text"), given(row, "response")) {
+        (Some(_), Some(_)) => Err(CaseError::of_row("has both `text` and `response`; keep one")),
+        (Some(text), None) => match text.str() {
+            Some(reply) => Ok((Completion::from_text(reply), format!("\"text\":{}", text.raw()))),
+            None => Err(CaseError::of_row("`text` must be a string")),
+        },
+        (None, _) if given(row, "custom_id").is_some() => envelope(row),
+        (None, Some(response)) => envelope(response),
+        (None, None) => Err(CaseError::of_row(
+            "expected an object with `text` or `response`, or a line of a provider's batch output",
+        )),
+    }
+}
+
+/// The layer that is to reject a row; `None` if it is to be accepted.
+fn read_expect(expect: Item<'_>) -> Result<Option<Layer>, CaseError> {
+    let name = expect.text().trim().to_lowercase();
+    if name == "accept" {
+        return Ok(None);
+    }
+    if let Some(&layer) = Layer::ALL.iter().find(|layer| layer.as_str() == name) {
+        return Ok(Some(layer));
+    }
+    let layers: Vec<_> = Layer::ALL.iter().map(|layer| layer.as_str()).collect();
+    Err(CaseError::of_row(format!("`expect` must be accept, {}", layers.join(", "))))
+}
+
+fn is_cut_or_refusal(finish_reason: Item<'_>) -> bool {
+    let Some(reason) = finish_reason.str() else { return false };
+    let state = Completion::from_text("{}").with_finish_reason(&reason).state();
+    matches!(state, State::Truncation | State::Refusal)
+}
+
 /// The first place where two values differ.
 fn difference(a: Item<'_>, b: Item<'_>, path: &Path<'_>, skip_nulls: bool) -> Option<String> {
     if a.exists() == b.exists() && a.fingerprint() == b.fingerprint()
@@ -206,7 +291,7 @@ impl fmt::Debug for Case {
 
 impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
     /// Runs a case file against this contract, invariants included. A row's own `schema` is not used, and a row with
-    /// no `expect` is to be accepted.
+    /// no `expect` is to be accepted. Each of the rows' [warnings](Case::warnings) goes to standard error once.
     ///
     /// ```
     /// use contract_core::LlmContract;
@@ -219,29 +304,48 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
     /// As a test's assertion does: if a row gets another verdict or value, if a line is broken, or if there are no rows.
     #[track_caller]
     pub fn assert_cases(&self, cases: &str) {
-        let check = self.run();
-        let mismatch = |line| {
-            let mut case = match Case::parse(line) {
+        let mut rows = 0;
+        let mut wrong = Vec::new();
+        let mut warned = HashSet::new();
+        for (number, line) in (1..).zip(cases.lines()) {
+            if crate::extract::trim(line).is_empty() {
+                continue;
+            }
+            rows += 1;
+            let case = match Case::parse(line) {
                 Ok(case) => case,
-                Err(error) => return Some(error.to_string()),
+                Err(error) => {
+                    assert!(rows > 1 || !error.concerns_file, "line {number}: {error}");
+                    wrong.push(format!("line {number}: {error}"));
+                    continue;
+                }
             };
-            case.expect.get_or_insert(None);
-            let verdict = check
-                .completion::<T>(&case.completion)
-                .and_then(|_| check.completion::<Json>(&case.completion));
-            let own = |value: &Json| check.text::<Json>(value.as_str()).ok().map(Accepted::into_inner);
-            let verdict = verdict.as_deref();
-            let found =
-                case.compare(verdict, self.options.extractor.repair, own, self.contract.is_derived())?;
-            Some(case.id.map_or(found.clone(), |id| format!("{}: {found}", excerpt(id.as_str(), 80))))
-        };
-        let rows: Vec<_> =
-            (1..).zip(cases.lines()).filter(|(_, line)| !crate::extract::trim(line).is_empty()).collect();
-        let wrong: Vec<_> = rows
-            .iter()
-            .filter_map(|(number, line)| Some(format!("line {number}: {}", mismatch(line)?)))
-            .collect();
-        assert!(!rows.is_empty(), "the case file has no rows");
-        assert!(wrong.is_empty(), "{} of {} cases differ:\n{}", wrong.len(), rows.len(), wrong.join("\n"));
+            for warning in &case.warnings {
+                if warned.insert(warning.clone()) {
+                    // The test harness would hide an `eprintln!` in a test that passes.
+                    let _ = writeln!(std::io::stderr(), "warning: line {number}: {warning}");
+                }
+            }
+            wrong.extend(self.case_mismatch(case).map(|found| format!("line {number}: {found}")));
+        }
+        assert!(rows > 0, "the case file has no rows");
+        assert!(wrong.is_empty(), "{} of {rows} cases differ:\n{}", wrong.len(), wrong.join("\n"));
+    }
+
+    fn case_mismatch(&self, mut case: Case) -> Option<String> {
+        let check = self.run();
+        case.expect.get_or_insert(None);
+        let verdict =
+            check.completion::<T>(&case.completion).and_then(|_| check.completion::<Json>(&case.completion));
+        let own = |value: &Json| check.text::<Json>(value.as_str()).ok().map(Accepted::into_inner);
+        let repair = self.options.extractor.repair;
+        let mut found = case.compare(verdict.as_deref(), repair, own, self.contract.is_derived())?;
+        if let Some(id) = &case.id {
+            found = format!("{}: {found}", excerpt(id.as_str(), 80));
+        }
+        for warning in &case.warnings {
+            found += &format!(" ({warning})");
+        }
+        Some(found)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use contract_core::{Case, Checker, Completion, Json, Layer, Repair};
+use contract_core::{Accepted, Case, Checker, Completion, Finding, Json, Layer, Rejection, Repair};
 use serde_json::Value;
 
 use crate::args::Eval;
@@ -18,6 +19,13 @@ pub(super) struct Judge<'a> {
     default: Option<(Checker<Json>, Value)>,
 }
 
+/// A row's own schema, compiled.
+#[derive(Clone)]
+struct OwnSchema {
+    checker: Checker<Json>,
+    warnings: Arc<[String]>,
+}
+
 /// All that is kept of a row.
 pub(super) struct Row {
     pub(super) layer: Option<Layer>,
@@ -29,42 +37,42 @@ pub(super) struct Row {
     pub(super) mismatch: Option<String>,
     pub(super) json: Option<String>,
     pub(super) reject: Option<String>,
+    pub(super) key_warnings: Vec<String>,
+    pub(super) schema_warnings: Option<Arc<[String]>>,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(args: &'a Eval, schema: Option<Document>) -> Result<Self> {
         let compile = |schema: Document| {
-            anyhow::Ok((args.options.checker(&schema.contract(args.options.plain)?), schema.value))
+            anyhow::Ok((
+                args.options.checker(&schema.contract_with_warnings(args.options.plain)?),
+                schema.value,
+            ))
         };
         Ok(Self { args, default: schema.map(compile).transpose()? })
     }
 
-    /// The checker of a row's own schema. Rows mostly share a few, so each thread keeps the last ones.
-    fn checker(&self, schema: &str) -> Result<Checker<Json>> {
-        thread_local!(static COMPILED: RefCell<HashMap<String, Checker<Json>>> = RefCell::default());
+    /// Rows mostly share a few schemas, so each thread keeps the last ones.
+    fn own_schema(&self, schema: &str) -> Result<OwnSchema> {
+        thread_local!(static COMPILED: RefCell<HashMap<String, OwnSchema>> = RefCell::default());
         COMPILED.with_borrow_mut(|compiled| {
-            if let Some(checker) = compiled.get(schema) {
-                return Ok(checker.clone());
+            if let Some(own) = compiled.get(schema) {
+                return Ok(own.clone());
             } else if compiled.len() >= 64 {
                 compiled.clear();
             }
             let contract = document::compile(serde_json::from_str(schema)?, self.args.options.plain)
                 .context("the row's schema")?;
-            Ok(compiled.entry(schema.to_owned()).or_insert(self.args.options.checker(&contract)).clone())
+            let warnings = contract.warnings().iter().map(schema_warning).collect();
+            let own = OwnSchema { checker: self.args.options.checker(&contract), warnings };
+            compiled.insert(schema.to_owned(), own.clone());
+            Ok(own)
         })
     }
 
-    pub(super) fn row(&self, line: Option<Vec<u8>>) -> Result<Row> {
-        let line =
-            line.with_context(|| format!("the line passes the limit of {} MiB", input::MAX_ENVELOPE >> 20))?;
-        let (case, options) =
-            (Case::parse(str::from_utf8(&line).ok().context(input::NOT_TEXT)?)?, &self.args.options);
-        let own = case.schema().map(|schema| self.checker(schema)).transpose()?;
-        let checker = own.as_ref().or(self.default.as_ref().map(|(checker, _)| checker));
-        let checker = checker.context("the row has no `schema`; give one with --schema FILE")?;
-
-        let completion = case.completion();
-        let verdict = match completion.api() {
+    fn verdict(&self, checker: &Checker<Json>, completion: &Completion) -> Result<Accepted<Json>, Rejection> {
+        let options = &self.args.options;
+        match completion.api() {
             None if options.envelope && completion.error().is_none() => {
                 let mut envelope = Completion::read(completion.text());
                 if let Some(own_finish) = completion.finish_reason() {
@@ -74,7 +82,20 @@ impl<'a> Judge<'a> {
             }
             _ if options.finish.is_some() => checker.check_completion(&options.finished(completion.clone())),
             _ => checker.check_completion(completion),
-        };
+        }
+    }
+
+    pub(super) fn row(&self, line: Option<Vec<u8>>) -> Result<Row> {
+        let line =
+            line.with_context(|| format!("the line passes the limit of {} MiB", input::MAX_ENVELOPE >> 20))?;
+        let (case, options) =
+            (Case::parse(str::from_utf8(&line).ok().context(input::NOT_TEXT)?)?, &self.args.options);
+        let own = case.schema().map(|schema| self.own_schema(schema)).transpose()?;
+        let checker =
+            own.as_ref().map(|own| &own.checker).or(self.default.as_ref().map(|(checker, _)| checker));
+        let checker = checker.context("the row has no `schema`; give one with --schema FILE")?;
+
+        let verdict = self.verdict(checker, case.completion());
         let json = options.json.then(|| {
             let mut json = Verdict::new(verdict.as_ref(), checker.schema_hash());
             json.id = Some(case.id().and_then(|id| output::raw(id.as_str())));
@@ -100,6 +121,13 @@ impl<'a> Judge<'a> {
             reject: rejection
                 .filter(|_| self.args.rejects.is_some())
                 .map(|rejection| case.to_row(schema, rejection.layer())),
+            key_warnings: case.warnings().to_vec(),
+            schema_warnings: own.as_ref().map(|own| Arc::clone(&own.warnings)),
         })
     }
+}
+
+fn schema_warning(finding: &Finding) -> String {
+    let fix = finding.fix.as_ref().map(|fix| format!("; {fix}")).unwrap_or_default();
+    format!("the row's schema, at {}: {}{fix}", finding.path, finding.message)
 }

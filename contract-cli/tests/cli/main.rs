@@ -9,6 +9,7 @@ mod gate;
 mod schema;
 mod slates;
 mod terminal;
+mod warnings;
 
 use std::io::{Seek, Write};
 use std::process::Command;

@@ -234,3 +234,17 @@ fn a_wrapped_root_keeps_its_references() {
         );
     }
 }
+
+#[test]
+fn a_slip_in_a_case_file_is_named_when_the_cases_are_asserted() {
+    let failure = |cases: &'static str| {
+        let contract = Contract::new(json!({ "type": "integer" })).unwrap();
+        let panic = std::thread::spawn(move || contract.checker().assert_cases(cases)).join().unwrap_err();
+        *panic.downcast::<String>().unwrap()
+    };
+    assert!(failure(r#"{"text": "1", "finish_reason": "length"}"#).contains("got truncation"));
+    assert!(failure(r#"{"text": "true", "expected": "schema"}"#).contains("did you mean `expect`?"));
+    assert!(failure("{\"text\": \"1\"}\r{\"text\": \"2\"}").contains("CR alone"));
+    let array = failure("[\n{\"text\": \"1\"},\n{\"text\": \"2\"}\n]");
+    assert!(array.starts_with("line 1: this is a JSON array") && array.lines().count() == 1, "{array}");
+}
