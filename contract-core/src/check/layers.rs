@@ -7,7 +7,7 @@ use crate::dialect::{Dialect, Spellings};
 use crate::domain::Walk;
 use crate::extract::{Answer, Extract, Extractor, Reasoning};
 use crate::json::de::De;
-use crate::json::{DEEPEST, Doc, Item};
+use crate::json::{DEEPEST, Doc, Item, brake};
 use crate::path::Path;
 use crate::provider::Completion;
 use crate::stack;
@@ -165,7 +165,10 @@ impl Check<'_> {
         if !self.contract.is_derived() {
             return self.read(answer, doc);
         }
-        stack::with_room(self.contract.plan().load.stack(doc.depth()), || self.read(answer, doc))
+        let room = self.contract.plan().load.stack(doc.depth());
+        let verdict =
+            stack::with_room(room, || brake::within_limit(answer.text.len(), || self.read(answer, doc)));
+        verdict.unwrap_or_else(|| Err(Fault::one(Layer::Schema, respell::too_complex())))
     }
 
     fn read<T: LlmContract>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
@@ -202,6 +205,12 @@ impl Check<'_> {
         let mut reader = Reader::new(self.contract.shape(), sent, walk);
         let growth = if derived { self.contract.plan().growth } else { Growth::WithSize };
         reader.answer(answer, growth).map_err(|violation| Fault::one(Layer::Schema, violation))?;
+        if !derived
+            && reader.doubts_a_null()
+            && let Some(kept) = self.keeping_nulls(answer, sent)
+        {
+            return Ok(Some(kept));
+        }
         if derived {
             Fault::unless_clean(Layer::Schema, reader.findings)?;
         } else if let Some(doc) = Doc::trusted(&reader.out)
@@ -211,6 +220,19 @@ impl Check<'_> {
             return Err(Fault::one(Layer::Schema, Violation::flaw(&flaw, &doc)));
         }
         Ok(Some(reader.out))
+    }
+
+    /// The answer with each `null` left as a value, if the schema takes it so.
+    fn keeping_nulls(self, answer: Item<'_>, sent: Option<Spellings>) -> Option<String> {
+        let mut walk = self.walk();
+        let sent = sent.map(|sent| Spellings { nulls: false, ..sent });
+        let mut reader = Reader::new(self.contract.shape(), sent, &mut walk);
+        reader.answer(answer, Growth::WithSize).ok()?;
+        let doc = Doc::trusted(&reader.out)?;
+        if doc.flaw(true).is_some() || self.judge(doc.root()).is_err() {
+            return None;
+        }
+        Some(reader.out)
     }
 
     fn judge(self, value: Item<'_>) -> Result<(), Fault> {

@@ -33,6 +33,7 @@ impl std::error::Error for DeError {}
 
 impl de::Error for DeError {
     fn custom<T: fmt::Display>(message: T) -> Self {
+        super::brake::count_error();
         Self { message: message.to_string(), offset: None }
     }
 }

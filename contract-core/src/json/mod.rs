@@ -3,6 +3,7 @@
 //! `serde_json::Value` keeps the last of two equal keys, rounds long numbers and costs some 70 bytes
 //! a node. A check can afford none of these, so it reads a flat list of tokens that point into the text.
 
+pub(crate) mod brake;
 pub(crate) mod de;
 mod guards;
 pub(crate) mod key;

@@ -170,7 +170,11 @@ impl Importer<'_> {
             "null" => Node::null(),
             "boolean" => Node::of(Kind::Boolean),
             "integer" => Node::of(Kind::Integer(None)),
-            "number" => Node::of(Kind::Number { single: false }),
+            "number" => {
+                // schemars gives an `f32` this format, and serde would make infinity of a number beyond it.
+                let format = sub.plain.get("format").and_then(Value::as_str);
+                Node::of(Kind::Number { single: format == Some("float") })
+            }
             "string" => Node::of(Kind::String(None)),
             "array" if sub.prefix.is_empty() => {
                 Node::list(sub.items.map(|id| self.node(id)).unwrap_or_default(), None)

@@ -32,6 +32,8 @@ pub(crate) struct Reader<'a, 'w> {
     pub(super) open_trials: usize,
     /// Whether serde will read the value from a buffer.
     is_buffered: bool,
+    /// Whether a value was read whose schema depends on a condition, which a shape cannot show.
+    met_condition: bool,
 }
 
 /// What has been read so far that tells one valid reading from another.
@@ -71,6 +73,7 @@ impl<'a, 'w> Reader<'a, 'w> {
             effort: Effort::new(Growth::WithSize, 0),
             open_trials: 0,
             is_buffered: false,
+            met_condition: false,
         }
     }
 
@@ -82,10 +85,14 @@ impl<'a, 'w> Reader<'a, 'w> {
             self.may_ask_serde(&self.shape.root, 0);
         }
         if self.effort.is_spent() {
-            let message = "takes too much work to match against its alternatives; nest it less deeply";
-            return Err(Violation::of(&Path::Root, "too_complex", message));
+            return Err(too_complex());
         }
         Ok(())
+    }
+
+    /// Whether a `null` was read as an absent field, where the schema may take it as a value after all.
+    pub(crate) fn doubts_a_null(&self) -> bool {
+        self.met_condition && self.counts.dropped > 0
     }
 
     /// Whether the budget lets serde read the value just written, which starts at `start`.
@@ -177,6 +184,8 @@ impl<'a, 'w> Reader<'a, 'w> {
             return;
         }
         let start = self.mark();
+        self.met_condition |=
+            node.keywords.iter().any(|(name, _)| name == "if" || name == "dependentSchemas");
         let was_buffered = self.is_buffered;
         self.is_buffered |= node.buffered;
         crate::stack::deeper(|| self.read_kind(node, item, path));
@@ -394,6 +403,11 @@ impl<'a, 'w> Reader<'a, 'w> {
             Test::Repeat(_) | Test::Variant(..) => {}
         }
     }
+}
+
+pub(crate) fn too_complex() -> Violation {
+    let message = "takes too much work to match against its alternatives; nest it less deeply";
+    Violation::of(&Path::Root, "too_complex", message)
 }
 
 /// Whether a number changes its value on the way through an `f64`.

@@ -86,6 +86,8 @@ fn an_opaque_type_loses_nothing() {
         struct Tagged { #[contract(opaque)] x: Buffered }
         struct Ids { #[contract(opaque)] x: BTreeMap<u32, String> }
     }
+    assert_eq!(verdict::<Single>("{'x':1e39}"), "schema: $.x number_range");
+    assert_eq!(verdict::<Tagged>("{'x':{'kind':'Ratio','ratio':1e39}}"), "schema: $.x.ratio number_range");
     assert_eq!(verdict::<Ids>("{'x':{'1':'a','01':'b'}}"), "schema: $.x invalid_value");
     assert_eq!(verdict::<Ids>("{'x':{'1':'a','10':'b'}}"), "accept");
 }
@@ -173,6 +175,21 @@ fn a_union_under_sent_as_is_chosen_with_its_keywords_and_keeps_a_null() {
 }
 
 #[test]
+fn a_null_that_a_condition_allows_is_kept_under_sent_as() {
+    let contract = Contract::new(json!({
+        "required": ["paid"],
+        "properties": { "paid": { "type": "boolean" } },
+        "if": { "properties": { "paid": { "const": true } } },
+        "then": { "properties": { "amount": { "type": "integer" } } },
+        "else": { "properties": { "amount": { "type": "null" } } },
+    }));
+    let checker = contract.unwrap().checker().sent_as(Dialect::OpenAi);
+    let read = |reply: &str| checker.check(reply).unwrap().to_value();
+    assert_eq!(read(r#"{"paid":false,"amount":null}"#), json!({ "paid": false, "amount": null }));
+    assert_eq!(read(r#"{"paid":true,"amount":null}"#), json!({ "paid": true }));
+}
+
+#[test]
 fn a_flattened_option_drops_nothing_behind_a_wrapper() {
     contracts! {
         struct Wide { id: u128 }
@@ -256,6 +273,15 @@ fn backtracking_past_the_budget_is_too_complex() {
     assert_eq!(brief(Disguised::check(&format!("{{\"e\":{deep}}}"))), "schema: $ too_complex");
     assert_eq!(brief(Converted::check(&deep)), "schema: $ too_complex");
     assert!(warns::<Expr>("double") && warns::<Opaque>("double") && warns::<Converted>("double"));
+}
+
+#[test]
+fn backtracking_that_no_shape_shows_is_stopped_too() {
+    contracts! {
+        struct Hidden { #[contract(as = Value)] e: Expr }
+    }
+    assert_eq!(brief(Hidden::check(&format!("{{\"e\":{}}}", products(100)))), "schema: $ too_complex");
+    assert_eq!(verdict::<Hidden>(&format!("{{'e':{}}}", products(8))), "accept");
 }
 
 #[test]

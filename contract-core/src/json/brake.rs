@@ -1,0 +1,42 @@
+//! Stops serde's backtracking where no shape foretells it, as behind `#[contract(as = Value)]`.
+//!
+//! serde makes an error of ours for each variant that it tries in vain, and that is the only sign of its work.
+//! It then throws the error away, so the only way out is to unwind. That prints nothing, and ends here. A program
+//! that is built with `panic = "abort"` has no brake.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+/// The errors that any reply may cause.
+const BASE_ERRORS: usize = 1_000_000;
+/// The further errors for each byte of the reply.
+const ERRORS_PER_BYTE: usize = 64;
+
+thread_local! {
+    /// How many more errors the check on this thread may make; `None` outside a check.
+    static LEFT: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+struct Stopped;
+
+/// Runs `work` on a reply of `bytes`; `None` if it had to be stopped.
+pub(crate) fn within_limit<R>(bytes: usize, work: impl FnOnce() -> R) -> Option<R> {
+    let outer = LEFT.replace(Some(bytes.saturating_mul(ERRORS_PER_BYTE).saturating_add(BASE_ERRORS)));
+    let result = catch_unwind(AssertUnwindSafe(work));
+    let left = LEFT.replace(outer);
+    match result {
+        // Code in between may have caught the unwinding, and gone on with half a value.
+        Ok(_) if left == Some(0) && cfg!(panic = "unwind") => None,
+        Ok(value) => Some(value),
+        Err(payload) if payload.is::<Stopped>() => None,
+        Err(payload) => resume_unwind(payload),
+    }
+}
+
+pub(super) fn count_error() {
+    let Some(left) = LEFT.get() else { return };
+    LEFT.set(Some(left.saturating_sub(1)));
+    if left <= 1 && cfg!(panic = "unwind") && !std::thread::panicking() {
+        resume_unwind(Box::new(Stopped));
+    }
+}
