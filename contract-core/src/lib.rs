@@ -86,10 +86,11 @@ pub use verdict::{Accepted, Layer, Rejection, Repair, Violation};
 /// What generated code and the other crates of this workspace use. No part of the public API.
 #[doc(hidden)]
 pub mod __private {
+    pub use inventory;
     pub use serde;
 
     pub use crate::domain::rules::{
-        Compare, Each, Fraction, Integer, Pattern, Peel, PeelOther, Same, Text, Written, measure,
+        Compare, Each, Fraction, Integer, Pattern, Peel, PeelOther, Same, Tested, Text, Written, measure,
     };
     pub use crate::domain::{Rule, Walk};
     pub use crate::json::de::read_with;
@@ -99,12 +100,24 @@ pub mod __private {
     pub use crate::shape::{Choice, Node, Presence, Prop};
     pub use crate::tools::Tool;
     pub use crate::types::context::{Deeper, Fits};
+    pub use crate::types::derived::{Access, Derived};
     pub use crate::types::flatten::flattened;
-    pub use crate::types::nested::{Nested, NestedOther};
+    pub use crate::types::named_rules::NamingOther;
+    #[cfg(feature = "schemars")]
+    pub use crate::types::named_rules::{named_in_schema, with_named_rules};
+    pub use crate::types::nested::{Known, Nested, NestedOther, Of, Route, RouteContainer, RouteOther};
     pub use crate::types::registry::Slot;
     #[cfg(feature = "schemars")]
     pub use crate::types::through::opaque;
     pub use crate::types::through::{through, variant_of};
+
+    /// What finds the remarks that `lint` makes on a type's rules.
+    pub mod audit {
+        pub use crate::domain::audit::{
+            bound, bypassed, ignored, item_of, other_kind, pattern, perhaps_explained, unexplained,
+            unreached, unseen,
+        };
+    }
 
     /// Whether the provider's advice is to send the same request again.
     pub fn should_resend(completion: &crate::Completion) -> bool {

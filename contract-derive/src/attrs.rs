@@ -23,6 +23,8 @@ pub(crate) struct Attrs {
     pub(crate) shape: Option<Type>,
     pub(crate) opaque: Option<Ident>,
     pub(crate) required: Option<Ident>,
+    /// The names of other crates' attributes here, which look as if they were rules of the contract.
+    pub(crate) ignored: Vec<String>,
     /// A struct that stands for a tool's variant, whose invariants see the fields by name.
     pub(crate) tool: bool,
 }
@@ -35,6 +37,8 @@ impl Attrs {
                 attrs.invariants.extend(errors.keep(attribute.parse_args()));
             } else if attribute.path().is_ident("contract") {
                 errors.keep(attribute.parse_args_with(|input: ParseStream<'_>| attrs.options(input, site)));
+            } else if let Some(name) = ignored(attribute) {
+                attrs.ignored.push(name.to_string());
             }
         }
         if let (Some(opaque), Some(_)) = (&attrs.opaque, &attrs.shape) {
@@ -55,6 +59,10 @@ impl Attrs {
                 "as" => self.shape = Some(type_after(&name, input)?),
                 "opaque" => self.opaque = Some(name),
                 "required" => self.required = Some(name),
+                "__ignored" => {
+                    input.parse::<Token![=]>()?;
+                    self.ignored.push(input.parse::<Ident>()?.to_string());
+                }
                 "__tool" => self.tool = true,
                 _ => return Err(unknown("option", &name, &["context", "as", "opaque", "required"])),
             }
@@ -64,6 +72,19 @@ impl Attrs {
         }
         Ok(())
     }
+}
+
+/// The name of an attribute of garde, validator or schemars, unless it only says that there is no rule.
+pub(crate) fn ignored(attribute: &Attribute) -> Option<&Ident> {
+    let name = attribute.path().get_ident()?;
+    if name != "garde" && name != "validate" && name != "schemars" {
+        return None;
+    }
+    let is_no_rule = |word: Ident| (name != "schemars" && word == "skip") || word == "allow_unvalidated";
+    if attribute.parse_args().is_ok_and(is_no_rule) {
+        return None;
+    }
+    Some(name)
 }
 
 fn type_after(name: &Ident, input: ParseStream<'_>) -> syn::Result<Type> {

@@ -7,7 +7,13 @@ use syn::{DeriveInput, Generics, Type, parse_quote};
 use crate::errors::Errors;
 use crate::model::Model;
 use crate::tokens::mention;
-use crate::{shape, walk};
+use crate::{registry, shape, walk};
+
+/// The standard types that have nothing inside them.
+pub(crate) const SCALARS: [&str; 15] = [
+    "String", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64",
+    "usize",
+];
 
 pub(crate) fn contract(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
@@ -15,18 +21,30 @@ pub(crate) fn contract(input: &DeriveInput) -> TokenStream {
     model.iter().for_each(|model| model.validate(&mut errors));
     match (errors.into_tokens(), model) {
         (None, Some(model)) => implement(&model),
-        // An impl beside the errors keeps each use of the type from adding one of its own.
-        (errors, _) if input.generics.params.is_empty() => {
-            let (ident, fits) = (&input.ident, fits(input, None, &[]));
-            scoped(quote! {
-                #errors
-                impl ::contract_core::LlmContract for #ident {
-                    fn __shape(_: &mut __p::Builder) -> __p::Node { __p::Node::null() }
-                }
-                #fits
-            })
+        (errors, _) => {
+            let stub = stub(input);
+            scoped(quote!(#errors #stub))
         }
-        (errors, _) => errors.unwrap_or_default(),
+    }
+}
+
+/// An impl to stand beside errors, which keeps each use of the type from adding one of its own.
+fn stub(input: &DeriveInput) -> TokenStream {
+    let mut generics = input.generics.clone();
+    if !generics.params.is_empty() {
+        generics
+            .make_where_clause()
+            .predicates
+            .push(parse_quote!(Self: __p::serde::de::DeserializeOwned + 'static));
+    }
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let ident = &input.ident;
+    let fits = fits(input, None, &[]);
+    quote! {
+        impl #impl_generics ::contract_core::LlmContract for #ident #type_generics #where_clause {
+            fn __shape(_: &mut __p::Builder) -> __p::Node { __p::Node::null() }
+        }
+        #fits
     }
 }
 
@@ -36,7 +54,9 @@ pub(crate) fn scoped(items: TokenStream) -> TokenStream {
         #[allow(unused_imports, unused_variables, unused_mut, unreachable_patterns, deprecated, non_snake_case)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
-            use ::contract_core::__private::{self as __p, NestedOther as _, PeelOther as _};
+            use ::contract_core::__private::{
+                self as __p, NamingOther as _, NestedOther as _, PeelOther as _, RouteContainer as _, RouteOther as _,
+            };
             #items
         };
     }
@@ -77,6 +97,7 @@ fn implement(model: &Model<'_>) -> TokenStream {
         }
     });
     let fits = fits(input, model.attrs.context.as_ref(), &inner);
+    let entry = registry::entry(model);
     scoped(quote! {
         #[automatically_derived]
         impl #impl_generics ::contract_core::LlmContract for #ident #type_generics #where_clause {
@@ -93,15 +114,12 @@ fn implement(model: &Model<'_>) -> TokenStream {
             #slot
         }
         #fits
+        #entry
     })
 }
 
 /// Says which contexts the type can be checked with: its own if it names one, and else those that `inner` take.
 pub(crate) fn fits(input: &DeriveInput, context: Option<&Type>, inner: &[&Type]) -> TokenStream {
-    const PLAIN: [&str; 16] = [
-        "String", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32",
-        "u64", "usize", "Self",
-    ];
     let mut generics: Generics = input.generics.clone();
     generics.params.iter_mut().for_each(|param| match param {
         syn::GenericParam::Type(param) => param.default = None,
@@ -116,7 +134,8 @@ pub(crate) fn fits(input: &DeriveInput, context: Option<&Type>, inner: &[&Type])
         },
         ToTokens::to_token_stream,
     );
-    let mut seen: Vec<String> = PLAIN.map(str::to_owned).into();
+    let mut seen: Vec<String> = SCALARS.map(str::to_owned).into();
+    seen.push("Self".to_owned());
     for ty in inner {
         let text = ty.to_token_stream().to_string();
         if !seen.contains(&text) {

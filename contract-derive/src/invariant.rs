@@ -4,6 +4,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, ExprLit, ExprUnary, Ident, Lit, LitStr, Member, RangeLimits, Token, UnOp};
 
 use crate::errors::{nearest, unknown};
+use crate::literals::{bound_fault, check_pattern};
 
 const OPTIONS: [&str; 9] = ["range", "length", "pattern", "each", "with", "message", "code", "at", "retry"];
 
@@ -61,6 +62,14 @@ impl Bound {
         }
     }
 
+    /// Why the bound can be a value of no type, where the macro can know it.
+    fn fault(&self) -> Option<&'static str> {
+        match self {
+            Self::Written(text) => bound_fault(text),
+            _ => None,
+        }
+    }
+
     /// The order of two literal bounds, where the macro can know it.
     fn order(&self, other: &Self) -> Option<std::cmp::Ordering> {
         let number = |bound: &Self| match bound {
@@ -110,10 +119,8 @@ impl Bounds {
             && ends().any(|end| !matches!(end, Bound::Integer(0..) | Bound::Expression(_)))
         {
             fail("a length is a whole number, 0 or more")
-        } else if ends()
-            .any(|end| matches!(end, Bound::Written(text) if !text.contains(|c: char| c.is_ascii_digit())))
-        {
-            fail("a string in a range is a decimal or a date, such as \"0.01\" or \"2026-01-31\"")
+        } else if let Some(fault) = ends().find_map(Bound::fault) {
+            fail(fault)
         } else if order.is_some_and(std::cmp::Ordering::is_gt) {
             fail("this range is empty, so no value could pass; put the smaller end first")
         } else if order.is_some_and(std::cmp::Ordering::is_eq) && !bounds.inclusive {
@@ -179,7 +186,11 @@ impl Invariant {
             ("length", true) => {
                 self.rules.push(Rule::Length(name.clone(), Bounds::new(&input.parse()?, &name)?.into()))
             }
-            ("pattern", true) => self.rules.push(Rule::Pattern(pattern(input.parse()?)?)),
+            ("pattern", true) => {
+                let pattern = input.parse()?;
+                check_pattern(&pattern)?;
+                self.rules.push(Rule::Pattern(pattern));
+            }
             ("with", true) if input.peek(LitStr) => {
                 return Err(input.error("write `with = function`, with no quotes"));
             }
@@ -214,15 +225,4 @@ impl Invariant {
             (self.message.clone().or(outer.message.clone()), self.code.clone().or(outer.code.clone()));
         Self { message, code, retry: self.retry || outer.retry, ..self.clone() }
     }
-}
-
-fn pattern(literal: LitStr) -> syn::Result<LitStr> {
-    let Err(error) = regex_syntax::parse(&literal.value()) else { return Ok(literal) };
-    let cause = match &error {
-        regex_syntax::Error::Parse(error) => error.kind().to_string(),
-        regex_syntax::Error::Translate(error) => error.kind().to_string(),
-        _ => error.to_string(),
-    };
-    let fix = "correct it, or use an expression for what the `regex` crate cannot say";
-    Err(Error::new(literal.span(), format!("invalid regular expression: {cause}; {fix}")))
 }

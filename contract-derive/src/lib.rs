@@ -1,10 +1,14 @@
 //! The derive macros of llm-contract. Use them through `contract-core`, which re-exports them.
 
 mod attrs;
+mod audit;
 mod errors;
 mod expand;
 mod invariant;
+mod literals;
 mod model;
+mod registry;
+mod route;
 mod rules;
 mod shape;
 mod source;
@@ -41,6 +45,7 @@ use proc_macro::TokenStream;
 /// | `retry` | The retry loop may ask the model again |
 ///
 /// Plain `+` wraps in a release build, and the model chooses the numbers. Sum with `checked_add`: `None` rejects.
+/// A rule that panics rejects too, with the code `panic`.
 ///
 /// # `#[contract(..)]`
 ///

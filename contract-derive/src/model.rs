@@ -118,6 +118,14 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// [`fields`](Self::fields), with those of variants that are never read too.
+    pub(crate) fn all_fields(&self) -> Vec<&Field<'a>> {
+        match &self.body {
+            Body::Struct(fields) => fields.list.iter().collect(),
+            Body::Enum(variants) => variants.iter().flat_map(|variant| &variant.fields.list).collect(),
+        }
+    }
+
     pub(crate) fn validate(&self, errors: &mut Errors) {
         for lifetime in self.input.generics.lifetimes() {
             errors.at(

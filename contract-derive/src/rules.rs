@@ -24,7 +24,10 @@ pub(crate) fn check(invariant: &Invariant, subject: &Subject) -> TokenStream {
     let each = invariant.rules.iter().map(|rule| {
         let free = matches!(rule, Rule::Expression(_) | Rule::With(_)) && !subject.peel;
         let value = if subject.peel { quote!(__value) } else { subject.whole.clone() };
-        let check = one(rule, invariant, subject, &value);
+        let mut check = one(rule, invariant, subject, &value);
+        if may_panic(rule) {
+            check = quote!(__walk.guarded(__path, |__walk| { #check }););
+        }
         match &subject.single {
             Some(single) if free => quote!({ let __value = #single; #check }),
             Some(single) => {
@@ -34,6 +37,28 @@ pub(crate) fn check(invariant: &Invariant, subject: &Subject) -> TokenStream {
         }
     });
     quote!({ let __rule = __p::Rule { code: #code, message: #message, retry: #retry }; #(#each)* })
+}
+
+/// Whether the rule has the user's own code in it. The rules inside an `each` answer for themselves.
+fn may_panic(rule: &Rule) -> bool {
+    match rule {
+        Rule::Expression(_) | Rule::With(_) => true,
+        Rule::Range(_, bounds) | Rule::Length(_, bounds) => {
+            ends(bounds).any(|(bound, _)| matches!(bound, Bound::Expression(_)))
+        }
+        Rule::Pattern(_) | Rule::Each(..) => false,
+    }
+}
+
+/// Reports what came of a test. `cause` says what is wrong with the rule, if that is what the test finds.
+fn report(tested: TokenStream, code: &str, message: TokenStream, cause: &str) -> TokenStream {
+    quote! {
+        match #tested {
+            __p::Tested::Holds => {}
+            __p::Tested::Fails => __walk.fail(__path, __rule, #code, ::core::format_args!(#message)),
+            __p::Tested::BadRule => __walk.bad_rule(__path, #cause),
+        }
+    }
 }
 
 /// Binds `value` and `ctx` for code that names them. The user's own span makes that work inside a macro too.
@@ -65,11 +90,14 @@ fn one(rule: &Rule, invariant: &Invariant, subject: &Subject, whole: &TokenStrea
             let value = value_at(name.span());
             let holds = ends(bounds).map(|(bound, end)| {
                 let (order, bound) = (Ident::new(end.order, Span::call_site()), typed(bound));
-                quote!(__p::Compare::compare(#value, #bound).is_some_and(::core::cmp::Ordering::#order))
+                quote!(__p::Compare::test(#value, #bound, ::core::cmp::Ordering::#order))
             });
             let (names, (words, values)) = (bound_names(bounds, subject), phrase(bounds));
             let message = format!("must be {words}");
-            quote!(#names if !(#(#holds)&&*) { __walk.fail(__path, __rule, "range", ::core::format_args!(#message #(, #values)*)); })
+            let tested = holds.reduce(|low, high| quote!(::core::cmp::Ord::max(#low, #high)));
+            let cause = "a bound of its `range` is no value of its type";
+            let report = report(quote!(#tested), "range", quote!(#message #(, #values)*), cause);
+            quote!(#names #report)
         }
         Rule::Length(name, bounds) => {
             let value = value_at(name.span());
@@ -87,12 +115,10 @@ fn one(rule: &Rule, invariant: &Invariant, subject: &Subject, whole: &TokenStrea
         }
         Rule::Pattern(pattern) => {
             let value = value_at(pattern.span());
-            quote! {
-                static PATTERN: __p::Pattern = __p::Pattern::new(#pattern);
-                if !PATTERN.matches(__p::Text::text(#value)) {
-                    __walk.fail(__path, __rule, "pattern", ::core::format_args!("must match the pattern {}", #pattern));
-                }
-            }
+            let tested = quote!(PATTERN.test(__p::Text::text(#value)));
+            let message = quote!("must match the pattern {}", #pattern);
+            let report = report(tested, "pattern", message, "its `pattern` is too large to compile");
+            quote!(static PATTERN: __p::Pattern = __p::Pattern::new(#pattern); #report)
         }
         Rule::Each(name, inner) => {
             let item = Subject {
@@ -128,7 +154,7 @@ fn bound_names(bounds: &Bounds, subject: &Subject) -> TokenStream {
     names(&ends(bounds).map(|(bound, _)| typed(bound)).collect::<TokenStream>(), subject)
 }
 
-fn typed(bound: &Bound) -> TokenStream {
+pub(crate) fn typed(bound: &Bound) -> TokenStream {
     match bound {
         Bound::Integer(value) => quote!(__p::Integer(#value)),
         Bound::Fraction(digits) => {
@@ -149,7 +175,7 @@ fn count(bound: &Bound) -> TokenStream {
 }
 
 /// Whether a bound is only known when a value is checked.
-fn varies(bound: &Bound) -> bool {
+pub(crate) fn varies(bound: &Bound) -> bool {
     matches!(bound, Bound::Expression(expr) if ["ctx", "self", "value"].iter().any(|word| mention(expr, word).is_some()))
 }
 

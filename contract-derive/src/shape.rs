@@ -7,6 +7,7 @@ use serde_derive_internals::attr::{self, TagType};
 use serde_derive_internals::name::Name;
 
 use crate::attrs::Attrs;
+use crate::audit::audit;
 use crate::invariant::Invariant;
 use crate::model::{Body, Field, Fields, Model, Variant};
 use crate::rules;
@@ -24,7 +25,12 @@ pub(crate) fn shape(model: &Model<'_>) -> TokenStream {
         (None, Body::Enum(variants)) => enumeration(model, variants),
         (None, Body::Struct(fields)) => structure(model, fields),
     };
-    described(node, &model.attrs, own)
+    let node = described(node, &model.attrs, own);
+    let mut remarks = audit(model);
+    if model.attrs.shape.is_some() {
+        remarks.extend(quote!(__node.remark(&[], __p::audit::other_kind::<Self>());));
+    }
+    if remarks.is_empty() { node } else { quote!({ let mut __node = #node; #remarks __node }) }
 }
 
 /// Adds the doc comment, and tells the model of each invariant.
@@ -128,7 +134,7 @@ fn value(field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
     let node = match (&field.attrs.shape, &field.attrs.opaque) {
         (Some(shape), _) => quote_spanned!(at(shape)=> __p::through::<#shape>(__builder)),
-        (_, Some(_)) => quote_spanned!(at(ty)=> __p::opaque::<#ty>(__builder)),
+        (_, Some(_)) => quote_spanned!(at(ty)=> __p::with_named_rules::<#ty>(__builder, __p::opaque::<#ty>)),
         _ => quote_spanned!(at(ty)=> <#ty as ::contract_core::LlmContract>::__shape(__builder)),
     };
     let node = match field.serde.deserialize_with() {
@@ -136,6 +142,11 @@ fn value(field: &Field<'_>) -> TokenStream {
         Some(read) => {
             quote!(#node.holding(|__text| __p::read_with(__text, |__json| #read(__json).map(|_: #ty| ()))))
         }
+        None if field.attrs.shape.is_some() => quote!({
+            let mut __node = #node.nullable_like::<#ty>().held_by::<#ty>();
+            __node.remark(&[], __p::audit::other_kind::<#ty>());
+            __node
+        }),
         None => quote!(#node.nullable_like::<#ty>().held_by::<#ty>()),
     };
     described(node, &field.attrs, None)

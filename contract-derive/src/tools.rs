@@ -7,6 +7,7 @@ use serde_derive_internals::ast::Style;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Data, DeriveInput, GenericArgument, Meta, PathArguments, Token, Type, parse_quote};
 
+use crate::attrs::ignored;
 use crate::errors::Errors;
 use crate::expand::{fits, scoped};
 use crate::model::{Body, Model, Variant};
@@ -27,7 +28,28 @@ pub(crate) fn tools(input: &DeriveInput) -> TokenStream {
             TokenStream::new()
         }
     };
-    errors.into_tokens().unwrap_or(expanded)
+    match errors.into_tokens() {
+        Some(errors) => {
+            let stub = stub(input);
+            scoped(quote!(#errors #stub))
+        }
+        None => expanded,
+    }
+}
+
+/// An impl to stand beside errors, which keeps each use of the tool set from adding one of its own.
+fn stub(input: &DeriveInput) -> TokenStream {
+    let mut generics = input.generics.clone();
+    generics.make_where_clause().predicates.push(parse_quote!(Self: 'static));
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let ident = &input.ident;
+    let fits = fits(input, None, &[]);
+    quote! {
+        impl #impl_generics ::contract_core::LlmTools for #ident #type_generics #where_clause {
+            fn __tools() -> ::std::vec::Vec<__p::Tool<Self>> { ::std::vec::Vec::new() }
+        }
+        #fits
+    }
 }
 
 fn expand<'a>(
@@ -56,6 +78,9 @@ fn expand<'a>(
             (Style::Newtype, [field]) => {
                 if !variant.attrs.invariants.is_empty() || !field.attrs.invariants.is_empty() {
                     errors.at(tool, "move this tool's invariants to the type of its arguments");
+                }
+                if let Some(shape) = &field.attrs.shape {
+                    errors.at(shape, "a tool's arguments are read as their own type; move `as` to that type");
                 }
                 match accepted(field.ty) {
                     Some(inner) => (inner.clone(), quote!(Self::#tool(__arguments))),
@@ -102,20 +127,20 @@ fn arguments(model: &Model<'_>, variant: &syn::Variant, hidden: &syn::Ident) -> 
     };
     let fields = variant.fields.iter().map(|field| {
         let (attributes, name, ty) = (field.attrs.iter().filter(ours), &field.ident, &field.ty);
-        quote!(#(#attributes)* #name: #ty)
+        let ignored = field.attrs.iter().filter_map(ignored);
+        quote!(#(#attributes)* #(#[contract(__ignored = #ignored)])* #name: #ty)
     });
     let invariants = variant.attrs.iter().filter(|attribute| attribute.path().is_ident("invariant"));
     let rule =
         serde_option(&variant.attrs, "rename_all").or(serde_option(&model.input.attrs, "rename_all_fields"));
-    let rule = rule.map(|rule| match rule {
-        Meta::NameValue(rule) => rule.value.into_token_stream(),
-        other => other.into_token_stream(),
-    });
+    // What follows the option's name is `= ".."`, or a list such as `(deserialize = "..")`.
+    let rule = rule.map(|rule| rule.into_token_stream().into_iter().skip(1).collect::<TokenStream>());
+    let ignored = variant.attrs.iter().filter_map(ignored);
     let (rule, context) = (rule.iter(), model.attrs.context.iter());
     quote! {
         #[derive(::contract_core::__private::serde::Deserialize, ::contract_core::LlmContract)]
-        #[serde(crate = "::contract_core::__private::serde" #(, rename_all = #rule)*)]
-        #[contract(__tool #(, context = #context)*)]
+        #[serde(crate = "::contract_core::__private::serde" #(, rename_all #rule)*)]
+        #[contract(__tool #(, context = #context)* #(, __ignored = #ignored)*)]
         #(#invariants)*
         struct #hidden { #(#fields),* }
     }

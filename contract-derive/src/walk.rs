@@ -8,6 +8,7 @@ use syn::{Ident, Member};
 
 use crate::invariant::Invariant;
 use crate::model::{Body, Field, Fields, Model, Variant};
+use crate::route::route;
 use crate::rules::{self, Subject};
 use crate::tokens::at;
 
@@ -31,20 +32,21 @@ pub(crate) fn walk(model: &Model<'_>) -> TokenStream {
     quote!(#context let __before = __walk.count(); #body)
 }
 
-fn arm(model: &Model<'_>, variant: &Variant<'_>) -> TokenStream {
-    let (ident, name) = (&variant.ident, &variant.serde.name().deserialize_name().value);
-    let key = match model.serde.tag() {
-        _ if variant.serde.untagged()
-            || matches!(variant.fields.style, Style::Unit)
-            || model.source().is_some() =>
-        {
-            None
-        }
-        TagType::External => Some(name),
+/// The key that a variant's content stands under, if it has one.
+pub(crate) fn variant_key<'a>(model: &'a Model<'_>, variant: &'a Variant<'_>) -> Option<&'a str> {
+    if variant.serde.untagged() || matches!(variant.fields.style, Style::Unit) || model.source().is_some() {
+        return None;
+    }
+    match model.serde.tag() {
+        TagType::External => Some(&variant.serde.name().deserialize_name().value),
         TagType::Adjacent { content, .. } => Some(content),
         TagType::Internal { .. } | TagType::None => None,
-    };
-    let step = key.map(|key| quote!(let __path = &__path.key(#key);));
+    }
+}
+
+fn arm(model: &Model<'_>, variant: &Variant<'_>) -> TokenStream {
+    let ident = &variant.ident;
+    let step = variant_key(model, variant).map(|key| quote!(let __path = &__path.key(#key);));
     let (pattern, inner) =
         (bindings(&variant.fields), visit(model, &variant.fields, !variant.serde.skip_deserializing()));
     let own = checks(model, &variant.attrs.invariants, Some(&variant.fields), true);
@@ -82,7 +84,8 @@ fn visit(model: &Model<'_>, fields: &Fields<'_>, read: bool) -> TokenStream {
         let nested = if read && field.is_plain() && model.source().is_none() {
             quote_spanned!(at(ty)=> <#ty as ::contract_core::LlmContract>::__walk(#value, __path, __walk);)
         } else {
-            quote!(__p::Nested(#value).walk(__path, __walk);)
+            let route = route(model, ty);
+            quote!(__p::Route::<#ty>::walk(&#route, #value, __path, __walk);)
         };
         let subject = Subject {
             whole: quote!(#value),

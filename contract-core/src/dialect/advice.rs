@@ -11,6 +11,7 @@ pub(super) fn advise(shape: &Shape, dialect: Dialect, findings: &mut Vec<Finding
     let mut pending = vec![(&shape.root, "$".to_owned(), false)];
     while let Some((node, path, buffered)) = pending.pop() {
         let buffered = buffered || node.buffered;
+        shape.add_remarks(node, &path, findings);
         let mut add = |severity, message: &str, fix| {
             let finding = Finding::new(severity, &path, message, fix);
             if !findings.contains(&finding) {

@@ -1,9 +1,11 @@
 //! The `domain` layer: what the derive's output calls to run invariants.
 
+pub(crate) mod audit;
 pub(crate) mod rules;
 
 use std::any::Any;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::path::Path;
 use crate::verdict::{Findings, Violation};
@@ -58,6 +60,41 @@ impl<'a> Walk<'a> {
             let violation = Violation::of(path, rule.code.unwrap_or(code), message);
             if rule.retry { violation.retry() } else { violation }
         });
+    }
+
+    /// Reports a rule that cannot be evaluated. The rule's own code, message and `retry` speak of a wrong value, so
+    /// they do not apply.
+    #[cold]
+    pub fn bad_rule(&mut self, path: &Path<'_>, cause: &str) {
+        self.findings.add(|| {
+            let message =
+                format!("cannot be checked, since {cause}; the fault is in the program, not in the reply");
+            Violation::of(path, "bad_rule", message)
+        });
+    }
+
+    /// Runs a rule that has the user's own code in it. A panic, such as an overflow, rejects the value.
+    #[inline]
+    pub fn guarded(&mut self, path: &Path<'_>, rule: impl FnOnce(&mut Self)) {
+        if catch_unwind(AssertUnwindSafe(|| rule(self))).is_err() {
+            // The panic's own message may quote the value, so it is left out.
+            self.findings
+                .add(|| Violation::of(path, "panic", "cannot be checked, since an invariant panicked"));
+        }
+    }
+
+    /// Runs `rules`, and drops each violation of theirs that is already listed.
+    #[cfg(feature = "schemars")]
+    pub(crate) fn without_repeats(&mut self, rules: impl FnOnce(&mut Self)) {
+        let start = self.findings.kept.len();
+        rules(self);
+        for violation in self.findings.kept.split_off(start) {
+            if self.findings.kept.contains(&violation) {
+                self.findings.count -= 1;
+            } else {
+                self.findings.kept.push(violation);
+            }
+        }
     }
 
     /// Reports what a `with` function or an expression gave.

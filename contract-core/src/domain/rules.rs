@@ -6,10 +6,9 @@ use std::num::NonZero;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
-use regex::Regex;
-
 use super::Walk;
 use crate::path::Path;
+use crate::pattern::Matcher;
 
 /// Gives a rule an `Option`'s value, or any other value as it is. The inherent method wins where it applies.
 pub struct Peel<'a, T: ?Sized>(pub &'a T);
@@ -35,6 +34,17 @@ impl<'a, T: ?Sized> PeelOther<'a, T> for Peel<'a, T> {
     }
 }
 
+/// What came of a `range` or a `pattern`. Of several results, the greatest counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tested {
+    /// The value passes.
+    Holds,
+    /// The value does not pass.
+    Fails,
+    /// The rule itself is wrong, so no value can pass.
+    BadRule,
+}
+
 /// A bound written as an integer.
 pub struct Integer(pub i128);
 /// A bound written with a fraction, and its digits.
@@ -53,22 +63,42 @@ pub struct Same<T>(pub T);
 )]
 pub trait Compare<B> {
     /// `None`, which rejects, for a NaN or a bound that is no value of the type.
-    fn compare(&self, bound: B) -> Option<Ordering>;
+    fn compare(&self, bound: &B) -> Option<Ordering>;
+
+    /// Whether the bound is a value of the type.
+    fn is_bound(_: &B) -> bool {
+        true
+    }
+
+    /// Holds the value to one end of a range. `inside` says which orders are within it.
+    #[inline]
+    fn test(&self, bound: B, inside: impl FnOnce(Ordering) -> bool) -> Tested {
+        match self.compare(&bound).map(inside) {
+            Some(true) => Tested::Holds,
+            None if !Self::is_bound(&bound) => Tested::BadRule,
+            _ => Tested::Fails,
+        }
+    }
 }
 
 #[diagnostic::do_not_recommend]
 impl<T: PartialOrd> Compare<Same<T>> for T {
     #[inline]
-    fn compare(&self, bound: Same<T>) -> Option<Ordering> {
+    fn compare(&self, bound: &Same<T>) -> Option<Ordering> {
         self.partial_cmp(&bound.0)
+    }
+
+    fn is_bound(bound: &Same<T>) -> bool {
+        // Only a NaN has no order with itself.
+        bound.0.partial_cmp(&bound.0).is_some()
     }
 }
 
 // With only the impl above to choose from, the compiler would report a type mismatch, and not our message.
 #[diagnostic::do_not_recommend]
 impl<T> Compare<std::convert::Infallible> for T {
-    fn compare(&self, bound: std::convert::Infallible) -> Option<Ordering> {
-        match bound {}
+    fn compare(&self, bound: &std::convert::Infallible) -> Option<Ordering> {
+        match *bound {}
     }
 }
 
@@ -78,15 +108,33 @@ macro_rules! compare {
         #[diagnostic::do_not_recommend]
         impl $crate::domain::rules::Compare<$crate::domain::rules::$form> for $type {
             #[inline]
-            fn compare(&self, $bound: $crate::domain::rules::$form) -> Option<std::cmp::Ordering> {
+            fn compare(&self, $bound: &$crate::domain::rules::$form) -> Option<std::cmp::Ordering> {
                 let $value = self;
                 $order
             }
         }
     };
 }
+
+/// Implements [`Compare`] for a form of bound that is parsed into the type, which can fail.
 #[cfg(any(feature = "chrono", feature = "jiff", feature = "rust_decimal"))]
-pub(crate) use compare;
+macro_rules! compare_parsed {
+    ($type:ty, $form:ident, |$bound:ident| $parsed:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl $crate::domain::rules::Compare<$crate::domain::rules::$form> for $type {
+            #[inline]
+            fn compare(&self, $bound: &$crate::domain::rules::$form) -> Option<std::cmp::Ordering> {
+                self.partial_cmp(&$parsed.ok()?)
+            }
+
+            fn is_bound($bound: &$crate::domain::rules::$form) -> bool {
+                $parsed.is_ok()
+            }
+        }
+    };
+}
+#[cfg(any(feature = "chrono", feature = "jiff", feature = "rust_decimal"))]
+pub(crate) use compare_parsed;
 
 macro_rules! integers {
     ($($type:ty)*) => {$(
@@ -95,7 +143,7 @@ macro_rules! integers {
 
         #[diagnostic::do_not_recommend]
         impl Compare<Same<$type>> for NonZero<$type> {
-            fn compare(&self, bound: Same<$type>) -> Option<Ordering> {
+            fn compare(&self, bound: &Same<$type>) -> Option<Ordering> {
                 self.get().partial_cmp(&bound.0)
             }
         }
@@ -211,7 +259,7 @@ impl<T: AsRef<str> + ?Sized> Text for T {
 }
 
 /// A regular expression that is compiled once.
-pub struct Pattern(&'static str, OnceLock<Option<Regex>>);
+pub struct Pattern(&'static str, OnceLock<Option<Matcher>>);
 
 impl Pattern {
     /// The derive has already checked the syntax.
@@ -219,10 +267,13 @@ impl Pattern {
         Self(pattern, OnceLock::new())
     }
 
-    /// Whether `text` has a match anywhere.
+    /// Looks for a match anywhere in `text`.
     #[inline]
-    pub fn matches(&self, text: &str) -> bool {
-        let regex = self.1.get_or_init(|| Regex::new(&crate::pattern::ascii(self.0)).ok());
-        regex.as_ref().is_some_and(|regex| regex.is_match(text))
+    pub fn test(&self, text: &str) -> Tested {
+        match self.1.get_or_init(|| Matcher::new(self.0)) {
+            Some(matcher) if matcher.matches(text) => Tested::Holds,
+            Some(_) => Tested::Fails,
+            None => Tested::BadRule,
+        }
     }
 }

@@ -15,11 +15,14 @@ pub struct Builder {
     pub(super) defs: Vec<Def>,
     by_type: HashMap<TypeId, usize>,
     pub(super) derived: bool,
+    /// The invariants to run on the definitions with these names, in the schema that is being imported.
+    pub(crate) rules_by_name: Vec<(String, Test)>,
 }
 
 impl Builder {
     pub(crate) fn shape(derived: bool, root: impl FnOnce(&mut Self) -> Node) -> Shape {
-        let mut builder = Self { defs: Vec::new(), by_type: HashMap::new(), derived };
+        let mut builder =
+            Self { defs: Vec::new(), by_type: HashMap::new(), rules_by_name: Vec::new(), derived };
         let root = root(&mut builder);
         builder.merge_from(0, derived);
         Shape { root, defs: builder.defs, derived }

@@ -18,9 +18,19 @@ impl Builder {
     pub(super) fn merge_from(&mut self, mut def: usize, derived: bool) {
         let mut sizes = Vec::new();
         self.derived = derived;
+        self.add_rules_by_name(def);
         while def < self.defs.len() {
             self.settle(def, &mut sizes);
             def += 1;
+        }
+    }
+
+    /// Puts `rules_by_name` on the definitions after `root`. A merge copies definitions, so this comes first.
+    fn add_rules_by_name(&mut self, root: usize) {
+        for (name, rules) in &self.rules_by_name {
+            for def in self.defs.iter_mut().skip(root + 1).filter(|def| def.name == *name) {
+                def.node = std::mem::take(&mut def.node).probed(*rules);
+            }
         }
     }
 

@@ -8,6 +8,7 @@ pub(crate) mod import;
 mod merge;
 mod node;
 mod recursion;
+mod remark;
 
 use serde_json::Value;
 
@@ -15,6 +16,7 @@ pub(crate) use node::Kind;
 pub use node::{Choice, Node, Presence, Prop};
 pub(crate) use node::{Flat, Form, Ints, Object, Probe, Rest, Test};
 pub(crate) use recursion::Fork;
+pub(crate) use remark::{Condition, Remark};
 
 use crate::json;
 

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
+use super::Remark;
 use crate::domain::Walk;
 use crate::json::Item;
 use crate::json::de::DeError;
@@ -24,6 +25,8 @@ pub struct Node {
     /// The same, for rules that no keyword says.
     pub(crate) notes: Vec<String>,
     pub(crate) probes: Vec<Probe>,
+    /// What `lint` says of the invariants here.
+    pub(crate) remarks: Vec<Remark>,
     /// serde copies the value into a buffer before the type sees it.
     pub(crate) buffered: bool,
     /// serde's own verdict on the value cannot be relied on, so a single pass must not accept it.
@@ -273,6 +276,7 @@ impl Node {
         self.hints.extend_from_slice(&other.hints);
         self.notes.extend_from_slice(&other.notes);
         self.probes.extend_from_slice(&other.probes);
+        self.remarks.extend_from_slice(&other.remarks);
         self.buffered |= other.buffered;
         self.unsure |= other.unsure;
         self.flat = other.flat.or(self.flat);

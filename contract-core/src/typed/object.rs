@@ -39,6 +39,9 @@ impl<'a> Reader<'a, '_> {
                 if !optional {
                     self.findings.add(|| Violation::missing(path, &prop.name));
                 }
+                for rules in self.shape.rules_for_missing(prop) {
+                    rules("null", &path.key(&prop.name), self.domain);
+                }
             } else if value.is_null()
                 && optional
                 && self.reads(|sent| sent.nulls)

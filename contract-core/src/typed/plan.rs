@@ -248,7 +248,10 @@ impl<'a> Planner<'a> {
             }
             let at = field(record, &prop.name);
             let bit = 1_u64.checked_shl(u32::try_from(at).ok()?)?;
-            required |= if prop.presence == Presence::Required { bit } else { 0 };
+            // Only the full reading runs the rules of a key that is missing.
+            if prop.presence == Presence::Required || !self.shape.rules_for_missing(prop).is_empty() {
+                required |= bit;
+            }
             let field = &mut record.fields[at];
             match prop.variant_name() {
                 Some(name) => field.tags.push((name.value.as_str()?.to_owned(), variant)),

@@ -4,7 +4,9 @@ mod collections;
 pub(crate) mod context;
 #[cfg(any(feature = "chrono", feature = "jiff"))]
 mod dates;
+pub(crate) mod derived;
 pub(crate) mod flatten;
+pub(crate) mod named_rules;
 pub(crate) mod nested;
 #[cfg(any(feature = "rust_decimal", feature = "url", feature = "uuid"))]
 mod optional;

@@ -6,7 +6,7 @@ use super::scalars::scalars;
 mod decimal {
     use rust_decimal::Decimal;
 
-    use crate::domain::rules::compare;
+    use crate::domain::rules::compare_parsed;
     use crate::shape::{Kind, Node};
     use crate::types::scalars::form;
 
@@ -26,10 +26,9 @@ mod decimal {
         };
     }
 
-    compare!(Decimal, Written, |value, bound| value.partial_cmp(&Decimal::from_str_exact(bound.0).ok()?));
-    compare!(Decimal, Fraction, |value, bound| value.partial_cmp(&Decimal::from_str_exact(bound.1).ok()?));
-    compare!(Decimal, Integer, |value, bound| value
-        .partial_cmp(&Decimal::try_from_i128_with_scale(bound.0, 0).ok()?));
+    compare_parsed!(Decimal, Written, |bound| Decimal::from_str_exact(bound.0));
+    compare_parsed!(Decimal, Fraction, |bound| Decimal::from_str_exact(bound.1));
+    compare_parsed!(Decimal, Integer, |bound| Decimal::try_from_i128_with_scale(bound.0, 0));
 }
 
 #[cfg(feature = "url")]

@@ -1,6 +1,7 @@
 //! Fields and types whose JSON is that of another type: `as`, `from`, `flatten` and `opaque`.
 
 use super::LlmContract;
+use super::nested::run_on_text;
 use crate::json::de::read;
 use crate::shape::build::Builder;
 use crate::shape::{Node, Test};
@@ -11,10 +12,7 @@ pub fn through<T: LlmContract>(builder: &mut Builder) -> Node {
     if node.references().is_empty() {
         return node;
     }
-    node.probed(Test::Rules(|text, path, walk| {
-        // A failure to read is reported by the value that is built from this one.
-        read::<T>(text).into_iter().for_each(|value| value.__walk(path, walk));
-    }))
+    node.probed(Test::Rules(run_on_text::<T>))
 }
 
 /// The index that `index_of` gives for the variant of `T` that serde reads.

@@ -1,0 +1,187 @@
+//! Rules that cannot be evaluated, or that do not do what their author meant.
+
+use std::time::Duration;
+
+use contract_core::{Api, Completion, Dialect, LlmContract, LlmTools, Mode, Prompt, Session, Step, Stop};
+use contract_tests::brief;
+use rust_decimal::Decimal;
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::nested_rules::warnings;
+
+#[test]
+fn patterns_with_large_counts_work() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Texts(
+        #[invariant(pattern = r"^\p{L}{1,255}$")] String,
+        #[invariant(pattern = r"^[\p{L}\p{N} ]{1,500}$")] String,
+        #[invariant(pattern = r"^.{1,20000}$")] String,
+        #[invariant(pattern = r"^#.{1,20000}$")] String,
+    );
+
+    assert_eq!(brief(Texts::check(r##"["héllo", "٣ é", "any", "#1"]"##)), "accept");
+    let long = json!(["é".repeat(256), "a!", "a\nb", "1"]).to_string();
+    assert_eq!(brief(Texts::check(&long)), "domain: $[0] pattern, $[1] pattern, $[2] pattern, $[3] pattern");
+    assert_eq!(warnings::<Texts>(), [""; 0]);
+}
+
+#[test]
+fn a_negated_class_inside_brackets_is_ascii() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Word(#[invariant(pattern = r"^[^\W_]+$")] String);
+
+    assert_eq!(brief(Word::check(r#""e3""#)), "accept");
+    assert_eq!(brief(Word::check(r#""é٣""#)), "domain: $ pattern");
+    assert_eq!(Word::schema(Dialect::Plain).unwrap()["pattern"], r"^[^\W_]+$");
+}
+
+#[derive(Debug, Deserialize, LlmContract)]
+struct Broken {
+    #[invariant(pattern = r"^(\p{L}{1,100} ){1,100}$", retry, code = "own", message = "must be words")]
+    words: Option<String>,
+    #[invariant(each(range = "5 dollars"..), retry)]
+    amounts: Option<Vec<Decimal>>,
+    #[invariant(range = ..="10.5", retry)]
+    due: Option<chrono::NaiveDate>,
+    #[invariant(range = ..f64::NAN, retry)]
+    ratio: Option<f64>,
+}
+
+const BROKEN: [(&str, &str); 4] = [
+    (r#"{"words": "a "}"#, "$.words"),
+    (r#"{"amounts": ["7"]}"#, "$.amounts[0]"),
+    (r#"{"due": "2026-01-01"}"#, "$.due"),
+    (r#"{"ratio": 1}"#, "$.ratio"),
+];
+
+#[test]
+fn a_rule_that_cannot_be_evaluated_blames_the_program() {
+    for (reply, path) in BROKEN {
+        let rejection = Broken::check(reply).unwrap_err();
+        assert!(rejection.to_string().ends_with("the fault is in the program, not in the reply"));
+        assert_eq!(brief::<()>(Err(rejection)), format!("domain: {path} bad_rule"));
+    }
+    assert_eq!(
+        warnings::<Broken>(),
+        [
+            "$.words: the pattern is too large to compile, so every reply is rejected",
+            "$.amounts: the bound \"5 dollars\" is no value of this type, so every reply is rejected",
+            "$.due: the bound \"10.5\" is no value of this type, so every reply is rejected",
+            "$.ratio: the bound `f64::NAN` is no value of this type, so every reply is rejected",
+        ]
+    );
+    assert!(Session::new(Broken::checker(), Api::Chat, "model", "question").is_err());
+}
+
+#[test]
+fn a_rule_that_cannot_be_evaluated_is_not_retried() {
+    // `lint` sees the shape that `as` names, so this session starts.
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Unseen(#[contract(as = serde_json::Value)] Broken);
+
+    for (reply, _) in BROKEN {
+        let prompt = Prompt::new().user("question").mode(Mode::Prompt);
+        let mut session = Session::new(Unseen::checker(), Api::Chat, "model", prompt).unwrap();
+        let Step::Failed(failure) = session.receive(&Completion::from_text(reply)) else { panic!("{reply}") };
+        assert_eq!(failure.stop(), Stop::Domain);
+    }
+}
+
+#[test]
+fn a_panic_in_a_rule_rejects() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    #[invariant(self.a * self.b == self.c, at = c)]
+    struct Product {
+        a: Decimal,
+        b: Decimal,
+        c: Decimal,
+        #[invariant(each(with = |word: &String| &word[..1] == "a"))]
+        words: Option<Vec<String>>,
+    }
+
+    assert_eq!(brief(Product::check(r#"{"a": 2, "b": 3, "c": 6}"#)), "accept");
+    let huge = r#"{"a": "9999999999999999", "b": "9999999999999999", "c": 1}"#;
+    assert_eq!(brief(Product::check(huge)), "domain: $.c panic");
+    let words = r#"{"a": 2, "b": 3, "c": 6, "words": ["é", "b"]}"#;
+    assert_eq!(brief(Product::check(words)), "domain: $.words[0] panic, $.words[1] invariant");
+}
+
+#[test]
+fn a_function_that_the_model_knows_only_by_name_is_a_warning() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Names {
+        #[invariant(with = str::is_ascii)]
+        bare: String,
+        #[invariant(each(with = str::is_ascii), message = "must be ASCII")]
+        explained: Vec<String>,
+        /// In ASCII.
+        #[invariant(with = str::is_ascii)]
+        documented: String,
+    }
+
+    assert_eq!(
+        warnings::<Names>(),
+        ["$.bare: the model is told only that the value must pass `str::is_ascii`"]
+    );
+}
+
+#[test]
+fn as_with_another_kind_of_json_is_a_warning() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Kinds {
+        #[contract(as = String)]
+        list: Vec<std::ffi::CString>,
+        #[contract(as = String)]
+        time: Option<Duration>,
+        #[contract(as = Vec<String>)]
+        right_list: Vec<std::ffi::CString>,
+        #[contract(as = String)]
+        right_text: Option<std::net::SocketAddrV4>,
+    }
+
+    let paths: Vec<_> = warnings::<Kinds>().iter().map(|warning| warning[..6].to_owned()).collect();
+    assert_eq!(paths, ["$.list", "$.time"]);
+}
+
+#[test]
+fn the_attributes_of_other_crates_are_a_warning() {
+    #[derive(Debug, Deserialize, LlmContract, schemars::JsonSchema)]
+    #[schemars(description = "A review.")]
+    struct Review {
+        #[garde(range(min = 1))]
+        stars: u8,
+        #[validate(length(max = 9))]
+        title: String,
+        #[garde(skip)]
+        body: String,
+    }
+
+    assert_eq!(
+        warnings::<Review>(),
+        [
+            "$: `#[schemars(..)]` is neither checked nor told to the model",
+            "$.stars: `#[garde(..)]` is neither checked nor told to the model",
+            "$.title: `#[validate(..)]` is neither checked nor told to the model",
+        ]
+    );
+}
+
+#[test]
+fn a_tool_set_takes_a_renaming_for_deserializing_alone() {
+    #[derive(Debug, PartialEq, LlmTools)]
+    #[serde(rename_all_fields(deserialize = "camelCase"))]
+    enum Tools {
+        Find {
+            order_id: u8,
+        },
+        #[serde(rename_all(serialize = "lowercase", deserialize = "kebab-case"))]
+        Cancel {
+            order_id: u8,
+        },
+    }
+
+    let toolbox = Tools::toolbox();
+    assert_eq!(*toolbox.check_call("find", r#"{"orderId": 1}"#).unwrap(), Tools::Find { order_id: 1 });
+    assert_eq!(*toolbox.check_call("cancel", r#"{"order-id": 1}"#).unwrap(), Tools::Cancel { order_id: 1 });
+}
