@@ -6,6 +6,9 @@ use crate::shape::{Kind, Node, Presence, Shape};
 /// How many definitions deep a shape is written in place.
 pub(super) const MAX_INLINE: usize = 24;
 
+/// How many nodes deep one is. Without this, deep definitions would add up to a schema too deep for the stack.
+pub(super) const MAX_INLINE_NESTING: usize = 128;
+
 /// Whether each definition is written where it is used: those that are small or used once, and in no loop.
 pub(super) fn inlined(shape: &Shape, looping: &[bool], objects_too: bool) -> Vec<bool> {
     let mut uses = vec![0_usize; shape.defs.len()];

@@ -2,6 +2,8 @@
 //!
 //! Small models copy a JSON Schema back. They do not copy a type sketch, and it takes fewer tokens.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::list;
@@ -34,9 +36,10 @@ fn sketch(schema: &Value, depth: usize) -> String {
         }
         Some("array") => format!("[{}, ...]", inner(&schema["items"])),
         Some("object") => {
+            let required: HashSet<_> = list(schema, "required").iter().collect();
             let named = schema["properties"].as_object().into_iter().flatten().map(|(name, value)| {
                 let name = Value::from(name.as_str());
-                (format!("{name}{}", if list(schema, "required").contains(&name) { "" } else { "?" }), value)
+                (format!("{name}{}", if required.contains(&name) { "" } else { "?" }), value)
             });
             let others = schema.get("additionalProperties").filter(|others| **others != false);
             let indent = "  ".repeat(depth);

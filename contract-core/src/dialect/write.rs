@@ -1,5 +1,7 @@
 //! Writes a shape's structure in one dialect.
 
+use std::collections::{HashMap, HashSet};
+
 use serde_json::{Map, Value, json};
 
 use super::profile::{AnyValue, Profile, Recursion};
@@ -16,8 +18,18 @@ pub(super) fn write(shape: &Shape, profile: &Profile, as_tool: bool, inline: boo
         Recursion::Refused => looping.clone(),
     };
     let inlined = defs::inlined(shape, &looping, inline);
-    let mut writer =
-        Writer { shape, profile, inlined, refused, depth: 0, named: Vec::new(), findings: Vec::new() };
+    let mut writer = Writer {
+        shape,
+        profile,
+        inlined,
+        refused,
+        depth: 0,
+        nesting: 0,
+        named: Vec::new(),
+        names: HashMap::new(),
+        taken_names: HashSet::new(),
+        findings: Vec::new(),
+    };
 
     // The root is always written out: several providers take no `$ref` there, and llama.cpp no `"$ref": "#"`.
     let mut root = shape.root.clone();
@@ -44,9 +56,13 @@ struct Writer<'a> {
     inlined: Vec<bool>,
     /// Definitions whose recursion the dialect does not take.
     refused: Vec<bool>,
+    /// How many definitions, and how many nodes, the one being written stands in.
     depth: usize,
+    nesting: usize,
     /// The definitions that go to `$defs`, with their names and the path of their first use.
     named: Vec<(usize, String, String)>,
+    names: HashMap<usize, String>,
+    taken_names: HashSet<String>,
     findings: Vec<Finding>,
 }
 
@@ -97,14 +113,27 @@ impl Writer<'_> {
         node
     }
 
+    fn may_inline(&self, def: usize) -> bool {
+        // A derived type's hash rests on what is inlined, and no such type nests as deep as a document can.
+        let has_room = self.shape.derived || self.nesting < defs::MAX_INLINE_NESTING;
+        self.inlined[def] && self.depth < defs::MAX_INLINE && has_room
+    }
+
     fn node(&mut self, node: &Node, path: &str) -> Value {
+        self.nesting += 1;
+        let written = crate::stack::deeper(|| self.node_by_kind(node, path));
+        self.nesting -= 1;
+        written
+    }
+
+    fn node_by_kind(&mut self, node: &Node, path: &str) -> Value {
         let name = self.profile.name;
         if let Some((problem, fix)) = node.unsayable {
             self.refuse(path, problem, fix);
             return false.into();
         }
         let mut out = match &node.kind {
-            Kind::Ref(def) if self.inlined[*def] && self.depth < defs::MAX_INLINE => {
+            Kind::Ref(def) if self.may_inline(*def) => {
                 self.depth += 1;
                 let written = self.node(&self.opened(*def, node), path);
                 self.depth -= 1;
@@ -166,18 +195,22 @@ impl Writer<'_> {
             };
             return self.refuse(path, &problem, fix);
         }
-        let name =
-            self.named.iter().find(|named| named.0 == def).map(|named| named.1.clone()).unwrap_or_else(
-                || {
-                    let mut name = defs::safe_name(own_name);
-                    while self.named.iter().any(|named| named.1 == name) {
-                        name = format!("{name}_{}", self.named.len());
-                    }
-                    self.named.push((def, name.clone(), path.to_owned()));
-                    name
-                },
-            );
+        let name = self.name_of(def, path);
         schema([("$ref", format!("#/$defs/{name}").into())])
+    }
+
+    /// The name of a definition under `$defs`. The first use gives it one.
+    fn name_of(&mut self, def: usize, path: &str) -> String {
+        if let Some(name) = self.names.get(&def) {
+            return name.clone();
+        }
+        let mut name = defs::safe_name(&self.shape.defs[def].name);
+        while !self.taken_names.insert(name.clone()) {
+            name = format!("{name}_{}", self.named.len());
+        }
+        self.names.insert(def, name.clone());
+        self.named.push((def, name.clone(), path.to_owned()));
+        name
     }
 
     fn choices(&mut self, choices: &[Choice], path: &str) -> Schema {

@@ -63,8 +63,10 @@ struct Applied<'a> {
 enum Choice {
     /// These branches apply to it.
     Apply(Vec<Id>),
-    /// With this branch, it has passed a trial of all that applies to it.
-    Passed(Id),
+    /// With these branches, it has passed a trial of all that applies to it.
+    Passed(Vec<Id>),
+    /// It has failed every trial, and its faults are to be reported by these branches.
+    Failed(Vec<Id>),
     TooMany,
     NoBranch,
 }
@@ -154,11 +156,13 @@ impl<'a> Walker<'a> {
             match self.choose(union, &applied, item) {
                 Choice::Apply(branches) => self.apply(&branches, item, &mut applied),
                 Choice::Passed(_) if mode == Mode::Trial || self.goal == Goal::UnknownKeys => return true,
-                Choice::Passed(branch) => {
-                    // The branch is walked again, since a trial does not note what it settles further down.
-                    self.settle(union, branch, item);
-                    self.apply(&[branch], item, &mut applied);
+                Choice::Passed(branches) => {
+                    // The value is walked again, since a trial does not note what it settles further down.
+                    self.settle(union, &branches, item);
+                    self.apply(&branches, item, &mut applied);
                 }
+                Choice::Failed(_) if mode == Mode::Trial => return false,
+                Choice::Failed(branches) => self.apply(&branches, item, &mut applied),
                 Choice::TooMany => {
                     return self
                         .fail(mode, || Violation::of(path, "one_of", "matches more than one alternative"));
@@ -202,24 +206,31 @@ impl<'a> Walker<'a> {
             0 if self.judge.has_one_of => branches,
             _ => &fitting[..],
         };
-        let mut passing = candidates.iter().copied().filter(|&id| {
-            budget::spend(applied.subs.len())
-                && self.extend_and_check(applied.clone(), &[id], item, &Path::Root, Mode::Trial)
-        });
+        // All the fitting branches of an `anyOf` apply, so each may know some of the keys.
+        if matches!(union, Union::AnyOf(_)) && fitting.len() > 1 && self.passes_with(&fitting, applied, item)
+        {
+            return Choice::Passed(fitting);
+        }
+        let mut passing = candidates.iter().copied().filter(|&id| self.passes_with(&[id], applied, item));
         match (union, passing.next()) {
             (Union::OneOf(_), Some(_)) if passing.next().is_some() => Choice::TooMany,
-            (_, Some(branch)) => Choice::Passed(branch),
+            (_, Some(branch)) => Choice::Passed(vec![branch]),
             (_, None) if fitting.is_empty() => Choice::NoBranch,
-            // All the fitting branches of an `anyOf` apply, so each may know some of the keys.
-            (Union::AnyOf(_), None) => Choice::Apply(fitting),
-            (Union::OneOf(_), None) => Choice::Apply(vec![fitting[0]]),
+            (Union::AnyOf(_), None) => Choice::Failed(fitting),
+            (Union::OneOf(_), None) => Choice::Failed(vec![fitting[0]]),
         }
     }
 
-    /// Notes that closing has left only the branch `chosen`.
-    fn settle(&mut self, union: Union<'a>, chosen: Id, item: Item<'_>) {
+    /// Tries the value with these branches added to all that applies to it.
+    fn passes_with(&mut self, branches: &[Id], applied: &Applied<'a>, item: Item<'_>) -> bool {
+        budget::spend(applied.subs.len())
+            && self.extend_and_check(applied.clone(), branches, item, &Path::Root, Mode::Trial)
+    }
+
+    /// Notes that closing has left only the branch in `chosen`.
+    fn settle(&mut self, union: Union<'a>, chosen: &[Id], item: Item<'_>) {
         let Union::OneOf(branches) = union else { return };
-        for &other in branches.iter().filter(|&&branch| branch != chosen) {
+        for &other in branches.iter().filter(|branch| !chosen.contains(branch)) {
             self.settled.rule_out(self.graph.subs[other].origin, item);
         }
     }

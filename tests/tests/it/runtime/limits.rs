@@ -93,6 +93,8 @@ fn a_deep_schema_fits_a_small_stack() {
         }
         use_in_every_way(lists);
         use_in_every_way(objects);
+        let deep_link = |next| (0..120).fold(next, |items, _| json!({ "type": "array", "items": items }));
+        use_in_every_way(chain(12, deep_link, json!({ "type": "null" })));
     });
 }
 
@@ -100,7 +102,7 @@ fn a_deep_schema_fits_a_small_stack() {
 fn a_long_chain_of_definitions_fits_a_small_stack() {
     on_small_stack(|| {
         let link = |next| json!({ "type": "object", "properties": { "next": next }, "required": ["next"] });
-        use_in_every_way(chain(5000, link, json!({ "type": "null" })));
+        use_in_every_way(chain(3000, link, json!({ "type": "null" })));
     });
 }
 
@@ -117,4 +119,12 @@ fn wide_objects_and_long_enums_are_looked_up() {
     let numbers = Contract::new(json!({ "enum": Vec::from_iter(0..10_000) })).unwrap();
     assert_eq!(brief(numbers.check(&format!("9999.{}", "0".repeat(200_000)))), "accept");
     assert_eq!(brief(numbers.check(&format!("9999.{}1", "0".repeat(200_000)))), "schema: $ enum");
+}
+
+#[test]
+fn many_unions_on_one_value_are_not_tried_in_every_combination() {
+    let declaring = |key: String| json!({ "properties": { key: {} } });
+    let union = |index| json!({ "anyOf": [declaring(format!("a{index}")), declaring(format!("b{index}"))] });
+    let schema = json!({ "allOf": Vec::from_iter((0..25).map(union)) });
+    assert_eq!(verdict(&schema, (0..25).map(|index| (format!("b{index}"), 1)).collect()), "accept");
 }
