@@ -99,6 +99,9 @@ pub mod __private {
     pub use crate::shape::build::Builder;
     pub use crate::shape::{Choice, Node, Presence, Prop};
     pub use crate::tools::Tool;
+    #[cfg(feature = "schemars")]
+    pub use crate::types::built::Opaque;
+    pub use crate::types::built::{Built, BuiltOther, recheck};
     pub use crate::types::context::{Deeper, Fits};
     pub use crate::types::derived::{Access, Derived};
     pub use crate::types::flatten::flattened;

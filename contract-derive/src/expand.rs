@@ -55,7 +55,7 @@ pub(crate) fn scoped(items: TokenStream) -> TokenStream {
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
             use ::contract_core::__private::{
-                self as __p, NamingOther as _, NestedOther as _, PeelOther as _, RouteContainer as _, RouteOther as _,
+                self as __p, NamingOther as _, BuiltOther as _, NestedOther as _, PeelOther as _, RouteContainer as _, RouteOther as _,
             };
             #items
         };

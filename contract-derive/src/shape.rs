@@ -19,8 +19,11 @@ pub(crate) fn shape(model: &Model<'_>) -> TokenStream {
         Body::Enum(_) => None,
     };
     let node = match (model.source(), &model.body) {
-        (Some(source), _) => {
+        (Some(source), _) if model.attrs.shape.is_some() => {
             quote_spanned!(at(source)=> __p::through::<#source>(__builder).held_by::<Self>())
+        }
+        (Some(source), _) => {
+            quote_spanned!(at(source)=> __p::through::<#source>(__builder).converted_to::<Self>())
         }
         (None, Body::Enum(variants)) => enumeration(model, variants),
         (None, Body::Struct(fields)) => structure(model, fields),
@@ -88,19 +91,27 @@ fn object(fields: &Fields<'_>, all_default: bool, tag: Option<TokenStream>) -> T
             props.push(prop(field, all_default));
             continue;
         }
-        let (ty, node) = (field.ty, value(field));
         parts.push(closed(std::mem::take(&mut props)));
-        parts.push(if field.is_plain() {
-            quote!(__p::flattened::<#ty>(#node))
-        } else {
-            quote!(#node.buffered())
-        });
+        parts.push(flattened(field));
     }
     if parts.is_empty() {
         return closed(props);
     }
     parts.push(closed(props));
     all(&parts)
+}
+
+fn flattened(field: &Field<'_>) -> TokenStream {
+    let node = value(field);
+    // A function cannot be asked how it reads, so the type that `as` names answers for it.
+    let read_as = match field.serde.deserialize_with() {
+        Some(_) => field.attrs.shape.as_ref(),
+        None => Some(field.ty),
+    };
+    match read_as {
+        Some(ty) => quote!(__p::flattened::<#ty>(#node)),
+        None => quote!(#node.buffered()),
+    }
 }
 
 fn all(parts: &[TokenStream]) -> TokenStream {

@@ -29,6 +29,10 @@ pub(crate) fn walk(model: &Model<'_>) -> TokenStream {
             quote!(match self { #(#arms)* _ => {} } #own)
         }
     };
+    let body = match written_as(model) {
+        Some(shape) => rechecked(&body, &quote!(#shape), &quote!(self)),
+        None => body,
+    };
     quote!(#context let __before = __walk.count(); #body)
 }
 
@@ -77,6 +81,38 @@ fn step(model: &Model<'_>, fields: &Fields<'_>, field: &Field<'_>) -> Option<Tok
     }
 }
 
+/// The contract that stands in for a field's type, if what `Serialize` writes can be held to it.
+fn disguise(field: &Field<'_>) -> Option<TokenStream> {
+    if field.serde.deserialize_with().is_some() || field.serde.skip_deserializing() {
+        return None;
+    }
+    let ty = field.ty;
+    match (&field.attrs.shape, &field.attrs.opaque) {
+        (Some(shape), _) => Some(quote!(#shape)),
+        (None, Some(_)) => Some(quote!(__p::Opaque<#ty>)),
+        (None, None) => None,
+    }
+}
+
+/// The type that a whole value is read through, if the value is also written as one.
+fn written_as<'a>(model: &'a Model<'_>) -> Option<&'a syn::Type> {
+    if model.attrs.shape.is_none() && model.serde.type_into().is_none() {
+        return None;
+    }
+    model.source()
+}
+
+/// Runs `checks`. A value that passes them and was built in code is then held to `shape`, as a reply would be.
+fn rechecked(checks: &TokenStream, shape: &TokenStream, value: &TokenStream) -> TokenStream {
+    quote! {
+        let __earlier = __walk.count();
+        #checks
+        if __walk.is_built() && __walk.count() == __earlier {
+            __p::recheck::<#shape>(__p::Built(#value).json(), __path, __walk);
+        }
+    }
+}
+
 /// Runs the invariants on and inside each field. `read` says whether the fields come from the JSON.
 fn visit(model: &Model<'_>, fields: &Fields<'_>, read: bool) -> TokenStream {
     let each = fields.list.iter().enumerate().map(|(index, field)| {
@@ -94,7 +130,14 @@ fn visit(model: &Model<'_>, fields: &Fields<'_>, read: bool) -> TokenStream {
             context: model.attrs.context.is_some(),
         };
         let own = field.attrs.invariants.iter().map(|invariant| rules::check(invariant, &subject));
-        quote!({ #step #(#own)* #nested })
+        let checks = quote!(#(#own)* #nested);
+        match disguise(field) {
+            Some(shape) if read && model.source().is_none() => {
+                let checks = rechecked(&checks, &shape, &quote!(#value));
+                quote!({ #step #checks })
+            }
+            _ => quote!({ #step #checks }),
+        }
     });
     each.collect()
 }

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::num::{NonZeroI16, NonZeroU32};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -144,6 +144,61 @@ contracts! {
         #[invariant(pattern = "B-", length = ..=10)] code: String,
         #[invariant(length = ..=3, each(range = 1..))] counts: BTreeMap<String, u8>,
     }
+
+    pub struct AsAddresses {
+        #[contract(as = IpAddr)] any: String,
+        #[contract(as = Ipv4Addr)] v4: String,
+        #[contract(as = Vec<Ipv6Addr>)] v6: Vec<String>,
+        #[contract(as = Option<char>)] grade: Option<String>,
+        #[contract(as = Option<SocketAddr>)] socket: Option<String>,
+    }
+
+    pub struct AsTimes {
+        #[contract(as = chrono::NaiveDate)] day: String,
+        #[contract(as = jiff::civil::Time)] time: String,
+        #[contract(as = chrono::NaiveDateTime)] local: String,
+        #[contract(as = jiff::Timestamp)] at: String,
+        #[contract(as = jiff::ZonedDateTime)] zoned: String,
+        #[contract(as = jiff::SignedDuration)] takes: String,
+    }
+
+    #[contract(as = uuid::Uuid)]
+    pub struct Id(String);
+
+    pub struct AsLinks { id: Id, #[contract(as = url::Url)] url: String, #[contract(as = Decimal)] amount: String }
+
+    pub struct AsGuards {
+        #[contract(as = f64)] ratio: f32,
+        #[contract(as = Vec<String>)] words: BTreeSet<String>,
+        #[contract(as = BTreeSet<u8>)] sizes: Vec<u8>,
+        #[contract(as = BTreeMap<u16, u8>)] by_id: BTreeMap<String, u8>,
+    }
+
+    pub struct OpaqueGuards {
+        #[contract(opaque)] ratio: f32,
+        #[contract(opaque)] words: BTreeSet<String>,
+        #[contract(opaque)] host: Ipv4Addr,
+        #[contract(opaque)] grade: char,
+    }
+
+    #[serde(transparent)]
+    pub struct Wrapped<T>(T);
+
+    pub struct WrappedForms {
+        host: Wrapped<Ipv4Addr>,
+        day: Wrapped<chrono::NaiveDate>,
+        at: Wrapped<jiff::Timestamp>,
+        id: Wrapped<Id>,
+        url: Wrapped<url::Url>,
+        amount: Wrapped<Decimal>,
+    }
+
+    pub struct WrappedGuards {
+        ratio: Wrapped<f32>,
+        words: Wrapped<BTreeSet<String>>,
+        by_id: Wrapped<BTreeMap<u16, u8>>,
+        #[serde(flatten)] line: Wrapped<Option<Line>>,
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -222,5 +277,21 @@ pub fn each(visitor: &mut impl Visitor) {
         "flattened map" FlatMap, "from" Summary, "with and try_from" Custom, "opaque" Foreign, "chrono" Chrono,
         "jiff" Jiff, "uuid and url" Links, "decimal" Money, "bounds and patterns" Bounded,
         "list at the root" Vec<Line>, "map at the root" BTreeMap<String, u8>, "option at the root" Option<Line>,
+        "addresses behind as" AsAddresses, "times behind as" AsTimes, "links and decimals behind as" AsLinks,
+        "guards behind as" AsGuards, "guards behind opaque" OpaqueGuards,
+        "forms in a generic wrapper" WrappedForms, "guards in a generic wrapper" WrappedGuards,
     }
+}
+
+/// How many types [`each`] shows.
+pub fn size() -> usize {
+    struct Count(usize);
+    impl Visitor for Count {
+        fn visit<T: Exhibit>(&mut self, _: &'static str) {
+            self.0 += 1;
+        }
+    }
+    let mut count = Count(0);
+    each(&mut count);
+    count.0
 }

@@ -15,7 +15,8 @@ fn resolve<'a>(schema: &'a Value, root: &'a Value) -> &'a Value {
 }
 
 /// Strings for a schema whose text has the word before them.
-const STRINGS: [(&str, &[&str]); 14] = [
+const STRINGS: [(&str, &[&str]); 15] = [
+    ("a colon and a port", &["10.0.0.1:80", "10.0.0.1"]),
     ("Paris", &["2026-03-01T09:00:00+00:00[UTC]"]),
     ("duration", &["PT1H30M"]),
     ("date-time", &["2026-03-01T09:00:00Z", "2026-03-01T09:00:00.25+02:00"]),

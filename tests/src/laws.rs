@@ -4,7 +4,7 @@ use contract_core::__private::without_one_pass;
 use contract_core::{Completion, Contract, Dialect, Extract, Layer, LlmContract, State, Stream};
 use serde_json::Value;
 
-use crate::gallery::{Exhibit, Line, Visitor, each};
+use crate::gallery::{Exhibit, Line, Visitor, each, size};
 use crate::generate::instance;
 
 fn validator(schema: &Value) -> Option<jsonschema::Validator> {
@@ -14,11 +14,11 @@ fn validator(schema: &Value) -> Option<jsonschema::Validator> {
 /// The first byte picks a type of the gallery. Both readings agree, and an accepted value fits its schema.
 /// No proper prefix of an object or an array is accepted.
 pub fn extraction(input: &[u8]) {
-    struct Check<'a>(u8, &'a str);
+    struct Check<'a>(usize, &'a str);
     impl Visitor for Check<'_> {
         fn visit<T: Exhibit>(&mut self, name: &'static str) {
             self.0 = self.0.wrapping_sub(1);
-            if self.0 != u8::MAX {
+            if self.0 != usize::MAX {
                 return;
             }
             match (T::check(self.1), without_one_pass(T::checker()).check(self.1)) {
@@ -41,7 +41,7 @@ pub fn extraction(input: &[u8]) {
     let Some((pick, Ok(text))) = input.split_first().map(|(pick, text)| (pick, str::from_utf8(text))) else {
         return;
     };
-    each(&mut Check(pick % 47, text));
+    each(&mut Check(usize::from(*pick) % size(), text));
     let json = text.trim();
     if json.starts_with(['{', '[']) && serde_json::from_str::<Value>(json).is_ok() {
         for cut in (0..json.len()).filter_map(|end| json.get(..end)).rev().take(64) {

@@ -95,7 +95,9 @@ impl Check<'_> {
             return self.text(text);
         }
         let validate = move || {
-            self.domain(&value, None, self.walk()).map_err(|fault| self.reject(fault, ""))?;
+            let mut walk = self.walk();
+            walk.built = true;
+            self.domain(&value, None, walk).map_err(|fault| self.reject(fault, ""))?;
             Ok(Accepted::new(value, Vec::new()))
         };
         // A value's depth cannot be measured, so there is room for the deepest that a check would give.
@@ -246,7 +248,9 @@ impl Check<'_> {
     #[inline]
     fn domain<T: LlmContract>(self, value: &T, text: Option<&str>, earlier: Walk<'_>) -> Result<(), Fault> {
         let mut walk = self.walk();
-        (walk.text, walk.findings) = (text, earlier.findings);
+        walk.text = text;
+        walk.built = earlier.built;
+        walk.findings = earlier.findings;
         // The types that a value is read through stand before it, as fields do.
         if walk.count() == 0 {
             value.__walk(&Path::Root, &mut walk);

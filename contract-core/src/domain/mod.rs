@@ -13,7 +13,9 @@ use crate::verdict::{Findings, Violation};
 /// One run of a value's invariants.
 pub struct Walk<'a> {
     pub(crate) findings: Findings,
-    context: &'a dyn Any,
+    pub(crate) context: &'a dyn Any,
+    /// Whether the value was built in code, so that no `schema` layer has seen it.
+    pub(crate) built: bool,
     /// The value's own JSON, if it came from a reply. It gives the items of a set their indexes.
     pub(crate) text: Option<&'a str>,
 }
@@ -32,7 +34,13 @@ pub struct Rule {
 impl<'a> Walk<'a> {
     #[inline]
     pub(crate) fn new(limit: usize, context: &'a dyn Any) -> Self {
-        Self { findings: Findings::new(limit), context, text: None }
+        Self { findings: Findings::new(limit), context, built: false, text: None }
+    }
+
+    /// Whether the value was built in code, and did not come from a reply.
+    #[inline]
+    pub fn is_built(&self) -> bool {
+        self.built
     }
 
     /// How many violations there are so far.

@@ -34,10 +34,6 @@ impl<T: LlmContract> LlmContract for Option<T> {
             value.__walk(path, walk);
         }
     }
-
-    fn __is_none(&self) -> bool {
-        self.is_none()
-    }
 }
 
 fits!([T] Option<T>: T);
@@ -57,10 +53,6 @@ macro_rules! pointers {
 
             fn __key(&self) -> Option<String> {
                 T::__key(self)
-            }
-
-            fn __is_none(&self) -> bool {
-                T::__is_none(self)
             }
         }
 

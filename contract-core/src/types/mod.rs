@@ -1,5 +1,6 @@
 //! The trait that the derive implements, and its implementations for types of other crates.
 
+pub(crate) mod built;
 mod collections;
 pub(crate) mod context;
 #[cfg(any(feature = "chrono", feature = "jiff"))]
@@ -123,6 +124,10 @@ pub trait LlmContract: DeserializeOwned + 'static {
 
     /// Runs the invariants on a value that was built or edited in code.
     ///
+    /// A float must be finite. A field with `as` or `opaque` is also written as JSON and held to its schema, if its
+    /// type has `Serialize` and it has no `deserialize_with`. Otherwise that schema's rules cannot be tested on a
+    /// value, and are not. Nor does a `try_from` conversion run again.
+    ///
     /// # Errors
     /// A `domain` rejection.
     fn validate(value: Self) -> Result<Accepted<Self>, Rejection>
@@ -144,11 +149,6 @@ pub trait LlmContract: DeserializeOwned + 'static {
     #[doc(hidden)]
     fn __key(&self) -> Option<String> {
         None
-    }
-
-    #[doc(hidden)]
-    fn __is_none(&self) -> bool {
-        false
     }
 
     #[doc(hidden)]

@@ -8,10 +8,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::LlmContract;
+use super::built::require_finite;
 use super::context::fits;
+use crate::domain::Walk;
 use crate::json::Json;
 use crate::json::de::{De, DeError};
 use crate::json::key::Key;
+use crate::path::Path;
 use crate::shape::build::Builder;
 use crate::shape::{Form, Ints, Kind, Node};
 
@@ -70,13 +73,34 @@ macro_rules! integers {
     )*};
 }
 
+macro_rules! floats {
+    ($($type:ty, single: $single:literal;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl LlmContract for $type {
+            fn __shape(_: &mut Builder) -> Node {
+                Node::of(Kind::Number { single: $single })
+            }
+
+            #[inline]
+            fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+                require_finite((*self).into(), path, walk);
+            }
+        }
+
+        fits!([] $type);
+    )*};
+}
+
+floats! {
+    f32, single: true;
+    f64, single: false;
+}
+
 integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
 
 scalars! {
     () => Node::null();
     bool => Node::of(Kind::Boolean);
-    f32 => Node::of(Kind::Number { single: true });
-    f64 => Node::of(Kind::Number { single: false });
     String as key => Node::of(Kind::String(None));
     char as key => text::<Self>("one character", |_| true).hinted("minLength", 1).hinted("maxLength", 1);
     IpAddr as key => told(text::<Self>("an IP address", |_| true), "must be an IPv4 or IPv6 address");

@@ -93,6 +93,42 @@ fn an_opaque_type_loses_nothing() {
 }
 
 #[test]
+fn validate_rejects_what_a_check_would() {
+    #[derive(Debug, Deserialize, serde::Serialize, JsonSchema)]
+    struct Old {
+        #[schemars(range(min = 1, max = 5))]
+        stars: u8,
+    }
+    contracts! {
+        struct New { #[contract(opaque)] old: Option<Old> }
+        struct Host { #[contract(as = Ipv4Addr)] host: String }
+        #[derive(serde::Serialize)]
+        #[contract(as = uuid::Uuid)]
+        struct Id(String);
+    }
+    assert_eq!(brief(New::validate(New { old: Some(Old { stars: 99 }) })), "domain: $.old.stars maximum");
+    assert_eq!(brief(New::validate(New { old: Some(Old { stars: 5 }) })), "accept");
+    assert_eq!(brief(Host::validate(Host { host: "nonsense".into() })), "domain: $.host format");
+    assert_eq!(brief(Host::validate(Host { host: "10.0.0.1".into() })), "accept");
+    assert_eq!(brief(Vec::validate(vec![Id("x".into())])), "domain: $[0] format");
+    assert_eq!(brief(Vec::validate(vec![0.5, f64::NAN])), "domain: $[1] number_range");
+}
+
+#[test]
+fn a_conversion_keeps_the_one_pass() {
+    contracts! {
+        #[serde(from = "Vec<f64>")]
+        struct Sum(f64);
+    }
+    impl From<Vec<f64>> for Sum {
+        fn from(terms: Vec<f64>) -> Self {
+            Self(terms.iter().sum())
+        }
+    }
+    assert!(takes_in_one_pass::<Sum>("[0.5, 2]"));
+}
+
+#[test]
 fn a_time_arrives_as_written_or_not_at_all() {
     type Utc = chrono::DateTime<chrono::Utc>;
     let rejected = "schema: $ format";
@@ -198,7 +234,9 @@ fn a_flattened_option_drops_nothing_behind_a_wrapper() {
         struct Maybe<T>(Option<T>);
         struct Newtype(Option<Wide>);
         struct Reply<T> { name: String, #[serde(flatten)] rest: T }
+        struct Disguised { #[serde(flatten)] #[contract(as = Option<Wide>)] rest: Option<Wide> }
     }
+    assert_eq!(verdict::<Disguised>("{'id':7}"), "schema: $ variant");
     assert_eq!(verdict::<Reply<Maybe<Wide>>>("{'name':'n','id':7}"), "schema: $ variant");
     assert_eq!(verdict::<Reply<Box<Newtype>>>("{'name':'n','id':7}"), "schema: $ variant");
     assert_eq!(verdict::<Reply<Maybe<Wide>>>("{'name':'n'}"), "accept");
