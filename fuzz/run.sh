@@ -19,6 +19,14 @@ while IFS= read -r row; do
     jq --join-output "$seed" <<<"$row" >"$corpus/seed-$count"
 done <../tests/cases/replies.jsonl
 
+# The reported streams have calls in pieces, in the forms of several APIs.
+if [[ $target == streams ]]; then
+    while IFS= read -r row; do
+        count=$((count + 1))
+        jq --join-output '"0" + (.response | tostring)' <<<"$row" >"$corpus/seed-$count"
+    done < <(jq --compact-output 'select(.response)' ../tests/cases/reported.jsonl)
+fi
+
 # There is no unsafe code for a sanitizer to watch, and without one no nightly compiler is needed.
 cargo fuzz run --release --debug-assertions --sanitizer none "$target" "$corpus" -- \
     -dict=tokens.dict -max_len=4096 -timeout=10 -rss_limit_mb=2048 -max_total_time="${2:-600}"

@@ -63,7 +63,9 @@ def check_request(api: str, body: Json) -> None:
     elif api == "ollama":
         # Its type for a tool lists only some of a schema's keywords.
         ChatRequest.model_validate(body)
-        ChatRequest.model_validate({**body, "tools": None}, extra="forbid")
+        # The server's own ChatRequest has these two fields, and the SDK's does not yet.
+        known = {key: value for key, value in body.items() if key not in {"truncate", "shift"}}
+        ChatRequest.model_validate({**known, "tools": None}, extra="forbid")
     else:
         exhaust(TYPED_DICTS[api].validate_python(body, extra="forbid"))
 

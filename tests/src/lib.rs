@@ -1,6 +1,7 @@
 //! What the tests share: a gallery of types, generators, and the way to the public test data.
 
 pub mod gallery;
+pub mod gateway;
 pub mod generate;
 pub mod laws;
 pub mod order;

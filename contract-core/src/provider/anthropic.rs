@@ -1,14 +1,18 @@
 //! Anthropic's Messages.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
+use super::blocks::{Holds, Unclaimed};
+use super::join::{Joiner, Piece, Stage, index_in};
 use super::wire::pruned;
-use super::{Draft, End, Format, Parts, ToolResult, Wire};
-use crate::json::Item;
+use super::{Draft, End, Format, Parts, ToolCall, ToolResult, Wire};
+use crate::json::{DEEPEST, Item, Stop, scan};
 
 pub(super) struct Anthropic;
 
-/// Where a block keeps its input while it streams. It is taken out again for the replay.
+/// Where the block of a server's tool keeps its input while it streams. It is taken out again for the replay.
 const PARTIAL: &str = "partial_json";
 
 impl Wire for Anthropic {
@@ -31,36 +35,36 @@ impl Wire for Anthropic {
     }
 
     fn read(&self, event: Item<'_>, draft: &mut Draft) {
-        let (index, delta) = (event.get("index").u64().unwrap_or(0), event.get("delta"));
+        let index = event.get("index");
         match &*event.get("type").text() {
-            "message" => self.message_in(event, draft),
-            "message_start" => {
-                draft.unfinished = true;
-                self.message_in(event.get("message"), draft);
-            }
-            "content_block_stop" => drop(draft.open_calls.remove(&index)),
-            "content_block_start" => block(index, event.get("content_block"), draft),
-            "content_block_delta" => add_delta(index, delta, draft),
-            "message_delta" => self.close(delta, event.get("usage"), draft),
-            // A call that never closed, and got no input, must not run as one that has none.
-            "message_stop" => {
-                draft.closed = true;
-                draft.unfinished = draft.open_calls.values().any(|&call| draft.calls[call].arguments == "{}");
-            }
-            _ => {}
+            "message" => add_message(event, draft),
+            "message_start" => add_message(event.get("message"), draft),
+            "content_block_start" => add_block(Stage::Start, index, event.get("content_block"), draft),
+            "content_block_delta" => add_delta(index, event.get("delta"), draft),
+            "content_block_stop" => draft.joiner.end(index_in(index).unwrap_or(0)),
+            // The stop reason finishes the reply, since some gateways send no `message_stop`.
+            "message_delta" => note_end(event.get("delta"), event.get("usage"), draft),
+            "message_stop" => draft.closed = true,
+            _ => draft.unknown_type(event),
         }
     }
 
     fn turn(&self, draft: &Draft) -> Vec<Value> {
-        let replay = |block: &Value| {
-            let mut block = block.clone();
+        let mut calls = Unclaimed::new(&draft.calls);
+        let mut content = Vec::new();
+        for (holds, mut block) in without_declined(draft.blocks.values().collect()) {
             let partial = block.as_object_mut().and_then(|block| block.shift_remove(PARTIAL));
-            if let Some(Value::String(arguments)) = partial {
-                block["input"] = super::ToolCall::new("", "", arguments).input();
+            if holds == Holds::Call {
+                let Some(call) = calls.claim(&block["id"]) else { continue };
+                block["name"] = call.name().into();
+                block["input"] = call.to_object();
+            } else if let Some(Value::String(input)) = partial {
+                block["input"] = ToolCall::new("", "", input).to_object();
             }
-            block
-        };
-        let content: Vec<_> = draft.blocks.values().filter(|block| block["text"] != "").map(replay).collect();
+            if block["text"] != "" {
+                content.push(block);
+            }
+        }
         vec![json!({ "role": "assistant", "content": content })]
     }
 
@@ -94,58 +98,114 @@ impl Wire for Anthropic {
     }
 }
 
-impl Anthropic {
-    fn message_in(&self, message: Item<'_>, draft: &mut Draft) {
-        draft.begin();
-        (0..).zip(message.get("content").items()).for_each(|(index, content)| block(index, content, draft));
-        draft.open_calls.clear();
-        self.close(message, message.get("usage"), draft);
+fn add_message(message: Item<'_>, draft: &mut Draft) {
+    draft.begin();
+    for content in message.get("content").items() {
+        add_block(Stage::Listed, Item::ABSENT, content, draft);
     }
-
-    fn close(&self, message: Item<'_>, usage: Item<'_>, draft: &mut Draft) {
-        draft.finish(self, message.get("stop_reason"));
-        if matches!(draft.end, Some((End::Refused, _))) {
-            draft.refuse(&message.get("stop_details").get("explanation").text());
-        }
-        draft.count(Item::ABSENT, usage.get("output_tokens"));
-        let input = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
-        let input = input.iter().filter_map(|key| usage.get(key).u64()).reduce(u64::saturating_add);
-        draft.usage.input_tokens = input.max(draft.usage.input_tokens);
-    }
+    note_end(message, message.get("usage"), draft);
 }
 
-fn block(index: u64, content: Item<'_>, draft: &mut Draft) {
-    draft.blocks.insert(index, content.to_value());
-    draft.note_reasoning(content.get("thinking"));
-    draft.reasoning_apart |= content.get("type").text() == "redacted_thinking";
-    match &*content.get("type").text() {
-        "text" => draft.text += &content.get("text").text(),
-        "tool_use" => {
-            let call = draft.call(content.get("id"), content.get("name"), content.get("input"));
-            draft.open_calls.insert(index, call);
-        }
-        _ => {}
+fn note_end(message: Item<'_>, usage: Item<'_>, draft: &mut Draft) {
+    draft.finish(message.get("stop_reason"));
+    if matches!(draft.end, Some((End::Refused, _))) {
+        draft.refuse(&message.get("stop_details").get("explanation").text());
     }
+    draft.count(Item::ABSENT, usage.get("output_tokens"));
+    let input = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+    let input = input.iter().filter_map(|key| usage.get(key).u64()).reduce(u64::saturating_add);
+    draft.usage.input_tokens = input.max(draft.usage.input_tokens);
 }
 
-fn add_delta(index: u64, delta: Item<'_>, draft: &mut Draft) {
-    let key = match &*delta.get("type").text() {
-        "text_delta" => "text",
-        "thinking_delta" => "thinking",
-        "signature_delta" => "signature",
-        "input_json_delta" => PARTIAL,
-        _ => return,
+fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft) {
+    draft.go_on();
+    let kind = content.get("type").text();
+    let holds = match &*kind {
+        "text" => Holds::Text,
+        "thinking" | "redacted_thinking" => Holds::Reasoning,
+        "tool_use" => Holds::Call,
+        _ => Holds::Other,
     };
-    draft.note_reasoning(delta.get("thinking"));
-    let piece = delta.get(key).text();
-    let first = draft.blocks.get(&index).is_none_or(|block| block.get(key).is_none());
-    match draft.open_call(index) {
-        _ if piece.is_empty() => return,
-        // The block starts with `{}` as its input, which the pieces replace.
-        Some(call) if key == PARTIAL && first => call.arguments = piece.to_string(),
-        Some(call) if key == PARTIAL => call.arguments += &piece,
-        _ if key == "text" => draft.text += &piece,
-        _ => {}
+    let block = index_in(index).unwrap_or(0);
+    draft.blocks.push((stage == Stage::Start).then_some(block), holds, content);
+    match holds {
+        Holds::Text => draft.say_field(content.get("text")),
+        Holds::Reasoning => {
+            draft.note_reasoning(content.get("thinking"));
+            draft.note_reasoning(content.get("data"));
+        }
+        Holds::Call => {
+            draft.part_text();
+            let piece = Piece::new(stage, content.get("id"), content.get("name"), content.get("input"));
+            draft.joiner.add(&Piece { index: Some(block), ..piece });
+        }
+        _ if kind == "fallback" => drop_declined(draft),
+        _ => draft.part_text(),
     }
-    draft.append(index, &[key], &piece);
+}
+
+fn add_delta(index: Item<'_>, delta: Item<'_>, draft: &mut Draft) {
+    let block = index_in(index).unwrap_or(0);
+    let holds = draft.blocks.holds(block);
+    let keys: &[&str] = match &*delta.get("type").text() {
+        "text_delta" => &["text"],
+        "thinking_delta" => &["thinking"],
+        "signature_delta" => &["signature"],
+        "input_json_delta" if holds == Some(Holds::Other) => &[PARTIAL],
+        "input_json_delta" => {
+            let piece = Piece::new(Stage::Delta, Item::ABSENT, Item::ABSENT, delta.get(PARTIAL)).at(index);
+            if !piece.arguments.is_empty() {
+                draft.go_on();
+            }
+            return draft.joiner.add(&piece);
+        }
+        "citations_delta" => return,
+        // The answer is in text blocks and calls, so what is added to another block is no part of it.
+        _ if matches!(holds, Some(Holds::Reasoning | Holds::Other)) => return,
+        _ => return draft.unknown_type(delta),
+    };
+    let piece = delta.get(keys[0]);
+    draft.note_reasoning(delta.get("thinking"));
+    if keys == ["text"] {
+        draft.say_field(piece);
+    }
+    if !piece.text().is_empty() {
+        draft.go_on();
+        draft.blocks.append(block, keys, &piece.text());
+    }
+}
+
+/// A `fallback` block ends the output of a model that declined. Its calls must not run, and its text is no answer.
+///
+/// The next model goes on from that text, so JSON that it left open is kept for that model to finish.
+fn drop_declined(draft: &mut Draft) {
+    draft.joiner = Joiner::default();
+    let text = draft.text.trim();
+    let json = text.find(['{', '[']).map(|start| &text[start..]);
+    let is_open = json.is_some_and(|json| scan::measure(json, DEEPEST) == Err(Stop::Cut));
+    let may_be_open = text.matches(['{', '[']).count() > text.matches(['}', ']']).count()
+        || text.starts_with(|c: char| c.is_ascii_digit() || c == '"' || c == '-');
+    // Open JSON is kept only once, so that many such blocks cannot have it read many times.
+    if is_open && !std::mem::replace(&mut draft.has_declined_text, true) {
+        return;
+    }
+    if is_open || may_be_open {
+        draft.not_understood("the start of an answer by a model that then declined");
+    }
+    draft.replace_text(String::new());
+}
+
+/// Leaves out what a model that declined thought and called, as the API asks. Its text and finished tools stay.
+fn without_declined(mut blocks: Vec<(Holds, Value)>) -> Vec<(Holds, Value)> {
+    let Some(last) = blocks.iter().rposition(|(_, block)| block["type"] == "fallback") else { return blocks };
+    let after = blocks.split_off(last);
+    let answered: HashSet<String> =
+        blocks.iter().filter_map(|(_, block)| block["tool_use_id"].as_str()).map(str::to_owned).collect();
+    blocks.retain(|(holds, block)| match block["type"].as_str() {
+        Some("server_tool_use") => block["id"].as_str().is_some_and(|id| answered.contains(id)),
+        Some("connector_text") => false,
+        _ => !matches!(holds, Holds::Reasoning | Holds::Call),
+    });
+    blocks.extend(after);
+    blocks
 }

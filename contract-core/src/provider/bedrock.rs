@@ -2,14 +2,19 @@
 
 use serde_json::{Value, json};
 
+use super::blocks::{Holds, Unclaimed};
+use super::join::{Piece, Stage, index_in};
 use super::wire::pruned;
-use super::{Draft, End, Format, Parts, Role, ToolResult, Wire};
-use crate::json::Item;
+use super::{Draft, End, Format, Parts, Role, ToolCall, ToolResult, Wire};
+use crate::json::{Item, Kind};
+use crate::path::quoted;
 
 pub(super) struct Bedrock;
 
 const EVENTS: [&str; 5] =
     ["messageStart", "contentBlockStart", "contentBlockDelta", "contentBlockStop", "messageStop"];
+
+const INDEX: &str = "contentBlockIndex";
 
 impl Wire for Bedrock {
     fn recognises(&self, event: Item<'_>) -> bool {
@@ -31,20 +36,25 @@ impl Wire for Bedrock {
     }
 
     fn read(&self, event: Item<'_>, draft: &mut Draft) {
-        let index = |event: Item<'_>| event.get("contentBlockIndex").u64().unwrap_or(0);
         if event.get("messageStart").exists() || event.get("output").exists() {
             draft.begin();
         }
-        for (index, content) in (0..).zip(event.get("output").get("message").get("content").items()) {
-            block(index, content, draft);
+        for content in event.get("output").get("message").get("content").items() {
+            add_block(Stage::Listed, Item::ABSENT, content, draft);
         }
-        let (start, delta) = (event.get("contentBlockStart"), event.get("contentBlockDelta"));
+        let start = event.get("contentBlockStart");
         if start.exists() {
-            block(index(start), start.get("start"), draft);
+            add_block(Stage::Start, start.get(INDEX), start.get("start"), draft);
         }
-        add_delta(index(delta), delta.get("delta"), draft);
+        let delta = event.get("contentBlockDelta");
+        if delta.exists() {
+            add_delta(delta.get(INDEX), delta.get("delta"), draft);
+        }
+        if let Some(index) = index_in(event.get("contentBlockStop").get(INDEX)) {
+            draft.joiner.end(index);
+        }
         for part in [event, event.get("messageStop"), event.get("metadata")] {
-            draft.finish(self, part.get("stopReason"));
+            draft.finish(part.get("stopReason"));
             draft.count(part.get("usage").get("inputTokens"), part.get("usage").get("outputTokens"));
         }
         // The usage comes after `messageStop`.
@@ -58,17 +68,22 @@ impl Wire for Bedrock {
     }
 
     fn turn(&self, draft: &Draft) -> Vec<Value> {
-        let replay = |block: &Value| {
-            let mut block = block.clone();
-            if let Some(call) =
-                block.get_mut("toolUse").filter(|call| call.is_object() && !call["input"].is_object())
-            {
-                call["input"] =
-                    super::ToolCall::new("", "", call["input"].as_str().unwrap_or_default()).input();
+        let mut calls = Unclaimed::new(&draft.calls);
+        let mut content = Vec::new();
+        for (holds, mut block) in draft.blocks.values() {
+            if holds == Holds::Call {
+                let Some(call) = calls.claim(&block["toolUse"]["toolUseId"]) else { continue };
+                block["toolUse"]["name"] = call.name().into();
+                block["toolUse"]["input"] = call.to_object();
+            } else if block["toolUse"].is_object() && !block["toolUse"]["input"].is_object() {
+                // The input of a server's tool has come in pieces.
+                let input = block["toolUse"]["input"].as_str().unwrap_or_default();
+                block["toolUse"]["input"] = ToolCall::new("", "", input).to_object();
             }
-            block
-        };
-        let content: Vec<_> = draft.blocks.values().filter(|block| block["text"] != "").map(replay).collect();
+            if block["text"] != "" {
+                content.push(block);
+            }
+        }
         vec![json!({ "role": "assistant", "content": content })]
     }
 
@@ -117,39 +132,75 @@ impl Wire for Bedrock {
     }
 }
 
-fn block(index: u64, content: Item<'_>, draft: &mut Draft) {
-    draft.blocks.insert(index, content.to_value());
-    draft.note_reasoning(content.get("reasoningContent").get("reasoningText").get("text"));
-    draft.note_reasoning(content.get("reasoningContent").get("redactedContent"));
-    draft.text += &content.get("text").text();
-    draft
-        .text
-        .extend(content.get("citationsContent").get("content").items().map(|cited| cited.get("text").text()));
+fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft) {
     let call = content.get("toolUse");
-    if call.exists() && call.get("type").text() != "server_tool_use" {
-        let call = draft.call(call.get("toolUseId"), call.get("name"), call.get("input"));
-        draft.open_calls.insert(index, call);
+    let reasoning = content.get("reasoningContent");
+    let holds = if call.kind() == Kind::Object && call.get("type").text() != "server_tool_use" {
+        Holds::Call
+    } else if reasoning.exists() {
+        Holds::Reasoning
+    } else if content.members().all(|(key, _)| key == "text" || key == "citationsContent") {
+        Holds::Text
+    } else {
+        Holds::Other
+    };
+    if content.members().next().is_some() {
+        draft.blocks.push(index_in(index), holds, content);
+    }
+    draft.note_reasoning(reasoning.get("reasoningText").get("text"));
+    draft.note_reasoning(reasoning.get("redactedContent"));
+    draft.say_field(content.get("text"));
+    for cited in content.get("citationsContent").get("content").items() {
+        draft.say_field(cited.get("text"));
+    }
+    if matches!(holds, Holds::Call | Holds::Other) {
+        draft.part_text();
+    }
+    if holds == Holds::Call {
+        draft.go_on();
+        draft
+            .joiner
+            .add(&Piece::new(stage, call.get("toolUseId"), call.get("name"), call.get("input")).at(index));
     }
 }
 
-fn add_delta(index: u64, delta: Item<'_>, draft: &mut Draft) {
-    if let Some(text) = delta.get("text").str() {
-        draft.text += &text;
-        draft.append(index, &["text"], &text);
-    }
-    if let Some(piece) = delta.get("toolUse").get("input").str() {
-        draft.open_call(index).into_iter().for_each(|call| call.arguments += &piece);
-        draft.append(index, &["toolUse", "input"], &piece);
-    }
-    for (key, piece) in delta.get("reasoningContent").members() {
-        if key != "signature" {
-            draft.note_reasoning(piece);
+fn add_delta(index: Item<'_>, delta: Item<'_>, draft: &mut Draft) {
+    let block = index_in(index).unwrap_or(0);
+    for (key, piece) in delta.members() {
+        match &*key {
+            "text" => {
+                draft.go_on();
+                draft.say_field(piece);
+                draft.blocks.append(block, &["text"], &piece.text());
+            }
+            "toolUse" if draft.blocks.holds(block) == Some(Holds::Other) => {
+                draft.blocks.append(block, &["toolUse", "input"], &piece.get("input").text());
+            }
+            "toolUse" => {
+                draft.go_on();
+                draft
+                    .joiner
+                    .add(&Piece::new(Stage::Delta, Item::ABSENT, Item::ABSENT, piece.get("input")).at(index));
+            }
+            "reasoningContent" => add_reasoning(block, piece, draft),
+            "citation" | "toolResult" | "image" => {}
+            _ if piece.is_null() => {}
+            _ => draft.not_understood(&format!("a delta named {}", quoted(&key))),
         }
-        let nested = ["reasoningContent", "reasoningText", &key];
-        draft.append(
-            index,
-            if key == "redactedContent" { &["reasoningContent", "redactedContent"] } else { &nested },
-            &piece.text(),
-        );
+    }
+}
+
+fn add_reasoning(block: u64, delta: Item<'_>, draft: &mut Draft) {
+    const PLACES: [&[&str]; 3] = [
+        &["reasoningContent", "reasoningText", "text"],
+        &["reasoningContent", "reasoningText", "signature"],
+        &["reasoningContent", "redactedContent"],
+    ];
+    draft.note_reasoning(delta.get("text"));
+    draft.note_reasoning(delta.get("redactedContent"));
+    for keys in PLACES {
+        if let Some(piece) = keys.last().and_then(|key| delta.get(key).str()) {
+            draft.blocks.append(block, keys, &piece);
+        }
     }
 }

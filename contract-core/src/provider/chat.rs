@@ -2,10 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::call::Input;
 use super::failure::error_in;
+use super::join::{Joiner, Piece, Stage, index_in};
 use super::wire::pruned;
-use super::{Draft, End, Format, Parts, ToolResult, Wire, or_no_arguments};
-use crate::json::{Item, Kind};
+use super::{Draft, End, Format, Parts, ToolCall, ToolResult, Wire, or_no_arguments};
+use crate::json::{Doc, Item, Kind};
 
 pub(super) struct Chat;
 
@@ -16,95 +18,51 @@ impl Wire for Chat {
 
     fn ending(&self, reason: &str) -> End {
         match reason {
-            "stop" => End::Complete,
+            "stop" | "eos" | "eos_token" => End::Complete,
             "tool_calls" | "function_call" => End::Calls,
             "length" | "model_length" | "repetition" => End::Cut,
-            "content_filter" => End::Refused,
+            "content_filter" | "sensitive" => End::Refused,
             "insufficient_system_resource" => End::Malformed,
-            "error" | "abort" | "aborted" => End::Failed,
+            "error" | "network_error" | "abort" | "aborted" => End::Failed,
             _ => End::Unknown,
         }
     }
 
     fn read(&self, event: Item<'_>, draft: &mut Draft) {
-        draft.count(event.get("usage").get("prompt_tokens"), event.get("usage").get("completion_tokens"));
-        let Some(choice) =
-            event.get("choices").items().find(|choice| choice.get("index").u64().unwrap_or(0) == 0)
-        else {
-            return;
-        };
-        let (delta, whole) = (choice.get("delta"), choice.get("message"));
-        // Some hosts send an empty `delta` beside a whole message, and others the message so far beside each delta.
-        let only_whole = !draft.has_content() && !has_content(delta) && has_content(whole);
-        let streamed = delta.kind() == Kind::Object && !only_whole;
-        let message = if streamed { delta } else { whole };
-        if !streamed && has_content(whole) {
-            // A last chunk may repeat all the text.
-            if whole.get("content").text() == draft.text {
-                draft.text.clear();
-            }
-            draft.begin();
+        let groq = event.get("x_groq");
+        for usage in [groq.get("usage"), event.get("usage")] {
+            draft.count(usage.get("prompt_tokens"), usage.get("completion_tokens"));
         }
-        draft.text += &message.get("content").text();
-        // Mistral sends a list of text and thinking chunks.
-        for chunk in message.get("content").items() {
-            match &*chunk.get("type").text() {
-                "text" => draft.text += &chunk.get("text").text(),
-                "refusal" => draft.refuse(&chunk.get("refusal").text()),
-                _ => draft.note_reasoning(chunk.get("thinking")),
-            }
-        }
-        draft.refuse(&message.get("refusal").text());
-        for key in ["reasoning", "reasoning_content", "reasoning_details", "reasoning_text"] {
-            draft.note_reasoning(message.get(key));
-        }
-        // DeepSeek wants its reasoning back.
-        if let Some(reasoning) = message.get("reasoning_content").str() {
-            draft.append(0, &["reasoning_content"], &reasoning);
-        }
-        for call in message.get("tool_calls").items() {
-            add_call(draft, call, call.get("function"), streamed);
-        }
-        // The older form of a call. Snowflake sends a blank one with every reply.
-        let function = message.get("function_call");
-        if function.members().any(|(_, value)| !value.text().is_empty()) {
-            add_call(draft, Item::ABSENT, function, streamed);
-        }
-        // Content after the finish reason shows that the reply had not finished.
-        if has_content(message) {
-            draft.end.take_if(|(end, _)| end.is_normal());
-        }
-        match choice.get("finish_reason") {
-            // Snowflake: a finished body has this, and so has every chunk of a stream.
-            reason if reason.raw() == "\"\"" => {
-                let finished = !streamed && whole.kind() == Kind::Object;
-                draft.end = draft.end.take().or(finished.then(|| (End::Complete, String::new())));
-            }
-            reason => draft.finish(self, reason),
-        }
-        // OpenRouter has reported cut arguments as `tool_calls`, and only the upstream's own reason told the truth.
-        if let Some(native) = choice.get("native_finish_reason").str() {
-            match End::of_any(&native) {
-                End::Complete | End::Calls | End::Unknown => {}
-                fault => draft.end_with(fault, &native),
-            }
-        }
-        if let Some(error) = error_in(choice) {
+        // Groq says here why it stopped a stream, and may give `stop` beside it.
+        if let Some(error) = error_in(groq) {
             draft.fail_with(error);
+        }
+        // Alternatives are numbered. Choices that are not are parts of one reply, as some gateways send its calls.
+        let is_first = |choice: &Item<'_>| index_in(choice.get("index")).unwrap_or(0) == 0;
+        let mut parts = event.get("choices").items().filter(is_first);
+        if let Some(choice) = parts.next() {
+            read_choice(choice, draft);
+        }
+        for part in parts {
+            read_further_part(part, draft);
+        }
+        // A first choice that ends with calls, and has none, has left them to the others.
+        if matches!(draft.end, Some((End::Calls, _))) && draft.joiner.size() + draft.restated.size() == 0 {
+            for part in event.get("choices").items().filter(|choice| !is_first(choice)) {
+                add_calls(part.get("message"), Stage::Listed, &mut draft.joiner);
+                note_end(part, draft);
+            }
         }
     }
 
     fn turn(&self, draft: &Draft) -> Vec<Value> {
-        let calls = draft.calls.iter().map(|call| {
-            // llama.cpp and vLLM refuse a history whose arguments are not JSON.
-            let arguments = Some(or_no_arguments(&call.arguments)).filter(|text| crate::json::Doc::trusted(text).is_some());
-            json!({ "id": call.id(), "type": "function", "function": { "name": call.name, "arguments": arguments.unwrap_or("{}") } })
-        });
         let mut message =
             json!({ "role": "assistant", "content": Some(&draft.text).filter(|text| !text.is_empty()) });
         if !draft.calls.is_empty() {
-            message["tool_calls"] = calls.collect();
-            draft.blocks.values().for_each(|reasoning| super::merge(&mut message, reasoning.clone()));
+            message["tool_calls"] = draft.calls.iter().map(replay).collect();
+            for (_, reasoning) in draft.blocks.values() {
+                super::merge(&mut message, reasoning);
+            }
         }
         vec![message]
     }
@@ -143,33 +101,183 @@ impl Wire for Chat {
     }
 }
 
-/// Whether a message or a delta has any text, or any piece of a call.
-fn has_content(message: Item<'_>) -> bool {
-    let filled = |item: Item<'_>| item.weight() > 1 || !item.text().is_empty();
-    let mut calls = message.get("tool_calls").items().map(|call| call.get("function"));
-    filled(message.get("content"))
-        || calls.any(|call| filled(call.get("name")) || filled(call.get("arguments")))
+fn replay(call: &ToolCall) -> Value {
+    if call.input == Input::Text {
+        return json!({ "id": call.id(), "type": "custom", "custom": { "name": call.name, "input": call.arguments } });
+    }
+    // llama.cpp and vLLM refuse a history whose arguments are not JSON.
+    let arguments = or_no_arguments(&call.arguments);
+    let arguments = if Doc::trusted(arguments).is_some() { arguments } else { "{}" };
+    json!({ "id": call.id(), "type": "function", "function": { "name": call.name, "arguments": arguments } })
 }
 
-fn add_call(draft: &mut Draft, call: Item<'_>, function: Item<'_>, streamed: bool) {
-    let (id, index) = (call.get("id"), call.get("index").u64().unwrap_or(0));
-    let (name, arguments) = (function.get("name"), function.get("arguments"));
-    // Some hosts give every call the index 0, and only the id tells them apart. With neither, a name starts a call.
-    let same = |open: &&mut super::ToolCall| match &*id.text() {
-        "" => call.get("index").exists() || name.text().is_empty() || open.name.is_empty(),
-        id => open.id.as_deref().is_none_or(|own| own == id),
-    };
-    match draft.open_call(index).filter(|_| streamed).filter(same) {
-        Some(open) => {
-            if open.name.is_empty() {
-                open.name = name.text().into();
-            }
-            open.arguments +=
-                &if arguments.is_container() { arguments.raw().into() } else { arguments.text() };
-        }
-        None => {
-            let call = draft.call_in_string(id, name, arguments);
-            draft.open_calls.insert(index, call);
+fn read_choice(choice: Item<'_>, draft: &mut Draft) {
+    let delta = choice.get("delta");
+    let whole = choice.get("message");
+    let reason = choice.get("finish_reason");
+    // Some hosts send an empty `delta` beside a whole message, and others the message so far beside each delta.
+    let whole_counts = !draft.has_content() || !reason.text().is_empty();
+    let is_delta =
+        delta.kind() == Kind::Object && (has_content(delta) || !has_content(whole) || !whole_counts);
+    if is_delta {
+        add_message(delta, Stage::Delta, draft);
+    } else if draft.has_content() && has_content(whole) {
+        restate(whole, draft);
+    } else {
+        add_message(whole, Stage::Listed, draft);
+    }
+    // Snowflake: a finished body has an empty reason, and so has every chunk of a stream.
+    if reason.raw() == "\"\"" && !is_delta && whole.kind() == Kind::Object && draft.end.is_none() {
+        draft.end_with(End::Complete, "");
+    }
+    // xAI may put `end_turn` on chunks before the last.
+    if !reason.text().is_empty() {
+        draft.end_is_tentative = is_delta && has_content(delta) && reason.text() == "end_turn";
+    }
+    note_end(choice, draft);
+}
+
+fn read_further_part(choice: Item<'_>, draft: &mut Draft) {
+    if choice.get("delta").kind() == Kind::Object {
+        add_message(choice.get("delta"), Stage::Delta, draft);
+    } else {
+        draft.part_text();
+        add_message(choice.get("message"), Stage::Listed, draft);
+    }
+    note_end(choice, draft);
+}
+
+fn note_end(choice: Item<'_>, draft: &mut Draft) {
+    let reason = choice.get("finish_reason");
+    let had_calls = matches!(draft.end, Some((End::Calls, _)));
+    if reason.raw() != "\"\"" {
+        draft.finish(reason);
+    }
+    // A `stop` after `tool_calls` does not make the text a final answer.
+    if had_calls {
+        draft.correct_end(End::Calls);
+    }
+    // OpenRouter has reported cut arguments as `tool_calls`, and only the upstream's own reason told the truth.
+    if let Some(native) = choice.get("native_finish_reason").str() {
+        match End::of_any(&native) {
+            End::Complete | End::Calls | End::Unknown => {}
+            fault => draft.end_with(fault, &native),
         }
     }
+    if let Some(error) = error_in(choice) {
+        draft.fail_with(error);
+    }
+}
+
+/// A last chunk may give the whole message again. It must then hold the text that was streamed.
+fn restate(message: Item<'_>, draft: &mut Draft) {
+    let mut whole = Draft::default();
+    add_message(message, Stage::Listed, &mut whole);
+    let completes_it = draft.end.is_none() && whole.text.starts_with(&draft.text);
+    if completes_it || whole.text == draft.text {
+        draft.replace_text(whole.text);
+    } else if !whole.text.is_empty() {
+        draft.begin();
+    }
+    draft.failure = draft.failure.take().or(whole.failure);
+    draft.refusal = draft.refusal.take().or(whole.refusal);
+    add_calls(message, Stage::Listed, &mut draft.restated);
+}
+
+fn add_message(message: Item<'_>, stage: Stage, draft: &mut Draft) {
+    let content = message.get("content");
+    if content.kind() == Kind::Array {
+        for part in content.items() {
+            add_part(part, draft);
+        }
+    } else {
+        draft.say_field(content);
+    }
+    draft.refuse(&message.get("refusal").text());
+    for key in ["reasoning", "reasoning_content", "reasoning_details", "reasoning_text"] {
+        draft.note_reasoning(message.get(key));
+    }
+    // DeepSeek wants its reasoning back.
+    if let Some(reasoning) = message.get("reasoning_content").str() {
+        draft.blocks.append(0, &["reasoning_content"], &reasoning);
+    }
+    let calls = message.get("tool_calls");
+    if !matches!(calls.kind(), Kind::Null | Kind::Array) || !calls.items().all(is_known_call) {
+        draft.not_understood("a tool call of an unknown form");
+    }
+    add_calls(message, stage, &mut draft.joiner);
+    if has_content(message) {
+        draft.go_on();
+    }
+}
+
+/// Mistral and some gateways send the content as a list of parts.
+fn add_part(part: Item<'_>, draft: &mut Draft) {
+    let text = part.get("text");
+    match &*part.get("type").text() {
+        _ if part.kind() == Kind::String => draft.say_field(part),
+        _ if part.get("thought").is_true() => draft.note_reasoning(text),
+        "text" | "output_text" => draft.say_field(text),
+        "refusal" => draft.refuse(&part.get("refusal").text()),
+        "thinking" | "redacted_thinking" | "reasoning" => {
+            for key in ["thinking", "data", "reasoning", "summary", "text"] {
+                draft.note_reasoning(part.get(key));
+            }
+        }
+        "reference" | "tool_reference" | "image_url" => {}
+        _ => draft.unknown_type(part),
+    }
+}
+
+fn add_calls(message: Item<'_>, stage: Stage, joiner: &mut Joiner) {
+    for call in message.get("tool_calls").items() {
+        joiner.add(&piece_of(call, stage));
+    }
+    // The older form of a call. Snowflake sends a blank one with every reply, and some gateways send both forms.
+    let function = message.get("function_call");
+    if !function.is_null() && !message.get("tool_calls").at(0).exists() {
+        joiner.add(&Piece::new(stage, Item::ABSENT, function.get("name"), function.get("arguments")));
+    }
+}
+
+fn piece_of(call: Item<'_>, stage: Stage) -> Piece<'_> {
+    let function = call.get("function");
+    let custom = call.get("custom");
+    let is_custom = !custom.is_null() && (function.is_null() || call.get("type").text() == "custom");
+    let piece = if is_custom {
+        Piece {
+            input: Input::Text,
+            ..Piece::new(stage, call.get("id"), custom.get("name"), custom.get("input"))
+        }
+    } else {
+        Piece::new(stage, call.get("id"), function.get("name"), function.get("arguments"))
+    };
+    piece.at(call.get("index"))
+}
+
+/// Whether an entry of `tool_calls` has its name and arguments where they are read, if it has any.
+fn is_known_call(call: Item<'_>) -> bool {
+    let function = call.get("function");
+    let has_any = |item: Item<'_>, keys: &[&str]| keys.iter().any(|key| !item.get(key).is_null());
+    let other_names = ["args", "input", "parameters"];
+    let is_misplaced =
+        has_any(call, &other_names) || has_any(function, &other_names) || has_any(call, &["arguments"]);
+    call.kind() == Kind::Object
+        && matches!(function.kind(), Kind::Null | Kind::Object)
+        && matches!(function.get("name").kind(), Kind::Null | Kind::String)
+        && (has_any(function, &["arguments"]) || !is_misplaced)
+        && (!function.is_null() || !has_any(call, &["name"]))
+}
+
+/// Whether a message or a delta has any text, or any piece of a call.
+fn has_content(message: Item<'_>) -> bool {
+    let is_filled = |item: Item<'_>| item.weight() > 1 || !item.text().is_empty();
+    let has_piece =
+        |function: Item<'_>| ["name", "arguments", "input"].iter().any(|key| is_filled(function.get(key)));
+    is_filled(message.get("content"))
+        || has_piece(message.get("function_call"))
+        || message
+            .get("tool_calls")
+            .items()
+            .any(|call| has_piece(call.get("function")) || has_piece(call.get("custom")))
 }

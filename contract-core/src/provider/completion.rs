@@ -3,13 +3,12 @@
 use std::fmt;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Api, Draft, End};
+use super::{Api, Draft, End, ToolCall};
 use crate::extract::{self, reasoning};
-use crate::json::Doc;
 use crate::path::quoted;
-use crate::verdict::{Fault, Layer, Rejection};
+use crate::verdict::{Fault, Layer};
 
 /// One reply of a model: its state, text, tool calls and token usage.
 ///
@@ -70,8 +69,9 @@ impl Completion {
     /// assert_eq!(Vec::<u8>::checker().check_completion(&cut).unwrap_err().layer(), Layer::Truncation);
     /// ```
     pub fn from_text(text: impl Into<String>) -> Self {
-        let draft =
-            Draft { text: text.into(), end: Some((End::Complete, String::new())), ..Draft::default() };
+        let mut draft = Draft::default();
+        draft.text = text.into();
+        draft.end_with(End::Complete, "");
         Self { api: None, draft }
     }
 
@@ -194,7 +194,6 @@ impl Completion {
     }
 
     /// Whether the envelope carried reasoning in a field, block or part of its own.
-    #[expect(dead_code)]
     pub(crate) fn reasoning_apart(&self) -> bool {
         self.draft.reasoning_apart
     }
@@ -240,6 +239,10 @@ impl Completion {
                     "the model or a filter declined to answer",
                 ));
             }
+            Some(End::Cut) if self.draft.has_cut_call => (
+                "unfinished",
+                format!("the arguments of a call stop short, though the reply ends with {}", reason()),
+            ),
             Some(End::Cut) => ("max_tokens", format!("the reply was cut at the token limit ({})", reason())),
             Some(End::Paused) => ("paused", format!("the provider paused the reply ({})", reason())),
             Some(End::Complete | End::Calls) if !self.draft.unfinished => return None,
@@ -264,81 +267,4 @@ impl fmt::Debug for Completion {
             .field("calls", &self.calls().len())
             .finish_non_exhaustive()
     }
-}
-
-/// A call to a tool, as the model made it. `Debug` leaves out the arguments.
-#[derive(Clone, PartialEq, Eq)]
-pub struct ToolCall {
-    pub(super) id: Option<String>,
-    pub(super) name: String,
-    pub(super) arguments: String,
-}
-
-/// Hosts spell "no arguments" as nothing, or as `null`.
-pub(crate) fn or_no_arguments(arguments: &str) -> &str {
-    if matches!(arguments.trim(), "" | "null") { "{}" } else { arguments }
-}
-
-impl ToolCall {
-    /// A call that another client received. `arguments` is JSON text.
-    pub fn new(id: impl Into<String>, name: impl Into<String>, arguments: impl Into<String>) -> Self {
-        Self {
-            id: Some(id.into()).filter(|id| !id.is_empty()),
-            name: name.into(),
-            arguments: arguments.into(),
-        }
-    }
-
-    /// The id to answer. Gemini and Ollama may give none.
-    pub fn id(&self) -> Option<&str> {
-        self.id.as_deref()
-    }
-
-    /// The tool's name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The arguments exactly as they came, unchecked. Empty or `null` if the call has none.
-    pub fn arguments(&self) -> &str {
-        &self.arguments
-    }
-
-    /// The tool's output, as the answer to this call.
-    pub fn result(&self, output: impl Into<String>) -> ToolResult {
-        ToolResult { id: self.id.clone(), name: self.name.clone(), content: output.into(), is_error: false }
-    }
-
-    /// An error for the model to see, as the answer to this call.
-    pub fn error(&self, message: impl Into<String>) -> ToolResult {
-        ToolResult { is_error: true, ..self.result(message) }
-    }
-
-    /// A rejection's feedback, as the answer to this call.
-    pub fn rejected(&self, rejection: &Rejection) -> ToolResult {
-        self.error(rejection.feedback())
-    }
-
-    /// The arguments for an API that replays them as an object.
-    pub(super) fn input(&self) -> Value {
-        Doc::trusted(&self.arguments)
-            .map(|doc| doc.root().to_value())
-            .filter(Value::is_object)
-            .unwrap_or(json!({}))
-    }
-}
-
-impl fmt::Debug for ToolCall {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ToolCall").field("id", &self.id).field("name", &self.name).finish_non_exhaustive()
-    }
-}
-
-/// The answer to one [`ToolCall`]. [`Api::tool_results`] writes a turn's answers as messages.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ToolResult {
-    pub(super) id: Option<String>,
-    pub(super) name: String,
-    pub(super) content: String,
-    pub(super) is_error: bool,
 }

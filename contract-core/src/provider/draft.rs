@@ -1,12 +1,14 @@
 //! A reply while it is being put together, from one body or from many events.
 
-use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde_json::Value;
-
+use super::blocks::{Blocks, MOST_BLOCKS};
 use super::failure::Failure;
-use super::{Api, ToolCall, Usage, Wire};
+use super::join::Joiner;
+use super::responses::Items;
+use super::{Api, ToolCall, Usage};
 use crate::json::{Item, Kind};
+use crate::path::quoted;
 
 /// Why a reply ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,13 +40,37 @@ impl End {
     }
 }
 
+/// Names a text that only grows. A reader that has a place in one text must start again in another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TextId(usize);
+
+impl TextId {
+    pub(crate) fn fresh() -> Self {
+        static NEXT: AtomicUsize = AtomicUsize::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Draft {
     /// The answer's text, with any inline reasoning.
     pub(crate) text: String,
+    /// Set when the text changes other than by growing.
+    pub(crate) rewritten: Option<TextId>,
+    /// Something has come after the text, so more text is no part of the same word or number.
+    text_is_parted: bool,
+    /// The text starts with JSON that a model left open when it declined, for the next model to finish.
+    pub(super) has_declined_text: bool,
+    /// The calls, once the reply is over.
     pub(super) calls: Vec<ToolCall>,
-    /// The index in `calls` of each call that a stream is still adding to.
-    pub(super) open_calls: HashMap<u64, usize>,
+    /// The calls while they come.
+    pub(super) joiner: Joiner,
+    /// The calls as the last event of a stream lists them again.
+    pub(super) restated: Joiner,
+    /// The finish reason was a normal one, but the arguments of a call stop short.
+    pub(super) has_cut_call: bool,
+    /// The finish reason counts only if the stream is also closed.
+    pub(super) end_is_tentative: bool,
     /// The finish reason, and what it means.
     pub(crate) end: Option<(End, String)>,
     /// The stream has not reached its last event.
@@ -56,8 +82,9 @@ pub(crate) struct Draft {
     pub(super) refusal: Option<String>,
     pub(super) failure: Option<Failure>,
     pub(super) usage: Usage,
-    /// The pieces of the model's turn as the API has them, by index, to send back unchanged.
-    pub(super) blocks: BTreeMap<u64, Value>,
+    pub(super) blocks: Blocks,
+    /// What the output items of Responses have shown.
+    pub(super) items: Items,
     /// The `custom_id` of a batch line.
     pub(super) id: Option<String>,
 }
@@ -70,8 +97,68 @@ impl Draft {
         }
     }
 
+    /// Gives a normal finish reason another meaning, which the content has shown.
+    pub(super) fn correct_end(&mut self, meaning: End) {
+        if let Some((end, _)) = &mut self.end
+            && end.is_normal()
+        {
+            *end = meaning;
+        }
+    }
+
+    /// Notes content. After a normal finish reason, it shows that the reply had not finished.
+    pub(super) fn go_on(&mut self) {
+        self.end.take_if(|(end, _)| end.is_normal());
+    }
+
+    /// Adds to the answer.
+    pub(super) fn say(&mut self, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        if std::mem::take(&mut self.text_is_parted) && !self.text.is_empty() {
+            self.text.push('\n');
+        }
+        self.text += text;
+    }
+
+    /// Starts any further text on a new line, so that `1`, a tool and `2` do not read as `12`.
+    pub(super) fn part_text(&mut self) {
+        self.text_is_parted = true;
+    }
+
+    pub(super) fn replace_text(&mut self, text: String) {
+        if !text.starts_with(&self.text) {
+            self.rewritten = Some(TextId::fresh());
+        }
+        self.text = text;
+    }
+
+    /// Rejects the reply for a piece that may have held some of the answer. `what` is a phrase.
+    pub(crate) fn not_understood(&mut self, what: &str) {
+        self.fail("not_an_envelope", format!("the reply holds {what}, which is not understood"));
+    }
+
+    /// Rejects the reply for a piece of a `type` that is not known.
+    pub(super) fn unknown_type(&mut self, piece: Item<'_>) {
+        self.not_understood(&format!("a piece of the type {}", quoted(&piece.get("type").text())));
+    }
+
+    /// Adds a field to the answer. It must be a string, if it is there.
+    pub(super) fn say_field(&mut self, text: Item<'_>) {
+        match text.kind() {
+            Kind::Null | Kind::String => self.say(&text.text()),
+            kind => self.not_understood(&format!("a JSON {} in the place of text", kind.name())),
+        }
+    }
+
+    /// Something that changes whenever the text or the calls do.
+    pub(super) fn extent(&self) -> impl PartialEq + use<> {
+        (self.text.len(), self.rewritten, self.joiner.size(), self.restated.size())
+    }
+
     pub(super) fn has_content(&self) -> bool {
-        !self.text.is_empty() || !self.calls.is_empty()
+        !self.text.is_empty() || self.joiner.size() > 0 || self.restated.size() > 0
     }
 
     /// Notes the start of a reply. After content, that is a second one, and the two must not be joined.
@@ -81,11 +168,11 @@ impl Draft {
         }
     }
 
-    /// Notes the finish reason, if `reason` is one.
-    pub(super) fn finish(&mut self, wire: &dyn Wire, reason: Item<'_>) {
+    /// Notes the finish reason, if `reason` is one. Gateways pass on those of other APIs.
+    pub(super) fn finish(&mut self, reason: Item<'_>) {
         if !reason.is_null() {
             let reason = reason.str().unwrap_or(reason.raw().into());
-            self.end_with(wire.ending(&reason), &reason);
+            self.end_with(End::of_any(&reason), &reason);
         }
     }
 
@@ -105,48 +192,26 @@ impl Draft {
         }
     }
 
-    /// Adds a call. Arguments that come as an object keep their text, so that they are judged as strictly.
-    pub(super) fn call(&mut self, id: Item<'_>, name: Item<'_>, arguments: Item<'_>) -> usize {
-        let id = id.str().filter(|id| !id.is_empty()).map(Into::into);
-        let arguments = if arguments.is_null() { "" } else { arguments.raw() }.to_owned();
-        self.calls.push(ToolCall { id, name: name.text().into(), arguments });
-        self.calls.len() - 1
-    }
-
-    /// Adds a call whose arguments are JSON inside a string, as OpenAI sends them.
-    pub(super) fn call_in_string(&mut self, id: Item<'_>, name: Item<'_>, arguments: Item<'_>) -> usize {
-        let call = self.call(id, name, arguments);
-        if arguments.kind() == Kind::String {
-            self.calls[call].arguments = arguments.text().into();
+    /// Makes the list of calls, now that the reply is over.
+    pub(super) fn settle(&mut self) {
+        if self.blocks.too_many {
+            self.fail("not_an_envelope", format!("the reply passes the limit of {MOST_BLOCKS} blocks"));
         }
-        call
-    }
-
-    /// The call that a stream opened at `index`.
-    pub(super) fn open_call(&mut self, index: u64) -> Option<&mut ToolCall> {
-        self.calls.get_mut(*self.open_calls.get(&index)?)
-    }
-
-    pub(super) fn next_block(&self) -> u64 {
-        self.blocks.last_key_value().map_or(0, |(index, _)| index.saturating_add(1))
-    }
-
-    /// Appends to the string at `path` in a block, and makes it if it is not there.
-    pub(super) fn append(&mut self, index: u64, path: &[&str], text: &str) {
-        let mut slot = self.blocks.entry(index).or_default();
-        for key in path {
-            if !slot.is_object() {
-                *slot = Value::Null;
+        self.unfinished |= self.end_is_tentative && !self.closed;
+        let ends_normally = self.end.as_ref().is_some_and(|(end, _)| end.is_normal());
+        match std::mem::take(&mut self.joiner).settle(std::mem::take(&mut self.restated)) {
+            Ok(settled) => {
+                self.calls = settled.calls;
+                self.unfinished |= settled.is_unfinished;
+                // Hosts have reported a spent budget as a normal end.
+                if settled.is_cut && ends_normally {
+                    self.has_cut_call = true;
+                    self.correct_end(End::Cut);
+                }
             }
-            if slot.get(key).is_none() {
-                slot[key] = Value::Null;
-            }
-            let Some(inner) = slot.get_mut(key) else { return };
-            slot = inner;
-        }
-        match slot {
-            Value::String(so_far) => so_far.push_str(text),
-            _ => *slot = text.into(),
+            Err(conflict) if ends_normally => self.fail("ambiguous_call", conflict.message()),
+            // The reply is cut or refused, which explains the conflict and rejects it already.
+            Err(_) => self.unfinished = true,
         }
     }
 }

@@ -31,12 +31,23 @@ impl Envelope {
         let api = self.api.map_or_else(|| Api::ALL.iter().copied().find(ours), |api| Some(api).filter(ours));
         if let Some(api) = api {
             (self.api, self.recognised, self.has_events) = (Some(api), true, true);
-            api.wire().read(event, &mut self.draft);
+            self.read(api, event);
+        } else if self.has_events && holds_a_reply(event) {
+            self.draft.not_understood("an event of another API");
         }
         match error_in(event) {
             Some(error) => self.draft.fail_with(error),
             None if !self.recognised && self.stranger.is_none() => self.stranger = Some(describe(event)),
             None => {}
+        }
+    }
+
+    fn read(&mut self, api: Api, event: Item<'_>) {
+        let was_closed = self.draft.closed;
+        let before = self.draft.extent();
+        api.wire().read(event, &mut self.draft);
+        if was_closed && self.draft.extent() != before {
+            self.draft.fail("not_an_envelope", "expected one reply, found more after its end".to_owned());
         }
     }
 
@@ -86,6 +97,10 @@ impl Envelope {
     }
 
     pub(crate) fn finish(mut self) -> Completion {
+        self.draft.settle();
+        if let Some(api) = self.api {
+            api.wire().conclude(&mut self.draft);
+        }
         self.draft.unfinished |= self.has_events && self.draft.end.is_none();
         if !self.recognised && !self.draft.is_refused() {
             let expected = self
@@ -96,6 +111,15 @@ impl Envelope {
         }
         Completion { api: self.api, draft: self.draft }
     }
+}
+
+/// Whether some API reads text, a call or a fault in the event. Pings and a gateway's own counts hold none.
+fn holds_a_reply(event: Item<'_>) -> bool {
+    let mut draft = Draft::default();
+    if let Some(api) = Api::ALL.iter().find(|api| api.wire().recognises(event)) {
+        api.wire().read(event, &mut draft);
+    }
+    draft.has_content() || draft.is_refused() || draft.end.is_some_and(|(end, _)| !end.is_normal())
 }
 
 fn describe(event: Item<'_>) -> String {

@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use super::blocks::{Holds, Unclaimed};
+use super::join::{Piece, Stage};
 use super::wire::pruned;
 use super::{Draft, End, Format, Parts, Role, ToolResult, Wire};
 use crate::json::Item;
@@ -58,42 +60,23 @@ impl Wire for Gemini {
             return;
         };
         for part in candidate.get("content").get("parts").items() {
-            let (text, call) = (part.get("text").text(), part.get("functionCall"));
-            // With built-in tools, Gemini has sent `STOP` and gone on.
-            if !text.is_empty() || !(part.get("text").exists() || part.only("thoughtSignature").is_some()) {
-                draft.end.take_if(|(end, _)| end.is_normal());
-            }
-            if call.get("willContinue").is_true() {
-                draft.fail(
-                    "failed",
-                    "arguments in pieces are not read; turn off `streamFunctionCallArguments`".to_owned(),
-                );
-            }
-            if part.get("thought").is_true() {
-                draft.note_reasoning(part.get("text"));
-            } else {
-                draft.text += &text;
-            }
-            if call.exists() {
-                draft.call(call.get("id"), call.get("name"), call.get("args"));
-            }
-            let bare_text = |block: &Value| {
-                block.as_object().is_some_and(|block| block.len() == 1 && block.contains_key("text"))
-            };
-            match draft.blocks.last_key_value().filter(|(_, last)| bare_text(last)).map(|(index, _)| *index) {
-                Some(last) if part.only("text").is_some() => draft.append(last, &["text"], &text),
-                _ if part.only("text").is_some() && text.is_empty() => {}
-                _ => drop(draft.blocks.insert(draft.next_block(), part.to_value())),
-            }
+            read_part(part, draft);
         }
-        draft.finish(self, candidate.get("finishReason"));
+        draft.finish(candidate.get("finishReason"));
         if matches!(draft.end, Some((End::Refused, _))) {
             draft.refuse(&candidate.get("finishMessage").text());
         }
     }
 
     fn turn(&self, draft: &Draft) -> Vec<Value> {
-        vec![json!({ "role": "model", "parts": draft.blocks.values().collect::<Vec<_>>() })]
+        let mut calls = Unclaimed::new(&draft.calls);
+        let mut parts = Vec::new();
+        for (holds, part) in draft.blocks.values() {
+            if holds != Holds::Call || calls.claim(&part["functionCall"]["id"]).is_some() {
+                parts.push(part);
+            }
+        }
+        vec![json!({ "role": "model", "parts": parts })]
     }
 
     fn format(&self, format: Format<'_>) -> Value {
@@ -132,5 +115,39 @@ impl Wire for Gemini {
             "contents": parts.messages,
             "generationConfig": pruned(json!({ "maxOutputTokens": parts.max_tokens, "temperature": parts.temperature })),
         }))
+    }
+}
+
+fn read_part(part: Item<'_>, draft: &mut Draft) {
+    // Parts have no index. This one stands for the run of bare text that the last parts make.
+    const RUN: u64 = 0;
+    let text = part.get("text");
+    let call = part.get("functionCall");
+    let is_text = text.exists() || part.only("thoughtSignature").is_some();
+    // With built-in tools, Gemini has sent `STOP` and gone on.
+    if !is_text || !text.text().is_empty() {
+        draft.go_on();
+    }
+    if part.get("thought").is_true() {
+        draft.note_reasoning(text);
+    } else if is_text {
+        draft.say_field(text);
+    } else {
+        draft.part_text();
+    }
+    if call.get("willContinue").is_true() || call.get("partialArgs").at(0).exists() {
+        draft.fail(
+            "failed",
+            "arguments in pieces are not read; turn off `streamFunctionCallArguments`".to_owned(),
+        );
+    }
+    if part.only("text").is_none() {
+        draft.blocks.close(RUN);
+        draft.blocks.push(None, if call.is_null() { Holds::Other } else { Holds::Call }, part);
+    } else if !text.text().is_empty() {
+        draft.blocks.append(RUN, &["text"], &text.text());
+    }
+    if !call.is_null() {
+        draft.joiner.add(&Piece::new(Stage::Listed, call.get("id"), call.get("name"), call.get("args")));
     }
 }

@@ -38,7 +38,11 @@ impl Wire for Mcp {
             draft.text += structured.raw();
         }
         draft.end = Some((End::Complete, String::new()));
-        draft.finish(self, result.get("resultType"));
+        let kind = result.get("resultType");
+        if !kind.is_null() {
+            let kind = kind.str().unwrap_or(kind.raw().into());
+            draft.end_with(self.ending(&kind), &kind);
+        }
         if !matches!(result.get("isError").raw(), "false" | "null") {
             draft.fail("error", "the tool reported an error".to_owned());
         }

@@ -2,13 +2,17 @@
 
 mod anthropic;
 mod bedrock;
+mod blocks;
+mod call;
 mod chat;
 mod completion;
 mod draft;
 pub(crate) mod envelope;
 mod failure;
 mod gemini;
+mod join;
 mod mcp;
+pub(crate) mod nesting;
 mod ollama;
 mod responses;
 mod wire;
@@ -19,9 +23,10 @@ use std::str::FromStr;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-pub(crate) use completion::or_no_arguments;
-pub use completion::{Completion, State, ToolCall, ToolResult, Usage};
-pub(crate) use draft::{Draft, End};
+pub(crate) use call::or_no_arguments;
+pub use call::{ToolCall, ToolResult};
+pub use completion::{Completion, State, Usage};
+pub(crate) use draft::{Draft, End, TextId};
 pub(crate) use wire::{Format, Parts, Role, Wire, merge};
 
 use crate::dialect::Dialect;

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::join::{Piece, Stage};
 use super::wire::pruned;
 use super::{Draft, End, Format, Parts, ToolCall, ToolResult, Wire};
 use crate::json::{Item, Kind};
@@ -27,23 +28,26 @@ impl Wire for Ollama {
     fn read(&self, event: Item<'_>, draft: &mut Draft) {
         let message = event.get("message");
         // `/api/generate` has its text in `response`.
-        draft.text.extend([message.get("content").text(), event.get("response").text()]);
+        draft.say_field(message.get("content"));
+        draft.say_field(event.get("response"));
         draft.note_reasoning(message.get("thinking"));
         draft.note_reasoning(event.get("thinking"));
         if let Some(thinking) = message.get("thinking").str() {
-            draft.append(0, &["thinking"], &thinking);
+            draft.blocks.append(0, &["thinking"], &thinking);
         }
         for call in message.get("tool_calls").items() {
-            draft.call(
+            let function = call.get("function");
+            draft.joiner.add(&Piece::new(
+                Stage::Listed,
                 call.get("id"),
-                call.get("function").get("name"),
-                call.get("function").get("arguments"),
-            );
+                function.get("name"),
+                function.get("arguments"),
+            ));
         }
         draft.count(event.get("prompt_eval_count"), event.get("eval_count"));
         draft.unfinished = !event.get("done").is_true();
-        draft.closed = !draft.unfinished;
-        draft.finish(self, event.get("done_reason"));
+        draft.closed |= !draft.unfinished;
+        draft.finish(event.get("done_reason"));
         if !draft.unfinished && draft.end.is_none() {
             draft.fail(
                 "failed",
@@ -54,12 +58,12 @@ impl Wire for Ollama {
 
     fn turn(&self, draft: &Draft) -> Vec<Value> {
         let call = |call: &ToolCall| {
-            pruned(json!({ "id": call.id, "function": { "name": call.name, "arguments": call.input() } }))
+            pruned(json!({ "id": call.id, "function": { "name": call.name, "arguments": call.to_object() } }))
         };
         vec![pruned(json!({
             "role": "assistant",
             "content": draft.text,
-            "thinking": draft.blocks.get(&0).map(|block| &block["thinking"]),
+            "thinking": draft.blocks.values().next().map(|(_, mut block)| block["thinking"].take()),
             "tool_calls": (!draft.calls.is_empty()).then(|| draft.calls.iter().map(call).collect::<Value>()),
         }))]
     }
@@ -85,6 +89,9 @@ impl Wire for Ollama {
             "messages": parts.with_system(),
             "options": pruned(json!({ "num_predict": parts.max_tokens, "temperature": parts.temperature })),
             "stream": parts.stream,
+            // By default, Ollama drops what does not fit the context, and still ends with `stop`.
+            "truncate": false,
+            "shift": false,
         }))
     }
 }

@@ -64,6 +64,9 @@ pub(crate) trait Wire: Sync {
     /// Adds a whole body, or one event of a stream, to the draft.
     fn read(&self, event: Item<'_>, draft: &mut Draft);
 
+    /// Has the last word on a draft whose calls are settled.
+    fn conclude(&self, _: &mut Draft) {}
+
     /// The model's turn, as the messages that replay it.
     fn turn(&self, draft: &Draft) -> Vec<Value>;
 

@@ -9,6 +9,7 @@ use super::{Preview, Stream};
 use crate::check::Checker;
 use crate::extract::Extract;
 use crate::json::DEEPEST;
+use crate::provider::TextId;
 use crate::types::Checkable;
 use crate::verdict::Rejection;
 
@@ -25,12 +26,14 @@ use crate::verdict::Rejection;
 pub struct Elements<T, P = &'static ()> {
     checker: Checker<T, P>,
     cursor: Cursor,
+    /// The text that the cursor is in.
+    text: Option<TextId>,
 }
 
 impl<T, P> Checker<T, P> {
     /// Follows the first list of a streamed reply, whose elements are of this contract.
     pub fn elements(self) -> Elements<T, P> {
-        Elements { checker: self.extract(Extract::Off), cursor: Cursor::default() }
+        Elements { checker: self.extract(Extract::Off), cursor: Cursor::default(), text: None }
     }
 }
 
@@ -41,13 +44,42 @@ impl<T, P> Elements<T, P> {
         self.cursor.field = Some(key.to_owned());
         self
     }
+
+    /// Whether the elements taken so far are of another reply than this stream's, so that they should be cleared.
+    ///
+    /// That is so after a retry, which has a new stream, and when a provider takes back text that it streamed. The
+    /// next [`take`](Self::take) then starts from the first element.
+    ///
+    /// ```
+    /// use contract_core::{LlmContract, Stream};
+    ///
+    /// let mut sizes = u8::checker().elements();
+    /// let mut shown = Vec::new();
+    /// for reply in ["[1, 2]", "[3]"] {
+    ///     let mut stream = Stream::new();
+    ///     stream.feed_text(reply);
+    ///     if sizes.is_stale(&stream) {
+    ///         shown.clear();
+    ///     }
+    ///     shown.extend(sizes.take(&stream).into_iter().flatten().map(|size| *size));
+    /// }
+    /// assert_eq!(shown, [3]);
+    /// ```
+    pub fn is_stale(&self, stream: &Stream) -> bool {
+        self.text.is_some_and(|text| text != stream.text_id())
+    }
 }
 
 impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Elements<T, P> {
-    /// The elements that have finished since the last call, in order. Always pass the same stream.
+    /// The elements that have finished since the last call, in order.
     ///
+    /// On a new stream it starts again: see [`is_stale`](Self::is_stale).
     /// A rejection's paths start at the element.
     pub fn take(&mut self, stream: &Stream) -> Vec<Result<Preview<T>, Rejection>> {
+        if self.is_stale(stream) {
+            self.cursor = Cursor { field: self.cursor.field.take(), ..Cursor::default() };
+        }
+        self.text = Some(stream.text_id());
         let text = stream.text();
         let spans = std::iter::from_fn(|| self.cursor.next(text));
         let check = |element| self.checker.check(element).map(|accepted| Preview(accepted.into_inner()));

@@ -2,6 +2,7 @@
 
 use crate::json::{Doc, Stop};
 use crate::provider::envelope::Envelope;
+use crate::provider::nesting::Nesting;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Framing {
@@ -11,6 +12,21 @@ enum Framing {
     Lines,
     /// One value, or no stream at all. It is read at the end.
     Whole,
+}
+
+impl Framing {
+    fn of(first_line: &str) -> Self {
+        const FIELDS: [&str; 5] = ["data:", "event:", "id:", "retry:", ":"];
+        if first_line.is_empty() {
+            Self::Unknown
+        } else if FIELDS.iter().any(|field| first_line.starts_with(field)) {
+            Self::Sse
+        } else if Doc::trusted(first_line).is_some() {
+            Self::Lines
+        } else {
+            Self::Whole
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -24,6 +40,8 @@ pub(super) struct Frames {
     error: bool,
     /// The data of the current SSE event, or all of a whole body.
     data: String,
+    /// How far the data of the current SSE event has come.
+    nesting: Nesting,
 }
 
 impl Frames {
@@ -50,35 +68,53 @@ impl Frames {
     fn take(&mut self, mut line: &str, envelope: &mut Envelope) {
         if self.framing == Framing::Unknown {
             line = crate::extract::trim(line);
-            self.framing = match () {
-                _ if line.is_empty() => return,
-                _ if ["data:", "event:", "id:", "retry:", ":"]
-                    .iter()
-                    .any(|field| line.starts_with(field)) =>
-                {
-                    Framing::Sse
-                }
-                _ if Doc::trusted(line).is_some() => Framing::Lines,
-                _ => Framing::Whole,
-            };
+            self.framing = Framing::of(line);
         }
-        match (self.framing, line.strip_prefix("data:")) {
-            (Framing::Lines, _) => event(line, envelope),
-            (Framing::Sse, Some(data)) => self.data.extend([data, "\n"]),
-            (Framing::Sse, None) if line.trim().is_empty() => {
-                event(&self.data, envelope);
-                self.data.clear();
+        match self.framing {
+            Framing::Unknown => {}
+            Framing::Sse => self.take_field(line, envelope),
+            Framing::Lines => event(line, envelope),
+            Framing::Whole => self.data.extend([line, "\n"]),
+        }
+    }
+
+    fn take_field(&mut self, line: &str, envelope: &mut Envelope) {
+        match line.split_once(':').unwrap_or((line, "")) {
+            ("data", data) => self.take_data(data, envelope),
+            ("event", name) => self.error |= name.trim() == "error",
+            // llama.cpp has sent this field in place of `data`.
+            ("error", error) => event(&format!("{{\"error\":{error}}}"), envelope),
+            ("", comment) if comment.contains("data: {") => {
+                envelope.draft.not_understood("an event inside a comment")
             }
+            ("" | "id" | "retry", _) if !line.is_empty() => {}
+            _ if line.trim().is_empty() => self.dispatch(envelope),
             // A provider that fails in mid-stream may send its error with no framing.
-            (Framing::Sse, None) if line.starts_with('{') => event(line, envelope),
-            (Framing::Sse, None) => match line.split_once(':') {
-                Some(("event", name)) => self.error |= name.trim() == "error",
-                // llama.cpp has sent this field in place of `data`.
-                Some(("error", error)) => event(&format!("{{\"error\":{error}}}"), envelope),
-                _ => {}
-            },
-            _ => self.data.extend([line, "\n"]),
+            _ if line.starts_with('{') => event(line, envelope),
+            _ if line.contains(['{', '}', '"']) => envelope.draft.not_understood("JSON outside an event"),
+            _ => {}
         }
+    }
+
+    /// An event ends as soon as its data is whole, since some gateways leave out the blank line after it.
+    fn take_data(&mut self, data: &str, envelope: &mut Envelope) {
+        if self.data.is_empty()
+            && let Some(doc) = Doc::trusted(data)
+            && doc.root().is_container()
+        {
+            return envelope.add(doc.root());
+        }
+        self.data.extend([data, "\n"]);
+        self.nesting.feed(data);
+        if self.nesting.is_whole() {
+            self.dispatch(envelope);
+        }
+    }
+
+    fn dispatch(&mut self, envelope: &mut Envelope) {
+        event(&self.data, envelope);
+        self.data.clear();
+        self.nesting = Nesting::default();
     }
 
     pub(super) fn finish(&mut self, envelope: &mut Envelope) {

@@ -12,7 +12,7 @@ pub use preview::Preview;
 use crate::extract;
 use crate::json::{Doc, Json};
 use crate::provider::envelope::Envelope;
-use crate::provider::{Api, Completion};
+use crate::provider::{Api, Completion, TextId};
 use frames::Frames;
 
 /// Puts a streamed reply together.
@@ -31,10 +31,17 @@ use frames::Frames;
 /// assert_eq!(*Vec::<u8>::checker().check_completion(&stream.finish())?, [1, 2, 3]);
 /// # Ok::<(), contract_core::Rejection>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Stream {
     frames: Frames,
     envelope: Envelope,
+    first_text: TextId,
+}
+
+impl Default for Stream {
+    fn default() -> Self {
+        Self { frames: Frames::default(), envelope: Envelope::default(), first_text: TextId::fresh() }
+    }
 }
 
 impl Stream {
@@ -69,6 +76,10 @@ impl Stream {
     /// The text so far, unchecked.
     pub fn text(&self) -> &str {
         &self.envelope.draft.text
+    }
+
+    fn text_id(&self) -> TextId {
+        self.envelope.draft.rewritten.unwrap_or(self.first_text)
     }
 
     /// The JSON so far, with its open strings and brackets closed; `None` until some has come.

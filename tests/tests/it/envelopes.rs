@@ -1,6 +1,8 @@
 //! Response bodies: recordings of real providers, and shapes that none was recorded for.
 
-use contract_core::{Api, Completion, LlmContract, State};
+mod reported;
+
+use contract_core::{Api, Completion, LlmContract, Prompt, Session, State};
 use contract_tests::gallery::Line;
 use contract_tests::{brief, recording, recordings};
 use serde::Deserialize;
@@ -235,4 +237,62 @@ fn an_error_names_its_cause_and_quotes_no_reply() {
     assert!(
         error(json!({ "object": "error", "message": { "detail": [{ "msg": "Extra" }] } })).ends_with("Extra")
     );
+}
+
+#[test]
+fn finish_reasons_of_other_hosts_are_read_in_any_letter_case() {
+    for (reason, expected) in [
+        ("Eos", "accept"),
+        ("eos_token", "accept"),
+        ("STOP_SEQUENCE", "accept"),
+        ("Max_Tokens", "truncation: $ max_tokens"),
+        ("LENGTH", "truncation: $ max_tokens"),
+        ("safety", "refusal: $ refusal"),
+        ("TOOL_USE", "extract: $ pending_call"),
+    ] {
+        assert_eq!(verdict(chat(json!(reason))), expected, "{reason}");
+    }
+    let message = json!({ "type": "message", "content": [{ "type": "output_text", "text": LINE }] });
+    let odd =
+        json!({ "status": "incomplete", "incomplete_details": { "reason": "stop" }, "output": [message] });
+    assert_eq!(verdict(odd), "truncation: $ max_tokens");
+}
+
+#[test]
+fn text_beside_an_item_that_waits_for_the_client_is_no_answer() {
+    let message = json!({ "type": "message", "content": [{ "type": "output_text", "text": LINE }] });
+    let with = |first, second| verdict(json!({ "status": "completed", "output": [first, second, message] }));
+    let thought = json!({ "type": "reasoning" });
+    let search = |execution| json!({ "type": "tool_search_call", "call_id": "a", "execution": execution });
+    let future = json!({ "type": "future_call", "call_id": "a" });
+    assert_eq!(with(&thought, search("client")), "extract: $ pending_call");
+    assert_eq!(with(&thought, search("server")), "accept");
+    assert_eq!(with(&thought, future.clone()), "extract: $ pending_call");
+    assert_eq!(with(&future, json!({ "type": "future_call_output", "call_id": "a" })), "accept");
+}
+
+#[test]
+fn texts_on_both_sides_of_a_tool_are_not_glued() {
+    let block = |text| json!({ "type": "text", "text": text });
+    let message = |text| json!({ "type": "message", "content": [{ "type": "output_text", "text": text }] });
+    let around = |tool| json!([{ "text": "1" }, tool, { "text": "2" }]);
+    for body in [
+        json!({ "type": "message", "content": [block("1"), { "type": "server_tool_use" }, block("2")] }),
+        json!({ "output": [message("1"), { "type": "web_search_call" }, message("2")] }),
+        json!({ "candidates": [{ "content": { "parts": around(json!({ "executableCode": {} })) } }] }),
+        json!({ "output": { "message": { "content": around(json!({ "toolResult": {} })) } } }),
+    ] {
+        assert_eq!(Completion::read(body.to_string()).text(), "1\n2", "{body}");
+    }
+    let cited = json!({ "type": "message", "content": [block("1"), block("2")] });
+    assert_eq!(Completion::read(cited.to_string()).text(), "12");
+}
+
+#[test]
+fn ollama_is_told_not_to_drop_any_of_the_prompt_unless_the_caller_allows_it() {
+    let request = |prompt: Prompt| Session::new(Line::checker(), Api::Ollama, "m", prompt).unwrap().request();
+    let body = request(Prompt::from("Hello"));
+    assert_eq!([&body["truncate"], &body["shift"]], [false, false]);
+    let body = request(Prompt::from("Hello").field("truncate", true));
+    assert_eq!([&body["truncate"], &body["shift"]], [true, false]);
 }

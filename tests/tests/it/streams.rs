@@ -1,7 +1,10 @@
 //! Streams and their previews.
 
+mod calls;
+
 use contract_core::{Api, Completion, LlmContract, State, Stream};
 use contract_tests::gallery::Line;
+use contract_tests::gateway::sse;
 use contract_tests::{brief, recordings};
 use serde_json::{Value, json};
 
@@ -34,7 +37,7 @@ fn every_recorded_stream_reads_the_same_in_any_split_and_never_when_cut() {
             "\"finish_reason\":\"",
             "\"finish_reason\": \"",
             "\"finishReason\"",
-            "\"message_stop\"",
+            "\"stop_reason\":\"",
             "\"done\":true",
             "\"response.completed\"",
         ];
@@ -45,10 +48,6 @@ fn every_recorded_stream_reads_the_same_in_any_split_and_never_when_cut() {
             stream.feed(&[*byte]);
         }
     }
-}
-
-fn sse(events: &[Value]) -> String {
-    events.iter().map(|event| format!("data: {event}\n\n")).collect()
 }
 
 fn verdict(body: &str) -> String {
@@ -217,4 +216,115 @@ fn elements_come_from_the_answers_own_list() {
         }
         assert_eq!(taken, [1]);
     }
+}
+
+fn chunk(text: &str, reason: Value) -> Value {
+    json!({ "choices": [{ "delta": { "content": text }, "finish_reason": reason }] })
+}
+
+#[test]
+fn events_need_no_blank_line_between_them() {
+    let events = [chunk("[1", Value::Null), chunk("]", json!("stop"))];
+    let lines = |event: &Value| {
+        format!("{event:#}").lines().map(|line| format!("data: {line}\n")).collect::<String>()
+    };
+    assert_eq!(verdict(&events.iter().map(lines).collect::<String>()), "accept");
+    let mut stream = Stream::new();
+    stream.feed(sse(&events).replace("\n\n", "\n").as_bytes());
+    assert_eq!((stream.text(), stream.has_ended()), ("[1]", false));
+    stream.feed(b"data: [DONE]\n");
+    assert!(stream.has_ended());
+}
+
+#[test]
+fn a_piece_that_may_have_held_some_of_the_answer_is_not_passed_over() {
+    let around = |lost: &str| {
+        verdict(&format!(
+            "{}{lost}\n\n{}",
+            sse(&[chunk("[1", Value::Null)]),
+            sse(&[chunk("]", json!("stop"))])
+        ))
+    };
+    let lost = chunk("0", Value::Null);
+    let content = |content| format!("data: {}", json!({ "choices": [{ "delta": { "content": content } }] }));
+    for piece in [
+        format!(": pingdata: {lost}"),
+        format!("ata: {lost}"),
+        format!("data: {}", json!({ "type": "response.output_text.delta", "delta": "0" })),
+        content(json!(0)),
+        content(json!([{ "type": "future", "text": "0" }])),
+        "data: [DONE]".to_owned(),
+    ] {
+        assert_eq!(around(&piece), "provider: $ not_an_envelope", "{piece}");
+    }
+    for harmless in [": {\"cost\": 1}", "ping", "data: {\"type\": \"ping\"}", "data: {\"usage\": {}}"] {
+        assert_eq!(around(harmless), "accept", "{harmless}");
+    }
+}
+
+#[test]
+fn a_stop_reason_finishes_a_message_unless_more_comes() {
+    let text = |text| json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "text_delta", "text": text } });
+    let end = json!({ "type": "message_delta", "delta": { "stop_reason": "end_turn" } });
+    assert_eq!(verdict(&sse(&[text("[1]"), end.clone()])), "accept");
+    assert_eq!(verdict(&sse(&[text("[1]"), end.clone(), text(" no,")])), "truncation: $ unfinished");
+    assert_eq!(verdict(&sse(&[text("[1]"), json!({ "type": "message_stop" })])), "truncation: $ unfinished");
+    let future = json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "future_delta" } });
+    assert_eq!(verdict(&sse(&[text("[1]"), future, end])), "provider: $ not_an_envelope");
+}
+
+#[test]
+fn an_end_turn_beside_text_may_not_be_the_end() {
+    let early = chunk("[1]", json!("end_turn"));
+    assert_eq!(verdict(&sse(&[early.clone(), chunk("", json!("stop"))])), "accept");
+    let early = sse(&[early]);
+    assert_eq!(verdict(&format!("{early}data: [DONE]")), "accept");
+    assert_eq!(verdict(&early), "truncation: $ unfinished");
+}
+
+#[test]
+fn groq_says_in_a_field_of_its_own_why_it_stopped() {
+    let mut last = chunk("[1]", json!("stop"));
+    last["x_groq"] = json!({ "error": "over_capacity", "usage": { "completion_tokens": 3 } });
+    let completion = Completion::read(sse(&[last]));
+    assert!(completion.error().unwrap().ends_with("over_capacity"));
+    assert_eq!(completion.usage().output_tokens, Some(3));
+}
+
+#[test]
+fn the_closing_events_of_a_message_count_when_the_final_output_is_empty() {
+    let done = |part| json!({ "type": "response.output_item.done", "item": { "type": "message", "content": [part] } });
+    let text = |text| done(json!({ "type": "output_text", "text": text }));
+    let delta = |text| json!({ "type": "response.output_text.delta", "delta": text });
+    let end = json!({ "type": "response.completed", "response": { "status": "completed", "output": [] } });
+    let with = |events: &[Value]| verdict(&(sse(events) + &sse(&[end.clone(), end.clone()])));
+    assert_eq!(with(&[text("[1]")]), "accept");
+    assert_eq!(with(&[delta("[1"), text("[1]"), text("[1]")]), "accept");
+    assert_eq!(with(&[delta("[1]"), text("[10]")]), "provider: $ not_an_envelope");
+    assert_eq!(
+        with(&[delta("[1]"), done(json!({ "type": "refusal", "refusal": "No" }))]),
+        "refusal: $ refusal"
+    );
+    assert_eq!(
+        with(&[delta("[1]"), json!({ "type": "response.refusal.done", "refusal": "No" })]),
+        "refusal: $ refusal"
+    );
+    assert_eq!(Completion::read(sse(&[delta("1"), text("1"), delta("2"), text("2"), end])).text(), "1\n2");
+}
+
+#[test]
+fn elements_start_again_when_the_text_is_taken_back() {
+    let mut sizes = u8::checker().elements().in_field("sizes");
+    let mut stream = Stream::new();
+    stream.feed_event(
+        &json!({ "type": "response.output_text.delta", "delta": r#"{"sizes": [1, 2]}"# }).to_string(),
+    );
+    assert_eq!(sizes.take(&stream).len(), 2);
+    assert!(!sizes.is_stale(&stream.clone()));
+    let text = json!({ "type": "output_text", "text": r#"{"a": [9], "sizes": [3]}"# });
+    let output = json!([{ "type": "message", "content": [text] }]);
+    stream.feed_event(&json!({ "type": "response.completed", "response": { "output": output } }).to_string());
+    assert!(sizes.is_stale(&stream));
+    assert_eq!(sizes.take(&stream).into_iter().map(|size| *size.unwrap()).collect::<Vec<_>>(), [3]);
+    assert!(!sizes.is_stale(&stream));
 }

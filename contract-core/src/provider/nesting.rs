@@ -1,0 +1,36 @@
+//! Follows the brackets of JSON that comes in pieces, so that no piece is read twice.
+
+/// How far a JSON object or array has come. It checks no grammar.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Nesting {
+    depth: usize,
+    in_string: bool,
+    escaped: bool,
+    has_closed: bool,
+}
+
+impl Nesting {
+    pub(crate) fn feed(&mut self, piece: &str) {
+        for byte in piece.bytes() {
+            if self.in_string {
+                self.in_string = self.escaped || byte != b'"';
+                self.escaped = !self.escaped && byte == b'\\';
+                continue;
+            }
+            match byte {
+                b'"' => self.in_string = true,
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' => {
+                    self.depth = self.depth.saturating_sub(1);
+                    self.has_closed = true;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether there were brackets, and all of them are closed.
+    pub(crate) fn is_whole(self) -> bool {
+        self.has_closed && self.depth == 0
+    }
+}
