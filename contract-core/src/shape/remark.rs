@@ -1,6 +1,6 @@
 //! What a derived type says of its own invariants, for `lint` and for the reader of replies.
 
-use super::{Kind, Node, Presence, Prop, Shape, Test};
+use super::{Ints, Kind, Node, Presence, Prop, Shape, Test};
 use crate::contract::Contract;
 use crate::dialect::{Finding, Severity};
 use crate::domain::Walk;
@@ -41,6 +41,23 @@ impl Node {
     /// Adds a remark, if there is one, on the value that `keys` lead to.
     pub fn remark(&mut self, keys: &'static [&'static str], remark: Option<Remark>) {
         self.remarks.extend(remark.map(|remark| Remark { keys, ..remark }));
+    }
+
+    /// The integers that both the type and its `range` take, in words.
+    pub(crate) fn integers_in_words(&self, ints: Ints) -> String {
+        let bounds = |wanted: &'static str| {
+            let hints = self.hints.iter().filter(move |(keyword, _)| keyword == wanted);
+            hints.filter_map(|(_, bound)| bound.as_number()?.as_i128())
+        };
+        let least = bounds("minimum").fold(ints.min, i128::max);
+        let ends = bounds("maximum").chain(bounds("exclusiveMaximum").map(|bound| bound - 1));
+        // The type's own end may be beyond `i128`, and that of a rule below zero.
+        let greatest = match ends.min() {
+            Some(end) if end < 0 || end.unsigned_abs() < ints.max => end.to_string(),
+            _ => ints.max.to_string(),
+        };
+        let zero = if ints.zero || least > 0 { "" } else { ", and not 0" };
+        format!("an integer from {least} to {greatest}{zero}")
     }
 }
 

@@ -220,7 +220,7 @@ impl<'a, 'w> Reader<'a, 'w> {
                 self.out.push_str(item.raw())
             }
             (Kind::Integer(ints), json::Kind::Number) if number::is_integer(item.raw()) => {
-                self.integer(*ints, item, path)
+                self.integer(node, *ints, item, path)
             }
             (Kind::Number { single: true }, json::Kind::Number)
                 if self.shape.derived && !item.raw().parse().is_ok_and(f32::is_finite) =>
@@ -310,13 +310,12 @@ impl<'a, 'w> Reader<'a, 'w> {
         }
     }
 
-    fn integer(&mut self, ints: Option<Ints>, item: Item<'_>, path: &Path<'_>) {
+    fn integer(&mut self, node: &Node, ints: Option<Ints>, item: Item<'_>, path: &Path<'_>) {
         let digits = number::integer(item.raw()).filter(|_| self.shape.derived);
         match (ints, digits) {
             (Some(ints), digits) if !digits.as_ref().is_some_and(|digits| ints.holds(digits)) => {
                 self.reject(item, || {
-                    let zero = if ints.zero || ints.min > 0 { "" } else { ", and not 0" };
-                    let message = format!("expected an integer from {} to {}{zero}", ints.min, ints.max);
+                    let message = format!("expected {}", node.integers_in_words(ints));
                     Violation::of(path, "number_range", message).quoting(item.raw())
                 })
             }

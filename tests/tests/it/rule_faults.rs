@@ -108,6 +108,29 @@ fn a_panic_in_a_rule_rejects() {
 }
 
 #[test]
+fn a_wild_miss_is_told_the_range_of_the_rule() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Review {
+        #[invariant(range = 1..=5)]
+        stars: Option<u8>,
+        #[invariant(each(range = -20..-10))]
+        colds: Option<Vec<i8>>,
+        #[invariant(range = 3..=1000)]
+        wide: Option<u8>,
+    }
+
+    let table = [
+        (r#"{"stars": 600}"#, "schema: $.stars: expected an integer from 1 to 5"),
+        (r#"{"stars": -1}"#, "schema: $.stars: expected an integer from 1 to 5"),
+        (r#"{"colds": [600]}"#, "schema: $.colds[0]: expected an integer from -20 to -11"),
+        (r#"{"wide": 600}"#, "schema: $.wide: expected an integer from 3 to 255"),
+    ];
+    for (reply, message) in table {
+        assert_eq!(Review::check(reply).unwrap_err().to_string(), message);
+    }
+}
+
+#[test]
 fn a_function_that_the_model_knows_only_by_name_is_a_warning() {
     #[derive(Debug, Deserialize, LlmContract)]
     struct Names {
