@@ -170,7 +170,7 @@ impl Check<'_> {
         let room = self.contract.plan().load.stack(doc.depth());
         let verdict =
             stack::with_room(room, || brake::within_limit(answer.text.len(), || self.read(answer, doc)));
-        verdict.unwrap_or_else(|| Err(Fault::one(Layer::Schema, respell::too_complex())))
+        verdict.unwrap_or_else(|| Err(respell::too_complex()))
     }
 
     fn read<T: LlmContract>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
@@ -206,7 +206,7 @@ impl Check<'_> {
         let sent = sent.map(|sent| Spellings { wrapper: sent.wrapper || as_tool, ..sent });
         let mut reader = Reader::new(self.contract.shape(), sent, walk);
         let growth = if derived { self.contract.plan().growth } else { Growth::WithSize };
-        reader.answer(answer, growth).map_err(|violation| Fault::one(Layer::Schema, violation))?;
+        reader.answer(answer, growth)?;
         if !derived
             && reader.doubts_a_null()
             && let Some(kept) = self.keeping_nulls(answer, sent)

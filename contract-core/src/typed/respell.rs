@@ -13,7 +13,7 @@ use crate::json::key::RESERVED;
 use crate::json::{self, Doc, Item, number, quote};
 use crate::path::Path;
 use crate::shape::{Choice, Form, Ints, Kind, Node, Probe, Shape, Test};
-use crate::verdict::{Findings, Violation};
+use crate::verdict::{Fault, Findings, Layer, Violation};
 
 pub(crate) struct Reader<'a, 'w> {
     pub(super) shape: &'a Shape,
@@ -78,7 +78,7 @@ impl<'a, 'w> Reader<'a, 'w> {
     }
 
     /// Reads the whole answer, and sets aside the work for serde to read what comes of it.
-    pub(crate) fn answer(&mut self, answer: Item<'_>, growth: Growth) -> Result<(), Violation> {
+    pub(crate) fn answer(&mut self, answer: Item<'_>, growth: Growth) -> Result<(), Fault> {
         self.effort = Effort::new(growth, answer.raw().len());
         self.root(answer);
         if self.findings.count == 0 {
@@ -404,9 +404,9 @@ impl<'a, 'w> Reader<'a, 'w> {
     }
 }
 
-pub(crate) fn too_complex() -> Violation {
+pub(crate) fn too_complex() -> Fault {
     let message = "takes too much work to match against its alternatives; nest it less deeply";
-    Violation::of(&Path::Root, "too_complex", message)
+    Fault::new(Layer::Schema, "too_complex", message)
 }
 
 /// Whether a number changes its value on the way through an `f64`.
