@@ -52,6 +52,8 @@ mod docs {
     struct Asking;
     #[doc = include_str!("../../docs/attributes.md")]
     struct Attributes;
+    #[doc = include_str!("../../docs/extraction.md")]
+    struct Extraction;
     #[doc = include_str!("../../docs/gates.md")]
     struct Gates;
     #[doc = include_str!("../../docs/layers.md")]

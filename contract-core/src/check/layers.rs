@@ -78,9 +78,7 @@ impl Check<'_> {
             let message = "the model called a tool, so its text is no final answer";
             return Err(self.reject(Fault::new(Layer::Extract, "pending_call", message), completion.raw()));
         }
-        if completion.reasoning_apart() {
-            self.options.extractor.reasoning = Reasoning::CameApart;
-        }
+        self.options.extractor.reasoning = completion.reasoning();
         self.text(completion.raw())
     }
 

@@ -134,7 +134,7 @@ pub(crate) enum Closer<'a> {
 
 impl Closer<'_> {
     /// The most bytes that this closer takes in practice.
-    pub(super) fn longest(self) -> usize {
+    pub(crate) fn longest(self) -> usize {
         match self {
             Self::Tag(name) => name.len() + "</ >".len(),
             Self::Token(token) => token.len(),
@@ -189,6 +189,26 @@ pub(crate) fn stripped(text: &str) -> Option<Mark<'static>> {
     } else {
         None
     }
+}
+
+/// Whether more text could still make `text` start with a [`stripped`] mark.
+pub(crate) fn may_become_stripped(text: &str) -> bool {
+    let starts = ["analysis to=", "assistantanalysis to="];
+    starts.iter().chain(STRIPPED_CALLS).any(|start| start.starts_with(text))
+}
+
+/// Whether more text could still change which mark, if any, `text` starts with.
+pub(crate) fn may_be_unfinished(text: &str) -> bool {
+    if text.len() >= LONGEST || text.contains(['\n', '{']) {
+        return false;
+    }
+    if text.starts_with("<|channel|>") || text.starts_with("<|start|>") {
+        return !text.contains("<|message|>");
+    }
+    let openers = REASONING_TOKENS.iter().map(|(open, _)| open);
+    let starts_a_token = |token: &&str| token.len() > text.len() && starts_with_token(token, text);
+    let is_open_tag = text.starts_with(['<', '◁']) && !text.contains(['>', '▷']);
+    is_open_tag || openers.chain(CALL_TOKENS).any(starts_a_token)
 }
 
 /// Whether the name of a tag, a control token or a fence says that it holds a tool call or a result.

@@ -115,7 +115,7 @@ impl Extractor {
         }
         if self.mode != Extract::Off {
             self.search(reply, root)
-        } else if reasoning::is_all(reply) {
+        } else if reasoning::is_all(reply, self.reasoning) {
             Err(empty())
         } else if starts.is_some() {
             Ok(self.answer_at(reply, whole))

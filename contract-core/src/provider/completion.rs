@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Api, Draft, End, ToolCall};
-use crate::extract::{self, reasoning};
+use crate::extract::{self, Reasoning, reasoning};
 use crate::path::quoted;
 use crate::verdict::{Fault, Layer};
 
@@ -128,7 +128,7 @@ impl Completion {
 
     /// The first choice's text, without reasoning.
     pub fn text(&self) -> &str {
-        reasoning::answer(self.raw()).unwrap_or(self.raw())
+        reasoning::answer(self.raw(), self.reasoning()).unwrap_or(self.raw())
     }
 
     /// The calls for the client to run. They are not checked yet, and may be cut: see [`Toolbox`](crate::Toolbox).
@@ -194,8 +194,8 @@ impl Completion {
     }
 
     /// Whether the envelope carried reasoning in a field, block or part of its own.
-    pub(crate) fn reasoning_apart(&self) -> bool {
-        self.draft.reasoning_apart
+    pub(crate) fn reasoning(&self) -> Reasoning {
+        if self.draft.reasoning_apart { Reasoning::CameApart } else { Reasoning::MayBeInline }
     }
 
     pub(crate) fn end(&self) -> Option<End> {
@@ -212,7 +212,7 @@ impl Completion {
     }
 
     fn is_blank(&self) -> bool {
-        self.calls().is_empty() && reasoning::is_all(self.raw())
+        self.calls().is_empty() && reasoning::is_all(self.raw(), self.reasoning())
     }
 
     /// The first fault of the envelope. A blank text after a normal stop is left to the check of the text.

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::extract::reasoning;
+use crate::extract::marks::{self, Mark};
 use crate::json::{Doc, Json, Stop, scan};
 
 /// A value from a reply that is still streaming: fit to show, not to act on.
@@ -27,57 +27,70 @@ impl<T> Deref for Preview<T> {
 }
 
 /// Finds the first bracket after any reasoning, in a text that grows. It reads each byte about once.
+///
+/// Unlike a check, it does not know a closing tag in a quotation from a real one.
 #[derive(Clone, Default)]
 pub(super) struct Opening {
-    /// The end of the reasoning that has been skipped.
-    base: usize,
+    /// Where to go on. While reasoning is open, this is where its mark stands.
+    at: usize,
+    /// How far the open reasoning has been searched for its end.
     searched: usize,
 }
 
 impl Opening {
     pub(super) fn after(end: usize) -> Self {
-        Self { base: end, searched: end }
+        Self { at: end, searched: end }
     }
 
     pub(super) fn find(&mut self, text: &str) -> Option<usize> {
-        loop {
-            self.skip_reasoning(text)?;
-            let from = self.searched.max(self.base);
-            let found =
-                memchr::memchr3(b'{', b'[', b'<', text.as_bytes().get(from..)?).map(|found| from + found);
-            self.searched = found.unwrap_or(text.len());
-            let rest = &text.as_bytes()[found?..];
-            // The next byte tells JSON from `[THINK]` and `[see below]`, and a few more tell a tag.
-            let next = *rest.get(1)?;
-            if rest[0] != b'<' && (!next.is_ascii_alphabetic() || (rest[0] == b'[' && b"tfn".contains(&next)))
-            {
-                return found;
-            } else if reasoning::mark(rest).is_some() {
-                *self = Self::after(self.searched);
-            } else if rest.len() < 12
-                && rest[1..].iter().all(|byte| byte.is_ascii_alphabetic() || *byte == b'|')
-            {
+        if self.at == 0 {
+            let first_words = text.get(..text.len().min(32)).unwrap_or_default();
+            if let Some(mark) = marks::stripped(first_words) {
+                self.at = self.end_of(mark, 0, text)?;
+            } else if marks::may_become_stripped(text) {
                 return None;
+            }
+        }
+        loop {
+            let unread = text.get(self.at..)?;
+            self.at += unread.find(['{', '[', '<', '◁']).unwrap_or(unread.len());
+            let rest = &text[self.at..];
+            let first = rest.chars().next()?;
+            if marks::may_be_unfinished(rest) {
+                return None;
+            } else if let Some((mark, length)) = marks::at_start_of(rest) {
+                self.at = self.end_of(mark, length, text)?;
+            } else if starts_json(rest)? {
+                return Some(self.at);
             } else {
-                *self = Self::after(self.searched + 1);
+                self.at += first.len_utf8();
             }
         }
     }
 
-    /// `None` while reasoning is still open.
-    fn skip_reasoning(&mut self, text: &str) -> Option<()> {
-        loop {
-            let rest = text.get(self.base..)?.trim_start();
-            self.base = text.len() - rest.len();
-            match reasoning::skip_leading(rest, self.searched.saturating_sub(self.base)) {
-                Some(0) => return Some(()),
-                Some(length) => *self = Self::after(self.base + length),
-                None => {
-                    self.searched = text.len();
-                    return None;
-                }
-            }
-        }
+    /// The end of the mark at `self.at`, and of any reasoning that it opens. It is `None` while that reasoning is open,
+    /// and for a mark that rejects the reply.
+    fn end_of(&mut self, mark: Mark<'_>, length: usize, text: &str) -> Option<usize> {
+        let closer = match mark {
+            Mark::Close | Mark::Frame => return Some(self.at + length),
+            Mark::Call | Mark::Unknown => return None,
+            Mark::Open(closer) => closer,
+        };
+        // The closer may have begun in the part that was searched.
+        let from = self.searched.saturating_sub(closer.longest()).max(self.at + length);
+        let end = (from..text.len()).find_map(|at| Some(at + closer.length_at(text.get(at..)?)?));
+        self.searched = end.unwrap_or(text.len());
+        end
+    }
+}
+
+/// Whether `text` starts an object or a list, unlike `{name}` and `[see below]`. It is `None` until that shows.
+fn starts_json(text: &str) -> Option<bool> {
+    match text.as_bytes() {
+        [b'{' | b'['] => None,
+        [b'[', b't' | b'f' | b'n', ..] => Some(true),
+        [b'{' | b'[', next, ..] => Some(!next.is_ascii_alphabetic()),
+        _ => Some(false),
     }
 }
 

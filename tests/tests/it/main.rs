@@ -1,6 +1,7 @@
 //! Tests of the libraries through their public API, as one binary so that they link once.
 
 mod client;
+mod decoys;
 mod dialects;
 mod envelopes;
 mod extraction;
@@ -8,6 +9,7 @@ mod gallery;
 mod gates;
 mod invariants;
 mod local_model;
+mod marks;
 mod nested_rules;
 mod order;
 mod readings;

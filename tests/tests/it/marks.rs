@@ -1,6 +1,6 @@
 //! Reasoning marks, leaked calls and control tokens in a reply's text.
 
-use contract_core::{Completion, Contract, LlmContract};
+use contract_core::{Completion, Contract, LlmContract, Stream};
 use contract_tests::{brief, rows};
 use serde_json::json;
 
@@ -145,5 +145,32 @@ fn the_text_of_a_completion_hides_no_second_answer() {
     assert_eq!(text("See [the rubric].</think>Hello").text(), "Hello");
     for reply in [r#"{"v":1} a</think>{"v":2}"#, r#"<tool_call>{"v":2}"#] {
         assert_eq!(text(reply).text(), reply);
+    }
+}
+
+#[test]
+fn a_preview_shows_nothing_of_reasoning_or_of_a_call() {
+    let starts = [
+        ("<seed:think>[7]</seed:think>", &[1][..]),
+        ("◁think▷[7]◁/think▷", &[1]),
+        ("[THINK][7][/THINK]", &[1]),
+        ("analysisSay [7].assistantfinal", &[1]),
+        (
+            "<|channel|>analysis<|message|>[7]<|end|><|start|>assistant<|channel|>final <|constrain|>json<|message|>",
+            &[1],
+        ),
+        ("<answer>", &[1]),
+        ("<tool_response>[7]</tool_response>", &[]),
+        ("[TOOL_CALLS]", &[]),
+    ];
+    for (start, expected) in starts {
+        let mut stream = Stream::new();
+        let mut elements = u8::checker().elements();
+        let mut taken = Vec::new();
+        for piece in format!("{start}[1]").split_inclusive(|_| true) {
+            stream.feed_text(piece);
+            taken.extend(elements.take(&stream).into_iter().map(|element| *element.unwrap()));
+        }
+        assert_eq!(taken, expected, "{start}");
     }
 }
