@@ -74,7 +74,7 @@ pub fn repair(input: &[u8]) {
     }
 }
 
-/// A body gives the same reading whole, and in pieces of the size in its first byte.
+/// A body gives the same reading whole, and in pieces of the size in its first byte. Its calls are sound.
 pub fn streams(input: &[u8]) {
     let Some((size, body)) = input.split_first() else { return };
     let mut stream = Stream::new();
@@ -82,6 +82,7 @@ pub fn streams(input: &[u8]) {
     let reading = |completion: Completion| {
         let calls: Vec<_> =
             completion.calls().iter().map(|c| [c.name(), c.arguments()].map(str::to_owned)).collect();
+        crate::gateway::assert_calls_are_sound(&completion);
         let accepted = Value::checker().check_completion(&completion).is_ok();
         assert!(!accepted || completion.state() == State::Complete);
         (completion.state(), completion.text().to_owned(), calls, completion.turn(), accepted)
