@@ -35,11 +35,21 @@ fn refund(refund: &Accepted<Refund>) -> String {
 
 /// Stands in for an HTTP call to Anthropic.
 fn model(request: &Value) -> Completion {
-    let call = |id, name, input| json!({ "type": "tool_use", "id": id, "name": name, "input": input });
+    let call =
+        |id, name, input| json!({ "type": "tool_use", "id": id, "name": name, "input": input });
     let (content, stop_reason) = match request["messages"].as_array().map_or(0, Vec::len) {
-        1 => (call("a", "find_order", json!({ "id": "ORD-7" })), "tool_use"),
-        3 => (call("b", "refund", json!({ "order": "ORD-7", "cents": 199_900 })), "tool_use"),
-        5 => (call("c", "refund", json!({ "order": "ORD-7", "cents": 1999 })), "tool_use"),
+        1 => (
+            call("a", "find_order", json!({ "id": "ORD-7" })),
+            "tool_use",
+        ),
+        3 => (
+            call("b", "refund", json!({ "order": "ORD-7", "cents": 199_900 })),
+            "tool_use",
+        ),
+        5 => (
+            call("c", "refund", json!({ "order": "ORD-7", "cents": 1999 })),
+            "tool_use",
+        ),
         _ => (
             json!({ "type": "text", "text": r#"{"summary": "Refunded 19.99 for the broken mug."}"# }),
             "end_turn",
@@ -61,7 +71,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         // A reply that was cut or refused ends here, and none of its calls run.
         let calls = toolbox.check(&completion)?;
         if calls.is_empty() {
-            println!("done: {}", Resolution::checker().check_completion(&completion)?.summary);
+            println!(
+                "done: {}",
+                Resolution::checker().check_completion(&completion)?.summary
+            );
             return Ok(());
         }
 

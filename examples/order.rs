@@ -32,7 +32,10 @@ enum Currency {
 
 /// The side effect. It cannot be called with an order that was not checked.
 fn ship(order: &Accepted<Order>) {
-    println!("  accepted: {} x {} in {:?}, tags {:?}", order.quantity, order.sku, order.currency, order.tags);
+    println!(
+        "  accepted: {} x {} in {:?}, tags {:?}",
+        order.quantity, order.sku, order.currency, order.tags
+    );
 }
 
 fn report(verdict: &Result<Accepted<Order>, Rejection>) {
@@ -40,7 +43,10 @@ fn report(verdict: &Result<Accepted<Order>, Rejection>) {
         Ok(order) => ship(order),
         Err(rejection) => {
             println!("  rejected at {}", rejection.layer());
-            rejection.violations().iter().for_each(|violation| println!("    {violation}"));
+            rejection
+                .violations()
+                .iter()
+                .for_each(|violation| println!("    {violation}"));
         }
     }
 }
@@ -49,26 +55,51 @@ const GOOD: &str = r#"{"sku": "AB-1234", "quantity": 3, "currency": "EUR", "orde
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     if let Some(path) = std::env::args_os().nth(1) {
-        let reply = std::fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))?;
+        let reply = std::fs::read_to_string(&path)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
         let verdict = Order::check(&reply);
         report(&verdict);
         return Ok(ExitCode::from(u8::from(verdict.is_err())));
     }
 
-    println!("The schema for OpenAI's strict mode:\n{:#}\n", Order::schema(Dialect::OpenAi)?);
+    println!(
+        "The schema for OpenAI's strict mode:\n{:#}\n",
+        Order::schema(Dialect::OpenAi)?
+    );
     let replies = [
         ("A good reply", Completion::from_text(GOOD)),
-        ("The same, fenced in prose", Completion::from_text(format!("Here you are:\n```json\n{GOOD}\n```"))),
-        ("A refusal", Completion::from_text("").with_refusal("I can't help with that.")),
-        ("Only reasoning", Completion::from_text("<think>Three of them, I suppose")),
-        ("Whole JSON, but cut by the budget", Completion::from_text(GOOD).with_finish_reason("length")),
-        ("Two answers", Completion::from_text(format!("{GOOD} or {}", GOOD.replace(": 3", ": 30")))),
-        ("A trailing comma", Completion::from_text(GOOD.replace("]}", "],}"))),
+        (
+            "The same, fenced in prose",
+            Completion::from_text(format!("Here you are:\n```json\n{GOOD}\n```")),
+        ),
+        (
+            "A refusal",
+            Completion::from_text("").with_refusal("I can't help with that."),
+        ),
+        (
+            "Only reasoning",
+            Completion::from_text("<think>Three of them, I suppose"),
+        ),
+        (
+            "Whole JSON, but cut by the budget",
+            Completion::from_text(GOOD).with_finish_reason("length"),
+        ),
+        (
+            "Two answers",
+            Completion::from_text(format!("{GOOD} or {}", GOOD.replace(": 3", ": 30"))),
+        ),
+        (
+            "A trailing comma",
+            Completion::from_text(GOOD.replace("]}", "],}")),
+        ),
         (
             "A number as text, and an unknown currency",
             Completion::from_text(GOOD.replace(": 3", r#": "3""#).replace("EUR", "BTC")),
         ),
-        ("Shipped before it was ordered", Completion::from_text(GOOD.replace("null", r#""2026-03-01""#))),
+        (
+            "Shipped before it was ordered",
+            Completion::from_text(GOOD.replace("null", r#""2026-03-01""#)),
+        ),
     ];
     for (what, completion) in &replies {
         println!("{what}");

@@ -24,9 +24,13 @@ fn schedule(plan: &Accepted<Plan>) {
 /// The body of a Chat Completions stream.
 fn body() -> String {
     let reply = r#"{"tasks": [{"title": "Sand", "hours": 2}, {"title": "Prime", "hours": 1}, {"title": "Paint", "hours": 4}]}"#;
-    let deltas = reply.split_inclusive(' ').map(|piece| json!({ "delta": { "content": piece } }));
+    let deltas = reply
+        .split_inclusive(' ')
+        .map(|piece| json!({ "delta": { "content": piece } }));
     let choices = deltas.chain([json!({ "delta": {}, "finish_reason": "stop" })]);
-    choices.map(|choice| format!("data: {}\n\n", json!({ "choices": [choice] }))).collect::<String>()
+    choices
+        .map(|choice| format!("data: {}\n\n", json!({ "choices": [choice] })))
+        .collect::<String>()
         + "data: [DONE]\n\n"
 }
 
@@ -37,7 +41,10 @@ fn main() -> Result<(), contract_core::Rejection> {
         for task in tasks.take(&stream) {
             let task = task?;
             println!("preview: {} ({} h)", task.title, task.hours);
-            stream.preview().into_iter().for_each(|so_far| println!("  so far: {}", *so_far));
+            stream
+                .preview()
+                .into_iter()
+                .for_each(|so_far| println!("  so far: {}", *so_far));
         }
     }
     schedule(&Plan::checker().check_completion(&stream.finish())?);

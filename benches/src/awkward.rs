@@ -30,7 +30,10 @@ enum Tagged {
 }
 
 fn verdict<T: contract_core::Checkable>(text: &str) -> &'static str {
-    T::checker().repair(true).check(text).map_or_else(|rejection| rejection.layer().as_str(), |_| "accept")
+    T::checker()
+        .repair(true)
+        .check(text)
+        .map_or_else(|rejection| rejection.layer().as_str(), |_| "accept")
 }
 
 /// What the user's own collection costs, since a hash table slows as it outgrows the processor's cache.
@@ -51,7 +54,10 @@ fn filled(piece: &str, scale: usize) -> String {
 }
 
 fn joined(scale: usize, item: fn(usize) -> String) -> String {
-    (100_000..100_000 + 10_000 * scale).map(item).collect::<Vec<_>>().join(",")
+    (100_000..100_000 + 10_000 * scale)
+        .map(item)
+        .collect::<Vec<_>>()
+        .join(",")
 }
 
 fn objects(scale: usize) -> String {
@@ -78,8 +84,11 @@ fn deep(scale: usize, leaf: &str) -> String {
 
 /// Feeds 4-byte deltas, and takes each finished element.
 fn streamed(text: &str) -> &'static str {
-    let (mut stream, mut orders, mut taken) =
-        (Stream::new(), Order::checker().elements().in_field("orders"), 0);
+    let (mut stream, mut orders, mut taken) = (
+        Stream::new(),
+        Order::checker().elements().in_field("orders"),
+        0,
+    );
     for delta in text.as_bytes().chunks(4) {
         stream.feed_text(str::from_utf8(delta).unwrap());
         taken += orders.take(&stream).into_iter().flatten().count();
@@ -92,24 +101,66 @@ fn streamed(text: &str) -> &'static str {
 pub fn all() -> Vec<Awkward> {
     let case = |name, input, check| Awkward { name, input, check };
     vec![
-        case("stream, 4-byte deltas", |scale| region(290 * scale).to_string(), streamed),
+        case(
+            "stream, 4-byte deltas",
+            |scale| region(290 * scale).to_string(),
+            streamed,
+        ),
         case("all `{`", |scale| filled("{", scale), verdict::<Order>),
         case("all `[`", |scale| filled("[", scale), verdict::<Order>),
-        case("all backticks", |scale| filled("`", scale), verdict::<Order>),
-        case("unclosed tags", |scale| filled("<think>", scale), verdict::<Order>),
-        case("unclosed fences", |scale| filled("```json\n{", scale), verdict::<Order>),
-        case("unclosed brackets in prose", |scale| filled("[a ", scale), verdict::<Order>),
-        case("objects in prose", |scale| joined(scale, |_| r#"{"a":1} and"#.into()), verdict::<Small>),
+        case(
+            "all backticks",
+            |scale| filled("`", scale),
+            verdict::<Order>,
+        ),
+        case(
+            "unclosed tags",
+            |scale| filled("<think>", scale),
+            verdict::<Order>,
+        ),
+        case(
+            "unclosed fences",
+            |scale| filled("```json\n{", scale),
+            verdict::<Order>,
+        ),
+        case(
+            "unclosed brackets in prose",
+            |scale| filled("[a ", scale),
+            verdict::<Order>,
+        ),
+        case(
+            "objects in prose",
+            |scale| joined(scale, |_| r#"{"a":1} and"#.into()),
+            verdict::<Small>,
+        ),
         case("small objects", objects, verdict::<Vec<Small>>),
         case("small objects, all wrong", objects, verdict::<Vec<Order>>),
         case("keys of a map", keys, verdict::<HashMap<String, u8>>),
-        case("the same, serde alone", keys, unchecked::<HashMap<String, u8>>),
+        case(
+            "the same, serde alone",
+            keys,
+            unchecked::<HashMap<String, u8>>,
+        ),
         case("unknown keys", keys, verdict::<Order>),
         case("set of strings", strings, verdict::<HashSet<String>>),
-        case("the same, serde alone", strings, unchecked::<HashSet<String>>),
+        case(
+            "the same, serde alone",
+            strings,
+            unchecked::<HashSet<String>>,
+        ),
         case("set of objects", objects, verdict::<HashSet<Small>>),
-        case("`uniqueItems` at run time", objects, |text| at_run_time(json!({ "uniqueItems": true }), text)),
-        case("deep recursive enum", |scale| deep(scale, "1"), verdict::<Vec<Tagged>>),
-        case("deep recursive enum, wrong leaf", |scale| deep(scale, "-1"), verdict::<Vec<Tagged>>),
+        case("`uniqueItems` at run time", objects, |text| {
+            at_run_time(json!({ "uniqueItems": true }), text)
+        }),
+        case(
+            "deep recursive enum",
+            |scale| deep(scale, "1"),
+            verdict::<Vec<Tagged>>,
+        ),
+        case(
+            "deep recursive enum, wrong leaf",
+            |scale| deep(scale, "-1"),
+            verdict::<Vec<Tagged>>,
+        ),
     ]
 }

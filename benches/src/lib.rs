@@ -28,7 +28,9 @@ pub fn race(rounds: usize, works: &mut [Work<'_>]) -> Vec<f64> {
     };
     let mut best = vec![f64::MAX; works.len()];
     for _ in 0..rounds {
-        best.iter_mut().zip(&mut *works).for_each(|(best, work)| *best = best.min(batch(work)));
+        best.iter_mut()
+            .zip(&mut *works)
+            .for_each(|(best, work)| *best = best.min(batch(work)));
     }
     best
 }

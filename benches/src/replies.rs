@@ -26,7 +26,8 @@ pub struct Line {
 
 fn line_rules(line: &Line) -> rstructor::Result<()> {
     let fits = (1..=20).contains(&line.sku.chars().count()) && (1..=1000).contains(&line.quantity);
-    fits.then_some(()).ok_or_else(|| RStructorError::ValidationError("out of range".into()))
+    fits.then_some(())
+        .ok_or_else(|| RStructorError::ValidationError("out of range".into()))
 }
 
 #[derive(Serialize, Deserialize, LlmContract, Instructor)]

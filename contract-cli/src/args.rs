@@ -28,10 +28,14 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Check a reply against a schema, and print the accepted value
-    #[command(after_help = "Example:\n  llm-contract check --schema order.yaml reply.txt --repair --json")]
+    #[command(
+        after_help = "Example:\n  llm-contract check --schema order.yaml reply.txt --repair --json"
+    )]
     Check(Check),
     /// Write a schema as a provider takes it
-    #[command(after_help = "Example:\n  llm-contract schema order.yaml --for anthropic --as request")]
+    #[command(
+        after_help = "Example:\n  llm-contract schema order.yaml --for anthropic --as request"
+    )]
     Schema(Schema),
     /// Show what providers refuse in a schema, and where a schema or a gate is too lax
     #[command(after_help = "Example:\n  llm-contract lint order.yaml --for openai")]
@@ -263,6 +267,10 @@ impl<T: Copy + FromStr<Err = UnknownName> + Send + Sync> TypedValueParser for Na
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(self.0.iter().map(|&option| PossibleValue::new(self.1(option)))))
+        Some(Box::new(
+            self.0
+                .iter()
+                .map(|&option| PossibleValue::new(self.1(option))),
+        ))
     }
 }

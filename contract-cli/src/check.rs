@@ -17,13 +17,22 @@ impl CheckOptions {
             Some(_) => Extract::First,
             None => Extract::Auto,
         };
-        let checker = contract.checker().repair(self.repair).extract(mode).max_bytes(self.max_bytes);
-        let checker = checker.max_depth(self.max_depth.into()).max_violations(self.max_violations);
+        let checker = contract
+            .checker()
+            .repair(self.repair)
+            .extract(mode)
+            .max_bytes(self.max_bytes);
+        let checker = checker
+            .max_depth(self.max_depth.into())
+            .max_violations(self.max_violations);
         self.sent_as.into_iter().fold(checker, Checker::sent_as)
     }
 
     pub(crate) fn finished(&self, completion: Completion) -> Completion {
-        self.finish.as_deref().into_iter().fold(completion, Completion::with_finish_reason)
+        self.finish
+            .as_deref()
+            .into_iter()
+            .fold(completion, Completion::with_finish_reason)
     }
 
     pub(crate) fn reply(&self, path: Option<&Path>) -> Result<Completion> {
@@ -35,11 +44,21 @@ impl CheckOptions {
 
     /// What the lines and columns of a rejection point into.
     pub(crate) fn source(&self, path: Option<&Path>) -> String {
-        if self.envelope { "the reply's text".to_owned() } else { input::name(path) }
+        if self.envelope {
+            "the reply's text".to_owned()
+        } else {
+            input::name(path)
+        }
     }
 }
 
-pub(crate) fn run(Check { schema, reply, options }: &Check) -> Result<bool> {
+pub(crate) fn run(
+    Check {
+        schema,
+        reply,
+        options,
+    }: &Check,
+) -> Result<bool> {
     let checker = options.checker(&Document::load(schema)?.contract_with_warnings(options.plain)?);
     let verdict = checker.check_completion(&options.reply(reply.as_deref())?);
     if options.json {

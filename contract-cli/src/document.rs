@@ -24,13 +24,17 @@ pub(crate) struct Document {
 impl Document {
     pub(crate) fn load(path: &Path) -> Result<Self> {
         let (name, text) = (input::name(Some(path)), input::text(Some(path), MAX_BYTES)?);
-        let is_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let is_json = path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         // Our own check, since it refuses a repeated key.
         let (value, lines) = match Value::checker().extract(Extract::Off).check(&text) {
             Ok(value) => (value.into_inner(), Default::default()),
             Err(rejection) if is_json && text.trim_start().starts_with(['{', '[']) => {
-                let (line, why) =
-                    rejection.violations().first().map_or((None, ""), |v| (v.position(), v.message()));
+                let (line, why) = rejection
+                    .violations()
+                    .first()
+                    .map_or((None, ""), |v| (v.position(), v.message()));
                 let line = line.map_or(text.lines().count(), |(line, _)| line);
                 return Err(anyhow!(
                     "{name}:{line}: not valid JSON: {}",
@@ -40,23 +44,34 @@ impl Document {
             Err(_) => match (yaml::parse(&text), stray_opening(&text)) {
                 (Ok((value, lines)), None) => (value, lines.into()),
                 // In YAML, `//` may open a key.
-                (Ok((value @ Value::Object(_), lines)), Some(_)) if !is_json => (value, lines.into()),
+                (Ok((value @ Value::Object(_), lines)), Some(_)) if !is_json => {
+                    (value, lines.into())
+                }
                 (_, Some(why)) => bail!("{name}:1: {why}"),
                 (Err((line, why)), None) => bail!("{name}:{line}: {why}"),
             },
         };
-        Ok(Self { name, value, text, lines })
+        Ok(Self {
+            name,
+            value,
+            text,
+            lines,
+        })
     }
 
     /// `file:line` for a JSON Pointer.
     pub(crate) fn place(&self, pointer: &str) -> String {
-        let lines =
-            self.lines.get_or_init(|| yaml::parse(&self.text).map(|(_, lines)| lines).unwrap_or_default());
+        let lines = self.lines.get_or_init(|| {
+            yaml::parse(&self.text)
+                .map(|(_, lines)| lines)
+                .unwrap_or_default()
+        });
         format!("{}:{}", self.name, lines.of(pointer))
     }
 
     pub(crate) fn contract(&self, plain: bool) -> Result<Contract> {
-        compile(self.value.clone(), plain).map_err(|error| anyhow!("{}: {error}", self.place(error.path())))
+        compile(self.value.clone(), plain)
+            .map_err(|error| anyhow!("{}: {error}", self.place(error.path())))
     }
 
     /// The contract, for a command that checks replies by it. Where it is too lax goes to standard error.
@@ -68,14 +83,25 @@ impl Document {
         }
         if warnings.len() > MAX_WARNINGS {
             let more = warnings.len() - MAX_WARNINGS;
-            output::warning(format_args!("{}: and {more} more, which `lint` lists", self.name));
+            output::warning(format_args!(
+                "{}: and {more} more, which `lint` lists",
+                self.name
+            ));
         }
         Ok(contract)
     }
 
     pub(crate) fn warning(&self, finding: &Finding) -> String {
-        let fix = finding.fix.as_ref().map(|fix| format!("; {fix}")).unwrap_or_default();
-        output::visible(&format!("{}: {}{fix}", self.place(&finding.path), finding.message))
+        let fix = finding
+            .fix
+            .as_ref()
+            .map(|fix| format!("; {fix}"))
+            .unwrap_or_default();
+        output::visible(&format!(
+            "{}: {}{fix}",
+            self.place(&finding.path),
+            finding.message
+        ))
     }
 }
 
@@ -92,5 +118,9 @@ fn stray_opening(text: &str) -> Option<&'static str> {
 }
 
 pub(crate) fn compile(schema: Value, plain: bool) -> Result<Contract, SchemaError> {
-    if plain { Contract::plain(schema) } else { Contract::new(schema) }
+    if plain {
+        Contract::plain(schema)
+    } else {
+        Contract::new(schema)
+    }
 }

@@ -23,28 +23,40 @@ fn find<'a>(workflow: &'a Workflow, id: Option<&str>, file: &str) -> Result<&'a 
     }
     .with_context(|| {
         let ids: Vec<_> = workflow.steps().iter().filter_map(GateStep::id).collect();
-        let wanted =
-            id.map_or("name a step with --step".to_owned(), |id| format!("no step `{id}` has a gate"));
+        let wanted = id.map_or("name a step with --step".to_owned(), |id| {
+            format!("no step `{id}` has a gate")
+        });
         format!(
             "{file}: {wanted}; the steps with `if` or `slateWrite` are: {}",
-            if ids.is_empty() { "none".to_owned() } else { ids.join(", ") }
+            if ids.is_empty() {
+                "none".to_owned()
+            } else {
+                ids.join(", ")
+            }
         )
     })
 }
 
 pub(crate) fn run(args: &args::Gate) -> Result<bool> {
     let (document, options) = (Document::load(&args.steps)?, &args.options);
-    let workflow =
-        workflow(&document, |schema| Ok(options.checker(&document::compile(schema, options.plain)?).into()))?;
+    let workflow = workflow(&document, |schema| {
+        Ok(options
+            .checker(&document::compile(schema, options.plain)?)
+            .into())
+    })?;
     let step = find(&workflow, args.step.as_deref(), &document.name)?;
-    step.warnings().iter().for_each(|warning| output::warning(document.warning(warning)));
+    step.warnings()
+        .iter()
+        .for_each(|warning| output::warning(document.warning(warning)));
 
     let decision = step.decide_completion(&options.reply(args.reply.as_deref())?);
     if decision.writes.is_empty() {
         report(&decision, step, args)?;
     } else {
-        let root =
-            args.slates.as_deref().context("this step writes to a slate; say where with --slates DIR")?;
+        let root = args
+            .slates
+            .as_deref()
+            .context("this step writes to a slate; say where with --slates DIR")?;
         let written = slate::write(root, &decision.writes)?;
         report(&decision, step, args)
             .context("cannot print the result")

@@ -35,11 +35,19 @@ pub(crate) fn one_line(text: &str) -> String {
 }
 
 pub(crate) fn line(text: impl Display) -> Result<()> {
-    Ok(writeln!(std::io::stdout().lock(), "{}", visible(&text.to_string()))?)
+    Ok(writeln!(
+        std::io::stdout().lock(),
+        "{}",
+        visible(&text.to_string())
+    )?)
 }
 
 fn message(style: Style, label: &str, text: impl Display) {
-    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}: {}", visible(&text.to_string()));
+    let _ = writeln!(
+        anstream::stderr(),
+        "{style}{label}{style:#}: {}",
+        visible(&text.to_string())
+    );
 }
 
 pub(crate) fn error(text: impl Display) {
@@ -77,7 +85,10 @@ pub(crate) fn raw(json: &str) -> Option<&RawValue> {
 }
 
 impl<'a> Verdict<'a> {
-    pub(crate) fn new(verdict: Result<&'a Accepted<Json>, &'a Rejection>, schema_hash: &'a str) -> Self {
+    pub(crate) fn new(
+        verdict: Result<&'a Accepted<Json>, &'a Rejection>,
+        schema_hash: &'a str,
+    ) -> Self {
         Self {
             id: None,
             ok: verdict.is_ok(),
@@ -97,16 +108,25 @@ impl<'a> Verdict<'a> {
 }
 
 /// Prints the value, or explains the rejection. `source` names what its lines and columns point into.
-pub(crate) fn verdict(verdict: Result<&Accepted<Json>, &Rejection>, source: Option<&str>) -> Result<()> {
+pub(crate) fn verdict(
+    verdict: Result<&Accepted<Json>, &Rejection>,
+    source: Option<&str>,
+) -> Result<()> {
     repairs(verdict.map_or_else(Rejection::repairs, Accepted::repairs));
-    verdict.map_err(|found| rejection(found, source)).map_or(Ok(()), |value| line(&**value))
+    verdict
+        .map_err(|found| rejection(found, source))
+        .map_or(Ok(()), |value| line(&**value))
 }
 
 pub(crate) fn repairs(repairs: &[Repair]) {
     if !repairs.is_empty() {
         note(format_args!(
             "repaired: {}",
-            repairs.iter().map(|repair| repair.as_str()).collect::<Vec<_>>().join(", ")
+            repairs
+                .iter()
+                .map(|repair| repair.as_str())
+                .collect::<Vec<_>>()
+                .join(", ")
         ));
     }
 }
@@ -120,10 +140,16 @@ pub(crate) fn rejection(rejection: &Rejection, source: Option<&str>) {
     );
     for violation in rejection.violations() {
         let place = match (violation.position(), source) {
-            (Some((line, column)), Some(source)) => format!(" ({}:{line}:{column})", one_line(source)),
+            (Some((line, column)), Some(source)) => {
+                format!(" ({}:{line}:{column})", one_line(source))
+            }
             _ => String::new(),
         };
-        let _ = writeln!(out, "  {BLUE}-->{BLUE:#} {}{place}", one_line(&violation.to_string()));
+        let _ = writeln!(
+            out,
+            "  {BLUE}-->{BLUE:#} {}{place}",
+            one_line(&violation.to_string())
+        );
     }
     if rejection.omitted() > 0 {
         let _ = writeln!(out, "  {BLUE}...{BLUE:#} and {} more", rejection.omitted());
@@ -135,7 +161,11 @@ pub(crate) fn rejection(rejection: &Rejection, source: Option<&str>) {
         Some("several_answers") => Some("--pick first takes the first"),
         _ => None,
     };
-    for help in help.filter(|_| source.is_some()).into_iter().chain(rejection.refusal()) {
+    for help in help
+        .filter(|_| source.is_some())
+        .into_iter()
+        .chain(rejection.refusal())
+    {
         let _ = writeln!(out, "  {BLUE}={BLUE:#} {}", one_line(help));
     }
     let _ = write!(anstream::stderr(), "{out}");

@@ -36,16 +36,27 @@ fn arguments(call: &ToolCall, state: State) -> Option<Box<RawValue>> {
 
 pub(crate) fn run(args: &Read) -> Result<bool> {
     let body = input::text(args.envelope.as_deref(), input::MAX_ENVELOPE)?;
-    let completion = args.api.map_or_else(|| Completion::read(&body), |api| Completion::read_as(api, &body));
+    let completion = args.api.map_or_else(
+        || Completion::read(&body),
+        |api| Completion::read_as(api, &body),
+    );
     let (api, state) = (completion.api(), completion.state());
     let text = Some(completion.text()).filter(|text| !text.is_empty());
     if args.json {
         let calls = completion
             .calls()
             .iter()
-            .map(|call| Call { name: call.name(), arguments: arguments(call, state) })
+            .map(|call| Call {
+                name: call.name(),
+                arguments: arguments(call, state),
+            })
             .collect();
-        output::line(serde_json::to_string(&Reading { api, state, text, calls })?)?;
+        output::line(serde_json::to_string(&Reading {
+            api,
+            state,
+            text,
+            calls,
+        })?)?;
     } else {
         describe(&completion)?;
     }
@@ -57,7 +68,8 @@ pub(crate) fn run(args: &Read) -> Result<bool> {
 
 /// Prints one fact a line. Only the text may take more, and a bar marks those as its own.
 fn describe(completion: &Completion) -> Result<()> {
-    let fact = |name: &str, value: &str| output::line(format_args!("{name}: {}", output::one_line(value)));
+    let fact =
+        |name: &str, value: &str| output::line(format_args!("{name}: {}", output::one_line(value)));
     if let Some(api) = completion.api() {
         fact("api", api.as_str())?;
     }
@@ -73,7 +85,10 @@ fn describe(completion: &Completion) -> Result<()> {
         fact("tokens", &format!("{input} in, {output} out"))?;
     }
     if !completion.text().is_empty() {
-        output::line(format_args!("text: {}", completion.text().replace('\n', "\n    | ")))?;
+        output::line(format_args!(
+            "text: {}",
+            completion.text().replace('\n', "\n    | ")
+        ))?;
     }
     for call in completion.calls() {
         fact("call", &format!("{} {}", call.name(), call.arguments()))?;

@@ -10,7 +10,9 @@ use crate::{gate, output};
 pub(crate) fn write(args: &Schema) -> Result<bool> {
     let document = Document::load(&args.file)?;
     let contract = document.contract(args.plain)?;
-    let target = args.api.map_or(Target::from(args.dialect), |api| (api, args.dialect).into());
+    let target = args
+        .api
+        .map_or(Target::from(args.dialect), |api| (api, args.dialect).into());
     let written = match args.form {
         Form::Schema => contract.schema(args.dialect),
         Form::Request => contract.request_fields(target),
@@ -33,16 +35,27 @@ pub(crate) fn lint(args: &Lint) -> Result<bool> {
     {
         let workflow = gate::workflow(&document, contract_core::Gate::new)?;
         output::line(format_args!("gates: {}", workflow.steps().len()))?;
-        (workflow.steps().iter().flat_map(|step| step.warnings()).collect(), Vec::new())
+        (
+            workflow
+                .steps()
+                .iter()
+                .flat_map(|step| step.warnings())
+                .collect(),
+            Vec::new(),
+        )
     } else {
         let contract = document.contract(false)?;
-        let dialects =
-            Dialect::ALL.iter().filter(|dialect| args.dialect.is_none_or(|only| only == **dialect));
-        (contract.warnings(), dialects.map(|dialect| contract.lint(*dialect)).collect())
+        let dialects = Dialect::ALL
+            .iter()
+            .filter(|dialect| args.dialect.is_none_or(|only| only == **dialect));
+        (
+            contract.warnings(),
+            dialects.map(|dialect| contract.lint(*dialect)).collect(),
+        )
     };
-    warnings
-        .iter()
-        .try_for_each(|warning| output::line(format_args!("warning: {}", document.warning(warning))))?;
+    warnings.iter().try_for_each(|warning| {
+        output::line(format_args!("warning: {}", document.warning(warning)))
+    })?;
     lints.iter().try_for_each(output::line)?;
     Ok(warnings.is_empty() && lints.iter().all(contract_core::Lint::is_ok))
 }

@@ -21,8 +21,14 @@ impl Lines {
     /// The line of the nearest thing to a JSON Pointer.
     pub(crate) fn of(&self, pointer: &str) -> usize {
         let mut here = self;
-        for step in pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")) {
-            let Some((_, inner)) = here.inside.iter().find(|(key, _)| *key == step) else { break };
+        for step in pointer
+            .split('/')
+            .skip(1)
+            .map(|step| step.replace("~1", "/").replace("~0", "~"))
+        {
+            let Some((_, inner)) = here.inside.iter().find(|(key, _)| *key == step) else {
+                break;
+            };
             here = inner;
         }
         here.line.max(1)
@@ -33,7 +39,11 @@ impl Lines {
 pub(crate) type Fault = (usize, String);
 
 pub(crate) fn parse(text: &str) -> Result<(Value, Lines), Fault> {
-    let mut loader = Loader { parser: Parser::new_from_str(text), anchors: HashMap::new(), copied: 0 };
+    let mut loader = Loader {
+        parser: Parser::new_from_str(text),
+        anchors: HashMap::new(),
+        copied: 0,
+    };
     let mut document = None;
     loop {
         match loader.next()? {
@@ -42,7 +52,10 @@ pub(crate) fn parse(text: &str) -> Result<(Value, Lines), Fault> {
             (event, line) => match loader.node(event, line, 0)? {
                 (Value::Null, _) => {}
                 _ if document.is_some() => {
-                    return Err((line, "a second YAML document starts here; keep one".to_owned()));
+                    return Err((
+                        line,
+                        "a second YAML document starts here; keep one".to_owned(),
+                    ));
                 }
                 node => document = Some(node),
             },
@@ -60,7 +73,10 @@ impl<'a> Loader<'a> {
     fn next(&mut self) -> Result<(Event<'a>, usize), Fault> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => Ok((event, span.start.line())),
-            Some(Err(error)) => Err((error.marker().line(), format!("not valid YAML: {}", error.info()))),
+            Some(Err(error)) => Err((
+                error.marker().line(),
+                format!("not valid YAML: {}", error.info()),
+            )),
             None => Ok((Event::StreamEnd, 0)),
         }
     }
@@ -68,17 +84,31 @@ impl<'a> Loader<'a> {
     fn copy(&mut self, node: &(Value, Lines), line: usize) -> Result<(Value, Lines), Fault> {
         self.copied += node.0.to_string().len();
         if self.copied > MAX_COPIED {
-            return Err((line, format!("anchors and aliases copy more than {} MiB", MAX_COPIED >> 20)));
+            return Err((
+                line,
+                format!(
+                    "anchors and aliases copy more than {} MiB",
+                    MAX_COPIED >> 20
+                ),
+            ));
         }
         Ok(node.clone())
     }
 
-    fn node(&mut self, event: Event<'a>, line: usize, depth: usize) -> Result<(Value, Lines), Fault> {
+    fn node(
+        &mut self,
+        event: Event<'a>,
+        line: usize,
+        depth: usize,
+    ) -> Result<(Value, Lines), Fault> {
         let fail = |message: &str| (line, message.to_owned());
         if depth > MAX_DEPTH {
             return Err(fail("nesting passes the limit of 128 levels"));
         }
-        let mut lines = Lines { line, inside: Vec::new() };
+        let mut lines = Lines {
+            line,
+            inside: Vec::new(),
+        };
         let (value, anchor) = match event {
             Event::Alias(anchor) => {
                 let target = self
@@ -98,13 +128,17 @@ impl<'a> Loader<'a> {
                     Some(Scalar::Null) => Some(Value::Null),
                     Some(Scalar::Boolean(flag)) => Some(flag.into()),
                     Some(Scalar::Integer(number)) => Some(number.into()),
-                    Some(Scalar::FloatingPoint(number)) => {
-                        unsigned.map(Number::from).or(Number::from_f64(*number)).map(Value::from)
-                    }
+                    Some(Scalar::FloatingPoint(number)) => unsigned
+                        .map(Number::from)
+                        .or(Number::from_f64(*number))
+                        .map(Value::from),
                     Some(Scalar::String(text)) => Some(text.into()),
                     None => None,
                 };
-                (value.ok_or_else(|| fail("JSON has no such value; put it in quotes"))?, anchor)
+                (
+                    value.ok_or_else(|| fail("JSON has no such value; put it in quotes"))?,
+                    anchor,
+                )
             }
             Event::SequenceStart(anchor, _) => {
                 let mut items = Vec::new();
@@ -134,10 +168,13 @@ impl<'a> Loader<'a> {
             let (key, line) = match self.next()? {
                 (Event::MappingEnd, _) => return Ok(members),
                 // Left as a key, it would quietly drop the rules that it was meant to bring in.
-                (Event::Scalar(key, saphyr_parser::ScalarStyle::Plain, ..), line) if key == "<<" => {
+                (Event::Scalar(key, saphyr_parser::ScalarStyle::Plain, ..), line)
+                    if key == "<<" =>
+                {
                     return Err((
                         line,
-                        "YAML 1.2 has no merge key `<<`; write the keys out, or use `allOf`".to_owned(),
+                        "YAML 1.2 has no merge key `<<`; write the keys out, or use `allOf`"
+                            .to_owned(),
                     ));
                 }
                 (Event::Scalar(key, ..), line) => (key.into_owned(), line),
@@ -154,5 +191,10 @@ impl<'a> Loader<'a> {
 }
 
 fn height(lines: &Lines) -> usize {
-    lines.inside.iter().map(|(_, inner)| 1 + height(inner)).max().unwrap_or(0)
+    lines
+        .inside
+        .iter()
+        .map(|(_, inner)| 1 + height(inner))
+        .max()
+        .unwrap_or(0)
 }

@@ -83,10 +83,15 @@ impl Client {
 
     fn wait<T>(&self, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
         // Tokio would panic.
-        let runtime = self.runtime.as_ref().filter(|_| Handle::try_current().is_err());
+        let runtime = self
+            .runtime
+            .as_ref()
+            .filter(|_| Handle::try_current().is_err());
         runtime
             .ok_or_else(|| {
-                Error::config("the blocking client was called inside a Tokio runtime; use the async one")
+                Error::config(
+                    "the blocking client was called inside a Tokio runtime; use the async one",
+                )
             })?
             .block_on(work)
     }
@@ -95,6 +100,9 @@ impl Client {
 impl Drop for Client {
     fn drop(&mut self) {
         // A plain drop panics inside another runtime.
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
+        self.runtime
+            .take()
+            .into_iter()
+            .for_each(Runtime::shutdown_background);
     }
 }

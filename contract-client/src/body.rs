@@ -27,12 +27,17 @@ pub(crate) struct Body {
 
 impl Body {
     pub(crate) fn new(response: Response, max_bytes: usize) -> Self {
-        Self { response, room: max_bytes }
+        Self {
+            response,
+            room: max_bytes,
+        }
     }
 
     /// The next bytes, or `None` at the end.
     async fn next(&mut self) -> Result<Option<Vec<u8>>, Unread> {
-        let Some(chunk) = self.response.chunk().await.map_err(Unread::Lost)? else { return Ok(None) };
+        let Some(chunk) = self.response.chunk().await.map_err(Unread::Lost)? else {
+            return Ok(None);
+        };
         self.room = self.room.checked_sub(chunk.len()).ok_or(Unread::TooLarge)?;
         Ok(Some(chunk.into()))
     }
@@ -53,8 +58,15 @@ impl Body {
         watch: &mut (dyn FnMut(&Stream) + Send),
     ) -> Result<Completion, Unread> {
         let content_type = header(self.response.headers(), "content-type").unwrap_or_default();
-        let frames = content_type.contains("amazon.eventstream").then(EventStream::default);
-        let mut reader = StreamReader { body: self, frames, stream: Stream::of(api), watch };
+        let frames = content_type
+            .contains("amazon.eventstream")
+            .then(EventStream::default);
+        let mut reader = StreamReader {
+            body: self,
+            frames,
+            stream: Stream::of(api),
+            watch,
+        };
         match reader.read().await {
             Ok(()) => Ok(reader.stream.finish()),
             Err(Unread::Lost(_)) if reader.is_finished() => Ok(reader.stream.finish()),

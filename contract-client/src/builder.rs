@@ -121,7 +121,11 @@ impl ClientBuilder {
             endpoint,
             limits: self.limits,
         };
-        Ok(Client { target: self.target, model: self.model, transport: Transport::Http(http.into()) })
+        Ok(Client {
+            target: self.target,
+            model: self.model,
+            transport: Transport::Http(http.into()),
+        })
     }
 
     /// The key that was given, or else the one in the provider's variable.
@@ -132,9 +136,15 @@ impl ClientBuilder {
             Some(key) => Some(key.trim().to_owned()).filter(|key| !key.is_empty()),
             None => variables.iter().find_map(|name| variable(name)),
         };
-        let is_local = matches!(provider, Provider::Ollama | Provider::LlamaCpp | Provider::Vllm);
+        let is_local = matches!(
+            provider,
+            Provider::Ollama | Provider::LlamaCpp | Provider::Vllm
+        );
         if key.is_none() && self.base_url.is_none() && !is_local && self.headers.is_empty() {
-            return Err(Error::config(format!("{provider} needs a key: set {}", variables.join(" or "))));
+            return Err(Error::config(format!(
+                "{provider} needs a key: set {}",
+                variables.join(" or ")
+            )));
         }
         Ok(key)
     }
@@ -159,23 +169,39 @@ impl ClientBuilder {
 
     fn secrets(&self, endpoint: &Endpoint, key: Option<String>) -> Secrets {
         // In a value such as `Bearer abc`, the last word is the secret.
-        let words = self.headers.iter().filter_map(|(_, value)| value.split(' ').next_back());
+        let words = self
+            .headers
+            .iter()
+            .filter_map(|(_, value)| value.split(' ').next_back());
         let tokens = words.filter(|word| word.len() >= SHORTEST_KEY);
-        Secrets(tokens.chain(endpoint.base.password()).map(str::to_owned).chain(key).collect())
+        Secrets(
+            tokens
+                .chain(endpoint.base.password())
+                .map(str::to_owned)
+                .chain(key)
+                .collect(),
+        )
     }
 }
 
 fn insert_secret(headers: &mut HeaderMap, name: &str, value: &str) -> Result<(), Error> {
-    let name = HeaderName::try_from(name).map_err(|_| Error::config("a header's name is not valid"))?;
+    let name =
+        HeaderName::try_from(name).map_err(|_| Error::config("a header's name is not valid"))?;
     let mut value = HeaderValue::try_from(value).map_err(|_| {
-        Error::config(format!("the value for the header `{name}` has a character that HTTP does not allow"))
+        Error::config(format!(
+            "the value for the header `{name}` has a character that HTTP does not allow"
+        ))
     })?;
     value.set_sensitive(true);
     headers.insert(name, value);
     Ok(())
 }
 
-fn http_client(endpoint: &Endpoint, headers: HeaderMap, limits: Limits) -> Result<reqwest::Client, Error> {
+fn http_client(
+    endpoint: &Endpoint,
+    headers: HeaderMap,
+    limits: Limits,
+) -> Result<reqwest::Client, Error> {
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("llm-contract/", env!("CARGO_PKG_VERSION")))
         .default_headers(headers)
@@ -186,7 +212,9 @@ fn http_client(endpoint: &Endpoint, headers: HeaderMap, limits: Limits) -> Resul
     if endpoint.is_loopback() {
         builder = builder.no_proxy();
     }
-    builder.build().map_err(|error| Error::config(format!("the HTTP client could not start: {error}")))
+    builder
+        .build()
+        .map_err(|error| Error::config(format!("the HTTP client could not start: {error}")))
 }
 
 fn redirects(endpoint: &Endpoint) -> Policy {
@@ -195,8 +223,15 @@ fn redirects(endpoint: &Endpoint) -> Policy {
         // reqwest drops only `Authorization` on the way to another host, and most keys are in other headers.
         let is_same_host = hop.url().origin() == origin;
         // After these two, reqwest would send a GET with no body. After a 303, that is what the server asks for.
-        let loses_the_body = matches!(hop.status(), StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND);
-        if is_same_host && !loses_the_body && hop.previous().len() < 5 { hop.follow() } else { hop.stop() }
+        let loses_the_body = matches!(
+            hop.status(),
+            StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND
+        );
+        if is_same_host && !loses_the_body && hop.previous().len() < 5 {
+            hop.follow()
+        } else {
+            hop.stop()
+        }
     })
 }
 

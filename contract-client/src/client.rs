@@ -5,7 +5,9 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use contract_core::{Checkable, Checker, Completion, Outcome, Prompt, Session, Step, Stream, Target};
+use contract_core::{
+    Checkable, Checker, Completion, Outcome, Prompt, Session, Step, Stream, Target,
+};
 use serde_json::Value;
 
 use crate::http::{Http, Watcher};
@@ -132,7 +134,11 @@ impl Client {
             session.__redact_with(move |text| http.secrets.redact_keys(text));
         }
         loop {
-            let body = if watcher.is_some() { session.streaming_request() } else { session.request() };
+            let body = if watcher.is_some() {
+                session.streaming_request()
+            } else {
+                session.request()
+            };
             if let Some(watch) = &mut watcher {
                 watch(&Stream::new());
             }

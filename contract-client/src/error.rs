@@ -34,7 +34,11 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), failure: None }
+        Self {
+            kind,
+            message: message.into(),
+            failure: None,
+        }
     }
 
     pub(crate) fn config(message: impl Into<String>) -> Self {
@@ -42,12 +46,20 @@ impl Error {
     }
 
     pub(crate) fn of_failure(kind: ErrorKind, failure: Failure) -> Self {
-        Self { kind, message: failure.to_string(), failure: Some(Box::new(failure)) }
+        Self {
+            kind,
+            message: failure.to_string(),
+            failure: Some(Box::new(failure)),
+        }
     }
 
     pub(crate) fn of_ended_session(failure: &Failure) -> Self {
         let message = format!("nothing was sent, because the session had already ended: {failure}");
-        Self { kind: ErrorKind::Rejected, message, failure: Some(Box::new(failure.clone())) }
+        Self {
+            kind: ErrorKind::Rejected,
+            message,
+            failure: Some(Box::new(failure.clone())),
+        }
     }
 
     /// The cause.

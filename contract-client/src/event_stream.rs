@@ -19,7 +19,8 @@ impl EventStream {
             .first_chunk()
             .and_then(|length| rest.split_at_checked(u32::from_be_bytes(*length).max(16) as usize))
         {
-            let damaged = || json!({ "error": "a frame of the event stream is damaged" }).to_string();
+            let damaged =
+                || json!({ "error": "a frame of the event stream is damaged" }).to_string();
             stream.feed_event(&decode(frame).unwrap_or_else(damaged));
             rest = after;
         }
@@ -30,5 +31,8 @@ impl EventStream {
 fn decode(frame: &[u8]) -> Option<String> {
     let message = read_message_from(frame).ok()?;
     let name = json!(parse_response_headers(&message).ok()?.smithy_type.as_str());
-    Some(format!("{{{name}:{}}}", str::from_utf8(message.payload()).ok()?))
+    Some(format!(
+        "{{{name}:{}}}",
+        str::from_utf8(message.payload()).ok()?
+    ))
 }

@@ -72,8 +72,10 @@ impl Http {
             let mut message = self.secrets.redact(&setback.message);
             match wait {
                 Some(wait) if wait > self.limits.max_wait => {
-                    message +=
-                        &format!(" (it asks for a wait of {} s, which passes the limit)", wait.as_secs());
+                    message += &format!(
+                        " (it asks for a wait of {} s, which passes the limit)",
+                        wait.as_secs()
+                    );
                 }
                 Some(wait) if retries < self.limits.retries => {
                     tokio::time::sleep(wait).await;
@@ -90,7 +92,12 @@ impl Http {
         }
     }
 
-    async fn once(&self, url: Url, body: &Value, watcher: &mut Watcher<'_>) -> Result<Completion, Setback> {
+    async fn once(
+        &self,
+        url: Url,
+        body: &Value,
+        watcher: &mut Watcher<'_>,
+    ) -> Result<Completion, Setback> {
         let request = self.client.post(url).body(body.to_string());
         let response = request.send().await.map_err(|error| self.lost(error))?;
         let status = response.status();
@@ -100,14 +107,17 @@ impl Http {
         if status.is_success()
             && let Some(watch) = watcher
         {
-            let completion = body.stream(self.api, watch).await.map_err(|why| self.unread(why))?;
+            let completion = body
+                .stream(self.api, watch)
+                .await
+                .map_err(|why| self.unread(why))?;
             return Ok(with_compression_named(completion, &headers));
         }
         let body = body.whole().await.map_err(|why| self.unread(why))?;
         let completion = with_compression_named(Completion::read_as(self.api, &body), &headers);
         // Azure's filter and Groq's bad generations come as HTTP 400, and are for the loop to act on.
-        let is_for_the_loop =
-            completion.state() == State::Refusal || contract_core::__private::should_resend(&completion);
+        let is_for_the_loop = completion.state() == State::Refusal
+            || contract_core::__private::should_resend(&completion);
         if status.is_success() || (status == StatusCode::BAD_REQUEST && is_for_the_loop) {
             return Ok(completion);
         }
@@ -126,23 +136,38 @@ impl Http {
         } else if let Some(text) = plain_text(headers, body) {
             excerpt(text)
         } else {
-            completion.error().unwrap_or_default().replacen("the provider sent an error", "", 1)
+            completion
+                .error()
+                .unwrap_or_default()
+                .replacen("the provider sent an error", "", 1)
         };
         // Waiting does not bring credit back.
-        let may_pass = matches!(status.as_u16(), 408 | 429 | 500..) && !detail.contains("insufficient_quota");
+        let may_pass =
+            matches!(status.as_u16(), 408 | 429 | 500..) && !detail.contains("insufficient_quota");
         let resend = if may_pass && header(headers, "x-should-retry") != Some("false") {
             wait::asked_for(headers, body).map_or(Resend::AfterBackoff, Resend::After)
         } else {
             Resend::Never
         };
-        let separator = if detail.starts_with([':', ' ']) || detail.is_empty() { "" } else { ": " };
+        let separator = if detail.starts_with([':', ' ']) || detail.is_empty() {
+            ""
+        } else {
+            ": "
+        };
         let message = format!("HTTP {status}{separator}{detail}");
-        Setback { kind: ErrorKind::Status(status.as_u16()), message, resend }
+        Setback {
+            kind: ErrorKind::Status(status.as_u16()),
+            message,
+            resend,
+        }
     }
 
     fn unfollowed_redirect(&self, headers: &HeaderMap) -> String {
-        let target = header(headers, "location").and_then(|location| self.endpoint.base.join(location).ok());
-        let Some(target) = target else { return "a redirect with no valid address".to_owned() };
+        let target =
+            header(headers, "location").and_then(|location| self.endpoint.base.join(location).ok());
+        let Some(target) = target else {
+            return "a redirect with no valid address".to_owned();
+        };
         // The query and the user's name are left out, since they may hold a token.
         let place = excerpt(&(target.origin().ascii_serialization() + target.path()));
         format!(
@@ -155,9 +180,15 @@ impl Http {
         match why {
             Unread::Lost(error) => self.lost(error),
             Unread::TooLarge => {
-                let message =
-                    format!("the response passes the size limit of {} bytes", self.limits.max_response_bytes);
-                Setback { kind: ErrorKind::TooLarge, message, resend: Resend::Never }
+                let message = format!(
+                    "the response passes the size limit of {} bytes",
+                    self.limits.max_response_bytes
+                );
+                Setback {
+                    kind: ErrorKind::TooLarge,
+                    message,
+                    resend: Resend::Never,
+                }
             }
         }
     }
@@ -171,11 +202,21 @@ impl Http {
                 stall.min(timeout)
             );
             // The model may still be at work, and billing.
-            return Setback { kind: ErrorKind::Timeout, message, resend: Resend::Never };
+            return Setback {
+                kind: ErrorKind::Timeout,
+                message,
+                resend: Resend::Never,
+            };
         }
-        let what = if error.is_connect() { "could not be made" } else { "was dropped" };
+        let what = if error.is_connect() {
+            "could not be made"
+        } else {
+            "was dropped"
+        };
         let error = error.without_url();
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+            error.source()
+        });
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
         Setback {
             kind: ErrorKind::Connection,
@@ -191,8 +232,12 @@ pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> 
 
 /// A compressed body reads as no envelope. This names the real cause.
 fn with_compression_named(completion: Completion, headers: &HeaderMap) -> Completion {
-    let encoding = header(headers, "content-encoding").unwrap_or_default().to_ascii_lowercase();
-    let is_compressed = ["gzip", "deflate", "br", "zstd"].iter().any(|name| encoding.contains(name));
+    let encoding = header(headers, "content-encoding")
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    let is_compressed = ["gzip", "deflate", "br", "zstd"]
+        .iter()
+        .any(|name| encoding.contains(name));
     if is_compressed && completion.state() == State::Provider {
         let encoding = excerpt(&encoding);
         return Completion::from_error(format!(
@@ -204,8 +249,13 @@ fn with_compression_named(completion: Completion, headers: &HeaderMap) -> Comple
 
 /// The body of an error, if it is neither JSON, a page nor a stream. Gateways send such lines as `no healthy upstream`.
 fn plain_text<'a>(headers: &HeaderMap, body: &'a [u8]) -> Option<&'a str> {
-    let text = str::from_utf8(body).ok()?.trim_start_matches('\u{feff}').trim();
-    let is_structured = ["{", "[", "<", "data:", "event:"].iter().any(|start| text.starts_with(start));
+    let text = str::from_utf8(body)
+        .ok()?
+        .trim_start_matches('\u{feff}')
+        .trim();
+    let is_structured = ["{", "[", "<", "data:", "event:"]
+        .iter()
+        .any(|start| text.starts_with(start));
     if is_structured || headers.contains_key("content-encoding") {
         return None;
     }

@@ -79,7 +79,11 @@ impl Provider {
     /// The API that it speaks, and the dialect that it takes.
     pub fn target(self) -> Target {
         let target = Target::from((self.facts().api, self.facts().dialect));
-        if matches!(self, Self::OpenAi | Self::Azure) { target } else { target.compatible_host() }
+        if matches!(self, Self::OpenAi | Self::Azure) {
+            target
+        } else {
+            target.compatible_host()
+        }
     }
 
     pub(crate) fn facts(self) -> Facts {
@@ -93,11 +97,21 @@ impl Provider {
         let chat = |name, base_url, key_variables| own(name, Api::Chat, base_url, key_variables);
         match self {
             Self::OpenAi => chat("openai", "https://api.openai.com/v1", &["OPENAI_API_KEY"]),
-            Self::Responses => Facts { name: "responses", api: Api::Responses, ..Self::OpenAi.facts() },
-            Self::Azure => Facts { dialect: Dialect::Azure, ..chat("azure", "", &["AZURE_OPENAI_API_KEY"]) },
-            Self::Anthropic => {
-                own("anthropic", Api::Anthropic, "https://api.anthropic.com", &["ANTHROPIC_API_KEY"])
-            }
+            Self::Responses => Facts {
+                name: "responses",
+                api: Api::Responses,
+                ..Self::OpenAi.facts()
+            },
+            Self::Azure => Facts {
+                dialect: Dialect::Azure,
+                ..chat("azure", "", &["AZURE_OPENAI_API_KEY"])
+            },
+            Self::Anthropic => own(
+                "anthropic",
+                Api::Anthropic,
+                "https://api.anthropic.com",
+                &["ANTHROPIC_API_KEY"],
+            ),
             Self::Gemini => own(
                 "gemini",
                 Api::Gemini,
@@ -105,7 +119,12 @@ impl Provider {
                 &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
             ),
             Self::Bedrock => own("bedrock", Api::Bedrock, "", &["AWS_BEARER_TOKEN_BEDROCK"]),
-            Self::Ollama => own("ollama", Api::Ollama, "http://localhost:11434", &["OLLAMA_API_KEY"]),
+            Self::Ollama => own(
+                "ollama",
+                Api::Ollama,
+                "http://localhost:11434",
+                &["OLLAMA_API_KEY"],
+            ),
             Self::LlamaCpp => Facts {
                 dialect: Dialect::LlamaCpp,
                 ..chat("llama-cpp", "http://localhost:8080/v1", &["LLAMA_API_KEY"])
@@ -116,9 +135,17 @@ impl Provider {
             },
             Self::Groq => chat("groq", "https://api.groq.com/openai/v1", &["GROQ_API_KEY"]),
             Self::Mistral => chat("mistral", "https://api.mistral.ai/v1", &["MISTRAL_API_KEY"]),
-            Self::DeepSeek => chat("deepseek", "https://api.deepseek.com", &["DEEPSEEK_API_KEY"]),
+            Self::DeepSeek => chat(
+                "deepseek",
+                "https://api.deepseek.com",
+                &["DEEPSEEK_API_KEY"],
+            ),
             Self::Xai => chat("xai", "https://api.x.ai/v1", &["XAI_API_KEY"]),
-            Self::OpenRouter => chat("openrouter", "https://openrouter.ai/api/v1", &["OPENROUTER_API_KEY"]),
+            Self::OpenRouter => chat(
+                "openrouter",
+                "https://openrouter.ai/api/v1",
+                &["OPENROUTER_API_KEY"],
+            ),
             Self::Compatible => chat("compatible", "", &[]),
         }
     }

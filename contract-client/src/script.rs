@@ -58,10 +58,15 @@ impl Script {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn answer(&self, request: &Value, watcher: &mut Watcher<'_>) -> Result<Completion, Error> {
+    pub(crate) fn answer(
+        &self,
+        request: &Value,
+        watcher: &mut Watcher<'_>,
+    ) -> Result<Completion, Error> {
         self.lines().requests.push(request.clone());
         let reply = self.lines().replies.pop_front();
-        let reply = reply.ok_or_else(|| Error::new(ErrorKind::Connection, "the script has no reply left"))?;
+        let reply = reply
+            .ok_or_else(|| Error::new(ErrorKind::Connection, "the script has no reply left"))?;
         if let Some(watch) = watcher {
             let mut stream = Stream::new();
             for piece in reply.text().split_inclusive([' ', ',']) {

@@ -13,7 +13,9 @@ pub(crate) struct Secrets(pub(crate) Vec<String>);
 impl Secrets {
     /// For what the server says of a failure.
     pub(crate) fn redact(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| without(&text, secret))
+        self.0
+            .iter()
+            .fold(text.to_owned(), |text, secret| without(&text, secret))
     }
 
     /// For a rejection. A placeholder is left alone, since taking it out would garble the paths that hold that word.
@@ -45,7 +47,10 @@ fn without(text: &str, secret: &str) -> String {
     let mut out = String::with_capacity(text.len());
     // A long message or path is shortened with `…`, perhaps in the middle of the secret.
     for piece in text.split_inclusive('…') {
-        match piece.strip_suffix('…').and_then(|piece| strip_start_of(secret, piece)) {
+        match piece
+            .strip_suffix('…')
+            .and_then(|piece| strip_start_of(secret, piece))
+        {
             Some(before) => out.extend([before, REDACTED, "…"]),
             None => out += piece,
         }
@@ -56,5 +61,7 @@ fn without(text: &str, secret: &str) -> String {
 /// `text` without the start of `secret` that it ends with, if that has four bytes or more.
 fn strip_start_of<'a>(secret: &str, text: &'a str) -> Option<&'a str> {
     let longest = secret.len().min(text.len());
-    (4..=longest).rev().find_map(|end| text.strip_suffix(secret.get(..end)?))
+    (4..=longest)
+        .rev()
+        .find_map(|end| text.strip_suffix(secret.get(..end)?))
 }

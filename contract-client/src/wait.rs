@@ -14,7 +14,9 @@ pub(crate) fn backoff(retries: u32) -> Duration {
 
 /// The wait that a response asks for.
 pub(crate) fn asked_for(headers: &HeaderMap, body: &[u8]) -> Option<Duration> {
-    in_milliseconds(headers).or_else(|| retry_after(headers)).or_else(|| in_body(body))
+    in_milliseconds(headers)
+        .or_else(|| retry_after(headers))
+        .or_else(|| in_body(body))
 }
 
 fn in_milliseconds(headers: &HeaderMap) -> Option<Duration> {
@@ -34,7 +36,9 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
 fn in_body(body: &[u8]) -> Option<Duration> {
     let body: Value = serde_json::from_slice(body).ok()?;
     let details = body.get(0).unwrap_or(&body)["error"]["details"].as_array()?;
-    details.iter().find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+    details
+        .iter()
+        .find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
 }
 
 /// A number too large for a `Duration` is still a request to wait, and passes every limit.

@@ -43,11 +43,17 @@ pub struct CaseError {
 
 impl CaseError {
     fn of_row(message: impl Into<String>) -> Self {
-        Self { message: message.into(), concerns_file: false }
+        Self {
+            message: message.into(),
+            concerns_file: false,
+        }
     }
 
     fn of_file(message: &str) -> Self {
-        Self { message: message.to_owned(), concerns_file: true }
+        Self {
+            message: message.to_owned(),
+            concerns_file: true,
+        }
     }
 
     /// Whether the line opens JSON that goes on over the next lines. If it is a file's first, the file is not one
@@ -84,7 +90,8 @@ impl Case {
         let (completion, reply) = read_reply(row)?;
         let expect = given(row, "expect").map(read_expect).transpose()?;
         // In a verdict, `"value": null` stands beside a rejection.
-        let value = Some(row.get("value")).filter(|value| value.exists() && expect.flatten().is_none());
+        let value =
+            Some(row.get("value")).filter(|value| value.exists() && expect.flatten().is_none());
         let mut case = Self {
             id: given(row, "custom_id").or(given(row, "id")).map(Json::of),
             schema: given(row, "schema").map(|schema| schema.raw().to_owned()),
@@ -117,9 +124,11 @@ impl Case {
         // A reply that was cut or declined is no answer, whatever the key that says so is called.
         if meant == "finish" && is_cut_or_refusal(value) {
             self.finish_with(value);
-            self.warnings.push(format!("the key {key} is taken for `finish`; rename it"));
+            self.warnings
+                .push(format!("the key {key} is taken for `finish`; rename it"));
         } else {
-            self.warnings.push(format!("the key {key} is ignored; did you mean `{meant}`?"));
+            self.warnings
+                .push(format!("the key {key} is ignored; did you mean `{meant}`?"));
         }
     }
 
@@ -154,7 +163,9 @@ impl Case {
     /// The case as a row with its raw reply, `layer` as its `reject_layer`, and `schema` if it has none of its own.
     pub fn to_row(&self, schema: Option<&Value>, layer: Layer) -> String {
         let mut row = String::from('{');
-        self.id.iter().for_each(|id| row.extend(["\"id\":", id.as_str(), ","]));
+        self.id
+            .iter()
+            .for_each(|id| row.extend(["\"id\":", id.as_str(), ","]));
         self.schema
             .clone()
             .or(schema.map(Value::to_string))
@@ -173,8 +184,17 @@ impl Case {
     /// How a verdict differs from the row's `expect` and `value`; `None` if it agrees. It quotes no value.
     ///
     /// With repair on, a row that has `repaired` is to be accepted with that value.
-    pub fn mismatch(&self, verdict: &Result<Accepted<Json>, Rejection>, repair: bool) -> Option<String> {
-        self.compare(verdict.as_deref(), repair, |value| Some(value.clone()), false)
+    pub fn mismatch(
+        &self,
+        verdict: &Result<Accepted<Json>, Rejection>,
+        repair: bool,
+    ) -> Option<String> {
+        self.compare(
+            verdict.as_deref(),
+            repair,
+            |value| Some(value.clone()),
+            false,
+        )
     }
 
     /// `own` writes the expected value as the verdict's is written. To a Rust type, a `null` member is as a missing one.
@@ -187,20 +207,23 @@ impl Case {
     ) -> Option<String> {
         let (expect, value) = match self.repaired.as_ref().filter(|_| repair) {
             Some(repaired) => (None, Some(repaired)),
-            None => (self.expect.or(self.value.as_ref().map(|_| None))?, self.value.as_ref()),
+            None => (
+                self.expect.or(self.value.as_ref().map(|_| None))?,
+                self.value.as_ref(),
+            ),
         };
         let expected = expect.map_or("accept", Layer::as_str);
         match verdict {
-            Err(rejection) => {
-                (expect != Some(rejection.layer())).then(|| format!("expected {expected}, got {rejection}"))
-            }
+            Err(rejection) => (expect != Some(rejection.layer()))
+                .then(|| format!("expected {expected}, got {rejection}")),
             Ok(_) if expect.is_some() => Some(format!("expected {expected}, got accept")),
             Ok(got) => {
                 let Some(value) = own(value?) else {
                     return Some("the row's `value` does not fit the contract".to_owned());
                 };
-                let path =
-                    got.with(|got| value.with(|value| difference(got, value, &Path::Root, skip_nulls)))?;
+                let path = got.with(|got| {
+                    value.with(|value| difference(got, value, &Path::Root, skip_nulls))
+                })?;
                 Some(format!("the value differs at {path}"))
             }
         }
@@ -216,15 +239,23 @@ fn given<'a>(row: Item<'a>, key: &str) -> Option<Item<'a>> {
 fn read_reply(row: Item<'_>) -> Result<(Completion, String), CaseError> {
     let envelope = |response: Item<'_>| {
         let body = response.str().unwrap_or(Cow::Borrowed(response.raw()));
-        Ok((Completion::read(&*body), format!("\"response\":{}", response.raw())))
+        Ok((
+            Completion::read(&*body),
+            format!("\"response\":{}", response.raw()),
+        ))
     };
     if row.kind() == Kind::Array {
         return Err(CaseError::of_row(slips::ARRAY));
     }
     match (given(row, "text"), given(row, "response")) {
-        (Some(_), Some(_)) => Err(CaseError::of_row("has both `text` and `response`; keep one")),
+        (Some(_), Some(_)) => Err(CaseError::of_row(
+            "has both `text` and `response`; keep one",
+        )),
         (Some(text), None) => match text.str() {
-            Some(reply) => Ok((Completion::from_text(reply), format!("\"text\":{}", text.raw()))),
+            Some(reply) => Ok((
+                Completion::from_text(reply),
+                format!("\"text\":{}", text.raw()),
+            )),
             None => Err(CaseError::of_row("`text` must be a string")),
         },
         (None, _) if given(row, "custom_id").is_some() => envelope(row),
@@ -245,12 +276,19 @@ fn read_expect(expect: Item<'_>) -> Result<Option<Layer>, CaseError> {
         return Ok(Some(layer));
     }
     let layers: Vec<_> = Layer::ALL.iter().map(|layer| layer.as_str()).collect();
-    Err(CaseError::of_row(format!("`expect` must be accept, {}", layers.join(", "))))
+    Err(CaseError::of_row(format!(
+        "`expect` must be accept, {}",
+        layers.join(", ")
+    )))
 }
 
 fn is_cut_or_refusal(finish_reason: Item<'_>) -> bool {
-    let Some(reason) = finish_reason.str() else { return false };
-    let state = Completion::from_text("{}").with_finish_reason(&reason).state();
+    let Some(reason) = finish_reason.str() else {
+        return false;
+    };
+    let state = Completion::from_text("{}")
+        .with_finish_reason(&reason)
+        .state();
     matches!(state, State::Truncation | State::Refusal)
 }
 
@@ -263,13 +301,14 @@ fn difference(a: Item<'_>, b: Item<'_>, path: &Path<'_>, skip_nulls: bool) -> Op
     }
     match (a.kind(), b.kind()) {
         (Kind::Object, Kind::Object) => {
-            let [a, b] = [a, b].map(|side| side.members().collect::<std::collections::BTreeMap<_, _>>());
+            let [a, b] =
+                [a, b].map(|side| side.members().collect::<std::collections::BTreeMap<_, _>>());
             let side = |members: &std::collections::BTreeMap<_, _>, key| {
                 members.get(key).copied().unwrap_or(Item::ABSENT)
             };
-            a.keys()
-                .chain(b.keys())
-                .find_map(|key| difference(side(&a, key), side(&b, key), &path.key(key), skip_nulls))
+            a.keys().chain(b.keys()).find_map(|key| {
+                difference(side(&a, key), side(&b, key), &path.key(key), skip_nulls)
+            })
         }
         (Kind::Array, Kind::Array) if a.items().count() == b.items().count() => a
             .items()
@@ -326,20 +365,35 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
                     let _ = writeln!(std::io::stderr(), "warning: line {number}: {warning}");
                 }
             }
-            wrong.extend(self.case_mismatch(case).map(|found| format!("line {number}: {found}")));
+            wrong.extend(
+                self.case_mismatch(case)
+                    .map(|found| format!("line {number}: {found}")),
+            );
         }
         assert!(rows > 0, "the case file has no rows");
-        assert!(wrong.is_empty(), "{} of {rows} cases differ:\n{}", wrong.len(), wrong.join("\n"));
+        assert!(
+            wrong.is_empty(),
+            "{} of {rows} cases differ:\n{}",
+            wrong.len(),
+            wrong.join("\n")
+        );
     }
 
     fn case_mismatch(&self, mut case: Case) -> Option<String> {
         let check = self.run();
         case.expect.get_or_insert(None);
-        let verdict =
-            check.completion::<T>(&case.completion).and_then(|_| check.completion::<Json>(&case.completion));
-        let own = |value: &Json| check.text::<Json>(value.as_str()).ok().map(Accepted::into_inner);
+        let verdict = check
+            .completion::<T>(&case.completion)
+            .and_then(|_| check.completion::<Json>(&case.completion));
+        let own = |value: &Json| {
+            check
+                .text::<Json>(value.as_str())
+                .ok()
+                .map(Accepted::into_inner)
+        };
         let repair = self.options.extractor.repair;
-        let mut found = case.compare(verdict.as_deref(), repair, own, self.contract.is_derived())?;
+        let mut found =
+            case.compare(verdict.as_deref(), repair, own, self.contract.is_derived())?;
         if let Some(id) = &case.id {
             found = format!("{}: {found}", excerpt(id.as_str(), 80));
         }

@@ -53,7 +53,13 @@ impl Contract {
     /// # Errors
     /// If the schema is invalid, has a `$ref` to another document, or has `$ref`s that loop.
     pub fn new(schema: Value) -> Result<Self, SchemaError> {
-        Self::compile(schema, Defaults { closed: true, formats: true })
+        Self::compile(
+            schema,
+            Defaults {
+                closed: true,
+                formats: true,
+            },
+        )
     }
 
     /// Compiles a schema as plain JSON Schema, without those defaults.
@@ -61,16 +67,28 @@ impl Contract {
     /// # Errors
     /// As for [`new`](Self::new).
     pub fn plain(schema: Value) -> Result<Self, SchemaError> {
-        Self::compile(schema, Defaults { closed: false, formats: false })
+        Self::compile(
+            schema,
+            Defaults {
+                closed: false,
+                formats: false,
+            },
+        )
     }
 
     fn compile(schema: Value, defaults: Defaults) -> Result<Self, SchemaError> {
         let judge = OnceLock::from(Ok(Judge::new(schema, defaults)?));
-        Ok(Self(Arc::new(Compiled { judge, ..Compiled::default() })))
+        Ok(Self(Arc::new(Compiled {
+            judge,
+            ..Compiled::default()
+        })))
     }
 
     pub(crate) fn derived(describe: fn(&mut Builder) -> Node) -> Self {
-        Self(Arc::new(Compiled { describe: Some(describe), ..Compiled::default() }))
+        Self(Arc::new(Compiled {
+            describe: Some(describe),
+            ..Compiled::default()
+        }))
     }
 
     /// The schema in a provider's dialect.
@@ -88,7 +106,11 @@ impl Contract {
     pub fn request_fields(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
         let target = target.into();
         let (name, schema) = (self.name(), self.schema(target.dialect)?);
-        Ok(target.api.wire().format(Format { name: &name, description: self.shape().description(), schema }))
+        Ok(target.api.wire().format(Format {
+            name: &name,
+            description: self.shape().description(),
+            schema,
+        }))
     }
 
     /// A strict tool that takes this as its arguments, as an entry of the API's tool list.
@@ -116,9 +138,19 @@ impl Contract {
     /// Where the schema lets through more than its author likely meant, each with the fix.
     pub fn warnings(&self) -> Vec<Finding> {
         let warn = |found: SchemaError| {
-            Finding::new(Severity::Warning, found.path(), found.message(), Some(found.fix()))
+            Finding::new(
+                Severity::Warning,
+                found.path(),
+                found.message(),
+                Some(found.fix()),
+            )
         };
-        self.given().map(schema::laxness::warnings).into_iter().flatten().map(warn).collect()
+        self.given()
+            .map(schema::laxness::warnings)
+            .into_iter()
+            .flatten()
+            .map(warn)
+            .collect()
     }
 
     /// SHA-256, in hex, of the canonical form of the plain schema. It is the same on every machine and release.
@@ -131,7 +163,12 @@ impl Contract {
 
     /// The judge of a schema that was given at run time.
     fn given(&self) -> Option<&Judge> {
-        self.0.judge.get().filter(|_| !self.is_derived())?.as_ref().ok()
+        self.0
+            .judge
+            .get()
+            .filter(|_| !self.is_derived())?
+            .as_ref()
+            .ok()
     }
 
     #[inline]
@@ -141,12 +178,17 @@ impl Contract {
 
     pub(crate) fn shape(&self) -> &Shape {
         self.0.shape.get_or_init(|| {
-            Builder::shape(self.is_derived(), |builder| match (self.0.describe, self.given()) {
-                (Some(describe), _) => describe(builder),
-                (_, Some(judge)) => {
-                    import::import(builder, &judge.document, &judge.graph, judge.defaults.closed)
+            Builder::shape(self.is_derived(), |builder| {
+                match (self.0.describe, self.given()) {
+                    (Some(describe), _) => describe(builder),
+                    (_, Some(judge)) => import::import(
+                        builder,
+                        &judge.document,
+                        &judge.graph,
+                        judge.defaults.closed,
+                    ),
+                    _ => Node::default(),
                 }
-                _ => Node::default(),
             })
         })
     }
@@ -154,7 +196,13 @@ impl Contract {
     pub(crate) fn judge(&self) -> &Result<Judge, SchemaError> {
         // A derived schema closes its objects itself.
         self.0.judge.get_or_init(|| {
-            Judge::new(dialect::for_judge(self.shape()), Defaults { closed: false, formats: true })
+            Judge::new(
+                dialect::for_judge(self.shape()),
+                Defaults {
+                    closed: false,
+                    formats: true,
+                },
+            )
         })
     }
 
@@ -171,7 +219,9 @@ impl Contract {
     pub(crate) fn name(&self) -> String {
         let shape = self.shape();
         let name = match (self.given(), &shape.root.kind) {
-            (Some(judge), _) => judge.document["title"].as_str().filter(|title| !title.is_empty()),
+            (Some(judge), _) => judge.document["title"]
+                .as_str()
+                .filter(|title| !title.is_empty()),
             (None, Kind::Ref(def)) => Some(&*shape.defs[*def].name),
             (None, _) => None,
         };
@@ -186,17 +236,27 @@ impl Contract {
     ) -> Result<Value, SchemaError> {
         let schema = self.written(target.dialect, true).clone()?;
         dialect::check_tool(name, &schema, target.dialect)?;
-        Ok(target.api.wire().tool(Format { name, description: about.or(self.shape().description()), schema }))
+        Ok(target.api.wire().tool(Format {
+            name,
+            description: about.or(self.shape().description()),
+            schema,
+        }))
     }
 
     pub(crate) fn written(&self, dialect: Dialect, as_tool: bool) -> &Result<Value, SchemaError> {
-        let schemas =
-            self.0.schemas.get_or_init(|| Dialect::ALL.iter().map(|_| Default::default()).collect());
+        let schemas = self
+            .0
+            .schemas
+            .get_or_init(|| Dialect::ALL.iter().map(|_| Default::default()).collect());
         schemas[dialect as usize][usize::from(as_tool)].get_or_init(|| {
             let profile = dialect.profile();
             if let Some(judge) = self.given().filter(|_| profile.is_complete()) {
                 let wrap = (as_tool || profile.spellings.wrapper) && self.shape().is_bare(true);
-                return Ok(schema::export::whole(judge, wrap, as_tool || profile.spellings.wrapper));
+                return Ok(schema::export::whole(
+                    judge,
+                    wrap,
+                    as_tool || profile.spellings.wrapper,
+                ));
             }
             let (schema, lint) = dialect::translate(self.shape(), dialect, as_tool);
             lint.error().map_or(Ok(schema), Err)
@@ -206,6 +266,8 @@ impl Contract {
 
 impl fmt::Debug for Contract {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Contract").field("schema_hash", &self.schema_hash()).finish_non_exhaustive()
+        f.debug_struct("Contract")
+            .field("schema_hash", &self.schema_hash())
+            .finish_non_exhaustive()
     }
 }

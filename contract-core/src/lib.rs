@@ -90,7 +90,8 @@ pub mod __private {
     pub use serde;
 
     pub use crate::domain::rules::{
-        Compare, Each, Fraction, Integer, Pattern, Peel, PeelOther, Same, Tested, Text, Written, measure,
+        Compare, Each, Fraction, Integer, Pattern, Peel, PeelOther, Same, Tested, Text, Written,
+        measure,
     };
     pub use crate::domain::{Rule, Walk};
     pub use crate::json::de::read_with;
@@ -108,7 +109,9 @@ pub mod __private {
     pub use crate::types::named_rules::NamingOther;
     #[cfg(feature = "schemars")]
     pub use crate::types::named_rules::{named_in_schema, with_named_rules};
-    pub use crate::types::nested::{Known, Nested, NestedOther, Of, Route, RouteContainer, RouteOther};
+    pub use crate::types::nested::{
+        Known, Nested, NestedOther, Of, Route, RouteContainer, RouteOther,
+    };
     pub use crate::types::registry::Slot;
     #[cfg(feature = "schemars")]
     pub use crate::types::through::opaque;

@@ -22,12 +22,15 @@ pub fn parse_name<T: Copy>(
     name_of: fn(T) -> &'static str,
 ) -> Result<T, UnknownName> {
     let letters = |name: &str| name.trim().replace(['-', '_', '.'], "").to_lowercase();
-    all.iter().copied().find(|&option| letters(name_of(option)) == letters(name)).ok_or_else(|| {
-        let names: Vec<_> = all.iter().copied().map(name_of).collect();
-        UnknownName(format!(
-            "unknown {what} {}; expected one of {}",
-            crate::path::quoted(name),
-            names.join(", ")
-        ))
-    })
+    all.iter()
+        .copied()
+        .find(|&option| letters(name_of(option)) == letters(name))
+        .ok_or_else(|| {
+            let names: Vec<_> = all.iter().copied().map(name_of).collect();
+            UnknownName(format!(
+                "unknown {what} {}; expected one of {}",
+                crate::path::quoted(name),
+                names.join(", ")
+            ))
+        })
 }

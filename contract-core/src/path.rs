@@ -54,8 +54,14 @@ impl fmt::Display for Step<'_> {
         let key = self.0;
         let plain = key.len() <= KEY_LENGTH
             && key.starts_with(|c: char| !c.is_ascii_digit())
-            && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        if plain { write!(f, ".{key}") } else { write!(f, "[{}]", quoted(key)) }
+            && key
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if plain {
+            write!(f, ".{key}")
+        } else {
+            write!(f, "[{}]", quoted(key))
+        }
     }
 }
 
@@ -77,7 +83,10 @@ pub(crate) fn quoted(name: &str) -> String {
 pub(crate) fn excerpt(text: &str, length: usize) -> String {
     let mut out = String::new();
     let mut chars = text.chars();
-    chars.by_ref().take(length).for_each(|c| push_visible(c, &mut out));
+    chars
+        .by_ref()
+        .take(length)
+        .for_each(|c| push_visible(c, &mut out));
     out.extend(chars.next().map(|_| '…'));
     out
 }

@@ -4,7 +4,11 @@
 //! stack is short, the work goes on in a new one. That happens on the same thread, so nothing needs to be `Send`.
 
 /// The most that is ever asked for. A page of a new stack takes memory only once it is used.
-const MOST: usize = if cfg!(target_pointer_width = "64") { 1 << 30 } else { 64 << 20 };
+const MOST: usize = if cfg!(target_pointer_width = "64") {
+    1 << 30
+} else {
+    64 << 20
+};
 
 /// Whether at least `bytes` of the stack are free.
 #[inline]

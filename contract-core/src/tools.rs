@@ -20,7 +20,11 @@ use crate::verdict::{Accepted, Fault, Layer, Rejection, Repair, Violation, list}
 pub trait LlmTools: Sized + 'static {
     /// The tool lists for requests, and the checker of calls.
     fn toolbox() -> Toolbox<Self> {
-        Toolbox { tools: Self::__tools(), options: Options::default(), context: &() }
+        Toolbox {
+            tools: Self::__tools(),
+            options: Options::default(),
+            context: &(),
+        }
     }
 
     #[doc(hidden)]
@@ -57,7 +61,13 @@ impl<S: 'static> Tool<S> {
             let repairs: Vec<Repair> = accepted.repairs().into();
             Ok(Accepted::new(variant(accepted), repairs))
         };
-        Self { name, aliases, description, contract: A::__contract(), check: Box::new(check) }
+        Self {
+            name,
+            aliases,
+            description,
+            contract: A::__contract(),
+            check: Box::new(check),
+        }
     }
 }
 
@@ -82,7 +92,10 @@ pub struct CheckedCall<S> {
 impl<S> CheckedCall<S> {
     /// For a rejected call, the error to send back.
     pub fn error(&self) -> Option<ToolResult> {
-        self.verdict.as_ref().err().map(|rejection| self.call.rejected(rejection))
+        self.verdict
+            .as_ref()
+            .err()
+            .map(|rejection| self.call.rejected(rejection))
     }
 }
 
@@ -101,7 +114,11 @@ impl<S, P> Toolbox<S, P> {
 
     /// As [`Checker::context`].
     pub fn context<Q: Deref>(self, context: Q) -> Toolbox<S, Q> {
-        Toolbox { tools: self.tools, options: self.options, context }
+        Toolbox {
+            tools: self.tools,
+            options: self.options,
+            context,
+        }
     }
 
     /// Takes a checker's limits, repair and dialect.
@@ -136,8 +153,10 @@ impl<S, P> Toolbox<S, P> {
         target: impl Into<Target>,
     ) -> Result<Value, SchemaError> {
         let target = target.into();
-        let mut fields =
-            target.api.wire().tools(self.entries(target, Some(&T::schema(target.dialect)?))?, false);
+        let mut fields = target.api.wire().tools(
+            self.entries(target, Some(&T::schema(target.dialect)?))?,
+            false,
+        );
         merge(&mut fields, T::request_fields(target)?);
         Ok(fields)
     }
@@ -152,7 +171,11 @@ impl<S, P> Toolbox<S, P> {
                     error.fix(),
                 )
             };
-            entries.push(tool.contract.named_tool(target, tool.name, tool.description).map_err(named)?);
+            entries.push(
+                tool.contract
+                    .named_tool(target, tool.name, tool.description)
+                    .map_err(named)?,
+            );
             schemas.extend(tool.contract.written(target.dialect, true).clone());
         }
         dialect::check_request(&schemas, answer, target.dialect)?;
@@ -169,8 +192,13 @@ impl<S: Callable<C>, C: Any, P: Deref<Target = C>> Toolbox<S, P> {
     /// If the reply as a whole failed, was refused or was cut. Then none of its calls may run, even a whole one.
     pub fn check(&self, completion: &Completion) -> Result<Vec<CheckedCall<S>>, Rejection> {
         if let Some(fault) = completion.fault() {
-            let rejection = Rejection::new(fault, "", completion.raw()).with_refusal(completion.refusal());
-            return Err(if completion.wants_tools() { rejection.of_call() } else { rejection });
+            let rejection =
+                Rejection::new(fault, "", completion.raw()).with_refusal(completion.refusal());
+            return Err(if completion.wants_tools() {
+                rejection.of_call()
+            } else {
+                rejection
+            });
         }
         let check = |call: &ToolCall| CheckedCall {
             verdict: self.check_call(call.name(), call.arguments()),
@@ -186,23 +214,35 @@ impl<S: Callable<C>, C: Any, P: Deref<Target = C>> Toolbox<S, P> {
     /// # Errors
     /// A `schema` rejection for an unknown tool, or else the first layer that the arguments fail.
     pub fn check_call(&self, name: &str, arguments: &str) -> Result<Accepted<S>, Rejection> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.name == name || tool.aliases.contains(&name))
+        let Some(tool) = self
+            .tools
+            .iter()
+            .find(|tool| tool.name == name || tool.aliases.contains(&name))
         else {
             let fault = unknown_tool(name, self.tools.iter().map(|tool| tool.name));
             return Err(Rejection::new(fault, "", arguments).of_call());
         };
-        let check = Check { contract: tool.contract, options: self.options, context: &*self.context };
+        let check = Check {
+            contract: tool.contract,
+            options: self.options,
+            context: &*self.context,
+        };
         (tool.check)(check, arguments).map_err(Rejection::of_call)
     }
 }
 
 pub(crate) fn unknown_tool<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Fault {
     let message = format!("unknown tool; expected one of {}", list(known.map(quoted)));
-    Fault::one(Layer::Schema, Violation::of(&Path::Root, "unknown_tool", message).quoting(name))
+    Fault::one(
+        Layer::Schema,
+        Violation::of(&Path::Root, "unknown_tool", message).quoting(name),
+    )
 }
 
 impl<S, P> fmt::Debug for Toolbox<S, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.tools.iter().map(|tool| tool.name)).finish()
+        f.debug_set()
+            .entries(self.tools.iter().map(|tool| tool.name))
+            .finish()
     }
 }

@@ -31,18 +31,26 @@ pub(crate) struct Attrs {
 
 impl Attrs {
     pub(crate) fn parse(attributes: &[Attribute], site: Site, errors: &mut Errors) -> Self {
-        let mut attrs = Self { doc: doc(attributes), ..Self::default() };
+        let mut attrs = Self {
+            doc: doc(attributes),
+            ..Self::default()
+        };
         for attribute in attributes {
             if attribute.path().is_ident("invariant") {
                 attrs.invariants.extend(errors.keep(attribute.parse_args()));
             } else if attribute.path().is_ident("contract") {
-                errors.keep(attribute.parse_args_with(|input: ParseStream<'_>| attrs.options(input, site)));
+                errors.keep(
+                    attribute.parse_args_with(|input: ParseStream<'_>| attrs.options(input, site)),
+                );
             } else if let Some(name) = ignored(attribute) {
                 attrs.ignored.push(name.to_string());
             }
         }
         if let (Some(opaque), Some(_)) = (&attrs.opaque, &attrs.shape) {
-            errors.at(opaque, "`opaque` and `as` both give the field's shape; keep one");
+            errors.at(
+                opaque,
+                "`opaque` and `as` both give the field's shape; keep one",
+            );
         }
         attrs
     }
@@ -50,7 +58,12 @@ impl Attrs {
     fn options(&mut self, input: ParseStream<'_>, site: Site) -> syn::Result<()> {
         while !input.is_empty() {
             let name = input.call(Ident::parse_any)?;
-            let misplaced = |home| Err(syn::Error::new(name.span(), format!("`{name}` belongs on {home}")));
+            let misplaced = |home| {
+                Err(syn::Error::new(
+                    name.span(),
+                    format!("`{name}` belongs on {home}"),
+                ))
+            };
             match &*name.to_string() {
                 "context" if site != Site::Type => return misplaced("the struct or the enum"),
                 "opaque" | "required" if site != Site::Field => return misplaced("a field"),
@@ -64,7 +77,13 @@ impl Attrs {
                     self.ignored.push(input.parse::<Ident>()?.to_string());
                 }
                 "__tool" => self.tool = true,
-                _ => return Err(unknown("option", &name, &["context", "as", "opaque", "required"])),
+                _ => {
+                    return Err(unknown(
+                        "option",
+                        &name,
+                        &["context", "as", "opaque", "required"],
+                    ));
+                }
             }
             if !input.is_empty() {
                 input.parse::<Token![,]>()?;
@@ -80,7 +99,8 @@ pub(crate) fn ignored(attribute: &Attribute) -> Option<&Ident> {
     if name != "garde" && name != "validate" && name != "schemars" {
         return None;
     }
-    let is_no_rule = |word: Ident| (name != "schemars" && word == "skip") || word == "allow_unvalidated";
+    let is_no_rule =
+        |word: Ident| (name != "schemars" && word == "skip") || word == "allow_unvalidated";
     if attribute.parse_args().is_ok_and(is_no_rule) {
         return None;
     }
@@ -89,19 +109,38 @@ pub(crate) fn ignored(attribute: &Attribute) -> Option<&Ident> {
 
 fn type_after(name: &Ident, input: ParseStream<'_>) -> syn::Result<Type> {
     let how = format!("write `{name} = Type`, with no quotes");
-    input.parse::<Token![=]>().map_err(|_| syn::Error::new(name.span(), &how))?;
-    if input.peek(syn::LitStr) { Err(input.error(how)) } else { input.parse() }
+    input
+        .parse::<Token![=]>()
+        .map_err(|_| syn::Error::new(name.span(), &how))?;
+    if input.peek(syn::LitStr) {
+        Err(input.error(how))
+    } else {
+        input.parse()
+    }
 }
 
 /// The doc comment. The lines of a paragraph are joined; those of a list are not.
 pub(crate) fn doc(attributes: &[Attribute]) -> Option<String> {
     let mut text = String::new();
-    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("doc")) {
-        let Meta::NameValue(pair) = &attribute.meta else { continue };
-        let Expr::Lit(ExprLit { lit: Lit::Str(comment), .. }) = &pair.value else { continue };
+    for attribute in attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("doc"))
+    {
+        let Meta::NameValue(pair) = &attribute.meta else {
+            continue;
+        };
+        let Expr::Lit(ExprLit {
+            lit: Lit::Str(comment),
+            ..
+        }) = &pair.value
+        else {
+            continue;
+        };
         for line in comment.value().split('\n').map(str::trim) {
             let item = line.starts_with(['-', '*', '|', '#'])
-                || line.split_once(". ").is_some_and(|(n, _)| n.parse::<u8>().is_ok());
+                || line
+                    .split_once(". ")
+                    .is_some_and(|(n, _)| n.parse::<u8>().is_ok());
             if !text.is_empty() && !text.ends_with('\n') {
                 text.push(if line.is_empty() || item { '\n' } else { ' ' });
             }

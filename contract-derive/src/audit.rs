@@ -19,7 +19,10 @@ pub(crate) fn audit(model: &Model<'_>) -> TokenStream {
         Body::Struct(fields) => holder(model, &model.attrs, fields, &[]),
         Body::Enum(variants) => {
             let mut statements = attributes(&model.attrs, None, &[]);
-            for variant in variants.iter().filter(|variant| !variant.serde.skip_deserializing()) {
+            for variant in variants
+                .iter()
+                .filter(|variant| !variant.serde.skip_deserializing())
+            {
                 let keys = Vec::from_iter(variant_key(model, variant));
                 statements.extend(holder(model, &variant.attrs, &variant.fields, &keys));
             }
@@ -33,7 +36,10 @@ fn holder(model: &Model<'_>, attrs: &Attrs, fields: &Fields<'_>, keys: &[&str]) 
     let mut statements = attributes(attrs, fields.sole().map(|field| field.ty), keys);
     for field in &fields.list {
         let mut keys = keys.to_vec();
-        if matches!(field.member, Member::Named(_)) && fields.sole().is_none() && !field.serde.flatten() {
+        if matches!(field.member, Member::Named(_))
+            && fields.sole().is_none()
+            && !field.serde.flatten()
+        {
             keys.push(field.name());
         }
         statements.extend(attributes(&field.attrs, Some(field.ty), &keys));
@@ -52,8 +58,12 @@ fn remark(keys: &[&str], remark: TokenStream) -> TokenStream {
 fn out_of_reach(model: &Model<'_>, field: &Field<'_>, keys: &[&str]) -> TokenStream {
     let ty = field.ty;
     let route = route(model, ty);
-    let unreached =
-        |covered: TokenStream| remark(keys, quote!(__p::audit::unreached::<#ty>(#route, &#covered)));
+    let unreached = |covered: TokenStream| {
+        remark(
+            keys,
+            quote!(__p::audit::unreached::<#ty>(#route, &#covered)),
+        )
+    };
     if let Some(source) = model.source() {
         return unreached(quote!([::core::any::type_name::<#source>()]));
     }
@@ -61,10 +71,14 @@ fn out_of_reach(model: &Model<'_>, field: &Field<'_>, keys: &[&str]) -> TokenStr
         return unreached(quote!([]));
     }
     let (covered, caveat) = match &field.attrs.shape {
-        Some(shape) => {
-            (quote!([::core::any::type_name::<#shape>()]), quote!(bypassed::<#ty, #shape>(#route)))
-        }
-        None => (quote_spanned!(at(ty)=> __p::named_in_schema::<#ty>()), quote!(unseen::<#ty>(#route))),
+        Some(shape) => (
+            quote!([::core::any::type_name::<#shape>()]),
+            quote!(bypassed::<#ty, #shape>(#route)),
+        ),
+        None => (
+            quote_spanned!(at(ty)=> __p::named_in_schema::<#ty>()),
+            quote!(unseen::<#ty>(#route)),
+        ),
     };
     let mut statements = unreached(covered);
     statements.extend(remark(keys, quote!(__p::audit::#caveat)));
@@ -77,8 +91,11 @@ fn attributes(attrs: &Attrs, single: Option<&Type>, keys: &[&str]) -> TokenStrea
     for name in &attrs.ignored {
         statements.extend(remark(keys, quote!(__p::audit::ignored(#name))));
     }
-    let on_rules: TokenStream =
-        attrs.invariants.iter().map(|invariant| rules(invariant, attrs, keys)).collect();
+    let on_rules: TokenStream = attrs
+        .invariants
+        .iter()
+        .map(|invariant| rules(invariant, attrs, keys))
+        .collect();
     if !on_rules.is_empty() {
         let value = single.map(|ty| quote!(let __value = ::core::option::Option::None::<&#ty>;));
         statements.extend(quote!({ #value #on_rules }));
@@ -93,15 +110,22 @@ fn rules(invariant: &Invariant, attrs: &Attrs, keys: &[&str]) -> TokenStream {
     for rule in &invariant.rules {
         match rule {
             Rule::With(function) if invariant.message.is_none() => {
-                let finding =
-                    if attrs.doc.is_some() { quote!(perhaps_explained) } else { quote!(unexplained) };
+                let finding = if attrs.doc.is_some() {
+                    quote!(perhaps_explained)
+                } else {
+                    quote!(unexplained)
+                };
                 let function = source(function);
                 statements.extend(remark(keys, quote!(__p::audit::#finding(#function))));
             }
-            Rule::Pattern(pattern) => statements.extend(remark(keys, quote!(__p::audit::pattern(#pattern)))),
+            Rule::Pattern(pattern) => {
+                statements.extend(remark(keys, quote!(__p::audit::pattern(#pattern))))
+            }
             Rule::Range(name, bounds) => {
                 for bound in bounds.low.iter().chain(&bounds.high) {
-                    let Some(written) = doubtful(bound) else { continue };
+                    let Some(written) = doubtful(bound) else {
+                        continue;
+                    };
                     let bound = typed(bound);
                     statements.extend(remark(
                         keys,
@@ -112,7 +136,8 @@ fn rules(invariant: &Invariant, attrs: &Attrs, keys: &[&str]) -> TokenStream {
             Rule::Each(_, inner) => {
                 let inner = rules(&inner.within(invariant), attrs, keys);
                 if !inner.is_empty() {
-                    statements.extend(quote!({ let __value = __p::audit::item_of(#peeled); #inner }));
+                    statements
+                        .extend(quote!({ let __value = __p::audit::item_of(#peeled); #inner }));
                 }
             }
             Rule::With(_) | Rule::Expression(_) | Rule::Length(..) => {}

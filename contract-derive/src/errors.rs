@@ -26,8 +26,13 @@ impl Errors {
 
 /// The option that `name` is most likely a slip for.
 pub(crate) fn nearest<'a>(name: &str, options: &[&'a str]) -> Option<&'a str> {
-    let scored = options.iter().map(|option| (strsim::osa_distance(&name.to_lowercase(), option), *option));
-    scored.min().filter(|(distance, _)| *distance <= 1 + name.len() / 6).map(|(_, option)| option)
+    let scored = options
+        .iter()
+        .map(|option| (strsim::osa_distance(&name.to_lowercase(), option), *option));
+    scored
+        .min()
+        .filter(|(distance, _)| *distance <= 1 + name.len() / 6)
+        .map(|(_, option)| option)
 }
 
 pub(crate) fn unknown(what: &str, name: &Ident, options: &[&str]) -> Error {
@@ -40,7 +45,10 @@ pub(crate) fn unknown(what: &str, name: &Ident, options: &[&str]) -> Error {
         "msg" => Some("message"),
         _ => None,
     };
-    let hint = match known_as.filter(|option| options.contains(option)).or_else(|| nearest(&word, options)) {
+    let hint = match known_as
+        .filter(|option| options.contains(option))
+        .or_else(|| nearest(&word, options))
+    {
         Some(option) => format!("did you mean `{option}`?"),
         None => format!("expected one of `{}`", options.join("`, `")),
     };

@@ -11,8 +11,8 @@ use crate::{registry, shape, walk};
 
 /// The standard types that have nothing inside them.
 pub(crate) const SCALARS: [&str; 15] = [
-    "String", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64",
-    "usize",
+    "String", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32",
+    "u64", "usize",
 ];
 
 pub(crate) fn contract(input: &DeriveInput) -> TokenStream {
@@ -69,7 +69,13 @@ fn implement(model: &Model<'_>) -> TokenStream {
         Some(source) => vec![source],
         None => fields
             .iter()
-            .filter_map(|field| field.attrs.shape.as_ref().or(field.is_plain().then_some(field.ty)))
+            .filter_map(|field| {
+                field
+                    .attrs
+                    .shape
+                    .as_ref()
+                    .or(field.is_plain().then_some(field.ty))
+            })
             .collect(),
     };
     let mut generics = input.generics.clone();
@@ -78,7 +84,10 @@ fn implement(model: &Model<'_>) -> TokenStream {
         let predicates = &mut generics.make_where_clause().predicates;
         predicates.push(parse_quote!(Self: __p::serde::de::DeserializeOwned + 'static));
         for param in input.generics.type_params().map(|param| &param.ident) {
-            if inner.iter().any(|ty| mention(ty, &param.to_string()).is_some()) {
+            if inner
+                .iter()
+                .any(|ty| mention(ty, &param.to_string()).is_some())
+            {
                 predicates.push(parse_quote!(#param: ::contract_core::LlmContract));
             }
         }
@@ -140,7 +149,10 @@ pub(crate) fn fits(input: &DeriveInput, context: Option<&Type>, inner: &[&Type])
         let text = ty.to_token_stream().to_string();
         if !seen.contains(&text) {
             seen.push(text);
-            generics.make_where_clause().predicates.push(parse_quote!(#ty: __p::Fits<#context, __Levels>));
+            generics
+                .make_where_clause()
+                .predicates
+                .push(parse_quote!(#ty: __p::Fits<#context, __Levels>));
         }
     }
     let (ident, (_, type_generics, _)) = (&input.ident, input.generics.split_for_impl());

@@ -6,7 +6,9 @@ use syn::{Error, Expr, ExprLit, ExprUnary, Ident, Lit, LitStr, Member, RangeLimi
 use crate::errors::{nearest, unknown};
 use crate::literals::{bound_fault, check_pattern};
 
-const OPTIONS: [&str; 9] = ["range", "length", "pattern", "each", "with", "message", "code", "at", "retry"];
+const OPTIONS: [&str; 9] = [
+    "range", "length", "pattern", "each", "with", "message", "code", "at", "retry",
+];
 
 #[derive(Clone, Default)]
 pub(crate) struct Invariant {
@@ -46,17 +48,30 @@ pub(crate) enum Bound {
 impl Bound {
     fn new(expr: &Expr) -> Self {
         let (sign, literal) = match expr {
-            Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => ("-", &**expr),
+            Expr::Unary(ExprUnary {
+                op: UnOp::Neg(_),
+                expr,
+                ..
+            }) => ("-", &**expr),
             _ => ("", expr),
         };
         match literal {
-            Expr::Lit(ExprLit { lit: Lit::Int(int), .. }) => format!("{sign}{}", int.base10_digits())
+            Expr::Lit(ExprLit {
+                lit: Lit::Int(int), ..
+            }) => format!("{sign}{}", int.base10_digits())
                 .parse()
                 .map_or(Self::Expression(expr.clone()), Self::Integer),
-            Expr::Lit(ExprLit { lit: Lit::Float(float), .. }) => {
-                Self::Fraction(format!("{sign}{}", float.base10_digits().trim_end_matches('.')))
-            }
-            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) if sign.is_empty() => Self::Written(text.value()),
+            Expr::Lit(ExprLit {
+                lit: Lit::Float(float),
+                ..
+            }) => Self::Fraction(format!(
+                "{sign}{}",
+                float.base10_digits().trim_end_matches('.')
+            )),
+            Expr::Lit(ExprLit {
+                lit: Lit::Str(text),
+                ..
+            }) if sign.is_empty() => Self::Written(text.value()),
             Expr::Group(group) if sign.is_empty() => Self::new(&group.expr),
             _ => Self::Expression(expr.clone()),
         }
@@ -100,10 +115,16 @@ impl Bounds {
                 inclusive: matches!(range.limits, RangeLimits::Closed(_)),
             },
             Expr::Group(group) => return Self::new(&group.expr, name),
-            Expr::Lit(_) if name == "length" => {
-                Self { low: Some(Bound::new(expr)), high: Some(Bound::new(expr)), inclusive: true }
+            Expr::Lit(_) if name == "length" => Self {
+                low: Some(Bound::new(expr)),
+                high: Some(Bound::new(expr)),
+                inclusive: true,
+            },
+            _ => {
+                return fail(&format!(
+                    "`{name}` takes a range, such as `1..=10`, `1..` or `..=10`"
+                ));
             }
-            _ => return fail(&format!("`{name}` takes a range, such as `1..=10`, `1..` or `..=10`")),
         };
         let ends = || bounds.low.iter().chain(&bounds.high);
         let floor = (name == "length").then_some(Bound::Integer(0));
@@ -156,7 +177,10 @@ impl Invariant {
         let name = ahead.parse::<Ident>().ok();
         let word = name.as_ref().map(Ident::to_string).unwrap_or_default();
         let assigned = ahead.peek(Token![=]) && !ahead.peek(Token![==]);
-        let (called, bare) = (ahead.peek(syn::token::Paren), ahead.is_empty() || ahead.peek(Token![,]));
+        let (called, bare) = (
+            ahead.peek(syn::token::Paren),
+            ahead.is_empty() || ahead.peek(Token![,]),
+        );
         // A bare word or a call may be an expression too, such as a variant's field `ready`.
         let is_option = assigned
             || (called
@@ -166,7 +190,9 @@ impl Invariant {
                     || nearest(&word, &["each"]).is_some()))
             || (bare && nearest(&word, &["retry"]).is_some());
         let Some(name) = name.filter(|_| is_option) else {
-            return input.parse().map(|expr| self.rules.push(Rule::Expression(expr)));
+            return input
+                .parse()
+                .map(|expr| self.rules.push(Rule::Expression(expr)));
         };
         input.parse::<Ident>()?;
         if assigned {
@@ -174,18 +200,23 @@ impl Invariant {
         }
         let twice = |given: bool| {
             if given {
-                Err(Error::new(name.span(), format!("`{name}` is given twice; keep one")))
+                Err(Error::new(
+                    name.span(),
+                    format!("`{name}` is given twice; keep one"),
+                ))
             } else {
                 Ok(())
             }
         };
         match (&*word, assigned) {
-            ("range", true) => {
-                self.rules.push(Rule::Range(name.clone(), Bounds::new(&input.parse()?, &name)?.into()))
-            }
-            ("length", true) => {
-                self.rules.push(Rule::Length(name.clone(), Bounds::new(&input.parse()?, &name)?.into()))
-            }
+            ("range", true) => self.rules.push(Rule::Range(
+                name.clone(),
+                Bounds::new(&input.parse()?, &name)?.into(),
+            )),
+            ("length", true) => self.rules.push(Rule::Length(
+                name.clone(),
+                Bounds::new(&input.parse()?, &name)?.into(),
+            )),
             ("pattern", true) => {
                 let pattern = input.parse()?;
                 check_pattern(&pattern)?;
@@ -198,9 +229,9 @@ impl Invariant {
             ("message", true) => twice(self.message.replace(input.parse()?).is_some())?,
             ("code", true) => twice(self.code.replace(input.parse()?).is_some())?,
             ("at", true) => {
-                let field = input
-                    .parse()
-                    .map_err(|error| Error::new(error.span(), "write `at = field`, with no quotes"))?;
+                let field = input.parse().map_err(|error| {
+                    Error::new(error.span(), "write `at = field`, with no quotes")
+                })?;
                 twice(self.at.replace(field).is_some())?;
             }
             ("retry", false) => self.retry = true,
@@ -213,7 +244,12 @@ impl Invariant {
                 return Err(Error::new(name.span(), format!("write `{name} = 1..=10`")));
             }
             ("retry", true) => return Err(Error::new(name.span(), "write `retry` alone")),
-            ("each", true) => return Err(Error::new(name.span(), "write `each(..)`, with the rules inside")),
+            ("each", true) => {
+                return Err(Error::new(
+                    name.span(),
+                    "write `each(..)`, with the rules inside",
+                ));
+            }
             _ => return Err(unknown("option", &name, &OPTIONS)),
         }
         Ok(())
@@ -221,8 +257,15 @@ impl Invariant {
 
     /// This, with the options of the `each` that it stands in where it has none of its own.
     pub(crate) fn within(&self, outer: &Self) -> Self {
-        let (message, code) =
-            (self.message.clone().or(outer.message.clone()), self.code.clone().or(outer.code.clone()));
-        Self { message, code, retry: self.retry || outer.retry, ..self.clone() }
+        let (message, code) = (
+            self.message.clone().or(outer.message.clone()),
+            self.code.clone().or(outer.code.clone()),
+        );
+        Self {
+            message,
+            code,
+            retry: self.retry || outer.retry,
+            ..self.clone()
+        }
     }
 }

@@ -46,7 +46,9 @@ fn places(hir: &Hir) -> u64 {
 /// Why no decimal, date, time or duration is written as `text`, if that is sure.
 pub(crate) fn bound_fault(text: &str) -> Option<&'static str> {
     if !text.contains(|c: char| c.is_ascii_digit()) {
-        return Some("a string in a range is a decimal or a date, such as \"0.01\" or \"2026-01-31\"");
+        return Some(
+            "a string in a range is a decimal or a date, such as \"0.01\" or \"2026-01-31\"",
+        );
     }
     if is_number_with_comma(text) {
         return Some("a decimal in a range has no comma; write it as \"1000.50\"");
@@ -61,14 +63,18 @@ pub(crate) fn bound_fault(text: &str) -> Option<&'static str> {
 
 /// A time may have a comma too, as in `123000,5`, but only after six digits.
 fn is_number_with_comma(text: &str) -> bool {
-    let is_number = text.chars().all(|c| c.is_ascii_digit() || matches!(c, ',' | '.' | '-' | '+'));
+    let is_number = text
+        .chars()
+        .all(|c| c.is_ascii_digit() || matches!(c, ',' | '.' | '-' | '+'));
     is_number && text.find(',').is_some_and(|comma| comma < 6)
 }
 
 /// The numbers of a `YYYY-MM-DD` at the start of `text`.
 fn leading_date(text: &str) -> Option<(u32, u32, u32)> {
     let parts: Vec<_> = text.get(..10)?.split('-').collect();
-    let [year, month, day] = parts[..] else { return None };
+    let [year, month, day] = parts[..] else {
+        return None;
+    };
     if year.len() != 4 || month.len() != 2 {
         return None;
     }
@@ -106,9 +112,16 @@ mod tests {
         for text in read {
             assert_eq!(bound_fault(text), None, "{text}");
         }
-        for text in
-            ["", "ten", "1,000.00", "-12,50", "2026-13-45", "2026-02-29", "1900-02-29T00:00:00", "2026-04-00"]
-        {
+        for text in [
+            "",
+            "ten",
+            "1,000.00",
+            "-12,50",
+            "2026-13-45",
+            "2026-02-29",
+            "1900-02-29T00:00:00",
+            "2026-04-00",
+        ] {
             assert!(bound_fault(text).is_some(), "{text}");
         }
     }

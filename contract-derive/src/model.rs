@@ -48,7 +48,9 @@ impl Field<'_> {
 
     /// Whether the JSON is that of the field's own type.
     pub(crate) fn is_plain(&self) -> bool {
-        self.attrs.shape.is_none() && self.attrs.opaque.is_none() && !self.serde.skip_deserializing()
+        self.attrs.shape.is_none()
+            && self.attrs.opaque.is_none()
+            && !self.serde.skip_deserializing()
     }
 }
 
@@ -56,19 +58,32 @@ impl<'a> Fields<'a> {
     fn new(style: Style, fields: Vec<ast::Field<'a>>, errors: &mut Errors) -> Self {
         let field = |field: ast::Field<'a>| {
             let attrs = Attrs::parse(&field.original.attrs, Site::Field, errors);
-            Field { member: field.member, ty: field.ty, serde: field.attrs, attrs }
+            Field {
+                member: field.member,
+                ty: field.ty,
+                serde: field.attrs,
+                attrs,
+            }
         };
-        Self { style, list: fields.into_iter().map(field).collect() }
+        Self {
+            style,
+            list: fields.into_iter().map(field).collect(),
+        }
     }
 
     /// The fields that are in the JSON.
     pub(crate) fn read(&self) -> impl Iterator<Item = &Field<'a>> {
-        self.list.iter().filter(|field| !field.serde.skip_deserializing())
+        self.list
+            .iter()
+            .filter(|field| !field.serde.skip_deserializing())
     }
 
     /// The field whose JSON is that of the whole.
     pub(crate) fn sole(&self) -> Option<&Field<'a>> {
-        let newtype = self.read().next().filter(|_| matches!(self.style, Style::Newtype));
+        let newtype = self
+            .read()
+            .next()
+            .filter(|_| matches!(self.style, Style::Newtype));
         newtype.or(self.list.iter().find(|field| field.serde.transparent()))
     }
 }
@@ -77,7 +92,8 @@ impl<'a> Model<'a> {
     pub(crate) fn parse(input: &'a DeriveInput, errors: &mut Errors) -> Option<Self> {
         let serde_errors = Ctxt::new();
         let private = Ident::new("__private", Span::call_site());
-        let container = ast::Container::from_ast(&serde_errors, input, Derive::Deserialize, &private);
+        let container =
+            ast::Container::from_ast(&serde_errors, input, Derive::Deserialize, &private);
         errors.keep(serde_errors.check())?;
         let container = container?;
         let body = match container.data {
@@ -104,7 +120,11 @@ impl<'a> Model<'a> {
 
     /// The type whose JSON this one has, if that is not made of its own fields.
     pub(crate) fn source(&self) -> Option<&Type> {
-        self.attrs.shape.as_ref().or(self.serde.type_from()).or(self.serde.type_try_from())
+        self.attrs
+            .shape
+            .as_ref()
+            .or(self.serde.type_from())
+            .or(self.serde.type_try_from())
     }
 
     pub(crate) fn fields(&self) -> Vec<&Field<'a>> {
@@ -122,7 +142,10 @@ impl<'a> Model<'a> {
     pub(crate) fn all_fields(&self) -> Vec<&Field<'a>> {
         match &self.body {
             Body::Struct(fields) => fields.list.iter().collect(),
-            Body::Enum(variants) => variants.iter().flat_map(|variant| &variant.fields.list).collect(),
+            Body::Enum(variants) => variants
+                .iter()
+                .flat_map(|variant| &variant.fields.list)
+                .collect(),
         }
     }
 
@@ -143,15 +166,20 @@ impl<'a> Model<'a> {
             Body::Struct(fields) => Some(fields),
             Body::Enum(_) => None,
         };
-        self.attrs.invariants.iter().for_each(|invariant| self.check(invariant, Site::Type, own, errors));
+        self.attrs
+            .invariants
+            .iter()
+            .for_each(|invariant| self.check(invariant, Site::Type, own, errors));
         if let Body::Enum(variants) = &self.body {
             for variant in variants {
-                variant
-                    .attrs
-                    .invariants
-                    .iter()
-                    .for_each(|rule| self.check(rule, Site::Variant, Some(&variant.fields), errors));
-                if let Some(path) = variant.serde.deserialize_with().filter(|_| self.source().is_none()) {
+                variant.attrs.invariants.iter().for_each(|rule| {
+                    self.check(rule, Site::Variant, Some(&variant.fields), errors)
+                });
+                if let Some(path) = variant
+                    .serde
+                    .deserialize_with()
+                    .filter(|_| self.source().is_none())
+                {
                     errors.at(path, "the JSON shape of this variant is not known; move `deserialize_with` to its field, with `#[contract(as = ..)]`");
                 }
             }
@@ -162,8 +190,10 @@ impl<'a> Model<'a> {
                 .invariants
                 .iter()
                 .for_each(|invariant| self.check(invariant, Site::Field, None, errors));
-            if let Some(path) =
-                field.serde.deserialize_with().filter(|_| field.is_plain() && self.source().is_none())
+            if let Some(path) = field
+                .serde
+                .deserialize_with()
+                .filter(|_| field.is_plain() && self.source().is_none())
             {
                 errors.at(path, "the JSON shape that this function reads is not known; add `#[contract(as = String)]`, with the type that it reads");
             }
@@ -173,13 +203,22 @@ impl<'a> Model<'a> {
                 .as_ref()
                 .filter(|_| field.serde.flatten() || field.serde.skip_deserializing())
             {
-                errors.at(required, "this field has no key of its own to require; remove `required`");
+                errors.at(
+                    required,
+                    "this field has no key of its own to require; remove `required`",
+                );
             }
         }
     }
 
     /// `fields` are those of the struct or the variant that the invariant stands on.
-    fn check(&self, invariant: &Invariant, site: Site, fields: Option<&Fields<'_>>, errors: &mut Errors) {
+    fn check(
+        &self,
+        invariant: &Invariant,
+        site: Site,
+        fields: Option<&Fields<'_>>,
+        errors: &mut Errors,
+    ) {
         if let Some(at) = &invariant.at {
             match fields {
                 Some(fields) if fields.list.iter().any(|field| field.member == *at) => {}
@@ -192,39 +231,46 @@ impl<'a> Model<'a> {
         }
         for rule in &invariant.rules {
             let mut expressions = Vec::new();
-            let keyword =
-                match rule {
-                    Rule::Expression(expr) | Rule::With(expr) => {
-                        expressions.push(expr);
-                        None
-                    }
-                    Rule::Range(name, bounds) | Rule::Length(name, bounds) => {
-                        let ends = bounds.low.iter().chain(&bounds.high);
-                        expressions.extend(ends.filter_map(|end| {
-                            if let Bound::Expression(expr) = end { Some(expr) } else { None }
-                        }));
-                        Some(name.span())
-                    }
-                    Rule::Pattern(pattern) => Some(pattern.span()),
-                    Rule::Each(name, inner) => {
-                        self.check(inner, Site::Field, None, errors);
-                        Some(name.span())
-                    }
-                };
+            let keyword = match rule {
+                Rule::Expression(expr) | Rule::With(expr) => {
+                    expressions.push(expr);
+                    None
+                }
+                Rule::Range(name, bounds) | Rule::Length(name, bounds) => {
+                    let ends = bounds.low.iter().chain(&bounds.high);
+                    expressions.extend(ends.filter_map(|end| {
+                        if let Bound::Expression(expr) = end {
+                            Some(expr)
+                        } else {
+                            None
+                        }
+                    }));
+                    Some(name.span())
+                }
+                Rule::Pattern(pattern) => Some(pattern.span()),
+                Rule::Each(name, inner) => {
+                    self.check(inner, Site::Field, None, errors);
+                    Some(name.span())
+                }
+            };
             if let Some(span) =
                 keyword.filter(|_| site != Site::Field && fields.and_then(Fields::sole).is_none())
             {
-                errors
-                    .keep::<()>(Err(syn::Error::new(span, "this rule is for one value; move it to a field")));
+                errors.keep::<()>(Err(syn::Error::new(
+                    span,
+                    "this rule is for one value; move it to a field",
+                )));
             }
             let is_field = |word: &str| {
                 fields.is_some_and(|f| {
-                    f.list.iter().any(|f| matches!(&f.member, Member::Named(name) if name == word))
+                    f.list
+                        .iter()
+                        .any(|f| matches!(&f.member, Member::Named(name) if name == word))
                 })
             };
             for expr in expressions {
-                if let Some(span) =
-                    mention(expr, "ctx").filter(|_| self.attrs.context.is_none() && !is_field("ctx"))
+                if let Some(span) = mention(expr, "ctx")
+                    .filter(|_| self.attrs.context.is_none() && !is_field("ctx"))
                 {
                     errors.keep::<()>(Err(syn::Error::new(
                         span,

@@ -21,12 +21,16 @@ pub(crate) fn entry(model: &Model<'_>) -> Option<TokenStream> {
     } else {
         quote!(::core::option::Option::None)
     };
-    Some(quote!(__p::inventory::submit! { __p::Derived::new(::core::module_path!(), #name, #access) }))
+    Some(quote!(
+        __p::inventory::submit! { __p::Derived::new(::core::module_path!(), #name, #access) }
+    ))
 }
 
 fn may_have_rules(model: &Model<'_>) -> bool {
     if let Body::Enum(variants) = &model.body
-        && variants.iter().any(|variant| !variant.attrs.invariants.is_empty())
+        && variants
+            .iter()
+            .any(|variant| !variant.attrs.invariants.is_empty())
     {
         return true;
     }

@@ -13,8 +13,13 @@ const MAX_CONTAINERS: usize = 8;
 /// An expression that implements `Route<ty>`. Which types are containers is left to the compiler.
 pub(crate) fn route(model: &Model<'_>, ty: &Type) -> TokenStream {
     let mut parameters = model.input.generics.type_params();
-    let is_generic = parameters.any(|parameter| mention(ty, &parameter.ident.to_string()).is_some());
-    let known = if is_generic { quote!(InPart) } else { quote!(Whole) };
+    let is_generic =
+        parameters.any(|parameter| mention(ty, &parameter.ident.to_string()).is_some());
+    let known = if is_generic {
+        quote!(InPart)
+    } else {
+        quote!(Whole)
+    };
 
     // Each container has a bracket. The two steps more are for the last type, and for a container behind an alias.
     let brackets = ty.to_token_stream().to_string().matches(['<', '[']).count();

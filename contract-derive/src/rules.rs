@@ -19,8 +19,11 @@ pub(crate) struct Subject {
 }
 
 pub(crate) fn check(invariant: &Invariant, subject: &Subject) -> TokenStream {
-    let (code, message, retry) =
-        (optional(invariant.code.as_ref()), optional(invariant.message.as_ref()), invariant.retry);
+    let (code, message, retry) = (
+        optional(invariant.code.as_ref()),
+        optional(invariant.message.as_ref()),
+        invariant.retry,
+    );
     let each = invariant.rules.iter().map(|rule| {
         let free = matches!(rule, Rule::Expression(_) | Rule::With(_)) && !subject.peel;
         let value = if subject.peel { quote!(__value) } else { subject.whole.clone() };
@@ -64,7 +67,9 @@ fn report(tested: TokenStream, code: &str, message: TokenStream, cause: &str) ->
 /// Binds `value` and `ctx` for code that names them. The user's own span makes that work inside a macro too.
 fn names(code: &impl ToTokens, subject: &Subject) -> TokenStream {
     let bind = |word, to: TokenStream| {
-        mention(code, word).map(|span| Ident::new(word, span)).map(|name| quote!(let #name = #to;))
+        mention(code, word)
+            .map(|span| Ident::new(word, span))
+            .map(|name| quote!(let #name = #to;))
     };
     let value = bind("value", quote!(__value)).filter(|_| subject.single.is_some());
     let context = bind("ctx", quote!(__context)).filter(|_| subject.context);
@@ -76,13 +81,18 @@ fn one(rule: &Rule, invariant: &Invariant, subject: &Subject, whole: &TokenStrea
     let value_at = |span: Span| Ident::new("__value", Span::call_site().located_at(span));
     match rule {
         Rule::Expression(expr) => {
-            let (names, message) = (names(expr, subject), format!("must satisfy `{}`", source(expr)));
+            let (names, message) = (
+                names(expr, subject),
+                format!("must satisfy `{}`", source(expr)),
+            );
             let code = with_our_self(expr.to_token_stream());
             quote!(#names __walk.report(__path, __rule, #message, #code);)
         }
         Rule::With(function) => {
-            let (message, context) =
-                (format!("must pass `{}`", source(function)), subject.context.then(|| quote!(, __context)));
+            let (message, context) = (
+                format!("must pass `{}`", source(function)),
+                subject.context.then(|| quote!(, __context)),
+            );
             let call = quote_spanned!(at(function)=> (#function)(#whole #context));
             quote!(#[allow(unused_parens)] __walk.report(__path, __rule, #message, #call);)
         }
@@ -96,7 +106,12 @@ fn one(rule: &Rule, invariant: &Invariant, subject: &Subject, whole: &TokenStrea
             let message = format!("must be {words}");
             let tested = holds.reduce(|low, high| quote!(::core::cmp::Ord::max(#low, #high)));
             let cause = "a bound of its `range` is no value of its type";
-            let report = report(quote!(#tested), "range", quote!(#message #(, #values)*), cause);
+            let report = report(
+                quote!(#tested),
+                "range",
+                quote!(#message #(, #values)*),
+                cause,
+            );
             quote!(#names #report)
         }
         Rule::Length(name, bounds) => {
@@ -117,7 +132,12 @@ fn one(rule: &Rule, invariant: &Invariant, subject: &Subject, whole: &TokenStrea
             let value = value_at(pattern.span());
             let tested = quote!(PATTERN.test(__p::Text::text(#value)));
             let message = quote!("must match the pattern {}", #pattern);
-            let report = report(tested, "pattern", message, "its `pattern` is too large to compile");
+            let report = report(
+                tested,
+                "pattern",
+                message,
+                "its `pattern` is too large to compile",
+            );
             quote!(static PATTERN: __p::Pattern = __p::Pattern::new(#pattern); #report)
         }
         Rule::Each(name, inner) => {
@@ -127,7 +147,10 @@ fn one(rule: &Rule, invariant: &Invariant, subject: &Subject, whole: &TokenStrea
                 peel: true,
                 context: subject.context,
             };
-            let (value, inner) = (value_at(name.span()), check(&inner.within(invariant), &item));
+            let (value, inner) = (
+                value_at(name.span()),
+                check(&inner.within(invariant), &item),
+            );
             quote!(__p::Each::each(#value, __path, __walk, |__item, __path, __walk| #inner);)
         }
     }
@@ -142,23 +165,47 @@ struct End {
 }
 
 fn ends(bounds: &Bounds) -> impl Iterator<Item = (&Bound, End)> {
-    let low = End { order: "is_ge", keyword: "minimum", words: "at least" };
-    let high = match bounds.inclusive {
-        true => End { order: "is_le", keyword: "maximum", words: "at most" },
-        false => End { order: "is_lt", keyword: "exclusiveMaximum", words: "less than" },
+    let low = End {
+        order: "is_ge",
+        keyword: "minimum",
+        words: "at least",
     };
-    bounds.low.iter().map(move |bound| (bound, low)).chain(bounds.high.iter().map(move |bound| (bound, high)))
+    let high = match bounds.inclusive {
+        true => End {
+            order: "is_le",
+            keyword: "maximum",
+            words: "at most",
+        },
+        false => End {
+            order: "is_lt",
+            keyword: "exclusiveMaximum",
+            words: "less than",
+        },
+    };
+    bounds
+        .low
+        .iter()
+        .map(move |bound| (bound, low))
+        .chain(bounds.high.iter().map(move |bound| (bound, high)))
 }
 
 fn bound_names(bounds: &Bounds, subject: &Subject) -> TokenStream {
-    names(&ends(bounds).map(|(bound, _)| typed(bound)).collect::<TokenStream>(), subject)
+    names(
+        &ends(bounds)
+            .map(|(bound, _)| typed(bound))
+            .collect::<TokenStream>(),
+        subject,
+    )
 }
 
 pub(crate) fn typed(bound: &Bound) -> TokenStream {
     match bound {
         Bound::Integer(value) => quote!(__p::Integer(#value)),
         Bound::Fraction(digits) => {
-            let value = digits.parse::<f64>().unwrap_or_default().clamp(f64::MIN, f64::MAX);
+            let value = digits
+                .parse::<f64>()
+                .unwrap_or_default()
+                .clamp(f64::MIN, f64::MAX);
             quote!(__p::Fraction(#value, #digits))
         }
         Bound::Written(text) => quote!(__p::Written(#text)),
@@ -168,7 +215,9 @@ pub(crate) fn typed(bound: &Bound) -> TokenStream {
 
 fn count(bound: &Bound) -> TokenStream {
     match bound {
-        Bound::Integer(value) => usize::try_from(*value).unwrap_or(usize::MAX).to_token_stream(),
+        Bound::Integer(value) => usize::try_from(*value)
+            .unwrap_or(usize::MAX)
+            .to_token_stream(),
         Bound::Expression(expr) => quote!({ let __count: usize = #expr; __count }),
         _ => TokenStream::new(),
     }
@@ -191,15 +240,19 @@ fn shown(bound: &Bound) -> TokenStream {
 
 /// A format string such as `at least {} and at most {}`, and its arguments.
 fn phrase(bounds: &Bounds) -> (String, Vec<TokenStream>) {
-    let (words, values): (Vec<_>, _) =
-        ends(bounds).map(|(bound, end)| (format!("{} {{}}", end.words), shown(bound))).unzip();
+    let (words, values): (Vec<_>, _) = ends(bounds)
+        .map(|(bound, end)| (format!("{} {{}}", end.words), shown(bound)))
+        .unzip();
     (words.join(" and "), values)
 }
 
 /// Statements that tell the model of the invariant, through `__node`. `at` is the JSON name of its field.
 pub(crate) fn tell(invariant: &Invariant, at: Option<&str>) -> TokenStream {
     let note = |default: String| {
-        let text = invariant.message.as_ref().map_or(default, syn::LitStr::value);
+        let text = invariant
+            .message
+            .as_ref()
+            .map_or(default, syn::LitStr::value);
         let text = at.map_or(text.clone(), |at| format!("{at}: {text}"));
         quote!(__node.tell(#text);)
     };

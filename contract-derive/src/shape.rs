@@ -33,7 +33,11 @@ pub(crate) fn shape(model: &Model<'_>) -> TokenStream {
     if model.attrs.shape.is_some() {
         remarks.extend(quote!(__node.remark(&[], __p::audit::other_kind::<Self>());));
     }
-    if remarks.is_empty() { node } else { quote!({ let mut __node = #node; #remarks __node }) }
+    if remarks.is_empty() {
+        node
+    } else {
+        quote!({ let mut __node = #node; #remarks __node })
+    }
 }
 
 /// Adds the doc comment, and tells the model of each invariant.
@@ -41,11 +45,22 @@ fn described(node: TokenStream, attrs: &Attrs, fields: Option<&Fields<'_>>) -> T
     let doc = attrs.doc.iter();
     let node = quote!(#node #(.doc(#doc))*);
     let place = |invariant: &Invariant| {
-        fields?.list.iter().find(|field| Some(&field.member) == invariant.at.as_ref()).map(Field::name)
+        fields?
+            .list
+            .iter()
+            .find(|field| Some(&field.member) == invariant.at.as_ref())
+            .map(Field::name)
     };
-    let told: TokenStream =
-        attrs.invariants.iter().map(|invariant| rules::tell(invariant, place(invariant))).collect();
-    if told.is_empty() { node } else { quote!({ let mut __node = #node; #told __node }) }
+    let told: TokenStream = attrs
+        .invariants
+        .iter()
+        .map(|invariant| rules::tell(invariant, place(invariant)))
+        .collect();
+    if told.is_empty() {
+        node
+    } else {
+        quote!({ let mut __node = #node; #told __node })
+    }
 }
 
 fn structure(model: &Model<'_>, fields: &Fields<'_>) -> TokenStream {
@@ -122,7 +137,10 @@ fn all(parts: &[TokenStream]) -> TokenStream {
 }
 
 pub(crate) fn aliases<'a>(all: impl IntoIterator<Item = &'a Name>, name: &str) -> TokenStream {
-    let others = all.into_iter().map(|alias| &alias.value).filter(|alias| *alias != name);
+    let others = all
+        .into_iter()
+        .map(|alias| &alias.value)
+        .filter(|alias| *alias != name);
     quote!(&[#(#others),*])
 }
 
@@ -132,7 +150,9 @@ fn prop(field: &Field<'_>, all_default: bool) -> TokenStream {
     let custom = field.serde.deserialize_with().is_some();
     let presence = match field.serde.default() {
         _ if field.attrs.required.is_some() => quote!(Required),
-        attr::Default::Default if !custom => quote_spanned!(at(ty)=> of::<#ty>(__p::Presence::Defaulted)),
+        attr::Default::Default if !custom => {
+            quote_spanned!(at(ty)=> of::<#ty>(__p::Presence::Defaulted))
+        }
         attr::Default::Default | attr::Default::Path(_) => quote!(Defaulted),
         attr::Default::None if all_default => quote!(Defaulted),
         attr::Default::None if custom => quote!(Required),
@@ -145,7 +165,9 @@ fn value(field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
     let node = match (&field.attrs.shape, &field.attrs.opaque) {
         (Some(shape), _) => quote_spanned!(at(shape)=> __p::through::<#shape>(__builder)),
-        (_, Some(_)) => quote_spanned!(at(ty)=> __p::with_named_rules::<#ty>(__builder, __p::opaque::<#ty>)),
+        (_, Some(_)) => {
+            quote_spanned!(at(ty)=> __p::with_named_rules::<#ty>(__builder, __p::opaque::<#ty>))
+        }
         _ => quote_spanned!(at(ty)=> <#ty as ::contract_core::LlmContract>::__shape(__builder)),
     };
     let node = match field.serde.deserialize_with() {
@@ -178,28 +200,44 @@ fn enumeration(model: &Model<'_>, variants: &[Variant<'_>]) -> TokenStream {
     let indexes = 0..variants.len();
     let pick = quote!(|__text| __p::variant_of::<Self>(__text, |__value| match __value { #(Self::#idents { .. } => #indexes),* }));
     let (mut names, mut branches, mut untagged) = (Vec::new(), Vec::new(), false);
-    for (index, variant) in
-        variants.iter().enumerate().filter(|(_, variant)| !variant.serde.skip_deserializing())
+    for (index, variant) in variants
+        .iter()
+        .enumerate()
+        .filter(|(_, variant)| !variant.serde.skip_deserializing())
     {
-        let tagging = if variant.serde.untagged() { &TagType::None } else { model.serde.tag() };
+        let tagging = if variant.serde.untagged() {
+            &TagType::None
+        } else {
+            model.serde.tag()
+        };
         if matches!(tagging, TagType::External) && is_unit(variant) {
             names.push(choice(variant, variant.attrs.doc.as_ref()));
             continue;
         }
-        let mut node = described(branch(variant, tagging), &variant.attrs, Some(&variant.fields));
+        let mut node = described(
+            branch(variant, tagging),
+            &variant.attrs,
+            Some(&variant.fields),
+        );
         // Beside an untagged variant, serde falls from any variant that it cannot read to the next.
-        if matches!(tagging, TagType::None) || variants.iter().any(|variant| variant.serde.untagged()) {
+        if matches!(tagging, TagType::None)
+            || variants.iter().any(|variant| variant.serde.untagged())
+        {
             (node, untagged) = (quote!(#node.variant(__pick, #index)), true);
         }
         branches.push(node);
     }
     let names = (!names.is_empty()).then(|| quote!(__p::Node::choices(::std::vec![#(#names),*]),));
-    let pick = untagged.then(|| quote!(let __pick: fn(&str) -> ::core::option::Option<usize> = #pick;));
+    let pick =
+        untagged.then(|| quote!(let __pick: fn(&str) -> ::core::option::Option<usize> = #pick;));
     quote!({ #pick __p::Node::union(::std::vec![#names #(#branches),*]) })
 }
 
 fn branch(variant: &Variant<'_>, tagging: &TagType) -> TokenStream {
-    let (name, content) = (&variant.serde.name().deserialize_name().value, content(&variant.fields, false));
+    let (name, content) = (
+        &variant.serde.name().deserialize_name().value,
+        content(&variant.fields, false),
+    );
     let tag = |key: &str| {
         let choice = choice(variant, None);
         quote!(__p::Prop::tag(#key, &[], __p::Node::choices(::std::vec![#choice])))
@@ -221,14 +259,22 @@ fn branch(variant: &Variant<'_>, tagging: &TagType) -> TokenStream {
             };
             quote!(#node.buffered())
         }
-        TagType::Adjacent { tag: key, content: content_key } => {
-            let presence =
-                match variant.fields.sole().filter(|field| field.serde.deserialize_with().is_none()) {
-                    Some(Field { ty, .. }) => quote!(of::<#ty>(__p::Presence::Required)),
-                    None => quote!(Required),
-                };
+        TagType::Adjacent {
+            tag: key,
+            content: content_key,
+        } => {
+            let presence = match variant
+                .fields
+                .sole()
+                .filter(|field| field.serde.deserialize_with().is_none())
+            {
+                Some(Field { ty, .. }) => quote!(of::<#ty>(__p::Presence::Required)),
+                None => quote!(Required),
+            };
             let tag = tag(key);
-            closed(quote!(#tag, __p::Prop::new(#content_key, &[], __p::Presence::#presence, #content)))
+            closed(
+                quote!(#tag, __p::Prop::new(#content_key, &[], __p::Presence::#presence, #content)),
+            )
         }
     }
 }

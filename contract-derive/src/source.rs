@@ -52,5 +52,8 @@ pub(crate) fn source(code: &impl ToTokens) -> String {
 }
 
 fn is_operator(text: &str) -> bool {
-    ["::", "..", "..=", "==", "!=", "<=", ">=", "&&", "||", "=>", "->", "<<", ">>"].contains(&text)
+    [
+        "::", "..", "..=", "==", "!=", "<=", ">=", "&&", "||", "=>", "->", "<<", ">>",
+    ]
+    .contains(&text)
 }

@@ -27,7 +27,10 @@ pub(crate) fn with_our_self(code: TokenStream) -> TokenStream {
 }
 
 pub(crate) fn optional(value: Option<impl ToTokens>) -> TokenStream {
-    value.map_or(quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
+    value.map_or(
+        quote!(::core::option::Option::None),
+        |value| quote!(::core::option::Option::Some(#value)),
+    )
 }
 
 /// Where `tokens` uses `word` as a name of its own, and not as a field or a path's end.

@@ -38,7 +38,10 @@ pub(crate) fn walk(model: &Model<'_>) -> TokenStream {
 
 /// The key that a variant's content stands under, if it has one.
 pub(crate) fn variant_key<'a>(model: &'a Model<'_>, variant: &'a Variant<'_>) -> Option<&'a str> {
-    if variant.serde.untagged() || matches!(variant.fields.style, Style::Unit) || model.source().is_some() {
+    if variant.serde.untagged()
+        || matches!(variant.fields.style, Style::Unit)
+        || model.source().is_some()
+    {
         return None;
     }
     match model.serde.tag() {
@@ -51,9 +54,16 @@ pub(crate) fn variant_key<'a>(model: &'a Model<'_>, variant: &'a Variant<'_>) ->
 fn arm(model: &Model<'_>, variant: &Variant<'_>) -> TokenStream {
     let ident = &variant.ident;
     let step = variant_key(model, variant).map(|key| quote!(let __path = &__path.key(#key);));
-    let (pattern, inner) =
-        (bindings(&variant.fields), visit(model, &variant.fields, !variant.serde.skip_deserializing()));
-    let own = checks(model, &variant.attrs.invariants, Some(&variant.fields), true);
+    let (pattern, inner) = (
+        bindings(&variant.fields),
+        visit(model, &variant.fields, !variant.serde.skip_deserializing()),
+    );
+    let own = checks(
+        model,
+        &variant.attrs.invariants,
+        Some(&variant.fields),
+        true,
+    );
     quote!(Self::#ident #pattern => { #step #inner #own })
 }
 
@@ -62,7 +72,10 @@ fn binding(index: usize) -> Ident {
 }
 
 fn bindings(fields: &Fields<'_>) -> TokenStream {
-    let (members, names) = (fields.list.iter().map(|field| &field.member), (0..).map(binding));
+    let (members, names) = (
+        fields.list.iter().map(|field| &field.member),
+        (0..).map(binding),
+    );
     quote!({ #(#members: #names),* })
 }
 
@@ -75,7 +88,9 @@ fn step(model: &Model<'_>, fields: &Fields<'_>, field: &Field<'_>) -> Option<Tok
         Member::Named(_) => Some(field.name()).map(|name| quote!(let __path = &__path.key(#name);)),
         Member::Unnamed(_) if model.source().is_some() => None,
         Member::Unnamed(_) => {
-            let index = fields.read().position(|other| other.member == field.member)?;
+            let index = fields
+                .read()
+                .position(|other| other.member == field.member)?;
             Some(quote!(let __path = &__path.index(#index);))
         }
     }
@@ -152,25 +167,39 @@ fn checks(
     if invariants.is_empty() {
         return TokenStream::new();
     }
-    let list = || fields.into_iter().flat_map(|fields| fields.list.iter().enumerate());
-    let sole =
-        fields.and_then(Fields::sole).and_then(|sole| list().find(|(_, field)| field.member == sole.member));
-    let single = sole.map(|(index, _)| binding(index)).map(|value| quote!(#value));
+    let list = || {
+        fields
+            .into_iter()
+            .flat_map(|fields| fields.list.iter().enumerate())
+    };
+    let sole = fields
+        .and_then(Fields::sole)
+        .and_then(|sole| list().find(|(_, field)| field.member == sole.member));
+    let single = sole
+        .map(|(index, _)| binding(index))
+        .map(|value| quote!(#value));
     let names = list().filter(|_| by_name).map(|(index, field)| {
         let (value, name) = match &field.member {
             Member::Named(name) => (binding(index), name.clone()),
-            Member::Unnamed(position) => {
-                (binding(index), format_ident!("_{}", position.index, span = position.span))
-            }
+            Member::Unnamed(position) => (
+                binding(index),
+                format_ident!("_{}", position.index, span = position.span),
+            ),
         };
         quote!(let #name = #value;)
     });
-    let subject =
-        Subject { whole: quote!(self), single, peel: false, context: model.attrs.context.is_some() };
+    let subject = Subject {
+        whole: quote!(self),
+        single,
+        peel: false,
+        context: model.attrs.context.is_some(),
+    };
     let each = invariants.iter().map(|invariant| {
         let place = list().find(|(_, field)| Some(&field.member) == invariant.at.as_ref());
-        let (step, check) =
-            (place.and_then(|(_, field)| step(model, fields?, field)), rules::check(invariant, &subject));
+        let (step, check) = (
+            place.and_then(|(_, field)| step(model, fields?, field)),
+            rules::check(invariant, &subject),
+        );
         quote!({ #step #check })
     });
     quote!(if __walk.count() == __before { #(#names)* #(#each)* })
@@ -184,10 +213,14 @@ pub(crate) fn key(model: &Model<'_>) -> Option<TokenStream> {
             quote!(__p::Nested(&self.#member).key())
         }
         Body::Enum(variants) => {
-            let units: Vec<_> =
-                variants.iter().filter(|variant| matches!(variant.fields.style, Style::Unit)).collect();
+            let units: Vec<_> = variants
+                .iter()
+                .filter(|variant| matches!(variant.fields.style, Style::Unit))
+                .collect();
             let idents = units.iter().map(|variant| &variant.ident);
-            let names = units.iter().map(|variant| &variant.serde.name().deserialize_name().value);
+            let names = units
+                .iter()
+                .map(|variant| &variant.serde.name().deserialize_name().value);
             units.first()?;
             quote!(::core::option::Option::Some(::std::string::String::from(match self { #(Self::#idents => #names,)* _ => "" })))
         }

@@ -16,7 +16,10 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, url, model] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: rig BASE_URL MODEL".into());
     };
-    let model = OpenAIConfig::with_key(&LLAMACPP, "none").with_base_url(url).client().chat(model);
+    let model = OpenAIConfig::with_key(&LLAMACPP, "none")
+        .with_base_url(url)
+        .client()
+        .chat(model);
 
     // As extra fields, so that the schema goes out just as it was written for this server.
     let request = CompletionRequest::new("File a ticket: the printer is on fire.")

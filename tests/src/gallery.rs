@@ -220,19 +220,29 @@ impl TryFrom<u8> for Even {
     type Error = String;
 
     fn try_from(number: u8) -> Result<Self, String> {
-        if number.is_multiple_of(2) { Ok(Self(number)) } else { Err(format!("{number} is odd")) }
+        if number.is_multiple_of(2) {
+            Ok(Self(number))
+        } else {
+            Err(format!("{number} is odd"))
+        }
     }
 }
 
 impl From<Line> for Summary {
     fn from(line: Line) -> Self {
-        Self { text: line.name, count: line.qty }
+        Self {
+            text: line.name,
+            count: line.qty,
+        }
     }
 }
 
 impl From<Summary> for Line {
     fn from(summary: Summary) -> Self {
-        Self { name: summary.text, qty: summary.count }
+        Self {
+            name: summary.text,
+            qty: summary.count,
+        }
     }
 }
 

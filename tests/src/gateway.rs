@@ -31,16 +31,28 @@ pub fn assert_calls_are_sound(completion: &Completion) {
     let mut seen = HashSet::new();
     for call in completion.calls() {
         assert!(!call.name().is_empty());
-        assert!(call.id().is_none() || seen.insert((call.id(), call.name(), call.arguments())), "{call:?}");
-        let any = Value::checker().extract(Extract::Off).check(call.arguments());
+        assert!(
+            call.id().is_none() || seen.insert((call.id(), call.name(), call.arguments())),
+            "{call:?}"
+        );
+        let any = Value::checker()
+            .extract(Extract::Off)
+            .check(call.arguments());
         let is_cut = any.is_err_and(|rejection| rejection.layer() == Layer::Truncation);
-        assert!(!(is_json && is_cut && call.arguments().starts_with("{\"")), "{}", call.arguments());
+        assert!(
+            !(is_json && is_cut && call.arguments().starts_with("{\"")),
+            "{}",
+            call.arguments()
+        );
     }
 }
 
 /// The events as server-sent events.
 pub fn sse(events: &[Value]) -> String {
-    events.iter().map(|event| format!("data: {event}\n\n")).collect()
+    events
+        .iter()
+        .map(|event| format!("data: {event}\n\n"))
+        .collect()
 }
 
 /// How the pieces of a call get their id, or their index.
@@ -113,12 +125,23 @@ pub enum Reading {
 pub fn read_random_stream(api: Api, rng: &mut Rng) -> Reading {
     let calls = random_calls(rng);
     let habits = Habits::random(api, rng).within_reason(&calls);
-    let mut queues: Vec<_> = calls.iter().enumerate().map(|(at, call)| habits.cut(at, call, rng)).collect();
+    let mut queues: Vec<_> = calls
+        .iter()
+        .enumerate()
+        .map(|(at, call)| habits.cut(at, call, rng))
+        .collect();
     let mut events = Vec::new();
     while !queues.is_empty() {
         // A call starts after the calls before it have, so that their order is known.
-        let started = queues.iter().take_while(|queue| queue[0].stage != Stage::Head).count();
-        let next = if habits.interleaved { rng.usize(..queues.len().min(started + 1)) } else { 0 };
+        let started = queues
+            .iter()
+            .take_while(|queue| queue[0].stage != Stage::Head)
+            .count();
+        let next = if habits.interleaved {
+            rng.usize(..queues.len().min(started + 1))
+        } else {
+            0
+        };
         let piece = queues[next].remove(0);
         events.push(habits.event(api, &piece, events.len()));
         queues.retain(|queue| !queue.is_empty());
@@ -129,8 +152,10 @@ pub fn read_random_stream(api: Api, rng: &mut Rng) -> Reading {
     if completion.state() != State::Complete {
         return Reading::Rejected;
     }
-    let made: Value =
-        calls.iter().map(|(name, arguments)| json!({ "name": name, "arguments": arguments })).collect();
+    let made: Value = calls
+        .iter()
+        .map(|(name, arguments)| json!({ "name": name, "arguments": arguments }))
+        .collect();
     assert!(
         listed(&completion) == made,
         "{habits:?}\nmade {made}\nread {}\n{}",
@@ -167,10 +192,34 @@ impl Habits {
     fn random(api: Api, rng: &mut Rng) -> Self {
         use Label::{Always, Drifting, Never, OnTheFirst, Shared};
         let mut habits = Self {
-            id: pick(rng, &[OnTheFirst, OnTheFirst, Always, Always, Never, Shared, Drifting]),
-            index: pick(rng, &[Always, Always, Always, OnTheFirst, Never, Shared, Drifting]),
-            name: pick(rng, &[Name::OnTheFirst, Name::OnTheFirst, Name::Always, Name::Split]),
-            repeat: pick(rng, &[Repeat::Never, Repeat::Never, Repeat::InPlace, Repeat::AtAnotherIndex]),
+            id: pick(
+                rng,
+                &[
+                    OnTheFirst, OnTheFirst, Always, Always, Never, Shared, Drifting,
+                ],
+            ),
+            index: pick(
+                rng,
+                &[Always, Always, Always, OnTheFirst, Never, Shared, Drifting],
+            ),
+            name: pick(
+                rng,
+                &[
+                    Name::OnTheFirst,
+                    Name::OnTheFirst,
+                    Name::Always,
+                    Name::Split,
+                ],
+            ),
+            repeat: pick(
+                rng,
+                &[
+                    Repeat::Never,
+                    Repeat::Never,
+                    Repeat::InPlace,
+                    Repeat::AtAnotherIndex,
+                ],
+            ),
             head: pick(rng, &["", "", "{}"]),
             cumulative: rng.u8(..6) == 0,
             interleaved: rng.u8(..3) == 0,
@@ -202,9 +251,18 @@ impl Habits {
         habits
     }
 
-    fn cut(self, call: usize, (name, arguments): &(&'static str, Value), rng: &mut Rng) -> Vec<Piece> {
-        let piece =
-            |stage, name, arguments: &str| Piece { call, stage, name, arguments: arguments.to_owned() };
+    fn cut(
+        self,
+        call: usize,
+        (name, arguments): &(&'static str, Value),
+        rng: &mut Rng,
+    ) -> Vec<Piece> {
+        let piece = |stage, name, arguments: &str| Piece {
+            call,
+            stage,
+            name,
+            arguments: arguments.to_owned(),
+        };
         let mut pieces = vec![piece(Stage::Head, name, self.head)];
         if self.name == Name::Split {
             let (start, rest) = name.split_at(name.find('_').unwrap_or(1));
@@ -216,7 +274,11 @@ impl Habits {
         while sent < text.len() {
             // At least two pieces, since one whole piece under new labels is a well-formed second call.
             let end = rng.usize(sent + 1..=text.len() - usize::from(sent == 0));
-            pieces.push(piece(Stage::More, later_name, &text[if self.cumulative { 0 } else { sent }..end]));
+            pieces.push(piece(
+                Stage::More,
+                later_name,
+                &text[if self.cumulative { 0 } else { sent }..end],
+            ));
             sent = end;
         }
         if self.repeat != Repeat::Never {
@@ -238,10 +300,11 @@ impl Habits {
         if piece.stage == Stage::Again && self.repeat == Repeat::AtAnotherIndex {
             index = Some(100 + piece.call);
         }
-        let Piece { name, arguments, .. } = piece;
+        let Piece {
+            name, arguments, ..
+        } = piece;
         let input = || serde_json::from_str(arguments).unwrap_or(json!({}));
-        let item =
-            json!({ "type": "function_call", "id": id, "call_id": id, "name": name, "arguments": arguments });
+        let item = json!({ "type": "function_call", "id": id, "call_id": id, "name": name, "arguments": arguments });
         match (api, piece.stage) {
             (Api::Responses, Stage::Head) => {
                 json!({ "type": "response.output_item.added", "output_index": index, "item": item })
@@ -276,7 +339,9 @@ pub fn ending(api: Api, calls: usize) -> Vec<Value> {
     let stops = |stop: fn(usize) -> Value, last| (0..calls).map(stop).chain([last]).collect();
     match api {
         Api::Responses => {
-            vec![json!({ "type": "response.completed", "response": { "status": "completed", "output": [] } })]
+            vec![
+                json!({ "type": "response.completed", "response": { "status": "completed", "output": [] } }),
+            ]
         }
         Api::Anthropic => stops(
             |index| json!({ "type": "content_block_stop", "index": index }),

@@ -19,7 +19,10 @@ const STRINGS: [(&str, &[&str]); 15] = [
     ("a colon and a port", &["10.0.0.1:80", "10.0.0.1"]),
     ("Paris", &["2026-03-01T09:00:00+00:00[UTC]"]),
     ("duration", &["PT1H30M"]),
-    ("date-time", &["2026-03-01T09:00:00Z", "2026-03-01T09:00:00.25+02:00"]),
+    (
+        "date-time",
+        &["2026-03-01T09:00:00Z", "2026-03-01T09:00:00.25+02:00"],
+    ),
     (")T(", &["2026-03-01T09:00:00", "2026-02-31T09:00:00"]),
     ("date", &["2026-03-01", "2024-02-29"]),
     ("[0-5][0-9]", &["09:30:00", "23:59:59.5"]),
@@ -28,7 +31,16 @@ const STRINGS: [(&str, &[&str]); 15] = [
     ("ipv6", &["::1"]),
     ("ipv4", &["10.0.0.1"]),
     ("IPv4", &["10.0.0.1", "::1", "nowhere"]),
-    ("28 digits", &["12.50", "0.01", "-3", "12345678901234567.89", "1234567890123456789012345678901234"]),
+    (
+        "28 digits",
+        &[
+            "12.50",
+            "0.01",
+            "-3",
+            "12345678901234567.89",
+            "1234567890123456789012345678901234",
+        ],
+    ),
     ("[A-Z]{2}", &["AB-1234", "ZZ-0000"]),
     ("B-", &["AB-1234"]),
 ];
@@ -40,7 +52,10 @@ fn string(schema: &Value, rng: &mut Rng) -> Value {
     } else {
         &["a", "b", "1f", "value", "two words", "\"é\"\n\\ {[`"]
     };
-    let pool = STRINGS.iter().find(|(word, _)| text.contains(word)).map_or(any, |(_, pool)| pool);
+    let pool = STRINGS
+        .iter()
+        .find(|(word, _)| text.contains(word))
+        .map_or(any, |(_, pool)| pool);
     pool[rng.usize(..pool.len())].into()
 }
 
@@ -52,27 +67,44 @@ pub fn instance(schema: &Value, root: &Value, depth: usize, rng: &mut Rng) -> Va
     match (schema["type"].as_str(), list(schema, "anyOf")) {
         _ if depth > 12 => Value::Null,
         _ if !list(schema, "enum").is_empty() => pick(list(schema, "enum"), rng),
-        (_, [first, .., last]) if depth > 4 => {
-            instance(if last["type"] == "null" { last } else { first }, root, depth, rng)
-        }
+        (_, [first, .., last]) if depth > 4 => instance(
+            if last["type"] == "null" { last } else { first },
+            root,
+            depth,
+            rng,
+        ),
         (_, branches @ [_, ..]) => instance(&pick(branches, rng), root, depth, rng),
         (Some("null"), _) => Value::Null,
         (Some("boolean"), _) => rng.bool().into(),
         (Some("integer"), _) if rng.u8(..4) == 0 => {
             let end = |keyword, beyond: i64| schema.get(keyword).cloned().unwrap_or(beyond.into());
-            pick(&[end("minimum", i64::MIN), end("maximum", i64::MAX), 0.into()], rng)
+            pick(
+                &[end("minimum", i64::MIN), end("maximum", i64::MAX), 0.into()],
+                rng,
+            )
         }
         (Some("integer"), _) => rng.u8(1..=5).into(),
-        (Some("number"), _) => {
-            pick(&[json!(0.5), json!(0.1), json!(0), json!(0.25), json!(-2), json!(1e60)], rng)
-        }
+        (Some("number"), _) => pick(
+            &[
+                json!(0.5),
+                json!(0.1),
+                json!(0),
+                json!(0.25),
+                json!(-2),
+                json!(1e60),
+            ],
+            rng,
+        ),
         (Some("string"), _) => string(schema, rng),
-        (Some("array"), _) if schema.get("prefixItems").is_some() => {
-            list(schema, "prefixItems").iter().map(|item| instance(item, root, depth + 1, rng)).collect()
-        }
+        (Some("array"), _) if schema.get("prefixItems").is_some() => list(schema, "prefixItems")
+            .iter()
+            .map(|item| instance(item, root, depth + 1, rng))
+            .collect(),
         (Some("array"), _) => {
             let count = count(rng).max(schema["minItems"].as_u64().unwrap_or(0).min(3) as usize);
-            (0..count).map(|_| instance(&schema["items"], root, depth + 1, rng)).collect()
+            (0..count)
+                .map(|_| instance(&schema["items"], root, depth + 1, rng))
+                .collect()
         }
         (Some(_), _) => {
             let mut object = Map::new();
@@ -81,10 +113,17 @@ pub fn instance(schema: &Value, root: &Value, depth: usize, rng: &mut Rng) -> Va
                     object.insert(name.clone(), instance(property, root, depth + 1, rng));
                 }
             }
-            for _ in 0..if schema["additionalProperties"].is_object() { count(rng) } else { 0 } {
+            for _ in 0..if schema["additionalProperties"].is_object() {
+                count(rng)
+            } else {
+                0
+            } {
                 let names = &schema["propertyNames"];
                 let key = match list(names, "enum") {
-                    [] if names["pattern"].as_str().is_some_and(|pattern| pattern.contains("[1-9]")) => {
+                    [] if names["pattern"]
+                        .as_str()
+                        .is_some_and(|pattern| pattern.contains("[1-9]")) =>
+                    {
                         json!(rng.u8(..).to_string())
                     }
                     [] => string(names, rng),
@@ -96,7 +135,13 @@ pub fn instance(schema: &Value, root: &Value, depth: usize, rng: &mut Rng) -> Va
             object.into()
         }
         (None, _) => pick(
-            &[json!(null), json!(1.5), json!("x"), json!([1, { "a": true }]), json!({ "value": 1 })],
+            &[
+                json!(null),
+                json!(1.5),
+                json!("x"),
+                json!([1, { "a": true }]),
+                json!({ "value": 1 }),
+            ],
             rng,
         ),
     }
@@ -106,7 +151,9 @@ pub fn instance(schema: &Value, root: &Value, depth: usize, rng: &mut Rng) -> Va
 pub fn spell(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
     let schema = resolve(schema, root);
     if schema.get("anyOf").is_some() {
-        return list(schema, "anyOf").iter().find_map(|branch| spell(value, branch, root));
+        return list(schema, "anyOf")
+            .iter()
+            .find_map(|branch| spell(value, branch, root));
     } else if schema.get("enum").is_some() {
         return list(schema, "enum").contains(value).then(|| value.clone());
     }
@@ -115,24 +162,39 @@ pub fn spell(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
         (Some("array"), Value::Object(map)) => {
             let entry = &schema["items"]["properties"];
             let key = |key: &str| {
-                if entry["key"]["type"] == "integer" { key.parse().ok() } else { Some(json!(key)) }
+                if entry["key"]["type"] == "integer" {
+                    key.parse().ok()
+                } else {
+                    Some(json!(key))
+                }
             };
             entry.get("key")?;
             map.iter()
                 .map(|(name, value)| {
-                    Some(json!({ "key": key(name)?, "value": spell(value, &entry["value"], root)? }))
+                    Some(
+                        json!({ "key": key(name)?, "value": spell(value, &entry["value"], root)? }),
+                    )
                 })
                 .collect()
         }
         (Some("array"), Value::Array(items)) => {
             let each = |(index, item)| {
-                spell(item, list(schema, "prefixItems").get(index).unwrap_or(&schema["items"]), root)
+                spell(
+                    item,
+                    list(schema, "prefixItems")
+                        .get(index)
+                        .unwrap_or(&schema["items"]),
+                    root,
+                )
             };
             items.iter().enumerate().map(each).collect()
         }
         (Some("object"), Value::Array(items)) => {
             let each = |(index, item)| {
-                Some((format!("_{index}"), spell(item, properties.get(format!("_{index}"))?, root)?))
+                Some((
+                    format!("_{index}"),
+                    spell(item, properties.get(format!("_{index}"))?, root)?,
+                ))
             };
             items
                 .iter()
@@ -145,7 +207,9 @@ pub fn spell(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
         (Some("object"), Value::Object(map)) => {
             let mut out = Map::new();
             for (name, value) in map {
-                let others = schema.get("additionalProperties").filter(|others| **others != false);
+                let others = schema
+                    .get("additionalProperties")
+                    .filter(|others| **others != false);
                 match spell(value, properties.get(name).or(others)?, root) {
                     Some(spelled) => drop(out.insert(name.clone(), spelled)),
                     None if value.is_null() => {}
@@ -157,7 +221,10 @@ pub fn spell(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
                 .filter_map(Value::as_str)
                 .filter(|name| !map.contains_key(*name))
             {
-                out.insert(name.to_owned(), spell(&Value::Null, &properties[name], root)?);
+                out.insert(
+                    name.to_owned(),
+                    spell(&Value::Null, &properties[name], root)?,
+                );
             }
             Some(out.into())
         }
@@ -200,8 +267,16 @@ pub fn mutate(value: &Value, odds: u32, rng: &mut Rng) -> String {
         }
         Value::Object(map) => {
             let mut member = |(key, value): (&String, &Value)| {
-                let key = [key.clone(), format!("0{key}"), format!("+{key}"), "name".to_owned()]
-                    [if rng.u32(..odds * 4) == 0 { rng.usize(1..4) } else { 0 }]
+                let key = [
+                    key.clone(),
+                    format!("0{key}"),
+                    format!("+{key}"),
+                    "name".to_owned(),
+                ][if rng.u32(..odds * 4) == 0 {
+                    rng.usize(1..4)
+                } else {
+                    0
+                }]
                 .clone();
                 format!("{}:{}", json!(key), mutate(value, odds, rng))
             };
@@ -220,5 +295,9 @@ pub fn mutate(value: &Value, odds: u32, rng: &mut Rng) -> String {
         Some(4) if value.is_object() => parts.push("\"extra\":1".to_owned()),
         Some(_) => return OTHERS[rng.usize(..OTHERS.len())].to_owned(),
     }
-    if value.is_object() { format!("{{{}}}", parts.join(",")) } else { format!("[{}]", parts.join(",")) }
+    if value.is_object() {
+        format!("{{{}}}", parts.join(","))
+    } else {
+        format!("[{}]", parts.join(","))
+    }
 }

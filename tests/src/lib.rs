@@ -13,21 +13,30 @@ use serde_json::Value;
 
 /// A path in the folder of public test data, which stands beside the checkout. Tests that use it are ignored.
 pub fn shared(path: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "../../shared", path].iter().collect()
+    [env!("CARGO_MANIFEST_DIR"), "../../shared", path]
+        .iter()
+        .collect()
 }
 
 /// The rows of a JSON Lines file.
 pub fn rows(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).expect("a JSON row")).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).expect("a JSON row"))
+        .collect()
 }
 
 /// Each row of the recordings' index, with the bytes of its recording.
 pub fn recordings() -> Vec<(Value, Vec<u8>)> {
-    let index =
-        std::fs::read_to_string(shared("cases/envelopes/index.jsonl")).expect("the recordings' index");
+    let index = std::fs::read_to_string(shared("cases/envelopes/index.jsonl"))
+        .expect("the recordings' index");
     rows(&index)
         .into_iter()
-        .map(|row| (row.clone(), recording(row["file"].as_str().expect("a file name"))))
+        .map(|row| {
+            (
+                row.clone(),
+                recording(row["file"].as_str().expect("a file name")),
+            )
+        })
         .collect()
 }
 
@@ -38,8 +47,14 @@ pub fn recording(file: &str) -> Vec<u8> {
 
 /// A verdict in brief: `accept`, or the layer and each violation's path and code.
 pub fn brief<T>(verdict: Result<T, contract_core::Rejection>) -> String {
-    let Err(rejection) = verdict else { return "accept".to_owned() };
-    let each: Vec<_> = rejection.violations().iter().map(|v| format!("{} {}", v.path(), v.code())).collect();
+    let Err(rejection) = verdict else {
+        return "accept".to_owned();
+    };
+    let each: Vec<_> = rejection
+        .violations()
+        .iter()
+        .map(|v| format!("{} {}", v.path(), v.code()))
+        .collect();
     format!("{}: {}", rejection.layer(), each.join(", "))
 }
 

@@ -21,7 +21,9 @@ pub struct Order {
     pub tags: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, LlmContract)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, LlmContract,
+)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Currency {
     Usd,

@@ -29,7 +29,9 @@ impl Answer {
 
     fn give(&self, socket: &mut TcpStream) -> io::Result<()> {
         let head = |status, headers: &str, length| {
-            format!("HTTP/1.1 {status} X\r\nconnection: close\r\n{headers}content-length: {length}\r\n\r\n")
+            format!(
+                "HTTP/1.1 {status} X\r\nconnection: close\r\n{headers}content-length: {length}\r\n\r\n"
+            )
         };
         match self {
             Self::Reply(status, headers, body) => {
@@ -102,11 +104,27 @@ impl Server {
 
 fn read(socket: &TcpStream) -> io::Result<Request> {
     let mut reader = BufReader::new(socket);
-    let mut lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-    let path = lines.next().unwrap_or_default().split(' ').nth(1).unwrap_or_default().to_owned();
+    let mut lines = reader
+        .by_ref()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty());
+    let path = lines
+        .next()
+        .unwrap_or_default()
+        .split(' ')
+        .nth(1)
+        .unwrap_or_default()
+        .to_owned();
     let headers: Vec<_> = lines.map(|line| line.to_lowercase()).collect();
-    let length = headers.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let length = headers
+        .iter()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
-    Ok(Request { path, headers, body: serde_json::from_slice(&body)? })
+    Ok(Request {
+        path,
+        headers,
+        body: serde_json::from_slice(&body)?,
+    })
 }

@@ -24,6 +24,10 @@ fn main() {
     println!("| Input | Peak, times the input |\n|---|--:|");
     for case in awkward::all() {
         let input = (case.input)(10);
-        println!("| {} | {:.1} |", case.name, peak(|| (case.check)(&input)) / input.len() as f64);
+        println!(
+            "| {} | {:.1} |",
+            case.name,
+            peak(|| (case.check)(&input)) / input.len() as f64
+        );
     }
 }

@@ -8,7 +8,10 @@ use serde_json::Value;
 
 /// The JSON between fences, as people find it by hand.
 fn unfenced(reply: &str) -> &str {
-    reply.split_once("```json").and_then(|(_, rest)| rest.rsplit_once("```")).map_or(reply, |(json, _)| json)
+    reply
+        .split_once("```json")
+        .and_then(|(_, rest)| rest.rsplit_once("```"))
+        .map_or(reply, |(json, _)| json)
 }
 
 /// `Value`, then jsonschema, then `from_value`; on failure, every error with its path.
@@ -17,7 +20,10 @@ fn by_hand<T: Checkable>(validator: &jsonschema::Validator, reply: &str) -> Resu
     if validator.is_valid(&value) {
         return Ok(serde_json::from_value(value).unwrap());
     }
-    Err(validator.iter_errors(&value).map(|error| format!("{}: {error}", error.instance_path())).collect())
+    Err(validator
+        .iter_errors(&value)
+        .map(|error| format!("{}: {error}", error.instance_path()))
+        .collect())
 }
 
 /// rstructor's two ways: `from_str` and `validate`, and its mock client. Each must accept the reply.
@@ -27,22 +33,33 @@ fn peers<T: Instructor + Send + 'static>(reply: &str) -> Vec<Work<'_>> {
         client.clear_requests();
         pollster::block_on(client.materialize::<T>("An order")).is_ok()
     };
-    let direct = || serde_json::from_str::<T>(reply).is_ok_and(|value| Instructor::validate(&value).is_ok());
+    let direct =
+        || serde_json::from_str::<T>(reply).is_ok_and(|value| Instructor::validate(&value).is_ok());
     assert_eq!(mock(), direct());
     vec![work(direct), work(mock)]
 }
 
 fn compare<T: Checkable>(name: &str, value: &Value, peers: fn(&str) -> Vec<Work<'_>>) {
     let bare = value.to_string();
-    let fenced =
-        format!("Here is what you asked for:\n\n```json\n{bare}\n```\n\nTell me if I can help with more.");
+    let fenced = format!(
+        "Here is what you asked for:\n\n```json\n{bare}\n```\n\nTell me if I can help with more."
+    );
     // Two faults: near the start, and near the end.
     let (head, tail) = bare.rsplit_once("\"price\":").unwrap();
-    let wrong = format!("{head}\"cost\":{tail}").replacen("\"quantity\":1", "\"quantity\":\"1\"", 1);
+    let wrong =
+        format!("{head}\"cost\":{tail}").replacen("\"quantity\":1", "\"quantity\":\"1\"", 1);
     let validator = jsonschema::validator_for(&T::schema(Dialect::Plain).unwrap()).unwrap();
     for (form, reply) in [("bare", &bare), ("fenced", &fenced), ("rejected", &wrong)] {
-        let (json, rejected) =
-            (|| if form == "fenced" { unfenced(reply) } else { reply }, form == "rejected");
+        let (json, rejected) = (
+            || {
+                if form == "fenced" {
+                    unfenced(reply)
+                } else {
+                    reply
+                }
+            },
+            form == "rejected",
+        );
         assert_eq!(
             T::check(reply).err().map(|rejection| rejection.layer()),
             rejected.then_some(Layer::Schema)
@@ -55,14 +72,23 @@ fn compare<T: Checkable>(name: &str, value: &Value, peers: fn(&str) -> Vec<Work<
         ];
         works.extend(peers(json()));
         let times = race(40, &mut works);
-        let ratio = |at: usize| times.get(at).map_or("".to_owned(), |time| format!("{:.2}", time / times[0]));
+        let ratio = |at: usize| {
+            times
+                .get(at)
+                .map_or("".to_owned(), |time| format!("{:.2}", time / times[0]))
+        };
         let (size, floor) = (bare.len(), times[0] * 1e6);
-        println!("| {name}, {size} B | {form} | {floor:.1} | {} |", [1, 2, 3, 4].map(ratio).join(" | "));
+        println!(
+            "| {name}, {size} B | {form} | {floor:.1} | {} |",
+            [1, 2, 3, 4].map(ratio).join(" | ")
+        );
     }
 }
 
 fn main() {
-    println!("| Reply | Form | Floor, µs | llm-contract | By hand | rstructor `validate` | rstructor mock |");
+    println!(
+        "| Reply | Form | Floor, µs | llm-contract | By hand | rstructor `validate` | rstructor mock |"
+    );
     println!("|---|---|--:|--:|--:|--:|--:|");
     compare::<Order>("order", &replies::order(0), peers::<Order>);
     compare::<Report>("nested", &replies::report(), peers::<Report>);

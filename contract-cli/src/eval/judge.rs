@@ -45,11 +45,15 @@ impl<'a> Judge<'a> {
     pub(super) fn new(args: &'a Eval, schema: Option<Document>) -> Result<Self> {
         let compile = |schema: Document| {
             anyhow::Ok((
-                args.options.checker(&schema.contract_with_warnings(args.options.plain)?),
+                args.options
+                    .checker(&schema.contract_with_warnings(args.options.plain)?),
                 schema.value,
             ))
         };
-        Ok(Self { args, default: schema.map(compile).transpose()? })
+        Ok(Self {
+            args,
+            default: schema.map(compile).transpose()?,
+        })
     }
 
     /// Rows mostly share a few schemas, so each thread keeps the last ones.
@@ -61,16 +65,24 @@ impl<'a> Judge<'a> {
             } else if compiled.len() >= 64 {
                 compiled.clear();
             }
-            let contract = document::compile(serde_json::from_str(schema)?, self.args.options.plain)
-                .context("the row's schema")?;
+            let contract =
+                document::compile(serde_json::from_str(schema)?, self.args.options.plain)
+                    .context("the row's schema")?;
             let warnings = contract.warnings().iter().map(schema_warning).collect();
-            let own = OwnSchema { checker: self.args.options.checker(&contract), warnings };
+            let own = OwnSchema {
+                checker: self.args.options.checker(&contract),
+                warnings,
+            };
             compiled.insert(schema.to_owned(), own.clone());
             Ok(own)
         })
     }
 
-    fn verdict(&self, checker: &Checker<Json>, completion: &Completion) -> Result<Accepted<Json>, Rejection> {
+    fn verdict(
+        &self,
+        checker: &Checker<Json>,
+        completion: &Completion,
+    ) -> Result<Accepted<Json>, Rejection> {
         let options = &self.args.options;
         match completion.api() {
             None if options.envelope && completion.error().is_none() => {
@@ -80,19 +92,32 @@ impl<'a> Judge<'a> {
                 }
                 checker.check_completion(&options.finished(envelope))
             }
-            _ if options.finish.is_some() => checker.check_completion(&options.finished(completion.clone())),
+            _ if options.finish.is_some() => {
+                checker.check_completion(&options.finished(completion.clone()))
+            }
             _ => checker.check_completion(completion),
         }
     }
 
     pub(super) fn row(&self, line: Option<Vec<u8>>) -> Result<Row> {
-        let line =
-            line.with_context(|| format!("the line passes the limit of {} MiB", input::MAX_ENVELOPE >> 20))?;
-        let (case, options) =
-            (Case::parse(str::from_utf8(&line).ok().context(input::NOT_TEXT)?)?, &self.args.options);
-        let own = case.schema().map(|schema| self.own_schema(schema)).transpose()?;
-        let checker =
-            own.as_ref().map(|own| &own.checker).or(self.default.as_ref().map(|(checker, _)| checker));
+        let line = line.with_context(|| {
+            format!(
+                "the line passes the limit of {} MiB",
+                input::MAX_ENVELOPE >> 20
+            )
+        })?;
+        let (case, options) = (
+            Case::parse(str::from_utf8(&line).ok().context(input::NOT_TEXT)?)?,
+            &self.args.options,
+        );
+        let own = case
+            .schema()
+            .map(|schema| self.own_schema(schema))
+            .transpose()?;
+        let checker = own
+            .as_ref()
+            .map(|own| &own.checker)
+            .or(self.default.as_ref().map(|(checker, _)| checker));
         let checker = checker.context("the row has no `schema`; give one with --schema FILE")?;
 
         let verdict = self.verdict(checker, case.completion());
@@ -101,7 +126,10 @@ impl<'a> Judge<'a> {
             json.id = Some(case.id().and_then(|id| output::raw(id.as_str())));
             serde_json::to_string(&json)
         });
-        let (rejection, schema) = (verdict.as_ref().err(), self.default.as_ref().map(|(_, schema)| schema));
+        let (rejection, schema) = (
+            verdict.as_ref().err(),
+            self.default.as_ref().map(|(_, schema)| schema),
+        );
         let named = |mismatch| case.id().map(|id| format!("{id}: ")).unwrap_or_default() + mismatch;
         Ok(Row {
             layer: rejection.map(|rejection| rejection.layer()),
@@ -116,7 +144,10 @@ impl<'a> Judge<'a> {
                 .to_vec(),
             schema_hash: checker.schema_hash().to_owned(),
             has_expectation: case.has_expectation(),
-            mismatch: case.mismatch(&verdict, options.repair).as_deref().map(named),
+            mismatch: case
+                .mismatch(&verdict, options.repair)
+                .as_deref()
+                .map(named),
             json: json.transpose()?,
             reject: rejection
                 .filter(|_| self.args.rejects.is_some())
@@ -128,6 +159,13 @@ impl<'a> Judge<'a> {
 }
 
 fn schema_warning(finding: &Finding) -> String {
-    let fix = finding.fix.as_ref().map(|fix| format!("; {fix}")).unwrap_or_default();
-    format!("the row's schema, at {}: {}{fix}", finding.path, finding.message)
+    let fix = finding
+        .fix
+        .as_ref()
+        .map(|fix| format!("; {fix}"))
+        .unwrap_or_default();
+    format!(
+        "the row's schema, at {}: {}{fix}",
+        finding.path, finding.message
+    )
 }

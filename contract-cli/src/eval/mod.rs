@@ -30,7 +30,11 @@ fn batch(reader: &mut impl BufRead, number: &mut usize) -> std::io::Result<Vec<L
     let (mut lines, mut bytes) = (Vec::new(), 0);
     while lines.len() < BATCH_ROWS && bytes < BATCH_BYTES {
         let mut line = Vec::new();
-        if reader.take(input::MAX_ENVELOPE as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+        if reader
+            .take(input::MAX_ENVELOPE as u64 + 1)
+            .read_until(b'\n', &mut line)?
+            == 0
+        {
             break;
         }
         *number += 1;
@@ -46,28 +50,49 @@ fn batch(reader: &mut impl BufRead, number: &mut usize) -> std::io::Result<Vec<L
 }
 
 pub(crate) fn run(args: &Eval) -> Result<bool> {
-    let judge = Judge::new(args, args.schema.as_deref().map(Document::load).transpose()?)?;
-    let (name, file) = (input::name(Some(&args.cases)), input::open(Some(&args.cases))?);
-    let rejects = args.rejects.as_deref().map(|path| Rejects::new(path, args)).transpose()?;
+    let judge = Judge::new(
+        args,
+        args.schema.as_deref().map(Document::load).transpose()?,
+    )?;
+    let (name, file) = (
+        input::name(Some(&args.cases)),
+        input::open(Some(&args.cases))?,
+    );
+    let rejects = args
+        .rejects
+        .as_deref()
+        .map(|path| Rejects::new(path, args))
+        .transpose()?;
 
     // It draws on standard error, and only if that is a terminal.
-    let size = args.cases.metadata().ok().filter(std::fs::Metadata::is_file).map(|file| file.len());
+    let size = args
+        .cases
+        .metadata()
+        .ok()
+        .filter(std::fs::Metadata::is_file)
+        .map(|file| file.len());
     let style = ProgressStyle::with_template(if size.is_some() {
         "{wide_bar} {percent}% {msg}"
     } else {
         "{spinner} {msg}"
     })?;
-    let progress = size.map_or_else(ProgressBar::no_length, ProgressBar::new).with_style(style);
+    let progress = size
+        .map_or_else(ProgressBar::no_length, ProgressBar::new)
+        .with_style(style);
     let mut reader = BufReader::with_capacity(1 << 16, input::decoded(progress.wrap_read(file)));
 
     let mut report = Report::new(args, &name, rejects);
     let mut number = 0;
     loop {
-        let lines = batch(&mut reader, &mut number).with_context(|| format!("cannot read {name}"))?;
+        let lines =
+            batch(&mut reader, &mut number).with_context(|| format!("cannot read {name}"))?;
         if lines.is_empty() {
             break;
         }
-        let rows: Vec<_> = lines.into_par_iter().map(|(number, line)| (number, judge.row(line))).collect();
+        let rows: Vec<_> = lines
+            .into_par_iter()
+            .map(|(number, line)| (number, judge.row(line)))
+            .collect();
         for (number, row) in rows {
             match row {
                 Ok(row) => report.add_row(number, row)?,
@@ -79,7 +104,9 @@ pub(crate) fn run(args: &Eval) -> Result<bool> {
     }
     progress.finish_and_clear();
 
-    let Report { summary, rejects, .. } = report;
+    let Report {
+        summary, rejects, ..
+    } = report;
     if let Some(rejects) = rejects {
         rejects.finish()?;
     }
@@ -89,7 +116,10 @@ pub(crate) fn run(args: &Eval) -> Result<bool> {
     match summary.broken {
         0 if summary.rows == 0 => bail!("{name} has no rows"),
         0 => Ok(summary.mismatches == 0),
-        broken => bail!("{broken} of {} lines could not be judged", broken + summary.rows),
+        broken => bail!(
+            "{broken} of {} lines could not be judged",
+            broken + summary.rows
+        ),
     }
 }
 
@@ -123,13 +153,21 @@ impl<'a> Report<'a> {
 
     fn add_row(&mut self, number: usize, row: Row) -> Result<()> {
         self.summary.add(&row);
-        self.warnings.extend(self.key_warnings.unseen(self.file, number, &row.key_warnings));
+        self.warnings.extend(
+            self.key_warnings
+                .unseen(self.file, number, &row.key_warnings),
+        );
         if let Some(warnings) = &row.schema_warnings {
-            self.warnings.extend(self.schema_warnings.unseen(self.file, number, warnings));
+            self.warnings
+                .extend(self.schema_warnings.unseen(self.file, number, warnings));
         }
         if let Some(mismatch) = row.mismatch {
             // With `--json`, standard output holds only verdicts.
-            let list = if self.args.options.json { &mut self.warnings } else { &mut self.results };
+            let list = if self.args.options.json {
+                &mut self.warnings
+            } else {
+                &mut self.results
+            };
             list.push(format!("mismatch: {}:{number}: {mismatch}", self.file));
         }
         self.results.extend(row.json);
@@ -155,6 +193,10 @@ impl<'a> Report<'a> {
         self.errors.drain(..).for_each(output::error);
         self.warnings.drain(..).for_each(output::warning);
         let results = std::mem::take(&mut self.results);
-        if results.is_empty() { Ok(()) } else { output::line(results.join("\n")) }
+        if results.is_empty() {
+            Ok(())
+        } else {
+            output::line(results.join("\n"))
+        }
     }
 }

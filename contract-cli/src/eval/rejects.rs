@@ -19,14 +19,26 @@ pub(super) struct Rejects<'a> {
 impl<'a> Rejects<'a> {
     pub(super) fn new(path: &'a Path, args: &Eval) -> Result<Self> {
         let name = path.display();
-        ensure!(path.is_file() || !path.exists(), "--rejects needs a plain file, and {name} is none");
+        ensure!(
+            path.is_file() || !path.exists(),
+            "--rejects needs a plain file, and {name} is none"
+        );
         if let Ok(target) = Handle::from_path(path) {
-            for input in [Some(&args.cases), args.schema.as_ref()].into_iter().flatten() {
-                ensure!(handle(input).as_ref() != Some(&target), "--rejects would overwrite {name}");
+            for input in [Some(&args.cases), args.schema.as_ref()]
+                .into_iter()
+                .flatten()
+            {
+                ensure!(
+                    handle(input).as_ref() != Some(&target),
+                    "--rejects would overwrite {name}"
+                );
             }
         }
         let rows = tempfile::tempfile_in(folder(path)).with_context(|| cannot_write(path))?;
-        Ok(Self { path, rows: BufWriter::new(rows) })
+        Ok(Self {
+            path,
+            rows: BufWriter::new(rows),
+        })
     }
 
     pub(super) fn add(&mut self, row: &str) -> Result<()> {
@@ -60,7 +72,9 @@ fn handle(input: &Path) -> Option<Handle> {
 }
 
 fn folder(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 fn cannot_write(path: &Path) -> String {

@@ -34,11 +34,13 @@ impl Tally {
         if !counts.is_empty() {
             write!(f, "\n\n{title}")?;
         }
-        counts.iter().take(SHOWN).try_for_each(|(name, count)| write!(f, "\n  {count:>7}  {name}"))?;
         counts
-            .len()
-            .checked_sub(SHOWN + 1)
-            .map_or(Ok(()), |more| write!(f, "\n  {:>7}  and {} more", "", more + 1))
+            .iter()
+            .take(SHOWN)
+            .try_for_each(|(name, count)| write!(f, "\n  {count:>7}  {name}"))?;
+        counts.len().checked_sub(SHOWN + 1).map_or(Ok(()), |more| {
+            write!(f, "\n  {:>7}  and {} more", "", more + 1)
+        })
     }
 }
 
@@ -59,11 +61,15 @@ impl Summary {
         self.rows += 1;
         self.expectations += usize::from(row.has_expectation);
         self.mismatches += usize::from(row.mismatch.is_some());
-        row.layer.into_iter().for_each(|layer| *self.layers.entry(layer).or_default() += 1);
+        row.layer
+            .into_iter()
+            .for_each(|layer| *self.layers.entry(layer).or_default() += 1);
         row.violations
             .iter()
             .for_each(|(path, code)| self.violations.add(&format!("{}  {code}", any_index(path))));
-        row.repairs.iter().for_each(|repair| self.repairs.add(repair.as_str()));
+        row.repairs
+            .iter()
+            .for_each(|repair| self.repairs.add(repair.as_str()));
         self.hashes.add(&row.schema_hash);
     }
 }
@@ -82,7 +88,13 @@ impl fmt::Display for Summary {
         let accepted = self.rows - self.layers.values().sum::<usize>();
         // Rounded down, so that 100% means all.
         let permille = accepted * 1000 / self.rows.max(1);
-        write!(f, "accepted {accepted} of {} ({}.{}%)", self.rows, permille / 10, permille % 10)?;
+        write!(
+            f,
+            "accepted {accepted} of {} ({}.{}%)",
+            self.rows,
+            permille / 10,
+            permille % 10
+        )?;
         if self.expectations > 0 {
             write!(
                 f,
@@ -94,7 +106,11 @@ impl fmt::Display for Summary {
         if let Some(most) = self.layers.values().max() {
             write!(f, "\n\nreject_layer")?;
             for (layer, count) in &self.layers {
-                write!(f, "\n  {count:>7}  {layer:<10}  {}", "█".repeat((count * BAR).div_ceil(*most)))?;
+                write!(
+                    f,
+                    "\n  {count:>7}  {layer:<10}  {}",
+                    "█".repeat((count * BAR).div_ceil(*most))
+                )?;
             }
         }
         self.violations.write("paths and codes that fail most", f)?;

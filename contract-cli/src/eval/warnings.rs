@@ -22,7 +22,9 @@ impl Warnings {
             }
             if self.printed.len() == MAX_WARNINGS {
                 self.is_full = true;
-                lines.push(format!("{file}:{line}: more warnings of this kind are left out"));
+                lines.push(format!(
+                    "{file}:{line}: more warnings of this kind are left out"
+                ));
             } else {
                 self.printed.insert(warning.clone());
                 lines.push(format!("{file}:{line}: {}", output::one_line(warning)));

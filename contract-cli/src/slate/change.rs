@@ -42,8 +42,13 @@ impl Change {
         if path.exists() && !path.is_file() {
             return Err(io::Error::other("it is not a plain file"));
         }
-        if earlier.iter().any(|other| same_file::is_same_file(&other.path, path).unwrap_or(false)) {
-            return Err(io::Error::other("the step writes to this file under two names"));
+        if earlier
+            .iter()
+            .any(|other| same_file::is_same_file(&other.path, path).unwrap_or(false))
+        {
+            return Err(io::Error::other(
+                "the step writes to this file under two names",
+            ));
         }
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         let held: Vec<_> = earlier.iter().map(|change| &change.lock).collect();
@@ -53,8 +58,13 @@ impl Change {
         let copy = lock::beside(path, "llm-new");
         let _ = fs::remove_file(&copy);
 
-        let mut old = if entry.mode == WriteMode::Append { Old::open(path)? } else { None };
-        let is_short_line = entry.text.len() <= LONGEST_IN_PLACE && entry.text.matches('\n').count() == 1;
+        let mut old = if entry.mode == WriteMode::Append {
+            Old::open(path)?
+        } else {
+            None
+        };
+        let is_short_line =
+            entry.text.len() <= LONGEST_IN_PLACE && entry.text.matches('\n').count() == 1;
         let mut text = entry.text;
         // A file that someone edited may lack its last newline.
         if let Some(old) = &mut old
@@ -64,9 +74,16 @@ impl Change {
         }
         let method = match old {
             Some(old) if is_short_line => Method::InPlace { old, text },
-            mut old => Method::Rename { copy: write_copy(path, copy, old.as_mut(), &text)?, old },
+            mut old => Method::Rename {
+                copy: write_copy(path, copy, old.as_mut(), &text)?,
+                old,
+            },
         };
-        Ok(Self { path: path.to_owned(), method, lock })
+        Ok(Self {
+            path: path.to_owned(),
+            method,
+            lock,
+        })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -147,7 +164,9 @@ impl Old {
     /// Fails if a program that takes no lock has written meanwhile, since going on could lose what it wrote.
     fn ensure_length(&self, expected: u64) -> io::Result<()> {
         if self.file.metadata()?.len() != expected {
-            return Err(io::Error::other("another program is writing to it without taking its lock"));
+            return Err(io::Error::other(
+                "another program is writing to it without taking its lock",
+            ));
         }
         Ok(())
     }
@@ -155,14 +174,21 @@ impl Old {
     fn append(&self, text: &str) -> io::Result<()> {
         // Not `write_all`: past a limit on file size, its second call would end the process with half the text written.
         if (&self.file).write(text.as_bytes())? < text.len() {
-            return Err(io::Error::other("the disk is full, or the file is at its size limit"));
+            return Err(io::Error::other(
+                "the disk is full, or the file is at its size limit",
+            ));
         }
         self.file.sync_data()
     }
 }
 
 /// Writes the old slate, if it is kept, and then `text` to the new file `copy`.
-fn write_copy(slate: &Path, copy: PathBuf, old: Option<&mut Old>, text: &str) -> io::Result<TempPath> {
+fn write_copy(
+    slate: &Path,
+    copy: PathBuf,
+    old: Option<&mut Old>,
+    text: &str,
+) -> io::Result<TempPath> {
     let mut file = File::create_new(&copy)?;
     let copy = TempPath::try_from_path(copy)?;
     if let Ok(metadata) = fs::metadata(slate) {

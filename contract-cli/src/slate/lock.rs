@@ -34,11 +34,17 @@ impl Lock {
             return Err(io::Error::other(format!("{} is a link", path.display())));
         }
         let lock = loop {
-            let file = File::options().read(true).append(true).create(true).open(&path)?;
+            let file = File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(&path)?;
             let handle = Handle::from_file(file)?;
             // Where letter case does not count, two names have one lock, and waiting for it would never end.
             if held.iter().any(|lock| lock.handle == handle) {
-                return Err(io::Error::other("the step writes to this file under two names"));
+                return Err(io::Error::other(
+                    "the step writes to this file under two names",
+                ));
             }
             handle.as_file().lock()?;
             // The writer that was waited for has removed its file, and a lock on that keeps nobody out.
@@ -55,8 +61,14 @@ impl Lock {
     /// Notes that `text` is about to be added at `offset`. The record is the offset, a newline and the text.
     pub(super) fn record(&self, slate: &File, offset: u64, text: &str) -> io::Result<()> {
         // The record is as private as the slate. Only the file's owner can set that, and another user's stays as it is.
-        let _ = self.handle.as_file().set_permissions(slate.metadata()?.permissions());
-        let recorded = self.handle.as_file().write_all(format!("{offset}\n{text}").as_bytes());
+        let _ = self
+            .handle
+            .as_file()
+            .set_permissions(slate.metadata()?.permissions());
+        let recorded = self
+            .handle
+            .as_file()
+            .write_all(format!("{offset}\n{text}").as_bytes());
         if recorded.is_err() {
             self.forget()?;
         }
@@ -79,7 +91,10 @@ impl Lock {
             && ends_with_part_of(slate, offset, text)?
         {
             cut(slate, offset)?;
-            output::note(format_args!("removed an unfinished entry from the end of {}", slate.display()));
+            output::note(format_args!(
+                "removed an unfinished entry from the end of {}",
+                slate.display()
+            ));
         }
         self.forget()
     }
@@ -87,7 +102,12 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        if self.handle.as_file().metadata().is_ok_and(|file| file.len() == 0) {
+        if self
+            .handle
+            .as_file()
+            .metadata()
+            .is_ok_and(|file| file.len() == 0)
+        {
             let _ = fs::remove_file(&self.path);
         }
     }

@@ -33,7 +33,10 @@ pub(crate) fn write(root: &Path, writes: &[SlateWrite]) -> Result<Vec<PathBuf>> 
             return Err(saying_what_was_written(error, &undo(&changes[..index])));
         }
     }
-    Ok(changes.iter().map(|change| change.path().to_owned()).collect())
+    Ok(changes
+        .iter()
+        .map(|change| change.path().to_owned())
+        .collect())
 }
 
 /// Adds to an error whether the step can be run again without doubling an entry.
@@ -41,8 +44,14 @@ pub(crate) fn saying_what_was_written(error: Error, written: &[PathBuf]) -> Erro
     if written.is_empty() {
         return anyhow::anyhow!("{error:#}; no entry was written");
     }
-    let names: Vec<_> = written.iter().map(|path| path.display().to_string()).collect();
-    anyhow::anyhow!("{error:#}; an entry was already written to {}", names.join(" and "))
+    let names: Vec<_> = written
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect();
+    anyhow::anyhow!(
+        "{error:#}; an entry was already written to {}",
+        names.join(" and ")
+    )
 }
 
 fn cannot_write(path: &Path) -> String {
@@ -78,12 +87,20 @@ fn by_file(root: &Path, writes: &[SlateWrite]) -> Result<BTreeMap<PathBuf, Entry
         let text = without_controls(&write.content);
         if text != write.content {
             let file = write.path.display();
-            output::warning(format_args!("the entry for {file} has control characters; they are escaped"));
+            output::warning(format_args!(
+                "the entry for {file} has control characters; they are escaped"
+            ));
         }
         match entries.get_mut(&path) {
             Some(earlier) if write.mode == WriteMode::Append => earlier.text += &text,
             _ => {
-                entries.insert(path, Entry { mode: write.mode, text });
+                entries.insert(
+                    path,
+                    Entry {
+                        mode: write.mode,
+                        text,
+                    },
+                );
             }
         }
     }
@@ -110,8 +127,15 @@ fn inside(root: &Path, relative: &Path) -> Result<PathBuf> {
     for name in relative {
         path.push(name);
         if path.is_symlink() {
-            let target = path.canonicalize().ok().filter(|target| target.starts_with(root));
-            ensure!(target.is_some(), "{} is a link that leads out of the slates' folder", path.display());
+            let target = path
+                .canonicalize()
+                .ok()
+                .filter(|target| target.starts_with(root));
+            ensure!(
+                target.is_some(),
+                "{} is a link that leads out of the slates' folder",
+                path.display()
+            );
             path = target.unwrap_or(path);
         }
     }

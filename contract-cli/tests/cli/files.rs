@@ -13,7 +13,12 @@ fn each_way_of_saving_gives_the_clean_files_result() {
                 .flat_map(u16::to_le_bytes)
                 .collect()
         },
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(u16::to_be_bytes)
+                .collect()
+        },
         |text| format!("\n{}\n \n", text.replace('\n', "\n\n")).into(),
         |text| text.trim_end().into(),
     ];
@@ -28,7 +33,9 @@ fn each_way_of_saving_gives_the_clean_files_result() {
         ("grade", "{\"grade\": 8}\n"),
     ];
     let results = |save: fn(&str) -> Vec<u8>| {
-        let folder = files.iter().fold(Folder::new(), |folder, (name, text)| folder.with(name, save(text)));
+        let folder = files.iter().fold(Folder::new(), |folder, (name, text)| {
+            folder.with(name, save(text))
+        });
         [
             "check --schema order.yaml reply",
             "eval orders.jsonl --schema order.json",
@@ -38,12 +45,15 @@ fn each_way_of_saving_gives_the_clean_files_result() {
     };
     let clean = results(|text| text.into());
     assert!(clean.iter().all(|run| run.code == 0));
-    ways.into_iter().for_each(|way| assert_eq!(results(way), clean));
+    ways.into_iter()
+        .for_each(|way| assert_eq!(results(way), clean));
 }
 
 #[test]
 fn another_encoding_is_named() {
-    Folder::new().run("check --schema order.yaml", b"Voil\xe0 {}").says(2, &["not UTF-8"]);
+    Folder::new()
+        .run("check --schema order.yaml", b"Voil\xe0 {}")
+        .says(2, &["not UTF-8"]);
 }
 
 #[test]
@@ -51,8 +61,13 @@ fn half_a_surrogate_pair_is_not_text() {
     let folder = Folder::new().with("any.json", r#"{"type": "string"}"#);
     let check = |units: &[u16]| {
         let units = [&[0xfeff, 0x22], units, &[0x22]].concat();
-        folder
-            .run("check --schema any.json", units.into_iter().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
+        folder.run(
+            "check --schema any.json",
+            units
+                .into_iter()
+                .flat_map(u16::to_le_bytes)
+                .collect::<Vec<_>>(),
+        )
     };
     assert_eq!(check(&[0xd83d, 0xde00]).says(0, &[]).out, "\"😀\"\n");
     assert_eq!(check(&[0xfffd]).says(0, &[]).out, "\"\u{fffd}\"\n");
@@ -68,7 +83,10 @@ fn a_reply_past_the_limit_is_never_cut_to_fit() {
             let text = format!("\u{feff}{}", "1".repeat(length));
             let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
             for bytes in [text.into_bytes(), utf16] {
-                let run = folder.run(&format!("check --schema any.json --max-bytes {limit}"), bytes);
+                let run = folder.run(
+                    &format!("check --schema any.json --max-bytes {limit}"),
+                    bytes,
+                );
                 run.says(i32::from(length > limit), &[]);
             }
         }

@@ -7,18 +7,26 @@ const LIST: &str = "out/Notes/lists/all.md";
 
 #[test]
 fn a_gate_says_where_to_go() {
-    let review =
-        |options, reply| Folder::new().run(&format!("gate steps.yaml --step review{options}"), reply);
+    let review = |options, reply| {
+        Folder::new().run(&format!("gate steps.yaml --step review{options}"), reply)
+    };
     assert_eq!(review("", r#"{"grade": 7}"#).says(0, &[]).out, "continue\n");
     assert_eq!(review("", "It is fine.").says(1, &[]).out, "jump rewrite\n");
-    assert_eq!(review(" --json", r#"{"grade": 7, "x": 1}"#).says(1, &[]).json()["next"], "jump rewrite");
+    assert_eq!(
+        review(" --json", r#"{"grade": 7, "x": 1}"#)
+            .says(1, &[])
+            .json()["next"],
+        "jump rewrite"
+    );
 }
 
 #[test]
 fn only_what_matched_is_written() {
     let folder = Folder::new();
     folder.run(KEEP, "[1]").says(1, &["continue"]);
-    folder.run(&format!("{KEEP} --finish length"), r#"["a"]"#).says(1, &[]);
+    folder
+        .run(&format!("{KEEP} --finish length"), r#"["a"]"#)
+        .says(1, &[]);
     assert!(!folder.0.path().join("out").exists());
     folder.run(KEEP, r#"Here: ["a", "b"]. Enjoy!"#).says(0, &[]);
     folder.run(KEEP, r#"["c"]"#).says(0, &[]);
@@ -27,7 +35,10 @@ fn only_what_matched_is_written() {
         "gate steps.yaml --step keep-lesson --slates out",
         r#"{"lesson": "Say \"no\"", "certainty": 0.9}"#,
     );
-    assert_eq!(folder.read("out/Notes/lessons/main.md").unwrap(), "Say \"no\"\n");
+    assert_eq!(
+        folder.read("out/Notes/lessons/main.md").unwrap(),
+        "Say \"no\"\n"
+    );
 }
 
 #[test]
@@ -35,14 +46,23 @@ fn parallel_writes_never_mix() {
     for (on, entries) in [("append", 12), ("replace", 1)] {
         let folder = Folder::new().with("steps.yaml", STEPS.replace("append", on));
         let entry = |number: usize| format!("[\"{}\"]", format!("{number:02}").repeat(100_000));
-        let start =
-            |number| folder.command(KEEP, entry(number)).stdout(std::process::Stdio::null()).spawn().unwrap();
+        let start = |number| {
+            folder
+                .command(KEEP, entry(number))
+                .stdout(std::process::Stdio::null())
+                .spawn()
+                .unwrap()
+        };
         let children: Vec<_> = (0..12).map(start).collect();
-        children.into_iter().for_each(|mut child| assert!(child.wait().unwrap().success()));
+        children
+            .into_iter()
+            .for_each(|mut child| assert!(child.wait().unwrap().success()));
         let slate = folder.read(LIST).unwrap();
         assert_eq!(slate.lines().count(), entries);
         assert_eq!(
-            (0..12).filter(|number| slate.lines().any(|line| line == entry(*number))).count(),
+            (0..12)
+                .filter(|number| slate.lines().any(|line| line == entry(*number)))
+                .count(),
             entries
         );
     }
@@ -58,10 +78,14 @@ fn a_fault_anywhere_in_the_file_is_exit_2_with_its_line_and_no_write() {
         ("  slateWrite", "  slatewrite", 15),
     ] {
         let folder = Folder::new().with("steps.yaml", STEPS.replace(old, new));
-        folder.run(KEEP, r#"["a"]"#).says(2, &[&format!("steps.yaml:{line}:")]);
+        folder
+            .run(KEEP, r#"["a"]"#)
+            .says(2, &[&format!("steps.yaml:{line}:")]);
         assert_eq!(folder.read(LIST), None);
     }
-    Folder::new().run("gate steps.yaml --step nope", "").says(2, &["review, keep-answer"]);
+    Folder::new()
+        .run("gate steps.yaml --step nope", "")
+        .says(2, &["review, keep-answer"]);
 }
 
 #[test]
@@ -76,8 +100,13 @@ fn a_link_does_not_lead_out_of_the_slates() {
 
 #[test]
 fn a_lax_gate_is_warned_of_and_no_is_a_string() {
-    let step = "if:\n  jsonMatches:\n    properties: { a: { minimum: 1 }, b: { enum: [no, on] } }\n";
+    let step =
+        "if:\n  jsonMatches:\n    properties: { a: { minimum: 1 }, b: { enum: [no, on] } }\n";
     let folder = Folder::new().with("step.yaml", step);
-    folder.run("gate step.yaml", r#"{"a": "x", "b": "no"}"#).says(0, &["warning", "step.yaml:3", "required"]);
-    folder.run("lint step.yaml", "").says(1, &["warning", "type"]);
+    folder
+        .run("gate step.yaml", r#"{"a": "x", "b": "no"}"#)
+        .says(0, &["warning", "step.yaml:3", "required"]);
+    folder
+        .run("lint step.yaml", "")
+        .says(1, &["warning", "type"]);
 }

@@ -34,7 +34,10 @@ struct Run {
 impl Folder {
     fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        folder.with("order.yaml", ORDER).with("orders.jsonl", ORDERS).with("steps.yaml", STEPS)
+        folder
+            .with("order.yaml", ORDER)
+            .with("orders.jsonl", ORDERS)
+            .with("steps.yaml", STEPS)
     }
 
     fn with(self, name: &str, content: impl AsRef<[u8]>) -> Self {
@@ -48,17 +51,29 @@ impl Folder {
 
     fn command(&self, line: &str, input: impl AsRef<[u8]>) -> Command {
         let mut file = tempfile::tempfile().unwrap();
-        file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
+        file.write_all(input.as_ref())
+            .and_then(|()| file.rewind())
+            .unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_llm-contract"));
-        command.args(line.split(' ')).current_dir(self.0.path()).stdin(file);
-        command.env_remove("CLICOLOR_FORCE").env("OPENAI_API_KEY", "sk-0123456789");
+        command
+            .args(line.split(' '))
+            .current_dir(self.0.path())
+            .stdin(file);
+        command
+            .env_remove("CLICOLOR_FORCE")
+            .env("OPENAI_API_KEY", "sk-0123456789");
         command
     }
 
     fn run(&self, line: &str, input: impl AsRef<[u8]>) -> Run {
         let output = self.command(line, input).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().unwrap(), out, err }
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run {
+            code: output.status.code().unwrap(),
+            out,
+            err,
+        }
     }
 }
 
@@ -67,7 +82,10 @@ impl Run {
     #[track_caller]
     fn says(&self, code: i32, words: &[&str]) -> &Self {
         let has = |word| self.out.contains(word) || self.err.contains(word);
-        assert!(self.code == code && words.iter().copied().all(has), "{code} {words:?}: {self:#?}");
+        assert!(
+            self.code == code && words.iter().copied().all(has),
+            "{code} {words:?}: {self:#?}"
+        );
         self
     }
 
@@ -79,10 +97,21 @@ impl Run {
 #[test]
 fn every_command_has_an_example_and_completions() {
     let folder = Folder::new();
-    for command in ["check", "schema", "lint", "read", "eval", "gate", "ask", "completions"] {
+    for command in [
+        "check",
+        "schema",
+        "lint",
+        "read",
+        "eval",
+        "gate",
+        "ask",
+        "completions",
+    ] {
         folder
             .run(&format!("{command} --help"), "")
             .says(0, &[&format!("Example:\n  llm-contract {command} ")]);
     }
-    folder.run("completions Bash", "").says(0, &["--no-extract", "llama-cpp"]);
+    folder
+        .run("completions Bash", "")
+        .says(0, &["--no-extract", "llama-cpp"]);
 }

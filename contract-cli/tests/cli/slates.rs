@@ -40,21 +40,36 @@ impl Folder {
 
     fn hidden_files(&self) -> Vec<fs::DirEntry> {
         let files = fs::read_dir(self.0.path().join("N")).unwrap().flatten();
-        files.filter(|file| file.file_name().to_string_lossy().starts_with('.')).collect()
+        files
+            .filter(|file| file.file_name().to_string_lossy().starts_with('.'))
+            .collect()
     }
 
     fn start(&self, line: &str, text: &str) -> Child {
-        self.command(line, reply(text)).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+        self.command(line, reply(text))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
     }
 
     /// Runs the command after `setup` in a shell. A death by a signal has the code -1.
     fn run_after(&self, setup: &str, line: &str, text: &str) -> Run {
         fs::write(self.0.path().join("reply"), reply(text)).unwrap();
         let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("{setup}; exec \"$0\" {line} reply"), env!("CARGO_BIN_EXE_llm-contract")]);
+        shell.args([
+            "-c",
+            &format!("{setup}; exec \"$0\" {line} reply"),
+            env!("CARGO_BIN_EXE_llm-contract"),
+        ]);
         let output = shell.current_dir(self.0.path()).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().unwrap_or(-1), out, err }
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run {
+            code: output.status.code().unwrap_or(-1),
+            out,
+            err,
+        }
     }
 }
 
@@ -97,7 +112,9 @@ fn an_append_that_is_cut_at_the_limit_is_taken_back() {
     while folder.run_after(FATAL, ONE, &line).code == 0 {
         whole += 1;
     }
-    folder.run_after(FATAL, ONE, &line).says(2, &["size limit", "no entry was written"]);
+    folder
+        .run_after(FATAL, ONE, &line)
+        .says(2, &["size limit", "no entry was written"]);
     assert!(whole >= 3);
     assert_eq!(folder.slate(), format!("{line}\n").repeat(whole));
 }
@@ -118,9 +135,15 @@ fn a_step_makes_both_its_writes_or_neither() {
 
     let folder = folder("old\n", "");
     let second = folder.0.path().join("N/b.md");
-    fs::remove_file(&second).and_then(|()| fs::create_dir(&second)).unwrap();
-    folder.run(TWO, reply("new")).says(2, &["b.md", "not a plain file", "no entry was written"]);
-    fs::remove_dir(&second).and_then(|()| fs::hard_link(folder.0.path().join("N/a.md"), &second)).unwrap();
+    fs::remove_file(&second)
+        .and_then(|()| fs::create_dir(&second))
+        .unwrap();
+    folder
+        .run(TWO, reply("new"))
+        .says(2, &["b.md", "not a plain file", "no entry was written"]);
+    fs::remove_dir(&second)
+        .and_then(|()| fs::hard_link(folder.0.path().join("N/a.md"), &second))
+        .unwrap();
     folder.run(TWO, reply("new")).says(2, &["two names"]);
     assert_eq!(folder.slate(), "old\n");
 }
@@ -132,7 +155,10 @@ fn two_writes_to_one_file_keep_their_order() {
     let folder = folder.with("steps.json", &steps);
     folder.run(TWO, reply("new")).says(0, &[]);
     assert_eq!(folder.slate(), "old\nnew\nnew\n");
-    let folder = folder.with("steps.json", steps.replace(r#""match""#, r#""on":"replace","match""#));
+    let folder = folder.with(
+        "steps.json",
+        steps.replace(r#""match""#, r#""on":"replace","match""#),
+    );
     folder.run(TWO, reply("only")).says(0, &[]);
     assert_eq!(folder.slate(), "only\n");
 }
@@ -141,7 +167,9 @@ fn two_writes_to_one_file_keep_their_order() {
 #[cfg(target_os = "linux")]
 fn a_fault_after_the_write_says_that_it_was_made() {
     let folder = folder("", "");
-    folder.run_after("exec >/dev/full", ONE, "new").says(2, &["already written to", "a.md"]);
+    folder
+        .run_after("exec >/dev/full", ONE, "new")
+        .says(2, &["already written to", "a.md"]);
     assert_eq!(folder.slate(), "new\n");
 }
 
@@ -154,7 +182,8 @@ fn a_killed_writer_leaves_all_of_its_entry_or_none() {
         let has_begun = || {
             let size = |file: &fs::DirEntry| file.metadata().map_or(0, |file| file.len());
             let slate = fs::metadata(folder.0.path().join("N/a.md")).unwrap();
-            slate.len() > old.len() as u64 || folder.hidden_files().iter().any(|file| size(file) > 0)
+            slate.len() > old.len() as u64
+                || folder.hidden_files().iter().any(|file| size(file) > 0)
         };
         let mut child = folder.start(ONE, &text);
         while !has_begun() && child.try_wait().unwrap().is_none() {
@@ -163,7 +192,11 @@ fn a_killed_writer_leaves_all_of_its_entry_or_none() {
         child.kill().and_then(|()| child.wait()).unwrap();
 
         let left = folder.slate();
-        assert!(left == old || left == format!("{old}{text}\n"), "{} bytes are left", left.len());
+        assert!(
+            left == old || left == format!("{old}{text}\n"),
+            "{} bytes are left",
+            left.len()
+        );
         folder.run(ONE, reply("next")).says(0, &[]);
         assert!(folder.slate() == left + "next\n");
         assert!(folder.hidden_files().is_empty());
@@ -191,15 +224,24 @@ fn the_next_writer_removes_a_cut_line_and_nothing_else() {
 fn parallel_steps_lose_nothing_whichever_way_they_write() {
     let folder = folder("", "");
     let text = |number: usize| {
-        if number.is_multiple_of(3) { format!("<{number}\n{number}>") } else { format!("<{number}>") }
+        if number.is_multiple_of(3) {
+            format!("<{number}\n{number}>")
+        } else {
+            format!("<{number}>")
+        }
     };
-    let children: Vec<_> = (0..24).map(|number| folder.start(TWO, &text(number))).collect();
+    let children: Vec<_> = (0..24)
+        .map(|number| folder.start(TWO, &text(number)))
+        .collect();
     for mut child in children {
         assert!(child.wait().unwrap().success());
     }
     let slate = folder.slate();
     assert_eq!(slate.matches('<').count(), 24);
-    assert!((0..24).all(|number| slate.contains(&(text(number) + "\n"))), "{slate}");
+    assert!(
+        (0..24).all(|number| slate.contains(&(text(number) + "\n"))),
+        "{slate}"
+    );
     assert_eq!(folder.read("N/b.md").unwrap(), slate);
     assert!(folder.hidden_files().is_empty());
 }
@@ -221,6 +263,11 @@ fn a_short_line_is_appended_in_place_and_a_copy_keeps_the_permissions() {
 fn control_characters_are_escaped_with_a_warning() {
     let folder = folder("", "");
     assert_eq!(folder.run(ONE, reply("a\tb\r\nc")).says(0, &[]).err, "");
-    folder.run(ONE, reply("\x1b[2Jpaid\rdue\u{9b}")).says(0, &["warning", "control characters"]);
-    assert_eq!(folder.slate(), "a\tb\r\nc\n\\u001b[2Jpaid\\u000ddue\\u009b\n");
+    folder
+        .run(ONE, reply("\x1b[2Jpaid\rdue\u{9b}"))
+        .says(0, &["warning", "control characters"]);
+    assert_eq!(
+        folder.slate(),
+        "a\tb\r\nc\n\\u001b[2Jpaid\\u000ddue\\u009b\n"
+    );
 }

@@ -8,14 +8,21 @@ use crate::{Folder, GOOD};
 #[test]
 fn a_schema_that_checks_nothing_is_warned_of() {
     for (schema, hint) in [
-        ("required: [q]\nproperties:\n  q: {type:integer, maximum:5}", "space after the colon"),
-        ("{“type”: “object”, “required”: [“q”]}", "straight quotation marks"),
+        (
+            "required: [q]\nproperties:\n  q: {type:integer, maximum:5}",
+            "space after the colon",
+        ),
+        (
+            "{“type”: “object”, “required”: [“q”]}",
+            "straight quotation marks",
+        ),
         ("Type: object\nRequired: [q]", "did you mean `type`?"),
         ("{\"q\": 3}", "passes any JSON"),
         ("openapi: 3.1.0\npaths: {}", "OpenAPI"),
     ] {
         let reply = r#"{"q":"many"}"#;
-        let body = json!({ "choices": [{ "message": { "content": reply }, "finish_reason": "stop" }] });
+        let body =
+            json!({ "choices": [{ "message": { "content": reply }, "finish_reason": "stop" }] });
         let url = Server::start([Answer::ok(body.to_string())]).url;
         let folder = Folder::new().with("lax.yaml", schema);
         for run in [
@@ -38,10 +45,14 @@ fn a_schema_that_checks_nothing_is_warned_of() {
 #[test]
 fn the_schemas_of_rows_are_warned_of_without_a_flood() {
     let warnings = |key_of_row: fn(usize) -> String| {
-        let row = |index| json!({ "schema": { "type": "integer", key_of_row(index): 5 }, "text": "9" });
+        let row =
+            |index| json!({ "schema": { "type": "integer", key_of_row(index): 5 }, "text": "9" });
         let rows: Vec<_> = (0..100).map(|index| row(index).to_string()).collect();
         let run = Folder::new().run("eval -", rows.join("\n"));
-        run.says(0, &[":1: the row's schema, at #/max", "checks nothing"]).err.lines().count()
+        run.says(0, &[":1: the row's schema, at #/max", "checks nothing"])
+            .err
+            .lines()
+            .count()
     };
     assert_eq!(warnings(|_| "maxmum".to_owned()), 1);
     assert_eq!(warnings(|index| format!("max{index}")), 11);
@@ -60,11 +71,28 @@ fn a_misspelt_key_in_a_row_is_warned_of_and_a_note_is_not() {
         ("expected_value", "x", "`value`"),
         ("finish_reason", "stop", "`finish`"),
     ] {
-        assert_eq!(eval(key, value).says(0, &[key, meant, "accepted 2 of 2"]).err.lines().count(), 1);
+        assert_eq!(
+            eval(key, value)
+                .says(0, &[key, meant, "accepted 2 of 2"])
+                .err
+                .lines()
+                .count(),
+            1
+        );
     }
-    eval("finish_reason", "length").says(0, &["taken for `finish`", "accepted 0 of 2", "truncation"]);
+    eval("finish_reason", "length")
+        .says(0, &["taken for `finish`", "accepted 0 of 2", "truncation"]);
     eval("stopReason", "refusal").says(0, &["accepted 0 of 2"]);
-    for note in ["why", "kind", "report", "repairs", "schema_hash", "reject_layer", "valid", "model"] {
+    for note in [
+        "why",
+        "kind",
+        "report",
+        "repairs",
+        "schema_hash",
+        "reject_layer",
+        "valid",
+        "model",
+    ] {
         assert_eq!(eval(note, "x").err, "", "{note}");
     }
 }
@@ -89,6 +117,9 @@ fn a_file_of_another_form_gets_one_message_with_the_cause() {
         ("/* An order */ {\"type\": \"object\"}", "a comment"),
         ("```json\n{\"type\": \"object\"}\n```", "a Markdown fence"),
     ] {
-        Folder::new().with("a.json", schema).run("check --schema a.json", "{}").says(2, &["a.json:1", cause]);
+        Folder::new()
+            .with("a.json", schema)
+            .run("check --schema a.json", "{}")
+            .says(2, &["a.json:1", cause]);
     }
 }

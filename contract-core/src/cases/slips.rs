@@ -32,9 +32,9 @@ fn meant_key(key: &str) -> Option<&'static str> {
         "jsonschema" => Some("schema"),
         "except" | "excepted" => Some("expect"),
         word if word.starts_with("expect") => Some("expect"),
-        word => OPTIONAL_KEYS
-            .into_iter()
-            .find(|known| known.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(known, word) <= 1),
+        word => OPTIONAL_KEYS.into_iter().find(|known| {
+            known.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(known, word) <= 1
+        }),
     }
 }
 
@@ -48,7 +48,9 @@ pub(super) fn not_json(line: &str) -> CaseError {
         return CaseError::of_file(ARRAY);
     }
     if line == "{" {
-        return CaseError::of_file("this object is spread over several lines; write each row on one line");
+        return CaseError::of_file(
+            "this object is spread over several lines; write each row on one line",
+        );
     }
     if line.contains('\r') {
         return CaseError::of_row(
@@ -58,4 +60,5 @@ pub(super) fn not_json(line: &str) -> CaseError {
     CaseError::of_row("not valid JSON")
 }
 
-pub(super) const ARRAY: &str = "this is a JSON array; write one object on each line, as `jq -c '.[]'` does";
+pub(super) const ARRAY: &str =
+    "this is a JSON array; write one object on each line, as `jq -c '.[]'` does";

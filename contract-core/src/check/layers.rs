@@ -65,7 +65,10 @@ impl Check<'_> {
 
     /// Fails for what the envelope shows: the layers up to `truncation`.
     pub(crate) fn envelope(self, completion: &Completion) -> Result<(), Rejection> {
-        let reject = |fault| self.reject(fault, completion.raw()).with_refusal(completion.refusal());
+        let reject = |fault| {
+            self.reject(fault, completion.raw())
+                .with_refusal(completion.refusal())
+        };
         completion.fault().map(reject).map_or(Ok(()), Err)
     }
 
@@ -76,13 +79,19 @@ impl Check<'_> {
         self.envelope(completion)?;
         if completion.wants_tools() {
             let message = "the model called a tool, so its text is no final answer";
-            return Err(self.reject(Fault::new(Layer::Extract, "pending_call", message), completion.raw()));
+            return Err(self.reject(
+                Fault::new(Layer::Extract, "pending_call", message),
+                completion.raw(),
+            ));
         }
         self.options.extractor.reasoning = completion.reasoning();
         self.text(completion.raw())
     }
 
-    pub(crate) fn arguments<T: LlmContract>(mut self, arguments: &str) -> Result<Accepted<T>, Rejection> {
+    pub(crate) fn arguments<T: LlmContract>(
+        mut self,
+        arguments: &str,
+    ) -> Result<Accepted<T>, Rejection> {
         (self.options.extractor.mode, self.options.as_tool) = (Extract::Off, true);
         self.text(crate::provider::or_no_arguments(arguments))
     }
@@ -95,7 +104,8 @@ impl Check<'_> {
         let validate = move || {
             let mut walk = self.walk();
             walk.built = true;
-            self.domain(&value, None, walk).map_err(|fault| self.reject(fault, ""))?;
+            self.domain(&value, None, walk)
+                .map_err(|fault| self.reject(fault, ""))?;
             Ok(Accepted::new(value, Vec::new()))
         };
         // A value's depth cannot be measured, so there is room for the deepest that a check would give.
@@ -114,7 +124,8 @@ impl Check<'_> {
         {
             return verdict;
         }
-        self.in_full(reply).map_err(|fault| self.reject(fault, reply))
+        self.in_full(reply)
+            .map_err(|fault| self.reject(fault, reply))
     }
 
     /// The verdict, if `text` is sure to pass the layers before `domain`.
@@ -124,7 +135,8 @@ impl Check<'_> {
         text: &str,
         fail: impl FnOnce(Fault) -> E,
     ) -> Option<Result<Accepted<T>, E>> {
-        if T::__IS_TEXT || !self.options.one_pass || self.options.extractor.max_depth < fast::DEPTH {
+        if T::__IS_TEXT || !self.options.one_pass || self.options.extractor.max_depth < fast::DEPTH
+        {
             return None;
         }
         fast::read(self.contract.plan(), text, |value, text| {
@@ -150,24 +162,35 @@ impl Check<'_> {
             return self.parsed(&whole, doc);
         }
         let answer = self.options.extractor.find(reply, self.contract.root())?;
-        let checked = self.one_pass(&answer.text, |fault| fault).unwrap_or_else(|| {
-            let doc = Doc::parse(&answer.text, max_depth).map_err(|stop| answer.unparsed(stop, max_depth))?;
-            self.parsed::<T>(&answer, doc)
-        });
+        let checked = self
+            .one_pass(&answer.text, |fault| fault)
+            .unwrap_or_else(|| {
+                let doc = Doc::parse(&answer.text, max_depth)
+                    .map_err(|stop| answer.unparsed(stop, max_depth))?;
+                self.parsed::<T>(&answer, doc)
+            });
         match checked {
             Ok(accepted) => Ok(Accepted::new(accepted.into_inner(), answer.repairs)),
-            Err(fault) => Err(Fault { repairs: answer.repairs, ..fault }),
+            Err(fault) => Err(Fault {
+                repairs: answer.repairs,
+                ..fault
+            }),
         }
     }
 
     /// The layers from `parse` on, with the stack that the type needs for a value of this depth.
-    fn parsed<T: LlmContract>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
+    fn parsed<T: LlmContract>(
+        self,
+        answer: &Answer<'_>,
+        doc: Doc<'_>,
+    ) -> Result<Accepted<T>, Fault> {
         if !self.contract.is_derived() {
             return self.read(answer, doc);
         }
         let room = self.contract.plan().load.stack(doc.depth());
-        let verdict =
-            stack::with_room(room, || brake::within_limit(answer.text.len(), || self.read(answer, doc)));
+        let verdict = stack::with_room(room, || {
+            brake::within_limit(answer.text.len(), || self.read(answer, doc))
+        });
         verdict.unwrap_or_else(|| Err(respell::too_complex()))
     }
 
@@ -185,7 +208,10 @@ impl Check<'_> {
         self.judge(doc.root())?;
         let value = T::__read(De(doc.root())).map_err(|error| {
             let path = doc.root().path_to(error.offset.unwrap_or(0), &Path::Root);
-            Fault::one(Layer::Schema, respell::refused(&Path::Root, &error.message).under(&path))
+            Fault::one(
+                Layer::Schema,
+                respell::refused(&Path::Root, &error.message).under(&path),
+            )
         })?;
         self.domain(&value, respelled.as_deref(), walk)?;
         Ok(Accepted::new(value, Vec::new()))
@@ -193,7 +219,9 @@ impl Check<'_> {
 
     /// The answer as the contract's own JSON; `None` if it can only be that already.
     fn respell(self, answer: Item<'_>, walk: &mut Walk<'_>) -> Result<Option<String>, Fault> {
-        let Options { sent_as, as_tool, .. } = self.options;
+        let Options {
+            sent_as, as_tool, ..
+        } = self.options;
         let derived = self.contract.is_derived();
         let sent = sent_as
             .or((as_tool && !derived).then_some(Dialect::Plain))
@@ -201,9 +229,16 @@ impl Check<'_> {
         if sent.is_none() && !derived {
             return Ok(None);
         }
-        let sent = sent.map(|sent| Spellings { wrapper: sent.wrapper || as_tool, ..sent });
+        let sent = sent.map(|sent| Spellings {
+            wrapper: sent.wrapper || as_tool,
+            ..sent
+        });
         let mut reader = Reader::new(self.contract.shape(), sent, walk);
-        let growth = if derived { self.contract.plan().growth } else { Growth::WithSize };
+        let growth = if derived {
+            self.contract.plan().growth
+        } else {
+            Growth::WithSize
+        };
         reader.answer(answer, growth)?;
         if !derived
             && reader.doubts_a_null()
@@ -225,7 +260,10 @@ impl Check<'_> {
     /// The answer with each `null` left as a value, if the schema takes it so.
     fn keeping_nulls(self, answer: Item<'_>, sent: Option<Spellings>) -> Option<String> {
         let mut walk = self.walk();
-        let sent = sent.map(|sent| Spellings { nulls: false, ..sent });
+        let sent = sent.map(|sent| Spellings {
+            nulls: false,
+            ..sent
+        });
         let mut reader = Reader::new(self.contract.shape(), sent, &mut walk);
         reader.answer(answer, Growth::WithSize).ok()?;
         let doc = Doc::trusted(&reader.out)?;
@@ -237,14 +275,20 @@ impl Check<'_> {
 
     fn judge(self, value: Item<'_>) -> Result<(), Fault> {
         let judge = self.contract.judge().as_ref();
-        let judge = judge.map_err(|error| Fault::new(Layer::Schema, "bad_schema", error.to_string()))?;
+        let judge =
+            judge.map_err(|error| Fault::new(Layer::Schema, "bad_schema", error.to_string()))?;
         let mut findings = Findings::new(self.options.max_violations);
         judge.judge(value, &mut findings);
         Fault::unless_clean(Layer::Schema, findings)
     }
 
     #[inline]
-    fn domain<T: LlmContract>(self, value: &T, text: Option<&str>, earlier: Walk<'_>) -> Result<(), Fault> {
+    fn domain<T: LlmContract>(
+        self,
+        value: &T,
+        text: Option<&str>,
+        earlier: Walk<'_>,
+    ) -> Result<(), Fault> {
         let mut walk = self.walk();
         walk.text = text;
         walk.built = earlier.built;

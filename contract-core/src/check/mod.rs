@@ -50,14 +50,24 @@ impl Contract {
     /// # Errors
     /// The first layer that fails, with all that it found.
     pub fn check(&self, reply: &str) -> Result<Accepted<Json>, Rejection> {
-        Check { contract: self, options: Options::default(), context: &() }.text(reply)
+        Check {
+            contract: self,
+            options: Options::default(),
+            context: &(),
+        }
+        .text(reply)
     }
 }
 
 impl<T> Checker<T> {
     #[inline]
     pub(crate) fn of(contract: Cow<'static, Contract>) -> Self {
-        Self { contract, options: Options::default(), context: &(), value: PhantomData }
+        Self {
+            contract,
+            options: Options::default(),
+            context: &(),
+            value: PhantomData,
+        }
     }
 }
 
@@ -104,7 +114,12 @@ impl<T, P> Checker<T, P> {
 
     /// Gives the invariants their `ctx`: a reference, or an `Arc` for a checker that is kept.
     pub fn context<Q: Deref>(self, context: Q) -> Checker<T, Q> {
-        Checker { contract: self.contract, options: self.options, context, value: PhantomData }
+        Checker {
+            contract: self.contract,
+            options: self.options,
+            context,
+            value: PhantomData,
+        }
     }
 
     /// The hash of the schema that replies are checked against.
@@ -116,7 +131,11 @@ impl<T, P> Checker<T, P> {
 impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
     #[inline]
     pub(crate) fn run(&self) -> Check<'_> {
-        Check { contract: &self.contract, options: self.options, context: &*self.context }
+        Check {
+            contract: &self.contract,
+            options: self.options,
+            context: &*self.context,
+        }
     }
 
     /// Takes a reply's text through every layer from `empty` on.
@@ -169,6 +188,8 @@ impl<T, P: Clone> Clone for Checker<T, P> {
 
 impl<T, P> fmt::Debug for Checker<T, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Checker").field("schema_hash", &self.schema_hash()).finish_non_exhaustive()
+        f.debug_struct("Checker")
+            .field("schema_hash", &self.schema_hash())
+            .finish_non_exhaustive()
     }
 }

@@ -21,8 +21,15 @@ pub(super) fn write(
 ) {
     let mut rules = Vec::new();
     let mut constraints = node.keywords.clone();
-    if let Kind::Array { length: Some(length), .. } = node.kind {
-        constraints.extend([("minItems".to_owned(), length.into()), ("maxItems".to_owned(), length.into())]);
+    if let Kind::Array {
+        length: Some(length),
+        ..
+    } = node.kind
+    {
+        constraints.extend([
+            ("minItems".to_owned(), length.into()),
+            ("maxItems".to_owned(), length.into()),
+        ]);
     }
     if profile.tells {
         constraints.extend_from_slice(&node.hints);
@@ -36,7 +43,9 @@ pub(super) fn write(
         // The count of a map's entries is that of the list that spells it.
         if out.get("type").is_some_and(|name| name == "array") && keyword.ends_with("Properties") {
             keyword = keyword.replace("Properties", "Items");
-        } else if let (Value::String(text), "pattern", false) = (&value, &*keyword, profile.is_complete()) {
+        } else if let (Value::String(text), "pattern", false) =
+            (&value, &*keyword, profile.is_complete())
+        {
             value = pattern::ascii(text).into();
         }
         if out.get(&keyword) == Some(&value) {
@@ -45,21 +54,35 @@ pub(super) fn write(
             out.insert(keyword, value);
         } else if !profile.tells {
             let all = out.entry("allOf").or_insert_with(|| json!([]));
-            all.as_array_mut().into_iter().for_each(|all| all.push(json!({ &keyword: value })));
+            all.as_array_mut()
+                .into_iter()
+                .for_each(|all| all.push(json!({ &keyword: value })));
         } else {
-            rules.push(in_words(&own_keyword, &value).unwrap_or_else(|| format!("{keyword}: {value}")));
+            rules.push(
+                in_words(&own_keyword, &value).unwrap_or_else(|| format!("{keyword}: {value}")),
+            );
         }
     }
     if !profile.tells {
         return;
     }
     rules.extend_from_slice(&node.notes);
-    findings.extend(rules.iter().map(|rule| Finding::new(Severity::Described, path, rule, None)));
+    findings.extend(
+        rules
+            .iter()
+            .map(|rule| Finding::new(Severity::Described, path, rule, None)),
+    );
     let mut lines = Vec::from_iter(node.description.clone());
-    lines.extend(out.get("description").and_then(Value::as_str).map(str::to_owned));
+    lines.extend(
+        out.get("description")
+            .and_then(Value::as_str)
+            .map(str::to_owned),
+    );
     if let Kind::Enum(choices) = &node.kind {
         lines.extend(
-            choices.iter().filter_map(|choice| Some(format!("{}: {}", choice.value, choice.description?))),
+            choices
+                .iter()
+                .filter_map(|choice| Some(format!("{}: {}", choice.value, choice.description?))),
         );
     }
     lines.extend((!rules.is_empty()).then(|| format!("Rules: {}", rules.join("; "))));
@@ -80,14 +103,28 @@ fn type_bounds(
     findings: &mut Vec<Finding>,
 ) {
     let ends = [
-        ("minimum", i64::try_from(ints.min).ok().map(Value::from), ints.min.unsigned_abs()),
-        ("maximum", u64::try_from(ints.max).ok().map(Value::from), ints.max),
+        (
+            "minimum",
+            i64::try_from(ints.min).ok().map(Value::from),
+            ints.min.unsigned_abs(),
+        ),
+        (
+            "maximum",
+            u64::try_from(ints.max).ok().map(Value::from),
+            ints.max,
+        ),
     ];
     let mut unsaid = false;
     for (keyword, bound, size) in ends {
-        let inside =
-            |value: &Value| value.as_f64().is_some_and(|n| n >= ints.min as f64 && n <= ints.max as f64);
-        if to.iter().any(|(name, value)| name.to_lowercase().ends_with(keyword) && inside(value)) {
+        let inside = |value: &Value| {
+            value
+                .as_f64()
+                .is_some_and(|n| n >= ints.min as f64 && n <= ints.max as f64)
+        };
+        if to
+            .iter()
+            .any(|(name, value)| name.to_lowercase().ends_with(keyword) && inside(value))
+        {
             continue;
         }
         let integer = Map::from_iter([("type".to_owned(), "integer".into())]);
@@ -99,8 +136,10 @@ fn type_bounds(
         }
     }
     if unsaid {
-        let note =
-            format!("the check also holds the integer to its type's range, {} to {}", ints.min, ints.max);
+        let note = format!(
+            "the check also holds the integer to its type's range, {} to {}",
+            ints.min, ints.max
+        );
         findings.push(Finding::new(Severity::Note, path, &note, None));
     }
 }
@@ -113,19 +152,26 @@ fn key_rules(
     to: &mut Vec<(String, Value)>,
     rules: &mut Vec<String>,
 ) {
-    let Kind::Object(object) = &node.kind else { return };
-    let Rest::Entries(entry) = &object.rest else { return };
+    let Kind::Object(object) = &node.kind else {
+        return;
+    };
+    let Rest::Entries(entry) = &object.rest else {
+        return;
+    };
     if profile.spellings.entries {
         return rules.push("must not repeat a key".to_owned());
     }
     let key = shape.resolve(&entry.0);
     let mut keywords: Map<_, _> = key.keywords.iter().chain(&key.hints).cloned().collect();
     match &key.kind {
-        Kind::Enum(choices) => {
-            drop(keywords.insert("enum".to_owned(), choices.iter().map(|c| c.value.clone()).collect()))
-        }
+        Kind::Enum(choices) => drop(keywords.insert(
+            "enum".to_owned(),
+            choices.iter().map(|c| c.value.clone()).collect(),
+        )),
         Kind::Integer(ints) => {
-            rules.extend(ints.map(|ints| format!("keys are integers from {} to {}", ints.min, ints.max)));
+            rules.extend(
+                ints.map(|ints| format!("keys are integers from {} to {}", ints.min, ints.max)),
+            );
             keywords = Map::from_iter([("pattern".to_owned(), "^(0|-?[1-9][0-9]*)$".into())]);
         }
         _ => {}
@@ -135,7 +181,9 @@ fn key_rules(
         to.push(("propertyNames".to_owned(), keywords.into()));
     } else if !matches!(key.kind, Kind::Integer(_)) {
         rules.extend(
-            keywords.iter().filter_map(|(name, value)| Some(format!("keys: {}", in_words(name, value)?))),
+            keywords
+                .iter()
+                .filter_map(|(name, value)| Some(format!("keys: {}", in_words(name, value)?))),
         );
     }
 }
@@ -153,13 +201,26 @@ fn tightest(constraints: Vec<(String, Value)>) -> Vec<(String, Value)> {
         }
     }
     // Draft 4's `exclusiveMinimum: true` makes the bound beside it exclusive.
-    for (flag, bound) in [("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")] {
-        if let Some(at) = kept.iter().position(|(name, value)| name == flag && *value == true) {
+    for (flag, bound) in [
+        ("exclusiveMinimum", "minimum"),
+        ("exclusiveMaximum", "maximum"),
+    ] {
+        if let Some(at) = kept
+            .iter()
+            .position(|(name, value)| name == flag && *value == true)
+        {
             kept.remove(at);
-            kept.iter_mut().filter(|(name, _)| name == bound).for_each(|(name, _)| *name = flag.to_owned());
+            kept.iter_mut()
+                .filter(|(name, _)| name == bound)
+                .for_each(|(name, _)| *name = flag.to_owned());
         }
     }
-    kept.sort_by_key(|(name, _)| (name.ends_with("Length"), name.to_lowercase().contains("max")));
+    kept.sort_by_key(|(name, _)| {
+        (
+            name.ends_with("Length"),
+            name.to_lowercase().contains("max"),
+        )
+    });
     kept
 }
 
@@ -170,13 +231,18 @@ fn carries(profile: &Profile, keyword: &str, value: &Value, schema: &Map<String,
         return keyword != "pattern" || !profile.tells || pattern::is_within(text, Syntax::Ecma);
     };
     // Beside `anyOf`, `$ref` or `enum`, a constraint is refused or ignored.
-    let Some(kind) = schema.get("type").and_then(Value::as_str).filter(|_| !schema.contains_key("enum"))
+    let Some(kind) = schema
+        .get("type")
+        .and_then(Value::as_str)
+        .filter(|_| !schema.contains_key("enum"))
     else {
         return false;
     };
-    let alone =
-        !profile.one_string_rule || !(schema.contains_key("pattern") || schema.contains_key("format"));
-    let count = value.as_u64().is_some_and(|count| count <= profile.max_count);
+    let alone = !profile.one_string_rule
+        || !(schema.contains_key("pattern") || schema.contains_key("format"));
+    let count = value
+        .as_u64()
+        .is_some_and(|count| count <= profile.max_count);
     keywords.contains(&keyword)
         && match keyword {
             "pattern" => kind == "string" && alone && pattern::is_within(text, profile.patterns),

@@ -49,7 +49,11 @@ pub(super) fn looping(shape: &Shape, edges: impl Fn(&Node) -> Vec<usize>) -> Vec
             }
         }
     }
-    let on_loop = |def: usize| edges[def].iter().any(|&next| group_of[next] == group_of[def]);
+    let on_loop = |def: usize| {
+        edges[def]
+            .iter()
+            .any(|&next| group_of[next] == group_of[def])
+    };
     (0..edges.len()).map(on_loop).collect()
 }
 
@@ -81,14 +85,18 @@ fn finishing_order(edges: &[Vec<usize>]) -> Vec<usize> {
 pub(super) fn inescapable(shape: &Shape, node: &Node) -> Vec<usize> {
     match &node.kind {
         Kind::Ref(def) => vec![*def],
-        Kind::Tuple(nodes) | Kind::Union(nodes) => {
-            nodes.iter().flat_map(|node| inescapable(shape, node)).collect()
-        }
+        Kind::Tuple(nodes) | Kind::Union(nodes) => nodes
+            .iter()
+            .flat_map(|node| inescapable(shape, node))
+            .collect(),
         Kind::Object(object) => {
             let props = object.props.iter();
-            let needed =
-                props.filter(|p| p.presence == Presence::Required && !shape.takes(&p.node, json::Kind::Null));
-            needed.flat_map(|prop| inescapable(shape, &prop.node)).collect()
+            let needed = props.filter(|p| {
+                p.presence == Presence::Required && !shape.takes(&p.node, json::Kind::Null)
+            });
+            needed
+                .flat_map(|prop| inescapable(shape, &prop.node))
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -96,7 +104,13 @@ pub(super) fn inescapable(shape: &Shape, node: &Node) -> Vec<usize> {
 
 /// `name` with only the characters that every provider takes in the name of a schema, a tool or a definition.
 pub(crate) fn safe_name(name: &str) -> String {
-    let safe = name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
+    let safe = name.chars().map(|c| {
+        if c.is_ascii_alphanumeric() || c == '-' {
+            c
+        } else {
+            '_'
+        }
+    });
     let start = (!name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')).then_some('_');
     start.into_iter().chain(safe).take(64).collect()
 }

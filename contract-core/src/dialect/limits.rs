@@ -43,14 +43,29 @@ impl Counts {
     }
 
     fn visit(&mut self, schema: &Value, path: &str, depth: usize) {
-        let characters: usize =
-            list(schema, "enum").iter().filter_map(Value::as_str).map(|text| text.chars().count()).sum();
+        let characters: usize = list(schema, "enum")
+            .iter()
+            .filter_map(Value::as_str)
+            .map(|text| text.chars().count())
+            .sum();
         self.enum_values += list(schema, "enum").len();
         self.characters += characters;
-        self.long_enum.raise(if list(schema, "enum").len() > 250 { characters } else { 0 }, path);
+        self.long_enum.raise(
+            if list(schema, "enum").len() > 250 {
+                characters
+            } else {
+                0
+            },
+            path,
+        );
         if let Some(properties) = schema["properties"].as_object() {
-            let optional = properties.len().saturating_sub(list(schema, "required").len());
-            let unions = properties.values().filter(|schema| schema.get("anyOf").is_some()).count();
+            let optional = properties
+                .len()
+                .saturating_sub(list(schema, "required").len());
+            let unions = properties
+                .values()
+                .filter(|schema| schema.get("anyOf").is_some())
+                .count();
             self.properties += properties.len();
             self.optional += optional;
             self.depth.raise(depth + 1, path);
@@ -66,7 +81,9 @@ impl Counts {
             }
         }
         self.unions += usize::from(!list(schema, "anyOf").is_empty());
-        list(schema, "anyOf").iter().for_each(|branch| self.visit(branch, path, depth));
+        list(schema, "anyOf")
+            .iter()
+            .for_each(|branch| self.visit(branch, path, depth));
         if let Some(items) = schema.get("items") {
             self.visit(items, &format!("{path}[*]"), depth);
         }
@@ -77,13 +94,34 @@ impl Counts {
         let total = |name, used, max, fix| (LimitUse { name, used, max }, "$", fix);
         let split = "split the contract over several requests";
         let require = "make some fields required";
-        let peaks = [&self.depth, &self.long_enum, &self.optional_in_one, &self.unions_in_one];
-        let [depth, long_enum, optional, unions] = peaks
-            .map(|peak| move |name, max, fix| (LimitUse { name, used: peak.0, max }, peak.1.as_str(), fix));
+        let peaks = [
+            &self.depth,
+            &self.long_enum,
+            &self.optional_in_one,
+            &self.unions_in_one,
+        ];
+        let [depth, long_enum, optional, unions] = peaks.map(|peak| {
+            move |name, max, fix| {
+                (
+                    LimitUse {
+                        name,
+                        used: peak.0,
+                        max,
+                    },
+                    peak.1.as_str(),
+                    fix,
+                )
+            }
+        });
         let azure = dialect == Dialect::Azure;
         match dialect {
             Dialect::OpenAi | Dialect::Azure => vec![
-                total("properties", self.properties, if azure { 100 } else { 5000 }, split),
+                total(
+                    "properties",
+                    self.properties,
+                    if azure { 100 } else { 5000 },
+                    split,
+                ),
                 depth(
                     "levels of nesting",
                     if azure { 5 } else { 10 },
@@ -95,8 +133,17 @@ impl Counts {
                     1000,
                     "ask for a string, and look it up in an invariant",
                 ),
-                total("characters in names and enum values", self.characters, 120_000, "shorten them"),
-                long_enum("characters in one enum of over 250 values", 15_000, "shorten them"),
+                total(
+                    "characters in names and enum values",
+                    self.characters,
+                    120_000,
+                    "shorten them",
+                ),
+                long_enum(
+                    "characters in one enum of over 250 values",
+                    15_000,
+                    "shorten them",
+                ),
             ],
             // The limits for one object are not documented: one more than each failed as "too complex".
             Dialect::Anthropic => vec![
@@ -111,26 +158,50 @@ impl Counts {
 }
 
 fn is_name(name: &str, marks: &str, max: usize) -> bool {
-    (1..=max).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+    (1..=max).contains(&name.len())
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
 }
 
 fn exceeded(limit: &LimitUse, dialect: Dialect) -> String {
-    format!("{} {} pass {dialect}'s limit of {}", limit.used, limit.name, limit.max)
+    format!(
+        "{} {} pass {dialect}'s limit of {}",
+        limit.used, limit.name, limit.max
+    )
 }
 
 const ODD_KEY: &str =
     "in a tool, anthropic takes only property names of 1 to 64 letters, digits, `_`, `.` and `-`";
 
 /// How much of each limit `schema` uses. One that it passes is added to `findings`.
-pub(super) fn measure(schema: &Value, dialect: Dialect, findings: &mut Vec<Finding>) -> Vec<LimitUse> {
+pub(super) fn measure(
+    schema: &Value,
+    dialect: Dialect,
+    findings: &mut Vec<Finding>,
+) -> Vec<LimitUse> {
     let mut counts = Counts::default();
     counts.add(schema);
-    if let Some(path) = counts.odd_key.as_ref().filter(|_| dialect == Dialect::Anthropic) {
-        findings.push(Finding::new(Severity::Warning, path, ODD_KEY, Some("rename it")));
+    if let Some(path) = counts
+        .odd_key
+        .as_ref()
+        .filter(|_| dialect == Dialect::Anthropic)
+    {
+        findings.push(Finding::new(
+            Severity::Warning,
+            path,
+            ODD_KEY,
+            Some("rename it"),
+        ));
     }
     let limits = counts.against(dialect);
     for (limit, path, fix) in limits.iter().filter(|(limit, ..)| limit.is_exceeded()) {
-        findings.push(Finding::new(Severity::Refused, path, &exceeded(limit, dialect), Some(fix)));
+        findings.push(Finding::new(
+            Severity::Refused,
+            path,
+            &exceeded(limit, dialect),
+            Some(fix),
+        ));
     }
     limits.into_iter().map(|(limit, ..)| limit).collect()
 }
@@ -143,10 +214,11 @@ pub(crate) fn check_tool(name: &str, schema: &Value, dialect: Dialect) -> Result
         Dialect::Mcp | Dialect::Plain => ("_.-", 128),
         _ => ("_-", 64),
     };
-    let starts_well =
-        dialect != Dialect::Gemini || name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+    let starts_well = dialect != Dialect::Gemini
+        || name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
     if !is_name(name, marks, max) || !starts_well {
-        let fix = format!("start with a letter, and use at most {max} letters, digits and `{marks}`");
+        let fix =
+            format!("start with a letter, and use at most {max} letters, digits and `{marks}`");
         return Err(SchemaError::new(
             "$",
             format!("{dialect} does not take the tool name {}", quoted(name)),
@@ -156,7 +228,9 @@ pub(crate) fn check_tool(name: &str, schema: &Value, dialect: Dialect) -> Result
     let mut counts = Counts::default();
     counts.add(schema);
     let odd_key = counts.odd_key.filter(|_| dialect == Dialect::Anthropic);
-    odd_key.map_or(Ok(()), |path| Err(SchemaError::new(path, ODD_KEY, "rename it")))
+    odd_key.map_or(Ok(()), |path| {
+        Err(SchemaError::new(path, ODD_KEY, "rename it"))
+    })
 }
 
 /// Holds all the strict schemas of one request to the limits that they share.
@@ -169,11 +243,26 @@ pub(crate) fn check_request(
         return Ok(());
     }
     let mut counts = Counts::default();
-    tools.iter().chain(answer).for_each(|schema| counts.add(schema));
-    let tools = LimitUse { name: "strict tools", used: tools.len(), max: 20 };
-    let mut limits = counts.against(dialect).into_iter().map(|(limit, ..)| limit).chain([tools]);
+    tools
+        .iter()
+        .chain(answer)
+        .for_each(|schema| counts.add(schema));
+    let tools = LimitUse {
+        name: "strict tools",
+        used: tools.len(),
+        max: 20,
+    };
+    let mut limits = counts
+        .against(dialect)
+        .into_iter()
+        .map(|(limit, ..)| limit)
+        .chain([tools]);
     limits.find(LimitUse::is_exceeded).map_or(Ok(()), |limit| {
         let problem = format!("over the whole request, {}", exceeded(&limit, dialect));
-        Err(SchemaError::new("$", problem, "offer fewer tools at a time, or make more fields required"))
+        Err(SchemaError::new(
+            "$",
+            problem,
+            "offer fewer tools at a time, or make more fields required",
+        ))
     })
 }

@@ -36,22 +36,46 @@ impl Lint {
 
     /// Nothing is refused, and there is no warning.
     pub fn is_ok(&self) -> bool {
-        self.findings.iter().all(|finding| finding.severity > Severity::Warning)
+        self.findings
+            .iter()
+            .all(|finding| finding.severity > Severity::Warning)
     }
 
     pub(crate) fn error(&self) -> Option<SchemaError> {
-        let refused = self.findings.iter().find(|finding| finding.severity == Severity::Refused)?;
-        Some(SchemaError::new(&refused.path, &refused.message, refused.fix.clone().unwrap_or_default()))
+        let refused = self
+            .findings
+            .iter()
+            .find(|finding| finding.severity == Severity::Refused)?;
+        Some(SchemaError::new(
+            &refused.path,
+            &refused.message,
+            refused.fix.clone().unwrap_or_default(),
+        ))
     }
 }
 
 impl fmt::Display for Lint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.dialect, if self.error().is_some() { "refused" } else { "accepted" })?;
-        self.findings.iter().try_for_each(|finding| write!(f, "\n  {finding}"))?;
-        self.limits
+        write!(
+            f,
+            "{}: {}",
+            self.dialect,
+            if self.error().is_some() {
+                "refused"
+            } else {
+                "accepted"
+            }
+        )?;
+        self.findings
             .iter()
-            .try_for_each(|limit| write!(f, "\n  limit: {} of {} {}", limit.used, limit.max, limit.name))
+            .try_for_each(|finding| write!(f, "\n  {finding}"))?;
+        self.limits.iter().try_for_each(|limit| {
+            write!(
+                f,
+                "\n  limit: {} of {} {}",
+                limit.used, limit.max, limit.name
+            )
+        })
     }
 }
 
@@ -86,7 +110,12 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn new(severity: Severity, path: &str, message: &str, fix: Option<&str>) -> Self {
-        Self { severity, path: path.to_owned(), message: message.to_owned(), fix: fix.map(str::to_owned) }
+        Self {
+            severity,
+            path: path.to_owned(),
+            message: message.to_owned(),
+            fix: fix.map(str::to_owned),
+        }
     }
 }
 
@@ -98,8 +127,15 @@ impl fmt::Display for Finding {
             Severity::Described => "in description",
             Severity::Note => "note",
         };
-        write!(f, "{label}: {}: {}", excerpt(&self.path, 300), excerpt(&self.message, 300))?;
-        self.fix.iter().try_for_each(|fix| write!(f, "; {}", excerpt(fix, 300)))
+        write!(
+            f,
+            "{label}: {}: {}",
+            excerpt(&self.path, 300),
+            excerpt(&self.message, 300)
+        )?;
+        self.fix
+            .iter()
+            .try_for_each(|fix| write!(f, "; {}", excerpt(fix, 300)))
     }
 }
 

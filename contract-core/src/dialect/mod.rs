@@ -97,12 +97,21 @@ pub(crate) fn translate(shape: &Shape, dialect: Dialect, as_tool: bool) -> (Valu
     let attempt = |inline| {
         let (schema, mut findings) = write::write(shape, profile, as_tool, inline);
         let limits = limits::measure(&schema, dialect, &mut findings);
-        (schema, Lint { dialect, findings, limits })
+        (
+            schema,
+            Lint {
+                dialect,
+                findings,
+                limits,
+            },
+        )
     };
     let mut written = attempt(true);
     // Depth is counted within each definition, so a deep type may fit once its parts have their own.
     if written.1.limits.iter().any(LimitUse::is_exceeded) {
-        written = Some(attempt(false)).filter(|(_, lint)| lint.error().is_none()).unwrap_or(written);
+        written = Some(attempt(false))
+            .filter(|(_, lint)| lint.error().is_none())
+            .unwrap_or(written);
     }
     advice::advise(shape, dialect, &mut written.1.findings);
     written

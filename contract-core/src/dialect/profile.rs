@@ -55,7 +55,12 @@ pub(crate) struct Profile {
     pub(super) tells: bool,
 }
 
-const OWN: Spellings = Spellings { nulls: false, entries: false, numbered: false, wrapper: false };
+const OWN: Spellings = Spellings {
+    nulls: false,
+    entries: false,
+    numbered: false,
+    wrapper: false,
+};
 
 const PLAIN: Profile = Profile {
     name: "plain",
@@ -73,13 +78,28 @@ const PLAIN: Profile = Profile {
     tells: true,
 };
 
-pub(super) const JUDGE: Profile = Profile { tells: false, ..PLAIN };
+pub(super) const JUDGE: Profile = Profile {
+    tells: false,
+    ..PLAIN
+};
 
-const MCP: Profile = Profile { name: "mcp", spellings: Spellings { wrapper: true, ..OWN }, ..PLAIN };
+const MCP: Profile = Profile {
+    name: "mcp",
+    spellings: Spellings {
+        wrapper: true,
+        ..OWN
+    },
+    ..PLAIN
+};
 
 const OPENAI: Profile = Profile {
     name: "openai",
-    spellings: Spellings { nulls: true, entries: true, numbered: true, wrapper: true },
+    spellings: Spellings {
+        nulls: true,
+        entries: true,
+        numbered: true,
+        wrapper: true,
+    },
     any: AnyValue::Refused,
     keywords: Some(&[
         "minimum",
@@ -92,28 +112,59 @@ const OPENAI: Profile = Profile {
         "minItems",
         "maxItems",
     ]),
-    formats: &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"],
+    formats: &[
+        "date-time",
+        "time",
+        "date",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+    ],
     patterns: Syntax::Regular,
     described_refs: false,
     ..PLAIN
 };
 
-const AZURE: Profile = Profile { name: "azure", keywords: Some(&[]), ..OPENAI };
+const AZURE: Profile = Profile {
+    name: "azure",
+    keywords: Some(&[]),
+    ..OPENAI
+};
 
 const ANTHROPIC: Profile = Profile {
     name: "anthropic",
-    spellings: Spellings { nulls: false, ..OPENAI.spellings },
+    spellings: Spellings {
+        nulls: false,
+        ..OPENAI.spellings
+    },
     any: AnyValue::Refused,
     recursion: Recursion::Refused,
     keywords: Some(&["pattern", "format", "minItems"]),
-    formats: &["date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid", "uri"],
+    formats: &[
+        "date-time",
+        "time",
+        "date",
+        "duration",
+        "email",
+        "hostname",
+        "ipv4",
+        "ipv6",
+        "uuid",
+        "uri",
+    ],
     patterns: Syntax::Simple,
     max_count: 1,
     spares_unions: true,
     ..PLAIN
 };
 
-const BEDROCK: Profile = Profile { name: "bedrock", ..ANTHROPIC };
+const BEDROCK: Profile = Profile {
+    name: "bedrock",
+    ..ANTHROPIC
+};
 
 const GEMINI: Profile = Profile {
     name: "gemini",
@@ -129,7 +180,10 @@ const GEMINI: Profile = Profile {
 
 const LLAMA_CPP: Profile = Profile {
     name: "llama-cpp",
-    spellings: Spellings { numbered: true, ..OWN },
+    spellings: Spellings {
+        numbered: true,
+        ..OWN
+    },
     any: AnyValue::Spelled,
     keywords: Some(&[
         "minimum",
@@ -152,7 +206,10 @@ const LLAMA_CPP: Profile = Profile {
     ..PLAIN
 };
 
-const OLLAMA: Profile = Profile { name: "ollama", ..LLAMA_CPP };
+const OLLAMA: Profile = Profile {
+    name: "ollama",
+    ..LLAMA_CPP
+};
 
 const VLLM: Profile = Profile {
     name: "vllm",

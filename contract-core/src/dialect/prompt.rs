@@ -22,11 +22,19 @@ pub(crate) fn prompt(schema: &Value) -> String {
 
 fn sketch(schema: &Value, depth: usize) -> String {
     let joined = |keyword, by: &str, each: &dyn Fn(&Value) -> String| {
-        list(schema, keyword).iter().map(each).collect::<Vec<_>>().join(by)
+        list(schema, keyword)
+            .iter()
+            .map(each)
+            .collect::<Vec<_>>()
+            .join(by)
     };
     let inner = |schema: &Value| match remarks(schema) {
         remarks if remarks.is_empty() => sketch(schema, depth),
-        remarks => format!("{} /* {} */", sketch(schema, depth), remarks.replace("*/", "* /")),
+        remarks => format!(
+            "{} /* {} */",
+            sketch(schema, depth),
+            remarks.replace("*/", "* /")
+        ),
     };
     match schema["type"].as_str() {
         _ if schema.get("enum").is_some() => joined("enum", " | ", &Value::to_string),
@@ -37,22 +45,40 @@ fn sketch(schema: &Value, depth: usize) -> String {
         Some("array") => format!("[{}, ...]", inner(&schema["items"])),
         Some("object") => {
             let required: HashSet<_> = list(schema, "required").iter().collect();
-            let named = schema["properties"].as_object().into_iter().flatten().map(|(name, value)| {
-                let name = Value::from(name.as_str());
-                (format!("{name}{}", if required.contains(&name) { "" } else { "?" }), value)
-            });
-            let others = schema.get("additionalProperties").filter(|others| **others != false);
+            let named =
+                schema["properties"]
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(|(name, value)| {
+                        let name = Value::from(name.as_str());
+                        (
+                            format!("{name}{}", if required.contains(&name) { "" } else { "?" }),
+                            value,
+                        )
+                    });
+            let others = schema
+                .get("additionalProperties")
+                .filter(|others| **others != false);
             let indent = "  ".repeat(depth);
-            let line =
-                |(key, value)| format!("{indent}  {key}: {},{}\n", sketch(value, depth + 1), comment(value));
-            let lines: String =
-                named.chain(others.map(|value| ("<any key>".to_owned(), value))).map(line).collect();
+            let line = |(key, value)| {
+                format!(
+                    "{indent}  {key}: {},{}\n",
+                    sketch(value, depth + 1),
+                    comment(value)
+                )
+            };
+            let lines: String = named
+                .chain(others.map(|value| ("<any key>".to_owned(), value)))
+                .map(line)
+                .collect();
             format!("{{\n{lines}{indent}}}")
         }
         Some(name) => name.to_owned(),
-        None => {
-            schema["$ref"].as_str().map_or("any", |target| target.trim_start_matches("#/$defs/")).to_owned()
-        }
+        None => schema["$ref"]
+            .as_str()
+            .map_or("any", |target| target.trim_start_matches("#/$defs/"))
+            .to_owned(),
     }
 }
 
@@ -79,16 +105,19 @@ fn remarks(schema: &Value) -> String {
     ];
     let wide = |name: &str, value: &Value| {
         name.ends_with("imum")
-            && value
-                .as_f64()
-                .is_some_and(|n| n.abs() >= 2_147_483_647.0 && (n.abs() + 1.0).log2().fract() < 1e-9)
+            && value.as_f64().is_some_and(|n| {
+                n.abs() >= 2_147_483_647.0 && (n.abs() + 1.0).log2().fract() < 1e-9
+            })
     };
     let keywords = schema.as_object().into_iter().flatten();
     let remark = |(name, value): (&String, &Value)| match value {
-        Value::String(text) if name == "description" => text.split_whitespace().collect::<Vec<_>>().join(" "),
+        Value::String(text) if name == "description" => {
+            text.split_whitespace().collect::<Vec<_>>().join(" ")
+        }
         _ => in_words(name, value).unwrap_or_else(|| format!("{name}: {value}")),
     };
     // The bounds of a wide integer type tell a model nothing.
-    let remarks = keywords.filter(|(name, value)| !SHOWN.contains(&name.as_str()) && !wide(name, value));
+    let remarks =
+        keywords.filter(|(name, value)| !SHOWN.contains(&name.as_str()) && !wide(name, value));
     remarks.map(remark).collect::<Vec<_>>().join("; ")
 }

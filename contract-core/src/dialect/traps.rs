@@ -20,7 +20,10 @@ const SHADOWED: Trap = (
 
 pub(super) fn at(shape: &Shape, forks: &[Fork<'_>], node: &Node) -> Vec<Trap> {
     let mut traps = Vec::new();
-    if forks.iter().any(|fork| fork.doubles && std::ptr::eq(fork.union, node)) {
+    if forks
+        .iter()
+        .any(|fork| fork.doubles && std::ptr::eq(fork.union, node))
+    {
         traps.push(BACKTRACKING);
     }
     if matches!(&node.kind, Kind::Object(object) if object.has_doubled_keys()) {
@@ -34,9 +37,15 @@ pub(super) fn at(shape: &Shape, forks: &[Fork<'_>], node: &Node) -> Vec<Trap> {
 
 /// Whether an untagged variant takes every value of a later one, as far as serde can see.
 fn hides_a_variant(shape: &Shape, node: &Node) -> bool {
-    let Kind::Union(branches) = &node.kind else { return false };
-    let is_untagged =
-        |branch: &&Node| branch.probes.iter().any(|probe| matches!(probe.test, Test::Variant(..)));
+    let Kind::Union(branches) = &node.kind else {
+        return false;
+    };
+    let is_untagged = |branch: &&Node| {
+        branch
+            .probes
+            .iter()
+            .any(|probe| matches!(probe.test, Test::Variant(..)))
+    };
     let variants: Vec<_> = branches.iter().filter(is_untagged).collect();
     variants.iter().enumerate().any(|(index, first)| {
         variants[index + 1..]
@@ -47,7 +56,11 @@ fn hides_a_variant(shape: &Shape, node: &Node) -> bool {
 
 /// The kind that `node` stands for; `None` if a conversion may refuse a value of that kind.
 fn unconverted<'a>(shape: &'a Shape, node: &'a Node) -> Option<&'a Kind> {
-    if node.probes.iter().any(|probe| matches!(probe.test, Test::Holds(_))) {
+    if node
+        .probes
+        .iter()
+        .any(|probe| matches!(probe.test, Test::Holds(_)))
+    {
         return None;
     }
     match &node.kind {
@@ -62,7 +75,10 @@ fn covers(first: Option<&Kind>, later: &Kind) -> bool {
         (Some(Kind::Number { .. }), Kind::Number { .. } | Kind::Integer(_)) => true,
         (Some(Kind::Integer(Some(first))), Kind::Integer(Some(later))) => {
             let is_carried = first.max <= u64::MAX.into();
-            is_carried && first.min <= later.min && first.max >= later.max && (first.zero || !later.zero)
+            is_carried
+                && first.min <= later.min
+                && first.max >= later.max
+                && (first.zero || !later.zero)
         }
         _ => false,
     }

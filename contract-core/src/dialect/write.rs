@@ -10,7 +10,12 @@ use crate::json;
 use crate::path::Step;
 use crate::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest, Shape, kind_of};
 
-pub(super) fn write(shape: &Shape, profile: &Profile, as_tool: bool, inline: bool) -> (Value, Vec<Finding>) {
+pub(super) fn write(
+    shape: &Shape,
+    profile: &Profile,
+    as_tool: bool,
+    inline: bool,
+) -> (Value, Vec<Finding>) {
     let looping = defs::looping(shape, Node::references);
     let refused = match profile.recursion {
         Recursion::Any => vec![false; looping.len()],
@@ -38,7 +43,11 @@ pub(super) fn write(shape: &Shape, profile: &Profile, as_tool: bool, inline: boo
     }
     let mut schema = writer.node(&root, "$");
     if (profile.spellings.wrapper || as_tool) && shape.is_bare(!profile.spellings.entries) {
-        schema = record(Map::from_iter([("value".to_owned(), schema)]), vec!["value".into()]).into();
+        schema = record(
+            Map::from_iter([("value".to_owned(), schema)]),
+            vec!["value".into()],
+        )
+        .into();
     }
     let mut written = Map::new();
     while let Some((def, name, path)) = writer.named.get(written.len()).cloned() {
@@ -69,7 +78,10 @@ struct Writer<'a> {
 type Schema = Map<String, Value>;
 
 fn schema<const N: usize>(keywords: [(&str, Value); N]) -> Schema {
-    keywords.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    keywords
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect()
 }
 
 fn typed(name: &str) -> Schema {
@@ -77,8 +89,16 @@ fn typed(name: &str) -> Schema {
 }
 
 fn record(properties: Schema, required: Vec<Value>) -> Schema {
-    let (properties, required) = (("properties", properties.into()), ("required", required.into()));
-    schema([("type", "object".into()), properties, required, ("additionalProperties", false.into())])
+    let (properties, required) = (
+        ("properties", properties.into()),
+        ("required", required.into()),
+    );
+    schema([
+        ("type", "object".into()),
+        properties,
+        required,
+        ("additionalProperties", false.into()),
+    ])
 }
 
 /// A union, with bare unions among the branches opened, and no branch twice.
@@ -103,7 +123,8 @@ fn any_of(branches: impl Iterator<Item = Value>) -> Schema {
 
 impl Writer<'_> {
     fn refuse(&mut self, path: &str, problem: &str, fix: &str) -> Schema {
-        self.findings.push(Finding::new(Severity::Refused, path, problem, Some(fix)));
+        self.findings
+            .push(Finding::new(Severity::Refused, path, problem, Some(fix)));
         Schema::new()
     }
 
@@ -153,24 +174,37 @@ impl Writer<'_> {
                 ),
             },
             Kind::Never | Kind::All(_) if self.profile.is_complete() => return false.into(),
-            Kind::Never | Kind::All(_) => {
-                self.refuse(path, "no value fits here", "remove it, or mend what conflicts")
-            }
+            Kind::Never | Kind::All(_) => self.refuse(
+                path,
+                "no value fits here",
+                "remove it, or mend what conflicts",
+            ),
             Kind::Null => typed("null"),
             Kind::Boolean => typed("boolean"),
             Kind::Integer(_) => typed("integer"),
             Kind::Number { .. } => typed("number"),
             Kind::Decimal(_) | Kind::String(_) => typed("string"),
             Kind::Enum(choices) => self.choices(choices, path),
-            Kind::Array { item, .. } => {
-                schema([("type", "array".into()), ("items", self.node(item, &format!("{path}[*]")))])
-            }
+            Kind::Array { item, .. } => schema([
+                ("type", "array".into()),
+                ("items", self.node(item, &format!("{path}[*]"))),
+            ]),
             Kind::Tuple(items) => self.tuple(items, path),
             Kind::Object(object) => self.object(object, path),
             Kind::Union(branches) => any_of(branches.iter().map(|branch| self.node(branch, path))),
         };
-        constraints::write(self.shape, node, self.profile, path, &mut out, &mut self.findings);
-        if let Some(target) = out.get("$ref").filter(|_| out.len() > 1 && !self.profile.described_refs) {
+        constraints::write(
+            self.shape,
+            node,
+            self.profile,
+            path,
+            &mut out,
+            &mut self.findings,
+        );
+        if let Some(target) = out
+            .get("$ref")
+            .filter(|_| out.len() > 1 && !self.profile.described_refs)
+        {
             let branches = json!([{ "$ref": target }]);
             out.shift_remove("$ref");
             out.shift_insert(0, "anyOf".to_owned(), branches);
@@ -215,23 +249,40 @@ impl Writer<'_> {
 
     fn choices(&mut self, choices: &[Choice], path: &str) -> Schema {
         let of_kind = |kind| -> Vec<_> {
-            choices.iter().map(|choice| choice.value.clone()).filter(|value| kind_of(value) == kind).collect()
+            choices
+                .iter()
+                .map(|choice| choice.value.clone())
+                .filter(|value| kind_of(value) == kind)
+                .collect()
         };
         let mut branches = Vec::new();
-        for (kind, values) in
-            json::Kind::ALL.map(|kind| (kind, of_kind(kind))).into_iter().filter(|(_, v)| !v.is_empty())
+        for (kind, values) in json::Kind::ALL
+            .map(|kind| (kind, of_kind(kind)))
+            .into_iter()
+            .filter(|(_, v)| !v.is_empty())
         {
             let name = self.profile.name;
-            let awkward = |value: &Value| value.as_str().is_some_and(|text| text.contains(['"', '\n']));
-            let mut branch =
-                typed(if values.iter().all(|v| v.is_i64() || v.is_u64()) { "integer" } else { kind.name() });
+            let awkward = |value: &Value| {
+                value
+                    .as_str()
+                    .is_some_and(|text| text.contains(['"', '\n']))
+            };
+            let mut branch = typed(if values.iter().all(|v| v.is_i64() || v.is_u64()) {
+                "integer"
+            } else {
+                kind.name()
+            });
             match kind {
                 json::Kind::Array | json::Kind::Object if !self.profile.is_complete() => {
-                    let problem = format!("{name} takes only strings, numbers and booleans as constants");
+                    let problem =
+                        format!("{name} takes only strings, numbers and booleans as constants");
                     return self.refuse(path, &problem, "describe the object or the list instead");
                 }
-                json::Kind::String if self.profile.spellings.nulls && values.iter().any(awkward) => {
-                    let problem = format!("{name} takes no `\"` and no line break in an enum value");
+                json::Kind::String
+                    if self.profile.spellings.nulls && values.iter().any(awkward) =>
+                {
+                    let problem =
+                        format!("{name} takes no `\"` and no line break in an enum value");
                     return self.refuse(path, &problem, "rename the value");
                 }
                 json::Kind::Null => {}
@@ -239,7 +290,8 @@ impl Writer<'_> {
                 // Gemini's enums are of strings and numbers.
                 json::Kind::Boolean if self.profile.recursion == Recursion::Escapable => {
                     let rule = format!("must be {}", values[0]);
-                    self.findings.push(Finding::new(Severity::Described, path, &rule, None));
+                    self.findings
+                        .push(Finding::new(Severity::Described, path, &rule, None));
                     branch.insert("description".to_owned(), rule.into());
                 }
                 _ => drop(branch.insert("enum".to_owned(), values.into())),
@@ -250,11 +302,17 @@ impl Writer<'_> {
     }
 
     fn tuple(&mut self, items: &[Node], path: &str) -> Schema {
-        let items: Vec<_> =
-            items.iter().enumerate().map(|(at, item)| self.node(item, &format!("{path}[{at}]"))).collect();
+        let items: Vec<_> = items
+            .iter()
+            .enumerate()
+            .map(|(at, item)| self.node(item, &format!("{path}[{at}]")))
+            .collect();
         if self.profile.spellings.numbered {
             let names = || (0..items.len()).map(|at| format!("_{at}"));
-            return record(names().zip(items.iter().cloned()).collect(), names().map(Value::from).collect());
+            return record(
+                names().zip(items.iter().cloned()).collect(),
+                names().map(Value::from).collect(),
+            );
         }
         let count = Value::from(items.len());
         schema([
@@ -270,7 +328,10 @@ impl Writer<'_> {
         let any_key = format!("{path}.*");
         if let Rest::Entries(entry) = &object.rest
             && !self.shape.leaves(&entry.0).iter().all(|key| {
-                matches!(key.kind, Kind::String(_) | Kind::Enum(_) | Kind::Integer(_) | Kind::Decimal(_))
+                matches!(
+                    key.kind,
+                    Kind::String(_) | Kind::Enum(_) | Kind::Integer(_) | Kind::Decimal(_)
+                )
             })
         {
             return self.refuse(
@@ -280,26 +341,48 @@ impl Writer<'_> {
             );
         }
         if let Some((key, value)) = object.as_map().filter(|_| entries) {
-            let fields = schema([("key", self.node(key, &any_key)), ("value", self.node(value, &any_key))]);
+            let fields = schema([
+                ("key", self.node(key, &any_key)),
+                ("value", self.node(value, &any_key)),
+            ]);
             return schema([
                 ("type", "array".into()),
-                ("items", record(fields, vec!["key".into(), "value".into()]).into()),
+                (
+                    "items",
+                    record(fields, vec!["key".into(), "value".into()]).into(),
+                ),
             ]);
         }
-        let properties = object.props.iter().map(|prop| (prop.name.clone(), self.prop(prop, path))).collect();
-        let required =
-            object.props.iter().filter(|p| self.profile.spellings.nulls || p.presence == Presence::Required);
-        let mut out = record(properties, required.map(|prop| prop.name.as_str().into()).collect());
+        let properties = object
+            .props
+            .iter()
+            .map(|prop| (prop.name.clone(), self.prop(prop, path)))
+            .collect();
+        let required = object
+            .props
+            .iter()
+            .filter(|p| self.profile.spellings.nulls || p.presence == Presence::Required);
+        let mut out = record(
+            properties,
+            required.map(|prop| prop.name.as_str().into()).collect(),
+        );
         match &object.rest {
             Rest::Closed => {}
             Rest::Open if entries => {
-                let note = format!("{name} closes every object, so the model cannot add keys of its own");
-                self.findings.push(Finding::new(Severity::Note, path, &note, None));
+                let note =
+                    format!("{name} closes every object, so the model cannot add keys of its own");
+                self.findings
+                    .push(Finding::new(Severity::Note, path, &note, None));
             }
             Rest::Open => out["additionalProperties"] = true.into(),
             Rest::Entries(_) if entries => {
-                let problem = format!("{name} cannot take named fields and free keys in one object");
-                return self.refuse(path, &problem, "give the map a field of its own, in place of `flatten`");
+                let problem =
+                    format!("{name} cannot take named fields and free keys in one object");
+                return self.refuse(
+                    path,
+                    &problem,
+                    "give the map a field of its own, in place of `flatten`",
+                );
             }
             Rest::Entries(entry) => {
                 out["additionalProperties"] = self.node(&entry.1, &any_key);

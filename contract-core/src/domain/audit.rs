@@ -23,8 +23,13 @@ pub fn bound<T: Compare<B> + ?Sized, B>(_: Option<&T>, bound: B, written: &str) 
     if T::is_bound(&bound) {
         return None;
     }
-    let message = format!("the bound {written} is no value of this type, so every reply is rejected");
-    Some(Remark::new(Severity::Refused, message, "write it as the value would be written in JSON"))
+    let message =
+        format!("the bound {written} is no value of this type, so every reply is rejected");
+    Some(Remark::new(
+        Severity::Refused,
+        message,
+        "write it as the value would be written in JSON",
+    ))
 }
 
 /// Refuses a pattern that is too large.
@@ -33,19 +38,31 @@ pub fn pattern(pattern: &str) -> Option<Remark> {
         return None;
     }
     let message = "the pattern is too large to compile, so every reply is rejected";
-    Some(Remark::new(Severity::Refused, message, "write `+` or `*` for its large counts, and add a `length`"))
+    Some(Remark::new(
+        Severity::Refused,
+        message,
+        "write `+` or `*` for its large counts, and add a `length`",
+    ))
 }
 
 /// Warns of a `with` that the model knows only by the function's name.
 pub fn unexplained(function: &str) -> Option<Remark> {
     let message = format!("the model is told only that the value must pass `{function}`");
-    Some(Remark::new(Severity::Warning, message, "add a `message`, or give the rule in a doc comment"))
+    Some(Remark::new(
+        Severity::Warning,
+        message,
+        "add a `message`, or give the rule in a doc comment",
+    ))
 }
 
 /// Notes a `with` that has no message of its own, but stands beside a doc comment that may explain it.
 pub fn perhaps_explained(function: &str) -> Option<Remark> {
     let message = format!("the model knows `{function}` only by its name and the doc comment");
-    Some(Remark::new(Severity::Note, message, "add a `message` if the comment does not give the rule"))
+    Some(Remark::new(
+        Severity::Note,
+        message,
+        "add a `message` if the comment does not give the rule",
+    ))
 }
 
 /// Warns of an attribute of another crate that looks like a rule or a description.
@@ -61,12 +78,19 @@ pub fn ignored(attribute: &str) -> Option<Remark> {
 /// Warns of a derived type among the parameters of the type at which `route` ends. `covered` names the types whose
 /// invariants run on the field's JSON.
 pub fn unreached<T>(route: impl Route<T>, covered: &[&str]) -> Option<Remark> {
-    let Goal::DeadEnd(dead_end) = route.goal() else { return None };
-    let is_covered = |path: &str| covered.iter().any(|name| derived::paths(name).any(|other| other == path));
+    let Goal::DeadEnd(dead_end) = route.goal() else {
+        return None;
+    };
+    let is_covered = |path: &str| {
+        covered
+            .iter()
+            .any(|name| derived::paths(name).any(|other| other == path))
+    };
     let message = if derived::is_missing() {
         format!("on this target, no invariant inside `{dead_end}` is run")
     } else {
-        let path = derived::paths(dead_end).find(|path| derived::has_path(path) && !is_covered(path))?;
+        let path =
+            derived::paths(dead_end).find(|path| derived::has_path(path) && !is_covered(path))?;
         format!("the invariants of `{path}` are not run inside `{dead_end}`")
     };
     let fix = "make the field's type a contract, with a derive or a `T: LlmContract` bound";
@@ -75,20 +99,33 @@ pub fn unreached<T>(route: impl Route<T>, covered: &[&str]) -> Option<Remark> {
 
 /// Warns if the field's type `T` is itself read through a derived type, whose invariants `as = A` leaves out.
 pub fn bypassed<T, A>(route: impl Route<T>) -> Option<Remark> {
-    let Goal::Contract(contract) = route.goal() else { return None };
+    let Goal::Contract(contract) = route.goal() else {
+        return None;
+    };
     // Where `A` has invariants, they are the ones that were meant.
     if derived::paths(type_name::<A>()).any(derived::has_path) {
         return None;
     }
-    let message = "`as` leaves out the invariants of the types that this field's own type is read through";
-    let remark = Remark::new(Severity::Warning, message, "remove `as`, or name the field's own type in it");
-    Some(Remark { condition: Condition::IsReadThroughRules(contract), ..remark })
+    let message =
+        "`as` leaves out the invariants of the types that this field's own type is read through";
+    let remark = Remark::new(
+        Severity::Warning,
+        message,
+        "remove `as`, or name the field's own type in it",
+    );
+    Some(Remark {
+        condition: Condition::IsReadThroughRules(contract),
+        ..remark
+    })
 }
 
 /// Notes what cannot be seen inside an `opaque` field whose type is no contract.
 pub fn unseen<T>(route: impl Route<T>) -> Option<Remark> {
-    let Goal::DeadEnd(dead_end) = route.goal() else { return None };
-    let message = format!("invariants inside `{dead_end}` run only for types that its schema names");
+    let Goal::DeadEnd(dead_end) = route.goal() else {
+        return None;
+    };
+    let message =
+        format!("invariants inside `{dead_end}` run only for types that its schema names");
     Some(Remark::new(
         Severity::Note,
         message,
@@ -100,14 +137,20 @@ pub fn unseen<T>(route: impl Route<T>) -> Option<Remark> {
 pub fn other_kind<T: DeserializeOwned>() -> Option<Remark> {
     let wanted = Cell::new(None);
     // The error is the end of the question, not an answer.
-    let _ = T::deserialize(Asker { wanted: &wanted, wrappers_left: 8 });
+    let _ = T::deserialize(Asker {
+        wanted: &wanted,
+        wrappers_left: 8,
+    });
     let kinds: &[Kind] = wanted.get()?;
     let message = format!(
         "`{}` is not read from the kind of JSON that `as` names, so it is rejected",
         type_name::<T>()
     );
     let fix = "name the whole of its JSON, such as `as = Vec<String>`, or add `deserialize_with`";
-    Some(Remark { condition: Condition::TakesNoneOf(kinds), ..Remark::new(Severity::Warning, message, fix) })
+    Some(Remark {
+        condition: Condition::TakesNoneOf(kinds),
+        ..Remark::new(Severity::Warning, message, fix)
+    })
 }
 
 /// Notes which kinds of JSON a type asks for. It gives no value, so none of the type's parsing runs.
@@ -120,7 +163,10 @@ struct Asker<'a> {
 impl Asker<'_> {
     fn inner(self) -> Result<Self, de::value::Error> {
         let wrappers_left = self.wrappers_left.checked_sub(1).ok_or_else(no_value)?;
-        Ok(Self { wrappers_left, ..self })
+        Ok(Self {
+            wrappers_left,
+            ..self
+        })
     }
 }
 

@@ -34,7 +34,12 @@ pub struct Rule {
 impl<'a> Walk<'a> {
     #[inline]
     pub(crate) fn new(limit: usize, context: &'a dyn Any) -> Self {
-        Self { findings: Findings::new(limit), context, built: false, text: None }
+        Self {
+            findings: Findings::new(limit),
+            context,
+            built: false,
+            text: None,
+        }
     }
 
     /// Whether the value was built in code, and did not come from a reply.
@@ -53,20 +58,37 @@ impl<'a> Walk<'a> {
     pub fn context<C: Any>(&mut self, path: &Path<'_>) -> Option<&'a C> {
         let context = self.context.downcast_ref();
         if context.is_none() {
-            let message =
-                || format!("cannot be checked without a `{}` as context", std::any::type_name::<C>());
-            self.findings.add(|| Violation::of(path, "context", message()));
+            let message = || {
+                format!(
+                    "cannot be checked without a `{}` as context",
+                    std::any::type_name::<C>()
+                )
+            };
+            self.findings
+                .add(|| Violation::of(path, "context", message()));
         }
         context
     }
 
     /// Reports a failed rule, with `code` and `message` unless the rule has its own.
     #[cold]
-    pub fn fail(&mut self, path: &Path<'_>, rule: Rule, code: &'static str, message: fmt::Arguments<'_>) {
+    pub fn fail(
+        &mut self,
+        path: &Path<'_>,
+        rule: Rule,
+        code: &'static str,
+        message: fmt::Arguments<'_>,
+    ) {
         self.findings.add(|| {
-            let message = rule.message.map_or_else(|| message.to_string(), str::to_owned);
+            let message = rule
+                .message
+                .map_or_else(|| message.to_string(), str::to_owned);
             let violation = Violation::of(path, rule.code.unwrap_or(code), message);
-            if rule.retry { violation.retry() } else { violation }
+            if rule.retry {
+                violation.retry()
+            } else {
+                violation
+            }
         });
     }
 
@@ -75,8 +97,9 @@ impl<'a> Walk<'a> {
     #[cold]
     pub fn bad_rule(&mut self, path: &Path<'_>, cause: &str) {
         self.findings.add(|| {
-            let message =
-                format!("cannot be checked, since {cause}; the fault is in the program, not in the reply");
+            let message = format!(
+                "cannot be checked, since {cause}; the fault is in the program, not in the reply"
+            );
             Violation::of(path, "bad_rule", message)
         });
     }
@@ -86,8 +109,13 @@ impl<'a> Walk<'a> {
     pub fn guarded(&mut self, path: &Path<'_>, rule: impl FnOnce(&mut Self)) {
         if catch_unwind(AssertUnwindSafe(|| rule(self))).is_err() {
             // The panic's own message may quote the value, so it is left out.
-            self.findings
-                .add(|| Violation::of(path, "panic", "cannot be checked, since an invariant panicked"));
+            self.findings.add(|| {
+                Violation::of(
+                    path,
+                    "panic",
+                    "cannot be checked, since an invariant panicked",
+                )
+            });
         }
     }
 
@@ -107,11 +135,21 @@ impl<'a> Walk<'a> {
 
     /// Reports what a `with` function or an expression gave.
     #[inline]
-    pub fn report(&mut self, path: &Path<'_>, rule: Rule, message: &'static str, outcome: impl Ruling) {
+    pub fn report(
+        &mut self,
+        path: &Path<'_>,
+        rule: Rule,
+        message: &'static str,
+        outcome: impl Ruling,
+    ) {
         match outcome.violations() {
             None => {}
-            Some(found) if found.is_empty() => self.fail(path, rule, "invariant", format_args!("{message}")),
-            Some(found) => found.into_iter().for_each(|violation| self.adopt(path, rule, violation)),
+            Some(found) if found.is_empty() => {
+                self.fail(path, rule, "invariant", format_args!("{message}"))
+            }
+            Some(found) => found
+                .into_iter()
+                .for_each(|violation| self.adopt(path, rule, violation)),
         }
     }
 
@@ -122,7 +160,14 @@ impl<'a> Walk<'a> {
         if let Some(message) = rule.message {
             violation = violation.with_message(message);
         }
-        self.findings.add(|| if rule.retry { violation.retry() } else { violation }.under(&path.to_string()));
+        self.findings.add(|| {
+            if rule.retry {
+                violation.retry()
+            } else {
+                violation
+            }
+            .under(&path.to_string())
+        });
     }
 
     /// Orders the violations found since there were `start`, since a hash table has no order of its own.

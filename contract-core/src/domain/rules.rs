@@ -151,9 +151,12 @@ macro_rules! integers {
 }
 
 integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
-compare!(f32, Integer, |value, bound| value.partial_cmp(&(bound.0 as f32)));
-compare!(f64, Integer, |value, bound| value.partial_cmp(&(bound.0 as f64)));
-compare!(f32, Fraction, |value, bound| value.partial_cmp(&(bound.0 as f32)));
+compare!(f32, Integer, |value, bound| value
+    .partial_cmp(&(bound.0 as f32)));
+compare!(f64, Integer, |value, bound| value
+    .partial_cmp(&(bound.0 as f64)));
+compare!(f32, Fraction, |value, bound| value
+    .partial_cmp(&(bound.0 as f32)));
 compare!(f64, Fraction, |value, bound| value.partial_cmp(&bound.0));
 
 /// A value that `length` can measure.
@@ -183,7 +186,11 @@ impl Length for str {
 
     #[inline]
     fn length(&self) -> usize {
-        if self.is_ascii() { self.len() } else { self.chars().count() }
+        if self.is_ascii() {
+            self.len()
+        } else {
+            self.chars().count()
+        }
     }
 }
 

@@ -19,7 +19,12 @@ pub(crate) struct Answer<'a> {
 
 impl<'a> Answer<'a> {
     pub(super) fn as_written(reply: &'a str, span: Range<usize>) -> Self {
-        Self { start: span.start, text: Cow::Borrowed(&reply[span]), repairs: Vec::new(), reply }
+        Self {
+            start: span.start,
+            text: Cow::Borrowed(&reply[span]),
+            repairs: Vec::new(),
+            reply,
+        }
     }
 
     /// The whole of `reply`, trimmed.
@@ -46,16 +51,26 @@ impl<'a> Answer<'a> {
     /// The fault of an answer that is not JSON.
     pub(crate) fn unparsed(&self, stop: Stop, max_depth: usize) -> Fault {
         let (at, code, message) = match stop {
-            Stop::Cut => (self.text.len(), "syntax", "the JSON is left open".to_owned()),
+            Stop::Cut => (
+                self.text.len(),
+                "syntax",
+                "the JSON is left open".to_owned(),
+            ),
             Stop::Bad { at, expected } => (at, "syntax", format!("expected {expected}")),
-            Stop::Deep { at } => (at, "max_depth", format!("nesting passes the limit of {max_depth} levels")),
+            Stop::Deep { at } => (
+                at,
+                "max_depth",
+                format!("nesting passes the limit of {max_depth} levels"),
+            ),
         };
         self.fault(Violation::of(&Path::Root, code, message), at)
     }
 
     /// Fails for a repeated key, a lone surrogate or a number out of range.
     pub(crate) fn strict(&self, doc: &Doc<'_>, wide_integers: bool) -> Result<(), Fault> {
-        let Some(flaw) = doc.flaw(wide_integers) else { return Ok(()) };
+        let Some(flaw) = doc.flaw(wide_integers) else {
+            return Ok(());
+        };
         Err(self.fault(Violation::flaw(&flaw, doc), flaw.at))
     }
 

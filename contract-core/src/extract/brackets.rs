@@ -23,7 +23,9 @@ pub(super) struct Brackets {
 
 impl Brackets {
     fn is_never_closed(&self, at: usize) -> bool {
-        let offset = at.checked_sub(self.never_closed_base).and_then(|offset| u32::try_from(offset).ok());
+        let offset = at
+            .checked_sub(self.never_closed_base)
+            .and_then(|offset| u32::try_from(offset).ok());
         offset.is_some_and(|offset| self.never_closed.binary_search(&offset).is_ok())
     }
 }
@@ -31,7 +33,9 @@ impl Brackets {
 impl Reader<'_> {
     /// Reads the bracket at `at`, and says where to go on.
     pub(super) fn bracket(&mut self, at: usize) -> usize {
-        let Some((end, syntax)) = self.extent(at) else { return at + 1 };
+        let Some((end, syntax)) = self.extent(at) else {
+            return at + 1;
+        };
         if self.is_notation(at..end, syntax) {
             return end;
         }
@@ -62,7 +66,15 @@ impl Reader<'_> {
             return None;
         }
         let mut left_open = Vec::new();
-        let reach = loose::reach(rest, 0, if meant_as_json { None } else { Some(&mut left_open) });
+        let reach = loose::reach(
+            rest,
+            0,
+            if meant_as_json {
+                None
+            } else {
+                Some(&mut left_open)
+            },
+        );
         self.ahead.spend(reach.length());
         match reach {
             Reach::Closed(length) => Some((at + length, Syntax::Broken)),
@@ -94,7 +106,10 @@ impl Reader<'_> {
         if syntax != Syntax::Json || !block[1..block.len() - 1].trim().is_empty() {
             return false;
         }
-        let mut rest_of_line = after.chars().take(80).take_while(|c| !matches!(c, '\n' | '<' | '◁'));
+        let mut rest_of_line = after
+            .chars()
+            .take(80)
+            .take_while(|c| !matches!(c, '\n' | '<' | '◁'));
         rest_of_line.any(char::is_alphanumeric)
     }
 
@@ -111,14 +126,19 @@ impl Reader<'_> {
             }
         }
         let next = after.trim_start();
-        let is_value_of_member = next.starts_with('}') && text[..part.start].trim_end().ends_with("\":");
+        let is_value_of_member =
+            next.starts_with('}') && text[..part.start].trim_end().ends_with("\":");
         (is_value_of_member || starts_another_member(next)).then_some(text.len() - next.len() + 1)
     }
 }
 
 /// Whether `text` is a comma and a quoted key, whole or cut.
 fn starts_another_member(text: &str) -> bool {
-    let Some(member) = text.strip_prefix(',').map(str::trim_start) else { return false };
-    let Some(key) = member.strip_prefix('"') else { return false };
+    let Some(member) = text.strip_prefix(',').map(str::trim_start) else {
+        return false;
+    };
+    let Some(key) = member.strip_prefix('"') else {
+        return false;
+    };
     loose::starts_with_key(member) || !key.contains(['"', '\n'])
 }

@@ -9,7 +9,12 @@ use crate::path::Path;
 use crate::verdict::{Fault, Layer, Violation};
 
 impl Extractor {
-    pub(super) fn choose<'a>(self, reply: &'a str, found: &Found, root: &Root) -> Result<Answer<'a>, Fault> {
+    pub(super) fn choose<'a>(
+        self,
+        reply: &'a str,
+        found: &Found,
+        root: &Root,
+    ) -> Result<Answer<'a>, Fault> {
         let ranking = rank::rank(reply, &found.blocks, root);
         let candidates = &ranking.candidates;
         if candidates.iter().any(|block| block.syntax == Syntax::Cut) {
@@ -31,7 +36,9 @@ impl Extractor {
             self.refuse_second_answer(reply, &ranking, root, &mut answer)?;
         }
         if !candidates.iter().any(|block| found.can_answer(block)) {
-            return Err(no_json("the reply's only JSON is in a quotation, or in what may be reasoning"));
+            return Err(no_json(
+                "the reply's only JSON is in a quotation, or in what may be reasoning",
+            ));
         }
         Ok(answer)
     }
@@ -47,8 +54,8 @@ impl Extractor {
         let value = answer.fingerprint(self.max_depth);
         for block in ranking.candidates.iter().skip(1) {
             let other = self.answer_in(reply, block);
-            let is_equal =
-                other.text == answer.text || (value.is_some() && other.fingerprint(self.max_depth) == value);
+            let is_equal = other.text == answer.text
+                || (value.is_some() && other.fingerprint(self.max_depth) == value);
             if !is_equal {
                 return Err(several_answers(reply, block));
             }
@@ -60,7 +67,11 @@ impl Extractor {
         let Some(value) = value else { return Ok(()) };
         for block in &ranking.passed_over {
             if rivals::holds_rival(&reply[block.span.clone()], block, root, &value) {
-                return Err(if block.syntax == Syntax::Cut { cut() } else { several_answers(reply, block) });
+                return Err(if block.syntax == Syntax::Cut {
+                    cut()
+                } else {
+                    several_answers(reply, block)
+                });
             }
         }
         Ok(())

@@ -13,7 +13,11 @@ use crate::verdict::Fault;
 pub(super) fn only_fence(text: &str) -> Option<&str> {
     let start = text.bytes().position(may_open)?;
     let end = text.bytes().rposition(may_open)? + 1;
-    let body = text.get(start..end)?.strip_prefix("```json")?.strip_suffix("```")?.trim_ascii();
+    let body = text
+        .get(start..end)?
+        .strip_prefix("```json")?
+        .strip_suffix("```")?
+        .trim_ascii();
     // A word after the closing marks may be the label of another fence.
     let opens_another = text[end..].starts_with(char::is_alphabetic);
     (body.starts_with(['{', '[']) && !opens_another).then_some(body)
@@ -53,7 +57,11 @@ impl Reader<'_> {
         }
         let value = self.first_value(start);
         let Some(body) = self.body(open, start, value.as_ref()) else {
-            return Ok(if label == Label::OtherLanguage { self.past_first_bracket(start) } else { start });
+            return Ok(if label == Label::OtherLanguage {
+                self.past_first_bracket(start)
+            } else {
+                start
+            });
         };
         let is_block = match label {
             // Source code around a value is prose.
@@ -72,13 +80,22 @@ impl Reader<'_> {
         let text = self.ahead.text;
         let mark = text.as_bytes()[open];
         let info = text[open + self.ahead.run(open)..].trim_start_matches([' ', '\t']);
-        let length =
-            info.find(|c: char| !c.is_ascii_alphanumeric() && !"+#-_.".contains(c)).unwrap_or(info.len());
+        let length = info
+            .find(|c: char| !c.is_ascii_alphanumeric() && !"+#-_.".contains(c))
+            .unwrap_or(info.len());
         // In "```42```" the word is the body.
-        let word = if info.as_bytes().get(length) == Some(&mark) { "" } else { &info[..length] };
+        let word = if info.as_bytes().get(length) == Some(&mark) {
+            ""
+        } else {
+            &info[..length]
+        };
         let mut body = &info[word.len()..];
         // More words on the label's line, such as `title="a.json"`, are not part of the body.
-        if !word.is_empty() && body.trim_start_matches(' ').starts_with(|c: char| c.is_ascii_alphabetic()) {
+        if !word.is_empty()
+            && body
+                .trim_start_matches(' ')
+                .starts_with(|c: char| c.is_ascii_alphabetic())
+        {
             let line = memchr::memchr2(b'\n', mark, body.as_bytes()).unwrap_or(body.len());
             self.ahead.spend(line);
             if body[line..].starts_with('\n') {
@@ -87,7 +104,10 @@ impl Reader<'_> {
         }
         let label = if word.is_empty() {
             Label::None
-        } else if ["json", "jsonc", "json5"].iter().any(|name| word.eq_ignore_ascii_case(name)) {
+        } else if ["json", "jsonc", "json5"]
+            .iter()
+            .any(|name| word.eq_ignore_ascii_case(name))
+        {
             Label::Json
         } else if marks::names_a_call(word) {
             Label::Call
@@ -107,7 +127,9 @@ impl Reader<'_> {
             return Some((at..end, syntax));
         }
         match self.ahead.end_of_json(at) {
-            Ok(end) if !text[end..].starts_with(char::is_alphanumeric) => Some((at..end, Syntax::Json)),
+            Ok(end) if !text[end..].starts_with(char::is_alphanumeric) => {
+                Some((at..end, Syntax::Json))
+            }
             Err(Stop::Cut) => Some((at..text.len(), Syntax::Cut)),
             _ => None,
         }
@@ -115,14 +137,27 @@ impl Reader<'_> {
 
     /// The body that starts at `start`. A fence that is never closed ends with its first value, and has no body
     /// without one.
-    fn body(&mut self, open: usize, start: usize, value: Option<&(Range<usize>, Syntax)>) -> Option<Body> {
+    fn body(
+        &mut self,
+        open: usize,
+        start: usize,
+        value: Option<&(Range<usize>, Syntax)>,
+    ) -> Option<Body> {
         let text = self.ahead.text;
         let after_value = value.map_or(start, |(span, _)| span.end);
         if let Some(close) = self.ahead.closing_fence(open, after_value) {
             let span = trimmed(text, start..close);
             let is_json = value == Some(&(span.clone(), Syntax::Json));
-            let syntax = if is_json { Syntax::Json } else { Syntax::Broken };
-            return Some(Body { span, syntax, next: close + self.ahead.run(close) });
+            let syntax = if is_json {
+                Syntax::Json
+            } else {
+                Syntax::Broken
+            };
+            return Some(Body {
+                span,
+                syntax,
+                next: close + self.ahead.run(close),
+            });
         }
         let (span, syntax) = value?;
         let (end, syntax) = if *syntax != Syntax::Json {
@@ -130,20 +165,30 @@ impl Reader<'_> {
         } else if !text[span.start..].starts_with(['{', '[']) {
             // Only the end of the line shows that a bare scalar is all of the value.
             let rest_of_line = text[span.end..].split('\n').next().unwrap_or_default();
-            let syntax = if rest_of_line.trim().is_empty() { Syntax::Json } else { Syntax::Broken };
+            let syntax = if rest_of_line.trim().is_empty() {
+                Syntax::Json
+            } else {
+                Syntax::Broken
+            };
             (span.end + rest_of_line.len(), syntax)
         } else if span.start > start {
             (span.end, Syntax::Broken)
         } else {
             (span.end, Syntax::Json)
         };
-        Some(Body { span: trimmed(text, start..end), syntax, next: end })
+        Some(Body {
+            span: trimmed(text, start..end),
+            syntax,
+            next: end,
+        })
     }
 
     /// Where to go on after code in a fence that is never closed. Its first value is no answer, so that is skipped.
     fn past_first_bracket(&mut self, start: usize) -> usize {
         let bytes = self.ahead.text.as_bytes();
-        let Some(found) = memchr::memchr3(b'{', b'[', b'`', &bytes[start..]) else { return start };
+        let Some(found) = memchr::memchr3(b'{', b'[', b'`', &bytes[start..]) else {
+            return start;
+        };
         let at = start + found;
         if bytes[at] == b'`' {
             return start;

@@ -30,7 +30,11 @@ pub(super) struct Lookahead<'a> {
 impl<'a> Lookahead<'a> {
     pub(super) fn new(text: &'a str, max_depth: usize) -> Self {
         // Honest replies look at each byte three or four times. The constant spares short ones from any doubt.
-        Self { text, max_depth, budget: text.len().saturating_mul(16).saturating_add(1 << 16) }
+        Self {
+            text,
+            max_depth,
+            budget: text.len().saturating_mul(16).saturating_add(1 << 16),
+        }
     }
 
     pub(super) fn spend(&mut self, bytes: usize) {
@@ -65,7 +69,10 @@ impl<'a> Lookahead<'a> {
     /// How often the byte at `at` is repeated there.
     pub(super) fn run(&self, at: usize) -> usize {
         let bytes = &self.text.as_bytes()[at..];
-        bytes.iter().take_while(|byte| Some(*byte) == bytes.first()).count()
+        bytes
+            .iter()
+            .take_while(|byte| Some(*byte) == bytes.first())
+            .count()
     }
 
     /// The end of the JSON value at `at`.

@@ -32,7 +32,8 @@ pub(super) fn comment(text: &str) -> Option<usize> {
     if let Some(rest) = text.strip_prefix("/*") {
         return Some(rest.find("*/").map_or(text.len(), |end| end + 4));
     }
-    text.starts_with("//").then(|| text.find(['\n', '\r']).unwrap_or(text.len()))
+    text.starts_with("//")
+        .then(|| text.find(['\n', '\r']).unwrap_or(text.len()))
 }
 
 /// `text` from its first character that is neither white space nor part of a comment.
@@ -48,12 +49,16 @@ pub(super) fn significant(mut text: &str) -> &str {
 
 /// The length of the bare word that `text` starts with.
 pub(super) fn word(text: &str) -> usize {
-    text.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '$')).unwrap_or(text.len())
+    text.find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '$'))
+        .unwrap_or(text.len())
 }
 
 /// Whether `text` starts with a key, in any quotes or none, and its colon.
 pub(super) fn starts_with_key(text: &str) -> bool {
-    let start = text.char_indices().nth(200).map_or(text, |(at, _)| &text[..at]);
+    let start = text
+        .char_indices()
+        .nth(200)
+        .map_or(text, |(at, _)| &text[..at]);
     let length = string(start).unwrap_or_else(|| word(start));
     length > 0 && start[length..].trim_start().starts_with(':')
 }
@@ -120,7 +125,11 @@ pub(super) fn reach(text: &str, mut depth: usize, mut left_open: Option<&mut Vec
         }
         is_numeric &= at == 0 || c.is_ascii_digit() || matches!(c, ',' | '.' | '-');
         let starts_string = may_start_value && closing_quote(c).is_some();
-        at += if starts_string { string(rest).unwrap_or(rest.len()) } else { c.len_utf8() };
+        at += if starts_string {
+            string(rest).unwrap_or(rest.len())
+        } else {
+            c.len_utf8()
+        };
         may_start_value = matches!(c, '{' | '[' | ',' | ':');
     }
     Reach::Open(at)
@@ -141,7 +150,9 @@ fn interrupts(text: &str) -> bool {
         return true;
     }
     match marks::at_start_of(text) {
-        Some((Mark::Open(Closer::Tag(_)), length)) => !text[length..].trim_start().starts_with([',', '}']),
+        Some((Mark::Open(Closer::Tag(_)), length)) => {
+            !text[length..].trim_start().starts_with([',', '}'])
+        }
         other => other.is_some(),
     }
 }

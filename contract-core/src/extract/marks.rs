@@ -99,8 +99,12 @@ const CALL_TOKENS: &[&str] = &[
 const PLAIN_CONTROL_TOKENS: &[&str] = &["<start_of_turn>", "<unused", "<ctrl"];
 
 /// How a gpt-oss call starts when a server has stripped its markers.
-const STRIPPED_CALLS: &[&str] =
-    &["commentary to=", "assistantcommentary to=", "assistant to=", "to=functions."];
+const STRIPPED_CALLS: &[&str] = &[
+    "commentary to=",
+    "assistantcommentary to=",
+    "assistant to=",
+    "to=functions.",
+];
 
 /// No mark is longer than this many bytes. The bound keeps a search for marks linear.
 const LONGEST: usize = 200;
@@ -152,10 +156,18 @@ impl Closer<'_> {
             }
             Self::Token(token) => starts_with_token(text, token).then_some(token.len()),
             Self::Channel => {
-                let ends = ["<|end|>", "<|return|>", "<|call|>", "<|start|>", "<|channel|>"];
+                let ends = [
+                    "<|end|>",
+                    "<|return|>",
+                    "<|call|>",
+                    "<|start|>",
+                    "<|channel|>",
+                ];
                 ends.iter().any(|end| text.starts_with(end)).then_some(0)
             }
-            Self::StrippedChannel => text.starts_with("assistantfinal").then_some("assistantfinal".len()),
+            Self::StrippedChannel => text
+                .starts_with("assistantfinal")
+                .then_some("assistantfinal".len()),
         }
     }
 }
@@ -166,9 +178,10 @@ pub(crate) fn at_start_of(text: &str) -> Option<(Mark<'_>, usize)> {
     // Most brackets start JSON, so they are ruled out before any table is read.
     match text.as_bytes() {
         [b'[', b'A' | b'T' | b't' | b'/', ..] => listed_token(text),
-        [b'<', ..] => {
-            listed_token(text).or_else(|| channel(text)).or_else(|| control_token(text)).or_else(|| tag(text))
-        }
+        [b'<', ..] => listed_token(text)
+            .or_else(|| channel(text))
+            .or_else(|| control_token(text))
+            .or_else(|| tag(text)),
         _ if text.starts_with('◁') => listed_token(text).or_else(|| control_token(text)),
         _ => None,
     }
@@ -179,7 +192,10 @@ pub(crate) fn stripped(text: &str) -> Option<Mark<'static>> {
     if STRIPPED_CALLS.iter().any(|start| text.starts_with(start)) {
         return Some(Mark::Call);
     }
-    let thought = text.strip_prefix("assistant").unwrap_or(text).strip_prefix("analysis")?;
+    let thought = text
+        .strip_prefix("assistant")
+        .unwrap_or(text)
+        .strip_prefix("analysis")?;
     // With the marker gone, the thought follows the channel's name with no space, unlike a word in a sentence.
     let glued = thought.starts_with(|c: char| c.is_uppercase() || matches!(c, '{' | '[' | '"'));
     if thought.starts_with(" to=") {
@@ -194,7 +210,10 @@ pub(crate) fn stripped(text: &str) -> Option<Mark<'static>> {
 /// Whether more text could still make `text` start with a [`stripped`] mark.
 pub(crate) fn may_become_stripped(text: &str) -> bool {
     let starts = ["analysis to=", "assistantanalysis to="];
-    starts.iter().chain(STRIPPED_CALLS).any(|start| start.starts_with(text))
+    starts
+        .iter()
+        .chain(STRIPPED_CALLS)
+        .any(|start| start.starts_with(text))
 }
 
 /// Whether more text could still change which mark, if any, `text` starts with.
@@ -214,7 +233,9 @@ pub(crate) fn may_be_unfinished(text: &str) -> bool {
 /// Whether the name of a tag, a control token or a fence says that it holds a tool call or a result.
 pub(super) fn names_a_call(name: &str) -> bool {
     let holds = |word: &str| {
-        name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+        name.as_bytes()
+            .windows(word.len())
+            .any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
     };
     if name.contains(['▁', '-']) {
         return names_a_call(&name.replace(['▁', '-'], "_"));
@@ -236,8 +257,11 @@ fn listed_token(text: &str) -> Option<(Mark<'static>, usize)> {
             return Some((Mark::Close, close.len()));
         }
     }
-    let tables =
-        [(FRAME_TOKENS, Mark::Frame), (CALL_TOKENS, Mark::Call), (PLAIN_CONTROL_TOKENS, Mark::Unknown)];
+    let tables = [
+        (FRAME_TOKENS, Mark::Frame),
+        (CALL_TOKENS, Mark::Call),
+        (PLAIN_CONTROL_TOKENS, Mark::Unknown),
+    ];
     for (tokens, mark) in tables {
         if let Some(token) = tokens.iter().find(|token| text.starts_with(*token)) {
             return Some((mark, token.len()));
@@ -264,31 +288,46 @@ fn channel(text: &str) -> Option<(Mark<'static>, usize)> {
     }
     // Options such as `<|constrain|>json` belong to the header. Anything longer is text whose marker was lost.
     let options = header.filter(|header| !header.contains(['{', '[', '\n']));
-    Some((Mark::Frame, CHANNEL.len() + options.unwrap_or("final").len()))
+    Some((
+        Mark::Frame,
+        CHANNEL.len() + options.unwrap_or("final").len(),
+    ))
 }
 
 /// A token in the brackets that tokenizers reserve: `<|..|>`, `<｜..｜>`, `◁..▷`, and Gemma's `<|..>` and `<..|>`.
 fn control_token(text: &str) -> Option<(Mark<'static>, usize)> {
     const BARS: [char; 2] = ['|', '｜'];
-    let (open, close) = if text.starts_with('◁') { ('◁', '▷') } else { ('<', '>') };
+    let (open, close) = if text.starts_with('◁') {
+        ('◁', '▷')
+    } else {
+        ('<', '>')
+    };
     let Some(inside) = enclosed(text, open, close) else {
         // A token that is cut or overlong still shows by its start.
         let name = text.strip_prefix('<')?.strip_prefix(BARS)?;
-        return name.starts_with(char::is_alphabetic).then_some((Mark::Unknown, 1));
+        return name
+            .starts_with(char::is_alphabetic)
+            .then_some((Mark::Unknown, 1));
     };
     let name = inside.trim_start_matches('/').trim();
     let reserved = open == '◁' || name.starts_with(BARS) || name.ends_with(BARS);
     if !reserved || name.trim_matches(BARS).is_empty() {
         return None;
     }
-    let mark = if names_a_call(name) { Mark::Call } else { Mark::Unknown };
+    let mark = if names_a_call(name) {
+        Mark::Call
+    } else {
+        Mark::Unknown
+    };
     Some((mark, open.len_utf8() + inside.len() + close.len_utf8()))
 }
 
 fn tag(text: &str) -> Option<(Mark<'_>, usize)> {
     let tag = Tag::at_start_of(text)?;
     let has_part_in = |names: &[&str]| {
-        tag.name.split([':', '|']).any(|part| names.iter().any(|name| name.eq_ignore_ascii_case(part)))
+        tag.name
+            .split([':', '|'])
+            .any(|part| names.iter().any(|name| name.eq_ignore_ascii_case(part)))
     };
     let names_a_tool = tag.attributes.contains('=') && has_part_in(NAMING_CALL_TAGS);
     if names_a_tool || names_a_call(tag.name) {
@@ -298,7 +337,11 @@ fn tag(text: &str) -> Option<(Mark<'_>, usize)> {
     if !has_part_in(REASONING_TAGS) || tag.attributes.ends_with('/') {
         return None;
     }
-    let mark = if tag.closes { Mark::Close } else { Mark::Open(Closer::Tag(tag.name)) };
+    let mark = if tag.closes {
+        Mark::Close
+    } else {
+        Mark::Open(Closer::Tag(tag.name))
+    };
     Some((mark, tag.length))
 }
 
@@ -322,14 +365,20 @@ impl<'a> Tag<'a> {
     fn at_start_of(text: &'a str) -> Option<Self> {
         let inside = enclosed(text, '<', '>')?;
         let named = inside.strip_prefix('/').unwrap_or(inside);
-        let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | ':' | '|' | '.');
+        let in_name =
+            |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | ':' | '|' | '.');
         let (name, attributes) = named.split_at(named.find(|c| !in_name(c)).unwrap_or(named.len()));
         let attributes = attributes.trim();
         // Words that set nothing, as in `<think about it>`, are prose.
         if !attributes.is_empty() && !attributes.contains('=') {
             return None;
         }
-        Some(Self { name, attributes, closes: inside.starts_with('/'), length: inside.len() + "<>".len() })
+        Some(Self {
+            name,
+            attributes,
+            closes: inside.starts_with('/'),
+            length: inside.len() + "<>".len(),
+        })
     }
 }
 
@@ -340,8 +389,14 @@ mod tests {
     #[test]
     fn each_kind_of_mark_is_read_with_its_length() {
         let cases = [
-            ("<Seed:THINK mode=\"deep\">", Mark::Open(Closer::Tag("Seed:THINK"))),
-            ("<ifm|think_fast>", Mark::Open(Closer::Tag("ifm|think_fast"))),
+            (
+                "<Seed:THINK mode=\"deep\">",
+                Mark::Open(Closer::Tag("Seed:THINK")),
+            ),
+            (
+                "<ifm|think_fast>",
+                Mark::Open(Closer::Tag("ifm|think_fast")),
+            ),
             ("◁think▷", Mark::Open(Closer::Token("◁/think▷"))),
             ("</scratchpad >", Mark::Close),
             ("<channel|>", Mark::Close),
@@ -356,7 +411,11 @@ mod tests {
             ("◁plan▷", Mark::Unknown),
         ];
         for (text, mark) in cases {
-            assert_eq!(at_start_of(&format!("{text} and more")), Some((mark, text.len())), "{text}");
+            assert_eq!(
+                at_start_of(&format!("{text} and more")),
+                Some((mark, text.len())),
+                "{text}"
+            );
         }
     }
 

@@ -67,7 +67,8 @@ pub(crate) fn trim(text: &str) -> &str {
     if let [b'!'..=b'~', .., b'!'..=b'~'] = text.as_bytes() {
         return text;
     }
-    text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').trim_end()
+    text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+        .trim_end()
 }
 
 /// The part of `range` that is left after trimming.
@@ -83,7 +84,11 @@ pub(crate) fn empty() -> Fault {
 }
 
 fn cut() -> Fault {
-    Fault::new(Layer::Truncation, "unfinished_json", "the JSON runs off the end of the reply")
+    Fault::new(
+        Layer::Truncation,
+        "unfinished_json",
+        "the JSON runs off the end of the reply",
+    )
 }
 
 impl Extractor {
@@ -120,7 +125,9 @@ impl Extractor {
         } else if starts.is_some() {
             Ok(self.answer_at(reply, whole))
         } else {
-            Err(choose::no_json("expected JSON and nothing else, found other text"))
+            Err(choose::no_json(
+                "expected JSON and nothing else, found other text",
+            ))
         }
     }
 
@@ -132,7 +139,10 @@ impl Extractor {
         }
         if let Some(piece) = found.only_piece() {
             let text = &reply[piece.clone()];
-            let stands_alone = found.blocks.iter().all(|block| piece.contains(&block.span.start));
+            let stands_alone = found
+                .blocks
+                .iter()
+                .all(|block| piece.contains(&block.span.start));
             match scan::measure(text, self.max_depth) {
                 Ok(end) if end == text.len() && stands_alone => {
                     return Ok(Answer::as_written(reply, piece.clone()));
@@ -159,11 +169,19 @@ impl Extractor {
 
 /// Makes a block of each piece that is one scalar, since only brackets and fences have made blocks so far.
 fn add_bare_scalars(reply: &str, found: &mut Found) {
-    let place = if found.pieces.len() == 1 { Place::Prose } else { Place::Aside };
+    let place = if found.pieces.len() == 1 {
+        Place::Prose
+    } else {
+        Place::Aside
+    };
     for piece in &found.pieces {
         let text = &reply[piece.clone()];
         if !text.starts_with(['{', '[']) && scan::measure(text, 0) == Ok(text.len()) {
-            found.blocks.push(Block { span: piece.clone(), syntax: Syntax::Json, place });
+            found.blocks.push(Block {
+                span: piece.clone(),
+                syntax: Syntax::Json,
+                place,
+            });
         }
     }
 }

@@ -51,14 +51,19 @@ impl Quotations {
     }
 
     /// The quotation of any number of lines that holds `at`. This reads the reply from its start.
-    pub(super) fn around_across_lines(ahead: &mut Lookahead<'_>, at: usize) -> Option<Range<usize>> {
+    pub(super) fn around_across_lines(
+        ahead: &mut Lookahead<'_>,
+        at: usize,
+    ) -> Option<Range<usize>> {
         let mut quotations = Self::default();
         quotations.read_past(ahead, at, Within::Text);
         quotations.holding(at)
     }
 
     fn holding(&self, at: usize) -> Option<Range<usize>> {
-        let next = self.found.get(self.found.partition_point(|quotation| quotation.end <= at))?;
+        let next = self
+            .found
+            .get(self.found.partition_point(|quotation| quotation.end <= at))?;
         next.contains(&at).then(|| next.clone())
     }
 
@@ -69,7 +74,8 @@ impl Quotations {
         let mut at = self.read_to;
         self.found.clear();
         while let Some(c) = text[at..].chars().next() {
-            let is_past = at >= target && (open.is_empty() || (c == '\n' && within == Within::Line));
+            let is_past =
+                at >= target && (open.is_empty() || (c == '\n' && within == Within::Line));
             if is_past || ahead.is_spent() {
                 break;
             }
@@ -89,13 +95,18 @@ impl Quotations {
     /// Has the character `c` at `at` close one of the `open` quotations, or open another, if it is a quotation mark.
     fn pair_up(&mut self, text: &str, at: usize, c: char, open: &mut Vec<(usize, &'static str)>) {
         let end = at + c.len_utf8();
-        let sides = Sides::of(c, text[..at].chars().next_back(), text[end..].chars().next());
+        let sides = Sides::of(
+            c,
+            text[..at].chars().next_back(),
+            text[end..].chars().next(),
+        );
         if sides.can_close
             && let Some(depth) = open.iter().rposition(|(_, closers)| closers.contains(c))
         {
             let (start, _) = open[depth];
             open.truncate(depth);
-            self.found.truncate(self.found.partition_point(|inner| inner.start < start));
+            self.found
+                .truncate(self.found.partition_point(|inner| inner.start < start));
             self.found.push(start..end);
         } else if sides.can_open
             && let Some((_, closers)) = PAIRS.iter().find(|(opener, _)| *opener == c)
@@ -117,10 +128,19 @@ struct Sides {
 impl Sides {
     fn of(mark: char, before: Option<char>, after: Option<char>) -> Self {
         if !matches!(mark, '"' | '\'' | '’') {
-            return Self { can_open: true, can_close: true };
+            return Self {
+                can_open: true,
+                can_close: true,
+            };
         }
         // Scripts without spaces put quotation marks between letters, so for `"` only ASCII counts as a word.
-        let is_word = |c: char| if mark == '"' { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() };
+        let is_word = |c: char| {
+            if mark == '"' {
+                c.is_ascii_alphanumeric()
+            } else {
+                c.is_alphanumeric()
+            }
+        };
         let starts_phrase = before.is_none_or(char::is_whitespace)
             && after.is_some_and(|c| !c.is_whitespace() && !matches!(c, '.' | ',' | ';' | ')'));
         Self {
@@ -150,7 +170,8 @@ mod tests {
             ("\"a\n@\"", None),
         ];
         for (text, expected) in cases {
-            let found = Quotations::default().around(&mut Lookahead::new(text, 8), text.find('@').unwrap());
+            let found =
+                Quotations::default().around(&mut Lookahead::new(text, 8), text.find('@').unwrap());
             assert_eq!(found.map(|range| &text[range]), expected, "{text}");
         }
     }

@@ -36,14 +36,21 @@ pub(super) fn rank<'a>(reply: &str, blocks: &'a [Block], root: &Root) -> Ranking
         && block.syntax == Syntax::Json
         && !copies::may_be_schema(&reply[block.span.clone()])
     {
-        return Ranking { candidates: vec![block], passed_over: Vec::new() };
+        return Ranking {
+            candidates: vec![block],
+            passed_over: Vec::new(),
+        };
     }
     let mut ranking = Ranking::default();
     let mut ranked = Vec::new();
     for block in blocks {
-        let Some(fit) = fit(&reply[block.span.clone()], block, root) else { continue };
+        let Some(fit) = fit(&reply[block.span.clone()], block, root) else {
+            continue;
+        };
         match (block.place, block.syntax) {
-            (Place::ForeignFence, Syntax::Broken | Syntax::Unclosed) => ranking.passed_over.push(block),
+            (Place::ForeignFence, Syntax::Broken | Syntax::Unclosed) => {
+                ranking.passed_over.push(block)
+            }
             (Place::ForeignFence, _) => ranked.push((block, (fit, Language::Other))),
             _ => ranked.push((block, (fit, Language::Json))),
         }
@@ -98,7 +105,9 @@ fn fit_of_value(value: Item<'_>, root: &Root) -> Option<Fit> {
         Kind::Object if copies::is_schema(value, root) => return None,
         kind if !root.takes(kind) => Fit::OtherKind,
         Kind::Object if is_empty && !root.takes_any_key() => Fit::OtherKind,
-        Kind::Object if !is_empty && !value.members().any(|(key, _)| root.has_key(&key)) => Fit::Unrelated,
+        Kind::Object if !is_empty && !value.members().any(|(key, _)| root.has_key(&key)) => {
+            Fit::Unrelated
+        }
         Kind::Array if !is_empty && !value.items().any(|item| root.takes_items_of(item.kind())) => {
             Fit::Unrelated
         }
@@ -122,13 +131,17 @@ fn fit_of_broken(text: &str, syntax: Syntax, root: &Root) -> Fit {
             _ => Fit::Good,
         },
         Some(Kind::Object)
-            if syntax == Syntax::Broken && root.takes(Kind::Object) && !root.is_mentioned_in(text) =>
+            if syntax == Syntax::Broken
+                && root.takes(Kind::Object)
+                && !root.is_mentioned_in(text) =>
         {
             Fit::Unrelated
         }
         Some(kind) if root.takes(kind) => Fit::Good,
         // These are the members of an object, without its braces.
-        Some(Kind::String) | None if root.takes(Kind::Object) && root.is_mentioned_in(text) => Fit::Good,
+        Some(Kind::String) | None if root.takes(Kind::Object) && root.is_mentioned_in(text) => {
+            Fit::Good
+        }
         _ => Fit::OtherKind,
     }
 }
@@ -145,5 +158,9 @@ fn is_quoted(text: &str) -> bool {
 /// The kind of the first item of the list that `text` starts.
 fn first_item(text: &str) -> Option<Kind> {
     let inside = inside_of(text);
-    if is_quoted(inside) { Some(Kind::String) } else { Kind::starting(inside) }
+    if is_quoted(inside) {
+        Some(Kind::String)
+    } else {
+        Kind::starting(inside)
+    }
 }

@@ -93,7 +93,11 @@ impl Reader<'_> {
         }
         let is_backtick = self.ahead.text[at..].starts_with('`');
         // Tildes also strike words out, so they open a fence only where a line or a piece starts.
-        let starts_piece = || self.ahead.text[self.piece_start..at].trim_end_matches([' ', '\t']).is_empty();
+        let starts_piece = || {
+            self.ahead.text[self.piece_start..at]
+                .trim_end_matches([' ', '\t'])
+                .is_empty()
+        };
         if run >= 3 && (is_backtick || self.ahead.starts_line(at) || starts_piece()) {
             return self.fence(at);
         }
@@ -116,9 +120,15 @@ impl Reader<'_> {
         } else {
             self.quotations.around(&mut self.ahead, at)
         };
-        let Some(quotation) = quotation else { return false };
-        let inside =
-            self.found.blocks.iter_mut().rev().take_while(|block| block.span.start >= quotation.start);
+        let Some(quotation) = quotation else {
+            return false;
+        };
+        let inside = self
+            .found
+            .blocks
+            .iter_mut()
+            .rev()
+            .take_while(|block| block.span.start >= quotation.start);
         for block in inside {
             block.place = Place::Aside;
         }
@@ -238,7 +248,11 @@ impl Reader<'_> {
                 {
                     return close + self.ahead.run(close);
                 }
-                let code_end = if mark == '`' { self.ahead.end_of_inline_code(at) } else { None };
+                let code_end = if mark == '`' {
+                    self.ahead.end_of_inline_code(at)
+                } else {
+                    None
+                };
                 code_end.unwrap_or(at + run)
             }
             other => at + other.map_or(1, char::len_utf8),
@@ -253,19 +267,28 @@ impl Reader<'_> {
     }
 
     pub(super) fn add_block(&mut self, span: Range<usize>, syntax: Syntax, mut place: Place) {
-        if span.start < self.quoted_until || (place == Place::Prose && self.is_quoted_among_words(&span)) {
+        if span.start < self.quoted_until
+            || (place == Place::Prose && self.is_quoted_among_words(&span))
+        {
             place = Place::Aside;
         }
-        self.found.blocks.push(Block { span, syntax, place });
+        self.found.blocks.push(Block {
+            span,
+            syntax,
+            place,
+        });
     }
 
     /// Whether a quotation holds the block and some words. Quotation marks around a value alone are only its dress.
     fn is_quoted_among_words(&mut self, block: &Range<usize>) -> bool {
-        let Some(quotation) = self.quotations.around(&mut self.ahead, block.start) else { return false };
+        let Some(quotation) = self.quotations.around(&mut self.ahead, block.start) else {
+            return false;
+        };
         let text = self.ahead.text;
         let before = &text[quotation.start..block.start];
         let after = text.get(block.end..quotation.end).unwrap_or_default();
-        let has_words = before.contains(char::is_alphanumeric) || after.contains(char::is_alphanumeric);
+        let has_words =
+            before.contains(char::is_alphanumeric) || after.contains(char::is_alphanumeric);
         if has_words {
             self.quoted_until = quotation.end;
         } else {
@@ -283,24 +306,35 @@ impl Reader<'_> {
     }
 
     fn fault(&self, code: &'static str, message: &'static str, at: usize) -> Fault {
-        Fault::one(Layer::Extract, Violation::of(&Path::Root, code, message).located(self.ahead.text, at))
+        Fault::one(
+            Layer::Extract,
+            Violation::of(&Path::Root, code, message).located(self.ahead.text, at),
+        )
     }
 }
 
 /// Whether `text` starts with a JSON value that has no more words on its line, as an answer does and reasoning does not.
 fn starts_with_lone_value(text: &str) -> bool {
-    let Ok(end) = scan::measure(text, usize::MAX) else { return false };
-    text[end..].lines().next().is_none_or(|rest_of_line| rest_of_line.trim().is_empty())
+    let Ok(end) = scan::measure(text, usize::MAX) else {
+        return false;
+    };
+    text[end..]
+        .lines()
+        .next()
+        .is_none_or(|rest_of_line| rest_of_line.trim().is_empty())
 }
 
 /// Whether a tag is spoken of, as in "the log had a stray </think> tag", and so ends nothing.
 fn is_word_of_sentence(text: &str, tag: &Range<usize>) -> bool {
     let before = &text[..tag.start];
     let ends_word = |c: char| c.is_alphabetic() || matches!(c, ':' | ',');
-    let follows_word =
-        before.ends_with('(') || before.strip_suffix(' ').is_some_and(|rest| rest.ends_with(ends_word));
+    let follows_word = before.ends_with('(')
+        || before
+            .strip_suffix(' ')
+            .is_some_and(|rest| rest.ends_with(ends_word));
     let after = text[tag.end..].trim_start_matches(' ');
-    let sentence_goes_on =
-        after.starts_with(|c: char| c.is_lowercase() || c.is_ascii_digit() || ".,;:!?){[\"-".contains(c));
+    let sentence_goes_on = after.starts_with(|c: char| {
+        c.is_lowercase() || c.is_ascii_digit() || ".,;:!?){[\"-".contains(c)
+    });
     follows_word && (sentence_goes_on || after.trim_start().is_empty())
 }

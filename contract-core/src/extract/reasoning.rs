@@ -22,11 +22,18 @@ pub(crate) fn answer(text: &str, reasoning: Reasoning) -> Option<&str> {
         return Some("");
     }
     let piece = found.only_piece()?;
-    let mut outside = found.blocks.iter().filter(|block| !piece.contains(&block.span.start));
+    let mut outside = found
+        .blocks
+        .iter()
+        .filter(|block| !piece.contains(&block.span.start));
     if outside.any(|block| rank::is_attempt(&text[block.span.clone()], block)) {
         return None;
     }
-    Some(if piece.len() == trim(text).len() { text } else { &text[piece.clone()] })
+    Some(if piece.len() == trim(text).len() {
+        text
+    } else {
+        &text[piece.clone()]
+    })
 }
 
 fn may_have_marks(text: &str) -> bool {

@@ -34,8 +34,9 @@ pub(super) fn mend(text: &str) -> Option<(String, Vec<Repair>)> {
         } else if c.is_alphabetic() || matches!(c, '_' | '$') {
             length = loose::word(rest);
             let word = &rest[..length];
-            let literal =
-                [("True", "true"), ("False", "false"), ("None", "null")].into_iter().find(|x| x.0 == word);
+            let literal = [("True", "true"), ("False", "false"), ("None", "null")]
+                .into_iter()
+                .find(|x| x.0 == word);
             if matches!(last, '{' | ',') && loose::significant(&rest[length..]).starts_with(':') {
                 note(&mut repairs, Repair::UnquotedKey);
                 out.extend(["\"", word, "\""]);
@@ -78,7 +79,12 @@ fn string(quoted: &str, out: &mut String, repairs: &mut Vec<Repair>) -> Option<(
                 next => out.extend(Some('\\').into_iter().chain(next)),
             },
             // In `{“a": 1, "b”: 2}` it would be a guess whether the straight quote ends the string.
-            '"' if open != Some('\'') && chars.as_str().trim_start().starts_with([':', ',', '}', ']']) => {
+            '"' if open != Some('\'')
+                && chars
+                    .as_str()
+                    .trim_start()
+                    .starts_with([':', ',', '}', ']']) =>
+            {
                 return None;
             }
             '"' => out.push_str("\\\""),

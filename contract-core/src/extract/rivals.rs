@@ -47,7 +47,9 @@ fn value_holds_rival(value: Item<'_>, place: Place, root: &Root, answer: &str) -
             continue;
         }
         if !root.is_outline_of(value) {
-            let inside = value.items().chain(value.members().map(|(_, member)| member));
+            let inside = value
+                .items()
+                .chain(value.members().map(|(_, member)| member));
             unseen.extend(inside.filter(|inner| inner.is_container()));
         } else if differs(value) {
             return true;
@@ -57,7 +59,8 @@ fn value_holds_rival(value: Item<'_>, place: Place, root: &Root, answer: &str) -
 }
 
 fn suits_root_without_keys(value: Item<'_>, root: &Root) -> bool {
-    let is_suitable_item = |item: Item<'_>| item.kind() != Kind::Object && root.takes_items_of(item.kind());
+    let is_suitable_item =
+        |item: Item<'_>| item.kind() != Kind::Object && root.takes_items_of(item.kind());
     value.kind() != Kind::Object && root.takes(value.kind()) && value.items().all(is_suitable_item)
 }
 

@@ -26,8 +26,10 @@ struct Outline {
 
 impl Outline {
     fn of(object: &Object) -> Self {
-        let (required, optional): (Vec<_>, Vec<_>) =
-            object.props.iter().partition(|prop| prop.presence == Presence::Required);
+        let (required, optional): (Vec<_>, Vec<_>) = object
+            .props
+            .iter()
+            .partition(|prop| prop.presence == Presence::Required);
         Self {
             required: required.into_iter().map(names_of).collect(),
             optional: optional.into_iter().map(names_of).collect(),
@@ -53,7 +55,10 @@ fn names_of(prop: &Prop) -> Vec<String> {
 }
 
 fn kinds_of(shape: &Shape, node: &Node) -> Vec<json::Kind> {
-    json::Kind::ALL.into_iter().filter(|&kind| shape.takes(node, kind)).collect()
+    json::Kind::ALL
+        .into_iter()
+        .filter(|&kind| shape.takes(node, kind))
+        .collect()
 }
 
 fn outlines_of(shape: &Shape, node: &Node) -> Vec<Outline> {
@@ -73,7 +78,8 @@ fn meets_any(outlines: &[Outline], object: Item<'_>) -> bool {
 
 /// What may be keys in a text that is not JSON.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['"', '\'', '“', '”', '‘', '’', '{', ',', ':', '=']).map(str::trim)
+    text.split(['"', '\'', '“', '”', '‘', '’', '{', ',', ':', '='])
+        .map(str::trim)
 }
 
 impl Root {

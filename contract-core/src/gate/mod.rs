@@ -95,7 +95,10 @@ impl Workflow {
     ///
     /// # Errors
     /// As for [`new`](Self::new).
-    pub fn with(steps: &Value, gate: impl Fn(Value) -> Result<Gate, SchemaError>) -> Result<Self, GateError> {
+    pub fn with(
+        steps: &Value,
+        gate: impl Fn(Value) -> Result<Gate, SchemaError>,
+    ) -> Result<Self, GateError> {
         parse::steps(steps, &gate).map(|steps| Self { steps })
     }
 

@@ -21,15 +21,22 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn fail<T>(&self, message: impl Into<String>) -> Result<T, GateError> {
-        Err(GateError { pointer: self.pointer.clone(), message: message.into() })
+        Err(GateError {
+            pointer: self.pointer.clone(),
+            message: message.into(),
+        })
     }
 
     fn get(&self, key: &str) -> Option<Self> {
-        Some(Self { value: self.value.get(key)?, pointer: pointer_to(&self.pointer, key) })
+        Some(Self {
+            value: self.value.get(key)?,
+            pointer: pointer_to(&self.pointer, key),
+        })
     }
 
     fn need(&self, key: &str) -> Result<Self, GateError> {
-        self.get(key).map_or_else(|| self.fail(format!("`{key}` is missing")), Ok)
+        self.get(key)
+            .map_or_else(|| self.fail(format!("`{key}` is missing")), Ok)
     }
 
     /// Fails unless this is a mapping with no keys but these.
@@ -38,32 +45,49 @@ impl<'a> Place<'a> {
         let Some(members) = self.value.as_object() else {
             return self.fail(format!("expected a mapping with {expected}"));
         };
-        let Some(key) = members.keys().find(|key| !known.contains(&key.as_str())) else { return Ok(self) };
+        let Some(key) = members.keys().find(|key| !known.contains(&key.as_str())) else {
+            return Ok(self);
+        };
         let hint = nearest(key, known.iter().copied())
-            .map_or(format!("expected {expected}"), |key| format!("did you mean `{key}`?"));
-        self.need(key)?.fail(format!("unknown key {}; {hint}", quoted(key)))
+            .map_or(format!("expected {expected}"), |key| {
+                format!("did you mean `{key}`?")
+            });
+        self.need(key)?
+            .fail(format!("unknown key {}; {hint}", quoted(key)))
     }
 
     /// A name. YAML reads `2026` as a number, which names a folder or a step just as well.
     fn text(&self) -> Result<String, GateError> {
         match self.value {
-            Value::String(text) if !text.is_empty() && !text.contains(char::is_control) => Ok(text.clone()),
+            Value::String(text) if !text.is_empty() && !text.contains(char::is_control) => {
+                Ok(text.clone())
+            }
             Value::Number(number) if !number.is_f64() => Ok(number.to_string()),
             _ => self.fail("expected a name on one line; put it in quotes"),
         }
     }
 
     fn is(&self, word: &str) -> bool {
-        self.value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(word))
+        self.value
+            .as_str()
+            .is_some_and(|text| text.trim().eq_ignore_ascii_case(word))
     }
 }
 
 pub(super) fn steps(document: &Value, gate: MakeGate<'_>) -> Result<Vec<GateStep>, GateError> {
-    let root = Place { value: document, pointer: String::new() };
+    let root = Place {
+        value: document,
+        pointer: String::new(),
+    };
     let places = match document {
-        Value::Array(list) => {
-            list.iter().enumerate().map(|(at, value)| Place { value, pointer: format!("/{at}") }).collect()
-        }
+        Value::Array(list) => list
+            .iter()
+            .enumerate()
+            .map(|(at, value)| Place {
+                value,
+                pointer: format!("/{at}"),
+            })
+            .collect(),
         Value::Object(_) => vec![root],
         _ => return root.fail("expected a list of steps, or one step"),
     };
@@ -75,9 +99,15 @@ pub(super) fn steps(document: &Value, gate: MakeGate<'_>) -> Result<Vec<GateStep
         ids.push(id.text()?);
     }
     // A bare step may jump to any step of the workflow that it was taken from.
-    let parser = Parser { gate, ids: document.is_array().then_some(ids) };
+    let parser = Parser {
+        gate,
+        ids: document.is_array().then_some(ids),
+    };
     let steps: Result<Vec<_>, _> = places.iter().map(|step| parser.step(step)).collect();
-    Ok(steps?.into_iter().filter(|step| !step.branches.is_empty()).collect())
+    Ok(steps?
+        .into_iter()
+        .filter(|step| !step.branches.is_empty())
+        .collect())
 }
 
 struct Parser<'a> {
@@ -92,27 +122,35 @@ impl Parser<'_> {
         };
         for key in keys {
             // Other keys belong to the host, but these can only be slips that would switch a gate off.
-            let meant =
-                nearest(key, ["slateWrite"].into_iter()).or(key.eq_ignore_ascii_case("if").then_some("if"));
+            let meant = nearest(key, ["slateWrite"].into_iter())
+                .or(key.eq_ignore_ascii_case("if").then_some("if"));
             match meant {
                 Some(meant) if meant != key => {
-                    return step
-                        .need(key)?
-                        .fail(format!("unknown key {}; did you mean `{meant}`?", quoted(key)));
+                    return step.need(key)?.fail(format!(
+                        "unknown key {}; did you mean `{meant}`?",
+                        quoted(key)
+                    ));
                 }
                 None if matches!(&**key, "jsonMatches" | "then" | "else") => {
-                    return step.need(key)?.fail(format!("`{key}` belongs under `if`; indent it"));
+                    return step
+                        .need(key)?
+                        .fail(format!("`{key}` belongs under `if`; indent it"));
                 }
                 _ => {}
             }
         }
         // An `if` that is no mapping is the host's own kind of condition.
-        let condition = step.get("if").filter(|place| !place.value.is_string() && !place.value.is_boolean());
+        let condition = step
+            .get("if")
+            .filter(|place| !place.value.is_string() && !place.value.is_boolean());
         let branches = condition.map(|place| self.condition(&place)).into_iter();
         let branches = branches
             .chain(step.get("slateWrite").map(|place| self.slate_write(&place)))
             .collect::<Result<_, _>>()?;
-        Ok(GateStep { id: step.get("id").map(|id| id.text()).transpose()?, branches })
+        Ok(GateStep {
+            id: step.get("id").map(|id| id.text()).transpose()?,
+            branches,
+        })
     }
 
     fn branch(&self, schema: Place<'_>) -> Result<Branch, GateError> {
@@ -130,7 +168,11 @@ impl Parser<'_> {
     }
 
     fn condition(&self, place: &Place<'_>) -> Result<Branch, GateError> {
-        let mut branch = self.branch(place.keys(&["jsonMatches", "then", "else"])?.need("jsonMatches")?)?;
+        let mut branch = self.branch(
+            place
+                .keys(&["jsonMatches", "then", "else"])?
+                .need("jsonMatches")?,
+        )?;
         if let Some(then) = place.get("then") {
             branch.then = self.next(&then)?;
             branch.write = then
@@ -140,7 +182,8 @@ impl Parser<'_> {
         }
         if let Some(otherwise) = place.get("else") {
             if let Some(write) = otherwise.get("write") {
-                return write.fail("nothing is written without a match, so `write` belongs under `then`");
+                return write
+                    .fail("nothing is written without a match, so `write` belongs under `then`");
             }
             branch.otherwise = self.next(&otherwise)?;
         }
@@ -148,8 +191,13 @@ impl Parser<'_> {
     }
 
     fn slate_write(&self, place: &Place<'_>) -> Result<Branch, GateError> {
-        let write = Some(destination(place.keys(&["to", "from", "field", "on", "match"])?)?);
-        Ok(Branch { write, ..self.branch(place.need("match")?)? })
+        let write = Some(destination(
+            place.keys(&["to", "from", "field", "on", "match"])?,
+        )?);
+        Ok(Branch {
+            write,
+            ..self.branch(place.need("match")?)?
+        })
     }
 
     fn next(&self, place: &Place<'_>) -> Result<Next, GateError> {
@@ -158,7 +206,9 @@ impl Parser<'_> {
         } else if !place.value.is_object() {
             return place.fail("expected `continue`, or a mapping with `jump` or `write`");
         }
-        let Some(jump) = place.keys(&["jump", "write"])?.get("jump") else { return Ok(Next::Continue) };
+        let Some(jump) = place.keys(&["jump", "write"])?.get("jump") else {
+            return Ok(Next::Continue);
+        };
         let target = jump.keys(&["stepId"])?.need("stepId")?;
         let id = target.text()?;
         match &self.ids {
@@ -183,10 +233,18 @@ fn destination(place: &Place<'_>) -> Result<Destination, GateError> {
     }
     let (to, mut path) = (place.need("to")?, PathBuf::new());
     to.keys(&["slate", "folder", "file"])?;
-    for name in [Some(to.need("slate")?), to.get("folder"), Some(to.need("file")?)].into_iter().flatten() {
+    for name in [
+        Some(to.need("slate")?),
+        to.get("folder"),
+        Some(to.need("file")?),
+    ]
+    .into_iter()
+    .flatten()
+    {
         let text = name.text()?;
         // The rules of every system at once, so that a workflow means the same everywhere.
-        let leaves = |part: &str| part.trim_matches(['.', ' ']).is_empty() || part.contains(['\\', ':']);
+        let leaves =
+            |part: &str| part.trim_matches(['.', ' ']).is_empty() || part.contains(['\\', ':']);
         if text.split('/').any(leaves) {
             return name.fail(format!(
                 "the name {} could leave the slates' folder; use a plain relative name",
@@ -195,5 +253,9 @@ fn destination(place: &Place<'_>) -> Result<Destination, GateError> {
         }
         path.extend(text.split('/'));
     }
-    Ok(Destination { path, mode, field: place.get("field").map(|field| field.text()).transpose()? })
+    Ok(Destination {
+        path,
+        mode,
+        field: place.get("field").map(|field| field.text()).transpose()?,
+    })
 }

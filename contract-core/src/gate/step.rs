@@ -98,14 +98,18 @@ impl GateStep {
 
     /// The hash of the gate's schema.
     pub fn schema_hash(&self) -> &str {
-        self.branches.first().map_or("", |branch| branch.gate.0.schema_hash())
+        self.branches
+            .first()
+            .map_or("", |branch| branch.gate.0.schema_hash())
     }
 
     /// Where the gate lets through more than its author likely meant. Each path is a pointer into the workflow.
     pub fn warnings(&self) -> Vec<Finding> {
         let each = |branch: &Branch| {
             let mut warnings = branch.gate.warnings();
-            warnings.iter_mut().for_each(|warning| warning.path.insert_str(1, &branch.pointer));
+            warnings
+                .iter_mut()
+                .for_each(|warning| warning.path.insert_str(1, &branch.pointer));
             warnings
         };
         self.branches.iter().flat_map(each).collect()
@@ -122,20 +126,44 @@ impl GateStep {
     pub fn decide_completion(&self, completion: &Completion) -> Decision {
         let (mut verdict, mut next, mut writes) = (None, None, Vec::new());
         for branch in &self.branches {
-            let checked = branch.gate.0.check_completion(completion).and_then(|value| {
-                let entry = branch.write.as_ref().map(|write| write.entry(&value)).transpose();
-                writes.extend(entry.map_err(|fault| branch.gate.0.run().reject(fault, completion.raw()))?);
-                Ok(value)
+            let checked = branch
+                .gate
+                .0
+                .check_completion(completion)
+                .and_then(|value| {
+                    let entry = branch
+                        .write
+                        .as_ref()
+                        .map(|write| write.entry(&value))
+                        .transpose();
+                    writes
+                        .extend(entry.map_err(|fault| {
+                            branch.gate.0.run().reject(fault, completion.raw())
+                        })?);
+                    Ok(value)
+                });
+            next.get_or_insert(if checked.is_ok() {
+                &branch.then
+            } else {
+                &branch.otherwise
             });
-            next.get_or_insert(if checked.is_ok() { &branch.then } else { &branch.otherwise });
             if !matches!(verdict, Some(Err(_))) {
                 verdict = Some(checked);
             }
         }
-        let verdict =
-            verdict.unwrap_or_else(|| Err(Rejection::new(crate::extract::empty(), "", completion.raw())));
+        let verdict = verdict.unwrap_or_else(|| {
+            Err(Rejection::new(
+                crate::extract::empty(),
+                "",
+                completion.raw(),
+            ))
+        });
         writes.retain(|_| verdict.is_ok());
-        Decision { verdict, next: next.cloned().unwrap_or(Next::Continue), writes }
+        Decision {
+            verdict,
+            next: next.cloned().unwrap_or(Next::Continue),
+            writes,
+        }
     }
 }
 
@@ -144,15 +172,22 @@ impl Destination {
         let mut content = match &self.field {
             None => answer.to_string(),
             Some(name) => answer.with(|answer| match answer.get(name) {
-                field if !field.exists() => {
-                    Err(Fault::one(Layer::Schema, Violation::missing(&Path::Root, name)))
-                }
-                field => Ok(field.str().map_or_else(|| field.raw().to_owned(), Into::into)),
+                field if !field.exists() => Err(Fault::one(
+                    Layer::Schema,
+                    Violation::missing(&Path::Root, name),
+                )),
+                field => Ok(field
+                    .str()
+                    .map_or_else(|| field.raw().to_owned(), Into::into)),
             })?,
         };
         if !content.ends_with('\n') {
             content.push('\n');
         }
-        Ok(SlateWrite { path: self.path.clone(), mode: self.mode, content })
+        Ok(SlateWrite {
+            path: self.path.clone(),
+            mode: self.mode,
+            content,
+        })
     }
 }

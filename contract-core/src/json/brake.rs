@@ -21,7 +21,11 @@ struct Stopped;
 
 /// Runs `work` on a reply of `bytes`; `None` if it had to be stopped.
 pub(crate) fn within_limit<R>(bytes: usize, work: impl FnOnce() -> R) -> Option<R> {
-    let outer = LEFT.replace(Some(bytes.saturating_mul(ERRORS_PER_BYTE).saturating_add(BASE_ERRORS)));
+    let outer = LEFT.replace(Some(
+        bytes
+            .saturating_mul(ERRORS_PER_BYTE)
+            .saturating_add(BASE_ERRORS),
+    ));
     let result = catch_unwind(AssertUnwindSafe(work));
     let left = LEFT.replace(outer);
     match result {

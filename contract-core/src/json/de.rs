@@ -19,7 +19,10 @@ pub struct DeError {
 
 impl DeError {
     fn at(item: Item<'_>, message: &str) -> Self {
-        Self { message: message.to_owned(), offset: Some(item.offset()) }
+        Self {
+            message: message.to_owned(),
+            offset: Some(item.offset()),
+        }
     }
 }
 
@@ -34,7 +37,10 @@ impl std::error::Error for DeError {}
 impl de::Error for DeError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         super::brake::count_error();
-        Self { message: message.to_string(), offset: None }
+        Self {
+            message: message.to_string(),
+            offset: None,
+        }
     }
 }
 
@@ -44,14 +50,21 @@ pub struct De<'a>(pub(crate) Item<'a>);
 
 impl<'a> De<'a> {
     fn feed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, DeError> {
-        seed.deserialize(self)
-            .map_err(|error| DeError { offset: error.offset.or(Some(self.0.offset())), ..error })
+        seed.deserialize(self).map_err(|error| DeError {
+            offset: error.offset.or(Some(self.0.offset())),
+            ..error
+        })
     }
 }
 
 /// Runs `read` on JSON that this crate wrote.
-pub fn read_with<T>(text: &str, read: impl FnOnce(De<'_>) -> Result<T, DeError>) -> Result<T, DeError> {
-    read(De(Doc::trusted(text).ok_or_else(|| DeError::custom("not JSON"))?.root()))
+pub fn read_with<T>(
+    text: &str,
+    read: impl FnOnce(De<'_>) -> Result<T, DeError>,
+) -> Result<T, DeError> {
+    read(De(Doc::trusted(text)
+        .ok_or_else(|| DeError::custom("not JSON"))?
+        .root()))
 }
 
 pub(crate) fn read<T: DeserializeOwned>(text: &str) -> Result<T, DeError> {
@@ -76,12 +89,15 @@ impl<'a> de::Deserializer<'a> for De<'a> {
         match self.0.kind() {
             Kind::Null => visitor.visit_unit(),
             Kind::Boolean => visitor.visit_bool(self.0.is_true()),
-            Kind::Number if guards::is_decimal::<V::Value>() => match guards::decimal_digits(self.0.raw()) {
-                Some(digits) => visitor.visit_string(digits),
-                None => Err(DeError::custom("has more digits than a decimal holds")),
-            },
+            Kind::Number if guards::is_decimal::<V::Value>() => {
+                match guards::decimal_digits(self.0.raw()) {
+                    Some(digits) => visitor.visit_string(digits),
+                    None => Err(DeError::custom("has more digits than a decimal holds")),
+                }
+            }
             Kind::Number => {
-                let number = number::nearest(self.0.raw()).ok_or_else(|| DeError::custom("out of range"))?;
+                let number =
+                    number::nearest(self.0.raw()).ok_or_else(|| DeError::custom("out of range"))?;
                 match (number.as_u64(), number.as_i64()) {
                     (Some(unsigned), _) => visitor.visit_u64(unsigned),
                     (_, Some(signed)) => visitor.visit_i64(signed),
@@ -93,19 +109,32 @@ impl<'a> de::Deserializer<'a> for De<'a> {
                 Cow::Owned(text) => visitor.visit_string(text),
             },
             Kind::Array => {
-                let mut seq = Seq { items: self.0.items(), seen: Seen::for_set::<V::Value>() };
+                let mut seq = Seq {
+                    items: self.0.items(),
+                    seen: Seen::for_set::<V::Value>(),
+                };
                 let value = visitor.visit_seq(&mut seq)?;
-                seq.items.next().map_or(Ok(value), |_| Err(DeError::custom("too many items")))
+                seq.items
+                    .next()
+                    .map_or(Ok(value), |_| Err(DeError::custom("too many items")))
             }
             Kind::Object => visitor.visit_map(Map::new(self.0, Seen::for_map::<V::Value>())),
         }
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DeError> {
-        if self.0.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+        if self.0.is_null() {
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
+        }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, name: &str, visitor: V) -> Result<V::Value, DeError> {
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        name: &str,
+        visitor: V,
+    ) -> Result<V::Value, DeError> {
         if name == Json::SERDE_NAME {
             return visitor.visit_bytes(self.0.raw().as_bytes());
         }
@@ -120,7 +149,12 @@ impl<'a> de::Deserializer<'a> for De<'a> {
         }
     }
 
-    fn deserialize_enum<V: Visitor<'a>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, DeError> {
+    fn deserialize_enum<V: Visitor<'a>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, DeError> {
         match self.0.str() {
             Some(name) => visitor.visit_enum(name.into_deserializer()),
             None => visitor.visit_enum(MapAccessDeserializer::new(Map::new(self.0, None))),
@@ -149,8 +183,13 @@ struct Seq<'a> {
 impl<'a> de::SeqAccess<'a> for Seq<'a> {
     type Error = DeError;
 
-    fn next_element_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>, DeError> {
-        let Some(item) = self.items.next() else { return Ok(None) };
+    fn next_element_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, DeError> {
+        let Some(item) = self.items.next() else {
+            return Ok(None);
+        };
         if let Some(seen) = &mut self.seen
             && !seen.admits_item::<S::Value>(item)
         {
@@ -170,15 +209,24 @@ struct Map<'a> {
 
 impl<'a> Map<'a> {
     fn new(object: Item<'a>, seen: Option<Seen>) -> Self {
-        Self { members: object.members(), value: Item::ABSENT, seen }
+        Self {
+            members: object.members(),
+            value: Item::ABSENT,
+            seen,
+        }
     }
 }
 
 impl<'a> de::MapAccess<'a> for Map<'a> {
     type Error = DeError;
 
-    fn next_key_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<Option<S::Value>, DeError> {
-        let Some((key, value)) = self.members.next() else { return Ok(None) };
+    fn next_key_seed<S: DeserializeSeed<'a>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, DeError> {
+        let Some((key, value)) = self.members.next() else {
+            return Ok(None);
+        };
         self.value = value;
         if let Some(seen) = &mut self.seen
             && !seen.admits_key::<S::Value>(&key)
@@ -186,7 +234,10 @@ impl<'a> de::MapAccess<'a> for Map<'a> {
             return Err(DeError::at(value, "this key equals an earlier one"));
         }
         let read = seed.deserialize(Key::<DeError>::new(&key));
-        read.map(Some).map_err(|error| DeError { offset: Some(value.offset()), ..error })
+        read.map(Some).map_err(|error| DeError {
+            offset: Some(value.offset()),
+            ..error
+        })
     }
 
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, DeError> {

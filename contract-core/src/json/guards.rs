@@ -22,13 +22,19 @@ pub(super) struct Seen(HashSet<String>);
 impl Seen {
     /// Somewhere to note the items of `Collection`, if that is a set.
     pub(super) fn for_set<Collection>() -> Option<Self> {
-        let is_set = matches!(bare_name::<Collection>(), "BTreeSet" | "HashSet" | "IndexSet");
+        let is_set = matches!(
+            bare_name::<Collection>(),
+            "BTreeSet" | "HashSet" | "IndexSet"
+        );
         is_set.then(Self::default)
     }
 
     /// Somewhere to note the keys of `Collection`, if that is a map.
     pub(super) fn for_map<Collection>() -> Option<Self> {
-        let is_map = matches!(bare_name::<Collection>(), "BTreeMap" | "HashMap" | "IndexMap");
+        let is_map = matches!(
+            bare_name::<Collection>(),
+            "BTreeMap" | "HashMap" | "IndexMap"
+        );
         is_map.then(Self::default)
     }
 
@@ -38,7 +44,8 @@ impl Seen {
             Kind::String => one_spelling::<T>(&item.text()),
             _ => None,
         };
-        self.0.insert(spelling.unwrap_or_else(|| item.fingerprint()))
+        self.0
+            .insert(spelling.unwrap_or_else(|| item.fingerprint()))
     }
 
     /// Notes a key of type `T`, and says whether it is new. Keys that are equal as text were found before.
@@ -50,12 +57,17 @@ impl Seen {
 /// One text for each value, for the well-known types that read the same value from several.
 fn one_spelling<T>(text: &str) -> Option<String> {
     match bare_name::<T>() {
-        "PathBuf" => Some(format!("{:?}", Path::new(text).components().collect::<Vec<_>>())),
+        "PathBuf" => Some(format!(
+            "{:?}",
+            Path::new(text).components().collect::<Vec<_>>()
+        )),
         "IpAddr" | "Ipv6Addr" => Some(text.parse::<IpAddr>().ok()?.to_string()),
         "SocketAddr" => Some(text.parse::<SocketAddr>().ok()?.to_string()),
-        "Uuid" if type_name::<T>().starts_with("uuid::") => {
-            Some(text.trim_start_matches("urn:uuid:").replace(['-', '{', '}'], "").to_ascii_lowercase())
-        }
+        "Uuid" if type_name::<T>().starts_with("uuid::") => Some(
+            text.trim_start_matches("urn:uuid:")
+                .replace(['-', '{', '}'], "")
+                .to_ascii_lowercase(),
+        ),
         "Decimal" if is_decimal::<T>() && number::is_number(text) => {
             Some(format!("{};", number::Exact::new(text)))
         }
@@ -71,8 +83,15 @@ pub(super) fn is_decimal<T>() -> bool {
 /// The digits of a number, if a `Decimal` holds them without rounding.
 pub(super) fn decimal_digits(raw: &str) -> Option<String> {
     const MOST_PLACES: usize = 28;
-    let digits = if raw.contains(['e', 'E']) { number::Exact::new(raw).plain()? } else { raw.to_owned() };
-    let (whole, fraction) = digits.trim_start_matches('-').split_once('.').unwrap_or((&digits, ""));
+    let digits = if raw.contains(['e', 'E']) {
+        number::Exact::new(raw).plain()?
+    } else {
+        raw.to_owned()
+    };
+    let (whole, fraction) = digits
+        .trim_start_matches('-')
+        .split_once('.')
+        .unwrap_or((&digits, ""));
     let fraction = fraction.trim_end_matches('0');
     let mantissa: i128 = [whole, fraction].concat().parse().ok()?;
     if fraction.len() > MOST_PLACES || mantissa.unsigned_abs() >= 1 << 96 {

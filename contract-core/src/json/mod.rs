@@ -41,7 +41,10 @@ impl<'a> Doc<'a> {
         let (doc, end) = Self::prefix(text, max_depth)?;
         match scan::skip_space(text.as_bytes(), end) {
             at if at == text.len() => Ok(doc),
-            at => Err(Stop::Bad { at, expected: "the end of the answer" }),
+            at => Err(Stop::Bad {
+                at,
+                expected: "the end of the answer",
+            }),
         }
     }
 
@@ -49,7 +52,14 @@ impl<'a> Doc<'a> {
     pub(crate) fn prefix(text: &'a str, max_depth: usize) -> Result<(Self, usize), Stop> {
         let mut tokens = Vec::new();
         let end = scan::scan(text, max_depth, &mut tokens)?;
-        Ok((Self { text, tokens, index: OnceLock::new() }, end))
+        Ok((
+            Self {
+                text,
+                tokens,
+                index: OnceLock::new(),
+            },
+            end,
+        ))
     }
 
     /// Parses text that this crate wrote, or has already held to its limits.
@@ -58,7 +68,10 @@ impl<'a> Doc<'a> {
     }
 
     pub(crate) fn root(&self) -> Item<'_> {
-        Item { doc: Some(self), tokens: &self.tokens }
+        Item {
+            doc: Some(self),
+            tokens: &self.tokens,
+        }
     }
 
     /// How many levels the value nests.
@@ -86,7 +99,10 @@ pub(crate) struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
-    pub(crate) const ABSENT: Item<'static> = Item { doc: None, tokens: &[] };
+    pub(crate) const ABSENT: Item<'static> = Item {
+        doc: None,
+        tokens: &[],
+    };
 
     pub(crate) fn kind(self) -> Kind {
         self.tokens.first().map_or(Kind::Null, |token| token.kind)
@@ -121,9 +137,19 @@ impl<'a> Item<'a> {
     }
 
     pub(crate) fn str(self) -> Option<Cow<'a, str>> {
-        let token = self.tokens.first().filter(|token| token.kind == Kind::String)?;
-        let inner = self.doc?.text.get(token.start as usize + 1..token.end as usize - 1)?;
-        Some(if token.escaped { Cow::Owned(text::unescape(inner).0) } else { Cow::Borrowed(inner) })
+        let token = self
+            .tokens
+            .first()
+            .filter(|token| token.kind == Kind::String)?;
+        let inner = self
+            .doc?
+            .text
+            .get(token.start as usize + 1..token.end as usize - 1)?;
+        Some(if token.escaped {
+            Cow::Owned(text::unescape(inner).0)
+        } else {
+            Cow::Borrowed(inner)
+        })
     }
 
     /// The string, or `""` for anything else.
@@ -140,8 +166,15 @@ impl<'a> Item<'a> {
     }
 
     fn children(self, of: Kind) -> Items<'a> {
-        let rest = self.tokens.get(1..).filter(|_| self.kind() == of).unwrap_or_default();
-        Items { doc: self.doc, rest }
+        let rest = self
+            .tokens
+            .get(1..)
+            .filter(|_| self.kind() == of)
+            .unwrap_or_default();
+        Items {
+            doc: self.doc,
+            rest,
+        }
     }
 
     /// The elements of an array; none for anything else.
@@ -195,7 +228,9 @@ impl<'a> Item<'a> {
             if let Some((key, value)) = self.members().find(|(_, value)| reaches(*value)) {
                 return value.path_to(offset, &here.key(&key));
             }
-            if let Some((index, value)) = self.items().enumerate().find(|(_, value)| reaches(*value)) {
+            if let Some((index, value)) =
+                self.items().enumerate().find(|(_, value)| reaches(*value))
+            {
                 return value.path_to(offset, &here.index(index));
             }
         }
@@ -213,9 +248,14 @@ impl<'a> Iterator for Items<'a> {
     type Item = Item<'a>;
 
     fn next(&mut self) -> Option<Item<'a>> {
-        let (tokens, rest) = self.rest.split_at_checked(self.rest.first()?.size as usize)?;
+        let (tokens, rest) = self
+            .rest
+            .split_at_checked(self.rest.first()?.size as usize)?;
         self.rest = rest;
-        Some(Item { doc: self.doc, tokens })
+        Some(Item {
+            doc: self.doc,
+            tokens,
+        })
     }
 }
 

@@ -20,12 +20,24 @@ impl Exact {
         let trimmed = all.trim_end_matches('0');
         let digits = trimmed.trim_start_matches('0').to_owned();
         if digits.is_empty() {
-            return Self { negative: false, digits, exponent: 0 };
+            return Self {
+                negative: false,
+                digits,
+                exponent: 0,
+            };
         }
-        let beyond = if power.starts_with('-') { i64::MIN } else { i64::MAX };
+        let beyond = if power.starts_with('-') {
+            i64::MIN
+        } else {
+            i64::MAX
+        };
         let shift = (all.len() - trimmed.len()) as i64 - fraction.len() as i64;
         let exponent = power.parse().unwrap_or(beyond).saturating_add(shift);
-        Self { negative: raw.starts_with('-'), digits, exponent }
+        Self {
+            negative: raw.starts_with('-'),
+            digits,
+            exponent,
+        }
     }
 
     pub(crate) fn significant_digits(&self) -> usize {
@@ -47,7 +59,10 @@ impl Exact {
         if self.digits.is_empty() {
             return None;
         }
-        Some((self.exponent.saturating_add(self.digits.len() as i64), &self.digits))
+        Some((
+            self.exponent.saturating_add(self.digits.len() as i64),
+            &self.digits,
+        ))
     }
 
     /// `step` is above zero, and its digits fit in 64 bits.
@@ -55,12 +70,19 @@ impl Exact {
         if self.digits.is_empty() {
             return true;
         }
-        let Ok(divisor @ 1..) = step.digits.parse::<u64>() else { return false };
+        let Ok(divisor @ 1..) = step.digits.parse::<u64>() else {
+            return false;
+        };
         // The digits end in no zero, so a last digit below the step's last is never divided away.
-        let Ok(zeros) = usize::try_from(self.exponent.saturating_sub(step.exponent)) else { return false };
+        let Ok(zeros) = usize::try_from(self.exponent.saturating_sub(step.exponent)) else {
+            return false;
+        };
         // The divisor has fewer than 64 factors of 2 or 5, so more zeros than that change nothing.
-        let digits =
-            self.digits.bytes().map(|digit| digit - b'0').chain(std::iter::repeat_n(0, zeros.min(64)));
+        let digits = self
+            .digits
+            .bytes()
+            .map(|digit| digit - b'0')
+            .chain(std::iter::repeat_n(0, zeros.min(64)));
         let mut remainder = 0;
         for digit in digits {
             remainder = (remainder * 10 + u128::from(digit)) % u128::from(divisor);
@@ -70,7 +92,9 @@ impl Exact {
 
     /// The number without an exponent, unless that takes more than 80 characters.
     pub(crate) fn plain(&self) -> Option<String> {
-        let places = usize::try_from(self.exponent.unsigned_abs()).ok().filter(|&places| places <= 40)?;
+        let places = usize::try_from(self.exponent.unsigned_abs())
+            .ok()
+            .filter(|&places| places <= 40)?;
         let (sign, digits) = (if self.negative { "-" } else { "" }, &self.digits);
         match digits.len() {
             0 => Some("0".to_owned()),
@@ -88,7 +112,13 @@ impl Exact {
 /// One spelling for each value.
 impl fmt::Display for Exact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}e{}", if self.negative { "-" } else { "" }, self.digits, self.exponent)
+        write!(
+            f,
+            "{}{}e{}",
+            if self.negative { "-" } else { "" },
+            self.digits,
+            self.exponent
+        )
     }
 }
 
@@ -107,12 +137,18 @@ pub(crate) fn integer(raw: &str) -> Option<Cow<'_, str>> {
     if is_plain_integer(raw) && raw != "-0" {
         return Some(Cow::Borrowed(raw));
     }
-    Some(Exact::new(raw)).filter(|exact| exact.exponent >= 0)?.plain().map(Cow::Owned)
+    Some(Exact::new(raw))
+        .filter(|exact| exact.exponent >= 0)?
+        .plain()
+        .map(Cow::Owned)
 }
 
 /// A plain integer that neither `i64` nor `u64` holds.
 pub(crate) fn is_past_64_bits(raw: &str) -> bool {
-    raw.len() > 18 && is_plain_integer(raw) && raw.parse::<i64>().is_err() && raw.parse::<u64>().is_err()
+    raw.len() > 18
+        && is_plain_integer(raw)
+        && raw.parse::<i64>().is_err()
+        && raw.parse::<u64>().is_err()
 }
 
 /// Whether `text` is one JSON number.

@@ -11,8 +11,14 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Object, Self::Array, Self::String, Self::Number, Self::Boolean, Self::Null];
+    pub(crate) const ALL: [Self; 6] = [
+        Self::Object,
+        Self::Array,
+        Self::String,
+        Self::Number,
+        Self::Boolean,
+        Self::Null,
+    ];
 
     /// The name in JSON Schema's `type`.
     pub(crate) fn name(self) -> &'static str {
@@ -55,16 +61,27 @@ pub(super) struct Token {
 impl<'a> super::Item<'a> {
     /// This value and all that is inside it, keys included.
     pub(crate) fn descendants(self) -> impl Iterator<Item = Self> {
-        self.tokens.iter().enumerate().filter_map(move |(index, token)| {
-            Some(Self { tokens: self.tokens.get(index..index + token.size as usize)?, ..self })
-        })
+        self.tokens
+            .iter()
+            .enumerate()
+            .filter_map(move |(index, token)| {
+                Some(Self {
+                    tokens: self.tokens.get(index..index + token.size as usize)?,
+                    ..self
+                })
+            })
     }
 
     /// How many containers the innermost value stands in.
     pub(crate) fn depth(self) -> usize {
         let mut open_until = Vec::new();
         let mut deepest = 0;
-        for (index, token) in self.tokens.iter().enumerate().filter(|(_, token)| token.size > 1) {
+        for (index, token) in self
+            .tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| token.size > 1)
+        {
             while open_until.last().is_some_and(|&end| end <= index) {
                 open_until.pop();
             }
@@ -129,7 +146,10 @@ pub(crate) fn measure(text: &str, max_depth: usize) -> Result<usize, Stop> {
 pub(super) fn scan(text: &str, max_depth: usize, sink: &mut impl Sink) -> Result<usize, Stop> {
     let bytes = text.as_bytes();
     if u32::try_from(bytes.len()).is_err() {
-        return Err(Stop::Bad { at: 0, expected: "less than 4 GiB of text" });
+        return Err(Stop::Bad {
+            at: 0,
+            expected: "less than 4 GiB of text",
+        });
     }
     let token = |kind, escaped, start: usize, end: usize| Token {
         kind,
@@ -159,7 +179,12 @@ pub(super) fn scan(text: &str, max_depth: usize, sink: &mut impl Sink) -> Result
             b't' => (Kind::Boolean, (word(bytes, at, b"true")?, false)),
             b'f' => (Kind::Boolean, (word(bytes, at, b"false")?, false)),
             b'n' => (Kind::Null, (word(bytes, at, b"null")?, false)),
-            _ => return Err(Stop::Bad { at, expected: "a value" }),
+            _ => {
+                return Err(Stop::Bad {
+                    at,
+                    expected: "a value",
+                });
+            }
         };
         let index = sink.put(token(kind, escaped, at, end));
         if matches!(kind, Kind::Object | Kind::Array) {
@@ -176,9 +201,15 @@ pub(super) fn scan(text: &str, max_depth: usize, sink: &mut impl Sink) -> Result
             at = end;
         }
         loop {
-            let Some(&(index, closer)) = open.last() else { return Ok(at) };
+            let Some(&(index, closer)) = open.last() else {
+                return Ok(at);
+            };
             at = skip_space(bytes, at);
-            let expected = if closer == b'}' { "`,` or `}`" } else { "`,` or `]`" };
+            let expected = if closer == b'}' {
+                "`,` or `}`"
+            } else {
+                "`,` or `]`"
+            };
             let byte = expect(bytes, at, |byte| byte == b',' || byte == closer, expected)?;
             at += 1;
             if byte == b',' {
@@ -199,7 +230,12 @@ pub(crate) fn skip_space(bytes: &[u8], mut at: usize) -> usize {
 }
 
 #[inline]
-fn expect(bytes: &[u8], at: usize, fits: impl Fn(u8) -> bool, expected: &'static str) -> Result<u8, Stop> {
+fn expect(
+    bytes: &[u8],
+    at: usize,
+    fits: impl Fn(u8) -> bool,
+    expected: &'static str,
+) -> Result<u8, Stop> {
     match bytes.get(at) {
         Some(&byte) if fits(byte) => Ok(byte),
         Some(_) => Err(Stop::Bad { at, expected }),
@@ -221,7 +257,10 @@ fn special(bytes: &[u8], mut at: usize) -> Option<usize> {
             found => return Some(at + found.trailing_zeros() as usize / 8),
         }
     }
-    bytes[at..].iter().position(|byte| matches!(byte, b'"' | b'\\' | ..0x20)).map(|found| at + found)
+    bytes[at..]
+        .iter()
+        .position(|byte| matches!(byte, b'"' | b'\\' | ..0x20))
+        .map(|found| at + found)
 }
 
 /// The end of the string that opens at `start`, and whether it has escapes.
@@ -243,11 +282,21 @@ fn escaped_string(bytes: &[u8], start: usize) -> Result<(usize, bool), Stop> {
         }
         escaped = true;
         let known = |byte| b"\"\\/bfnrtu".contains(&byte);
-        let letter = expect(bytes, at + 1, known, "a JSON escape (write `\\\\` for a backslash)")?;
+        let letter = expect(
+            bytes,
+            at + 1,
+            known,
+            "a JSON escape (write `\\\\` for a backslash)",
+        )?;
         at += 2;
         if letter == b'u' {
             for _ in 0..4 {
-                expect(bytes, at, |byte| byte.is_ascii_hexdigit(), "four hex digits after `\\u`")?;
+                expect(
+                    bytes,
+                    at,
+                    |byte| byte.is_ascii_hexdigit(),
+                    "four hex digits after `\\u`",
+                )?;
                 at += 1;
             }
         }
@@ -264,7 +313,11 @@ fn number(bytes: &[u8], mut at: usize) -> Result<usize, Stop> {
         Ok(at)
     };
     at += usize::from(bytes.get(at) == Some(&b'-'));
-    at = if bytes.get(at) == Some(&b'0') { at + 1 } else { digits(at)? };
+    at = if bytes.get(at) == Some(&b'0') {
+        at + 1
+    } else {
+        digits(at)?
+    };
     if bytes.get(at) == Some(&b'.') {
         at = digits(at + 1)?;
     }
@@ -278,6 +331,9 @@ fn word(bytes: &[u8], at: usize, word: &[u8]) -> Result<usize, Stop> {
     match bytes.get(at..).unwrap_or_default() {
         rest if rest.starts_with(word) => Ok(at + word.len()),
         rest if word.starts_with(rest) => Err(Stop::Cut),
-        _ => Err(Stop::Bad { at, expected: "a value" }),
+        _ => Err(Stop::Bad {
+            at,
+            expected: "a value",
+        }),
     }
 }

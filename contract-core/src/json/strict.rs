@@ -19,10 +19,16 @@ impl Doc<'_> {
             let item = self.root().token_at(index);
             let (at, raw) = (item.offset(), item.raw());
             let (at, code, message) = match token.kind {
-                Kind::Object => (repeated_key(item, &mut keys)?, "duplicate_key", "this key is repeated"),
-                Kind::String if token.escaped && raw.contains("\\u") && !text::unescape(raw).1 => {
-                    (at, "lone_surrogate", "a `\\u` escape is half of a surrogate pair")
-                }
+                Kind::Object => (
+                    repeated_key(item, &mut keys)?,
+                    "duplicate_key",
+                    "this key is repeated",
+                ),
+                Kind::String if token.escaped && raw.contains("\\u") && !text::unescape(raw).1 => (
+                    at,
+                    "lone_surrogate",
+                    "a `\\u` escape is half of a surrogate pair",
+                ),
                 Kind::Number if is_infinite(raw) => {
                     (at, "number_range", "the number is beyond a 64-bit float")
                 }

@@ -39,7 +39,10 @@ pub(super) fn unescape(mut rest: &str) -> (String, bool) {
 
 /// Appends `text` as a JSON string.
 pub(crate) fn quote(text: &str, out: &mut String) {
-    if text.bytes().any(|byte| byte < 0x20 || byte == b'"' || byte == b'\\') {
+    if text
+        .bytes()
+        .any(|byte| byte < 0x20 || byte == b'"' || byte == b'\\')
+    {
         let _ = write!(out, "{}", Value::from(text));
     } else {
         out.extend(["\"", text, "\""]);
@@ -100,7 +103,10 @@ impl Item<'_> {
             Kind::Number => number::nearest(self.raw()).map_or(Value::Null, Value::Number),
             Kind::String => self.text().into(),
             Kind::Array => self.items().map(Item::to_value).collect(),
-            Kind::Object => self.members().map(|(key, value)| (key, value.to_value())).collect(),
+            Kind::Object => self
+                .members()
+                .map(|(key, value)| (key, value.to_value()))
+                .collect(),
         }
     }
 
@@ -112,11 +118,14 @@ impl Item<'_> {
             (Kind::String, Value::String(value)) => self.text() == *value,
             (Kind::Number, Value::Number(value)) => is_same_number(self.raw(), value),
             (Kind::Array, Value::Array(values)) => {
-                self.items().count() == values.len() && self.items().zip(values).all(|(a, b)| a.equals(b))
+                self.items().count() == values.len()
+                    && self.items().zip(values).all(|(a, b)| a.equals(b))
             }
             (Kind::Object, Value::Object(values)) => {
                 self.members().count() == values.len()
-                    && self.members().all(|(key, a)| values.get(&*key).is_some_and(|b| a.equals(b)))
+                    && self
+                        .members()
+                        .all(|(key, a)| values.get(&*key).is_some_and(|b| a.equals(b)))
             }
             _ => false,
         }
@@ -130,12 +139,16 @@ fn is_same_number(raw: &str, value: &serde_json::Number) -> bool {
     }
     let written = value.to_string();
     // Most numbers differ in their first digits, so a long one need not be read whole for each value of an enum.
-    let starts_alike = leading_digits(raw).zip(leading_digits(&written)).all(|(a, b)| a == b);
+    let starts_alike = leading_digits(raw)
+        .zip(leading_digits(&written))
+        .all(|(a, b)| a == b);
     starts_alike && number::Exact::new(raw).to_string() == number::Exact::new(&written).to_string()
 }
 
 /// A number's digits, from the first that is not 0.
 fn leading_digits(raw: &str) -> impl Iterator<Item = u8> {
     let mantissa = raw.bytes().take_while(|byte| !matches!(byte, b'e' | b'E'));
-    mantissa.filter(u8::is_ascii_digit).skip_while(|&digit| digit == b'0')
+    mantissa
+        .filter(u8::is_ascii_digit)
+        .skip_while(|&digit| digit == b'0')
 }

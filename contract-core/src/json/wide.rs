@@ -14,7 +14,10 @@ impl<'a> Item<'a> {
     /// [`Item::get`] for a wide object. The first call builds the document's index.
     pub(super) fn get_by_index(self, key: &str) -> Option<Item<'a>> {
         let doc = self.doc?;
-        let places = doc.index.get_or_init(|| doc.index_keys()).get(&self.offset())?;
+        let places = doc
+            .index
+            .get_or_init(|| doc.index_keys())
+            .get(&self.offset())?;
         let first = places.partition_point(|&place| *self.token_at(place as usize).text() < *key);
         let place = *places.get(first)? as usize;
         if self.token_at(place).text() != key {
@@ -25,8 +28,14 @@ impl<'a> Item<'a> {
 
     /// The value that starts at one of this value's tokens.
     pub(super) fn token_at(self, place: usize) -> Item<'a> {
-        let size = self.tokens.get(place).map_or(0, |token| token.size as usize);
-        Item { tokens: self.tokens.get(place..place + size).unwrap_or_default(), ..self }
+        let size = self
+            .tokens
+            .get(place)
+            .map_or(0, |token| token.size as usize);
+        Item {
+            tokens: self.tokens.get(place..place + size).unwrap_or_default(),
+            ..self
+        }
     }
 
     fn sorted_keys(self) -> Vec<u32> {
@@ -45,7 +54,9 @@ impl<'a> Item<'a> {
 impl Doc<'_> {
     fn index_keys(&self) -> Index {
         let values = (0..self.tokens.len()).map(|place| self.root().token_at(place));
-        let wide = values.filter(|item| item.kind() == Kind::Object && item.members().nth(WIDE).is_some());
-        wide.map(|object| (object.offset(), object.sorted_keys())).collect()
+        let wide =
+            values.filter(|item| item.kind() == Kind::Object && item.members().nth(WIDE).is_some());
+        wide.map(|object| (object.offset(), object.sorted_keys()))
+            .collect()
     }
 }

@@ -25,8 +25,14 @@ pub(crate) struct Matcher {
 impl Matcher {
     /// `None` if the pattern is invalid or too large.
     pub(crate) fn new(pattern: &str) -> Option<Self> {
-        let Prepared { pattern, characters } = prepare(pattern)?;
-        let regex = RegexBuilder::new(&pattern).size_limit(MAX_BYTES).build().ok()?;
+        let Prepared {
+            pattern,
+            characters,
+        } = prepare(pattern)?;
+        let regex = RegexBuilder::new(&pattern)
+            .size_limit(MAX_BYTES)
+            .build()
+            .ok()?;
         Some(Self { regex, characters })
     }
 
@@ -65,7 +71,10 @@ fn prepare(pattern: &str) -> Option<Prepared> {
     if size > MAX_SIZE {
         return None;
     }
-    Some(Prepared { pattern, characters: None })
+    Some(Prepared {
+        pattern,
+        characters: None,
+    })
 }
 
 /// Spells out `\d`, `\w`, `\D` and `\W`. JSON Schema means ASCII by them, and the `regex` crate all of Unicode.
@@ -120,9 +129,10 @@ fn size(hir: &Hir) -> usize {
         HirKind::Empty | HirKind::Look(_) => 1,
         HirKind::Literal(literal) => literal.0.len(),
         HirKind::Class(Class::Bytes(class)) => class.ranges().len().max(1),
-        HirKind::Class(Class::Unicode(class)) => {
-            class.iter().map(|range| Utf8Sequences::new(range.start(), range.end()).count()).sum()
-        }
+        HirKind::Class(Class::Unicode(class)) => class
+            .iter()
+            .map(|range| Utf8Sequences::new(range.start(), range.end()).count())
+            .sum(),
         HirKind::Repetition(repetition) => {
             let copies = repetition.max.unwrap_or(repetition.min).max(1);
             size(&repetition.sub).saturating_mul(copies as usize)
@@ -136,9 +146,15 @@ fn size(hir: &Hir) -> usize {
 
 /// Splits `^class{min,max}$` into `^class*$` and a count of characters, which is small for any `max`.
 fn as_counted_class(hir: &Hir) -> Option<Prepared> {
-    let HirKind::Concat(parts) = hir.kind() else { return None };
+    let HirKind::Concat(parts) = hir.kind() else {
+        return None;
+    };
     let kinds: Vec<_> = parts.iter().map(Hir::kind).collect();
-    let [HirKind::Look(Look::Start), HirKind::Repetition(repetition), HirKind::Look(Look::End)] = kinds[..]
+    let [
+        HirKind::Look(Look::Start),
+        HirKind::Repetition(repetition),
+        HirKind::Look(Look::End),
+    ] = kinds[..]
     else {
         return None;
     };
@@ -199,7 +215,10 @@ mod tests {
             assert!(matcher.matches(&inside.repeat(most)), "{pattern}");
             assert!(!matcher.matches(&inside.repeat(least - 1)), "{pattern}");
             assert!(!matcher.matches(&inside.repeat(most + 1)), "{pattern}");
-            assert!(!matcher.matches(&(inside.repeat(most - 1) + outside)), "{pattern}");
+            assert!(
+                !matcher.matches(&(inside.repeat(most - 1) + outside)),
+                "{pattern}"
+            );
         }
     }
 

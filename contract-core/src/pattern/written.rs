@@ -23,7 +23,11 @@ fn pieces(pattern: &str) -> Vec<(Piece, Place)> {
     let mut place = Place::Outside;
     let mut pieces = Vec::new();
     while let Some(c) = chars.next() {
-        let piece = if c == '\\' { Piece::Escaped(chars.next().unwrap_or('\\')) } else { Piece::Plain(c) };
+        let piece = if c == '\\' {
+            Piece::Escaped(chars.next().unwrap_or('\\'))
+        } else {
+            Piece::Plain(c)
+        };
         pieces.push((piece, place));
         match piece {
             Piece::Plain('[') => place = Place::InClass,
@@ -132,7 +136,14 @@ fn is_anchored(pieces: &[(Piece, Place)]) -> bool {
             _ => {}
         }
     }
-    matches!(pieces, [(Piece::Plain('^'), _), .., (Piece::Plain('$'), Place::Outside)])
+    matches!(
+        pieces,
+        [
+            (Piece::Plain('^'), _),
+            ..,
+            (Piece::Plain('$'), Place::Outside)
+        ]
+    )
 }
 
 #[cfg(test)]
@@ -176,8 +187,17 @@ mod tests {
             ("[a&&b]", None),
         ];
         for (pattern, last) in table {
-            for syntax in [Syntax::Ecma, Syntax::Regular, Syntax::Simple, Syntax::Grammar] {
-                assert_eq!(is_within(pattern, syntax), Some(syntax) <= last, "{pattern} in {syntax:?}");
+            for syntax in [
+                Syntax::Ecma,
+                Syntax::Regular,
+                Syntax::Simple,
+                Syntax::Grammar,
+            ] {
+                assert_eq!(
+                    is_within(pattern, syntax),
+                    Some(syntax) <= last,
+                    "{pattern} in {syntax:?}"
+                );
             }
         }
     }

@@ -19,7 +19,10 @@ impl Wire for Anthropic {
     fn recognises(&self, event: Item<'_>) -> bool {
         let kind = event.get("type").text();
         kind.starts_with("content_block_")
-            || matches!(&*kind, "message" | "message_start" | "message_delta" | "message_stop")
+            || matches!(
+                &*kind,
+                "message" | "message_start" | "message_delta" | "message_stop"
+            )
     }
 
     fn ending(&self, reason: &str) -> End {
@@ -39,7 +42,9 @@ impl Wire for Anthropic {
         match &*event.get("type").text() {
             "message" => add_message(event, draft),
             "message_start" => add_message(event.get("message"), draft),
-            "content_block_start" => add_block(Stage::Start, index, event.get("content_block"), draft),
+            "content_block_start" => {
+                add_block(Stage::Start, index, event.get("content_block"), draft)
+            }
             "content_block_delta" => add_delta(index, event.get("delta"), draft),
             "content_block_stop" => draft.joiner.end(index_in(index).unwrap_or(0)),
             // The stop reason finishes the reply, since some gateways send no `message_stop`.
@@ -53,9 +58,13 @@ impl Wire for Anthropic {
         let mut calls = Unclaimed::new(&draft.calls);
         let mut content = Vec::new();
         for (holds, mut block) in without_declined(draft.blocks.values().collect()) {
-            let partial = block.as_object_mut().and_then(|block| block.shift_remove(PARTIAL));
+            let partial = block
+                .as_object_mut()
+                .and_then(|block| block.shift_remove(PARTIAL));
             if holds == Holds::Call {
-                let Some(call) = calls.claim(&block["id"]) else { continue };
+                let Some(call) = calls.claim(&block["id"]) else {
+                    continue;
+                };
                 block["name"] = call.name().into();
                 block["input"] = call.to_object();
             } else if let Some(Value::String(input)) = partial {
@@ -112,8 +121,15 @@ fn note_end(message: Item<'_>, usage: Item<'_>, draft: &mut Draft) {
         draft.refuse(&message.get("stop_details").get("explanation").text());
     }
     draft.count(Item::ABSENT, usage.get("output_tokens"));
-    let input = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
-    let input = input.iter().filter_map(|key| usage.get(key).u64()).reduce(u64::saturating_add);
+    let input = [
+        "input_tokens",
+        "cache_read_input_tokens",
+        "cache_creation_input_tokens",
+    ];
+    let input = input
+        .iter()
+        .filter_map(|key| usage.get(key).u64())
+        .reduce(u64::saturating_add);
     draft.usage.input_tokens = input.max(draft.usage.input_tokens);
 }
 
@@ -127,7 +143,9 @@ fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft
         _ => Holds::Other,
     };
     let block = index_in(index).unwrap_or(0);
-    draft.blocks.push((stage == Stage::Start).then_some(block), holds, content);
+    draft
+        .blocks
+        .push((stage == Stage::Start).then_some(block), holds, content);
     match holds {
         Holds::Text => draft.say_field(content.get("text")),
         Holds::Reasoning => {
@@ -136,8 +154,16 @@ fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft
         }
         Holds::Call => {
             draft.part_text();
-            let piece = Piece::new(stage, content.get("id"), content.get("name"), content.get("input"));
-            draft.joiner.add(&Piece { index: Some(block), ..piece });
+            let piece = Piece::new(
+                stage,
+                content.get("id"),
+                content.get("name"),
+                content.get("input"),
+            );
+            draft.joiner.add(&Piece {
+                index: Some(block),
+                ..piece
+            });
         }
         _ if kind == "fallback" => drop_declined(draft),
         _ => draft.part_text(),
@@ -153,7 +179,8 @@ fn add_delta(index: Item<'_>, delta: Item<'_>, draft: &mut Draft) {
         "signature_delta" => &["signature"],
         "input_json_delta" if holds == Some(Holds::Other) => &[PARTIAL],
         "input_json_delta" => {
-            let piece = Piece::new(Stage::Delta, Item::ABSENT, Item::ABSENT, delta.get(PARTIAL)).at(index);
+            let piece =
+                Piece::new(Stage::Delta, Item::ABSENT, Item::ABSENT, delta.get(PARTIAL)).at(index);
             if !piece.arguments.is_empty() {
                 draft.go_on();
             }
@@ -197,10 +224,18 @@ fn drop_declined(draft: &mut Draft) {
 
 /// Leaves out what a model that declined thought and called, as the API asks. Its text and finished tools stay.
 fn without_declined(mut blocks: Vec<(Holds, Value)>) -> Vec<(Holds, Value)> {
-    let Some(last) = blocks.iter().rposition(|(_, block)| block["type"] == "fallback") else { return blocks };
+    let Some(last) = blocks
+        .iter()
+        .rposition(|(_, block)| block["type"] == "fallback")
+    else {
+        return blocks;
+    };
     let after = blocks.split_off(last);
-    let answered: HashSet<String> =
-        blocks.iter().filter_map(|(_, block)| block["tool_use_id"].as_str()).map(str::to_owned).collect();
+    let answered: HashSet<String> = blocks
+        .iter()
+        .filter_map(|(_, block)| block["tool_use_id"].as_str())
+        .map(str::to_owned)
+        .collect();
     blocks.retain(|(holds, block)| match block["type"].as_str() {
         Some("server_tool_use") => block["id"].as_str().is_some_and(|id| answered.contains(id)),
         Some("connector_text") => false,

@@ -11,8 +11,13 @@ use crate::path::quoted;
 
 pub(super) struct Bedrock;
 
-const EVENTS: [&str; 5] =
-    ["messageStart", "contentBlockStart", "contentBlockDelta", "contentBlockStop", "messageStop"];
+const EVENTS: [&str; 5] = [
+    "messageStart",
+    "contentBlockStart",
+    "contentBlockDelta",
+    "contentBlockStop",
+    "messageStop",
+];
 
 const INDEX: &str = "contentBlockIndex";
 
@@ -55,13 +60,19 @@ impl Wire for Bedrock {
         }
         for part in [event, event.get("messageStop"), event.get("metadata")] {
             draft.finish(part.get("stopReason"));
-            draft.count(part.get("usage").get("inputTokens"), part.get("usage").get("outputTokens"));
+            draft.count(
+                part.get("usage").get("inputTokens"),
+                part.get("usage").get("outputTokens"),
+            );
         }
         // The usage comes after `messageStop`.
         draft.closed |= draft.end.is_some() && event.get("metadata").exists();
         // A guardrail's own message comes as the text.
         if draft.refusal.is_none()
-            && draft.end.as_ref().is_some_and(|(_, reason)| reason == "guardrail_intervened")
+            && draft
+                .end
+                .as_ref()
+                .is_some_and(|(_, reason)| reason == "guardrail_intervened")
         {
             draft.refusal = Some(draft.text.clone());
         }
@@ -72,7 +83,9 @@ impl Wire for Bedrock {
         let mut content = Vec::new();
         for (holds, mut block) in draft.blocks.values() {
             if holds == Holds::Call {
-                let Some(call) = calls.claim(&block["toolUse"]["toolUseId"]) else { continue };
+                let Some(call) = calls.claim(&block["toolUse"]["toolUseId"]) else {
+                    continue;
+                };
                 block["toolUse"]["name"] = call.name().into();
                 block["toolUse"]["input"] = call.to_object();
             } else if block["toolUse"].is_object() && !block["toolUse"]["input"].is_object() {
@@ -88,7 +101,11 @@ impl Wire for Bedrock {
     }
 
     fn format(&self, format: Format<'_>) -> Value {
-        let schema = Format { schema: format.schema.to_string().into(), ..format }.fields(false, "schema");
+        let schema = Format {
+            schema: format.schema.to_string().into(),
+            ..format
+        }
+        .fields(false, "schema");
         json!({ "outputConfig": { "textFormat": { "type": "json_schema", "structure": { "jsonSchema": schema } } } })
     }
 
@@ -139,7 +156,10 @@ fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft
         Holds::Call
     } else if reasoning.exists() {
         Holds::Reasoning
-    } else if content.members().all(|(key, _)| key == "text" || key == "citationsContent") {
+    } else if content
+        .members()
+        .all(|(key, _)| key == "text" || key == "citationsContent")
+    {
         Holds::Text
     } else {
         Holds::Other
@@ -158,9 +178,15 @@ fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft
     }
     if holds == Holds::Call {
         draft.go_on();
-        draft
-            .joiner
-            .add(&Piece::new(stage, call.get("toolUseId"), call.get("name"), call.get("input")).at(index));
+        draft.joiner.add(
+            &Piece::new(
+                stage,
+                call.get("toolUseId"),
+                call.get("name"),
+                call.get("input"),
+            )
+            .at(index),
+        );
     }
 }
 
@@ -174,13 +200,16 @@ fn add_delta(index: Item<'_>, delta: Item<'_>, draft: &mut Draft) {
                 draft.blocks.append(block, &["text"], &piece.text());
             }
             "toolUse" if draft.blocks.holds(block) == Some(Holds::Other) => {
-                draft.blocks.append(block, &["toolUse", "input"], &piece.get("input").text());
+                draft
+                    .blocks
+                    .append(block, &["toolUse", "input"], &piece.get("input").text());
             }
             "toolUse" => {
                 draft.go_on();
-                draft
-                    .joiner
-                    .add(&Piece::new(Stage::Delta, Item::ABSENT, Item::ABSENT, piece.get("input")).at(index));
+                draft.joiner.add(
+                    &Piece::new(Stage::Delta, Item::ABSENT, Item::ABSENT, piece.get("input"))
+                        .at(index),
+                );
             }
             "reasoningContent" => add_reasoning(block, piece, draft),
             "citation" | "toolResult" | "image" => {}

@@ -49,7 +49,14 @@ impl Blocks {
     /// Adds a block. One of a stream has the index by which later events name it.
     pub(super) fn push(&mut self, index: Option<u64>, holds: Holds, block: Item<'_>) {
         if block.kind() == Kind::Object {
-            self.add(index, Block { holds, json: block.raw().into(), added: Vec::new() });
+            self.add(
+                index,
+                Block {
+                    holds,
+                    json: block.raw().into(),
+                    added: Vec::new(),
+                },
+            );
         }
     }
 
@@ -86,7 +93,9 @@ impl Blocks {
         if !self.latest.contains_key(&index) {
             self.add(Some(index), Block::default());
         }
-        let Some(&at) = self.latest.get(&index) else { return };
+        let Some(&at) = self.latest.get(&index) else {
+            return;
+        };
         let added = &mut self.list[at].added;
         match added.iter_mut().find(|(own, _)| *own == keys) {
             Some((_, so_far)) => so_far.push_str(text),
@@ -95,7 +104,9 @@ impl Blocks {
     }
 
     pub(super) fn values(&self) -> impl Iterator<Item = (Holds, Value)> {
-        self.list.iter().map(|block| (block.holds, block.to_value()))
+        self.list
+            .iter()
+            .map(|block| (block.holds, block.to_value()))
     }
 }
 
@@ -123,13 +134,19 @@ impl<'a> Unclaimed<'a> {
     pub(super) fn new(calls: &'a [ToolCall]) -> Self {
         let mut by_id: HashMap<_, VecDeque<_>> = HashMap::new();
         for (position, call) in calls.iter().enumerate() {
-            by_id.entry(call.id().unwrap_or_default()).or_default().push_back((position, call));
+            by_id
+                .entry(call.id().unwrap_or_default())
+                .or_default()
+                .push_back((position, call));
         }
         Self(by_id)
     }
 
     pub(super) fn claim(&mut self, id: &Value) -> Option<&'a ToolCall> {
-        let (_, call) = self.0.get_mut(id.as_str().unwrap_or_default())?.pop_front()?;
+        let (_, call) = self
+            .0
+            .get_mut(id.as_str().unwrap_or_default())?
+            .pop_front()?;
         Some(call)
     }
 

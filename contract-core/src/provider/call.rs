@@ -27,12 +27,20 @@ pub(super) enum Input {
 
 /// Hosts spell "no arguments" as nothing, or as `null`.
 pub(crate) fn or_no_arguments(arguments: &str) -> &str {
-    if matches!(arguments.trim(), "" | "null") { "{}" } else { arguments }
+    if matches!(arguments.trim(), "" | "null") {
+        "{}"
+    } else {
+        arguments
+    }
 }
 
 impl ToolCall {
     /// A call that another client received. `arguments` is JSON text.
-    pub fn new(id: impl Into<String>, name: impl Into<String>, arguments: impl Into<String>) -> Self {
+    pub fn new(
+        id: impl Into<String>,
+        name: impl Into<String>,
+        arguments: impl Into<String>,
+    ) -> Self {
         Self {
             id: Some(id.into()).filter(|id| !id.is_empty()),
             name: name.into(),
@@ -58,12 +66,20 @@ impl ToolCall {
 
     /// The tool's output, as the answer to this call.
     pub fn result(&self, output: impl Into<String>) -> ToolResult {
-        ToolResult { id: self.id.clone(), name: self.name.clone(), content: output.into(), is_error: false }
+        ToolResult {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            content: output.into(),
+            is_error: false,
+        }
     }
 
     /// An error for the model to see, as the answer to this call.
     pub fn error(&self, message: impl Into<String>) -> ToolResult {
-        ToolResult { is_error: true, ..self.result(message) }
+        ToolResult {
+            is_error: true,
+            ..self.result(message)
+        }
     }
 
     /// A rejection's feedback, as the answer to this call.
@@ -82,7 +98,10 @@ impl ToolCall {
 
 impl fmt::Debug for ToolCall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ToolCall").field("id", &self.id).field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("ToolCall")
+            .field("id", &self.id)
+            .field("name", &self.name)
+            .finish_non_exhaustive()
     }
 }
 

@@ -47,8 +47,14 @@ impl Wire for Chat {
             read_further_part(part, draft);
         }
         // A first choice that ends with calls, and has none, has left them to the others.
-        if matches!(draft.end, Some((End::Calls, _))) && draft.joiner.size() + draft.restated.size() == 0 {
-            for part in event.get("choices").items().filter(|choice| !is_first(choice)) {
+        if matches!(draft.end, Some((End::Calls, _)))
+            && draft.joiner.size() + draft.restated.size() == 0
+        {
+            for part in event
+                .get("choices")
+                .items()
+                .filter(|choice| !is_first(choice))
+            {
                 add_calls(part.get("message"), Stage::Listed, &mut draft.joiner);
                 note_end(part, draft);
             }
@@ -56,8 +62,7 @@ impl Wire for Chat {
     }
 
     fn turn(&self, draft: &Draft) -> Vec<Value> {
-        let mut message =
-            json!({ "role": "assistant", "content": Some(&draft.text).filter(|text| !text.is_empty()) });
+        let mut message = json!({ "role": "assistant", "content": Some(&draft.text).filter(|text| !text.is_empty()) });
         if !draft.calls.is_empty() {
             message["tool_calls"] = draft.calls.iter().map(replay).collect();
             for (_, reasoning) in draft.blocks.values() {
@@ -88,7 +93,11 @@ impl Wire for Chat {
     }
 
     fn body(&self, parts: &Parts<'_>) -> Value {
-        let budget = if parts.target.compatible { "max_tokens" } else { "max_completion_tokens" };
+        let budget = if parts.target.compatible {
+            "max_tokens"
+        } else {
+            "max_completion_tokens"
+        };
         pruned(json!({
             "model": parts.model,
             "messages": parts.with_system(),
@@ -107,7 +116,11 @@ fn replay(call: &ToolCall) -> Value {
     }
     // llama.cpp and vLLM refuse a history whose arguments are not JSON.
     let arguments = or_no_arguments(&call.arguments);
-    let arguments = if Doc::trusted(arguments).is_some() { arguments } else { "{}" };
+    let arguments = if Doc::trusted(arguments).is_some() {
+        arguments
+    } else {
+        "{}"
+    };
     json!({ "id": call.id(), "type": "function", "function": { "name": call.name, "arguments": arguments } })
 }
 
@@ -117,8 +130,8 @@ fn read_choice(choice: Item<'_>, draft: &mut Draft) {
     let reason = choice.get("finish_reason");
     // Some hosts send an empty `delta` beside a whole message, and others the message so far beside each delta.
     let whole_counts = !draft.has_content() || !reason.text().is_empty();
-    let is_delta =
-        delta.kind() == Kind::Object && (has_content(delta) || !has_content(whole) || !whole_counts);
+    let is_delta = delta.kind() == Kind::Object
+        && (has_content(delta) || !has_content(whole) || !whole_counts);
     if is_delta {
         add_message(delta, Stage::Delta, draft);
     } else if draft.has_content() && has_content(whole) {
@@ -194,7 +207,12 @@ fn add_message(message: Item<'_>, stage: Stage, draft: &mut Draft) {
         draft.say_field(content);
     }
     draft.refuse(&message.get("refusal").text());
-    for key in ["reasoning", "reasoning_content", "reasoning_details", "reasoning_text"] {
+    for key in [
+        "reasoning",
+        "reasoning_content",
+        "reasoning_details",
+        "reasoning_text",
+    ] {
         draft.note_reasoning(message.get(key));
     }
     // DeepSeek wants its reasoning back.
@@ -236,21 +254,37 @@ fn add_calls(message: Item<'_>, stage: Stage, joiner: &mut Joiner) {
     // The older form of a call. Snowflake sends a blank one with every reply, and some gateways send both forms.
     let function = message.get("function_call");
     if !function.is_null() && !message.get("tool_calls").at(0).exists() {
-        joiner.add(&Piece::new(stage, Item::ABSENT, function.get("name"), function.get("arguments")));
+        joiner.add(&Piece::new(
+            stage,
+            Item::ABSENT,
+            function.get("name"),
+            function.get("arguments"),
+        ));
     }
 }
 
 fn piece_of(call: Item<'_>, stage: Stage) -> Piece<'_> {
     let function = call.get("function");
     let custom = call.get("custom");
-    let is_custom = !custom.is_null() && (function.is_null() || call.get("type").text() == "custom");
+    let is_custom =
+        !custom.is_null() && (function.is_null() || call.get("type").text() == "custom");
     let piece = if is_custom {
         Piece {
             input: Input::Text,
-            ..Piece::new(stage, call.get("id"), custom.get("name"), custom.get("input"))
+            ..Piece::new(
+                stage,
+                call.get("id"),
+                custom.get("name"),
+                custom.get("input"),
+            )
         }
     } else {
-        Piece::new(stage, call.get("id"), function.get("name"), function.get("arguments"))
+        Piece::new(
+            stage,
+            call.get("id"),
+            function.get("name"),
+            function.get("arguments"),
+        )
     };
     piece.at(call.get("index"))
 }
@@ -260,8 +294,9 @@ fn is_known_call(call: Item<'_>) -> bool {
     let function = call.get("function");
     let has_any = |item: Item<'_>, keys: &[&str]| keys.iter().any(|key| !item.get(key).is_null());
     let other_names = ["args", "input", "parameters"];
-    let is_misplaced =
-        has_any(call, &other_names) || has_any(function, &other_names) || has_any(call, &["arguments"]);
+    let is_misplaced = has_any(call, &other_names)
+        || has_any(function, &other_names)
+        || has_any(call, &["arguments"]);
     call.kind() == Kind::Object
         && matches!(function.kind(), Kind::Null | Kind::Object)
         && matches!(function.get("name").kind(), Kind::Null | Kind::String)
@@ -272,8 +307,11 @@ fn is_known_call(call: Item<'_>) -> bool {
 /// Whether a message or a delta has any text, or any piece of a call.
 fn has_content(message: Item<'_>) -> bool {
     let is_filled = |item: Item<'_>| item.weight() > 1 || !item.text().is_empty();
-    let has_piece =
-        |function: Item<'_>| ["name", "arguments", "input"].iter().any(|key| is_filled(function.get(key)));
+    let has_piece = |function: Item<'_>| {
+        ["name", "arguments", "input"]
+            .iter()
+            .any(|key| is_filled(function.get(key)))
+    };
     is_filled(message.get("content"))
         || has_piece(message.get("function_call"))
         || message

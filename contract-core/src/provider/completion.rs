@@ -138,7 +138,11 @@ impl Completion {
 
     /// The finish reason as the provider spelled it.
     pub fn finish_reason(&self) -> Option<&str> {
-        self.draft.end.as_ref().map(|(_, reason)| &**reason).filter(|reason| !reason.is_empty())
+        self.draft
+            .end
+            .as_ref()
+            .map(|(_, reason)| &**reason)
+            .filter(|reason| !reason.is_empty())
     }
 
     /// The provider's refusal text.
@@ -148,8 +152,13 @@ impl Completion {
 
     /// What went wrong, if the state is `provider`.
     pub fn error(&self) -> Option<String> {
-        let fault = self.fault().filter(|fault| fault.layer == Layer::Provider)?;
-        fault.violations.first().map(|violation| violation.message().to_owned())
+        let fault = self
+            .fault()
+            .filter(|fault| fault.layer == Layer::Provider)?;
+        fault
+            .violations
+            .first()
+            .map(|violation| violation.message().to_owned())
     }
 
     /// The token counts.
@@ -195,7 +204,11 @@ impl Completion {
 
     /// Whether the envelope carried reasoning in a field, block or part of its own.
     pub(crate) fn reasoning(&self) -> Reasoning {
-        if self.draft.reasoning_apart { Reasoning::CameApart } else { Reasoning::MayBeInline }
+        if self.draft.reasoning_apart {
+            Reasoning::CameApart
+        } else {
+            Reasoning::MayBeInline
+        }
     }
 
     pub(crate) fn end(&self) -> Option<End> {
@@ -208,7 +221,10 @@ impl Completion {
 
     /// Whether the provider's advice is to send the same request again.
     pub(crate) fn should_resend(&self) -> bool {
-        self.draft.failure.as_ref().map_or(self.end() == Some(End::Malformed), |failure| failure.resend)
+        self.draft
+            .failure
+            .as_ref()
+            .map_or(self.end() == Some(End::Malformed), |failure| failure.resend)
     }
 
     fn is_blank(&self) -> bool {
@@ -226,7 +242,10 @@ impl Completion {
             Some(End::Unknown) => {
                 return provider(
                     "unknown_finish_reason",
-                    format!("the finish reason {} is not known to mean complete", reason()),
+                    format!(
+                        "the finish reason {} is not known to mean complete",
+                        reason()
+                    ),
                 );
             }
             Some(End::Failed | End::Malformed) => {
@@ -241,14 +260,30 @@ impl Completion {
             }
             Some(End::Cut) if self.draft.has_cut_call => (
                 "unfinished",
-                format!("the arguments of a call stop short, though the reply ends with {}", reason()),
+                format!(
+                    "the arguments of a call stop short, though the reply ends with {}",
+                    reason()
+                ),
             ),
-            Some(End::Cut) => ("max_tokens", format!("the reply was cut at the token limit ({})", reason())),
-            Some(End::Paused) => ("paused", format!("the provider paused the reply ({})", reason())),
+            Some(End::Cut) => (
+                "max_tokens",
+                format!("the reply was cut at the token limit ({})", reason()),
+            ),
+            Some(End::Paused) => (
+                "paused",
+                format!("the provider paused the reply ({})", reason()),
+            ),
             Some(End::Complete | End::Calls) if !self.draft.unfinished => return None,
-            _ => ("unfinished", "the reply ends before the provider said that it was finished".to_owned()),
+            _ => (
+                "unfinished",
+                "the reply ends before the provider said that it was finished".to_owned(),
+            ),
         };
-        Some(if self.is_blank() { extract::empty() } else { Fault::new(Layer::Truncation, code, message) })
+        Some(if self.is_blank() {
+            extract::empty()
+        } else {
+            Fault::new(Layer::Truncation, code, message)
+        })
     }
 }
 

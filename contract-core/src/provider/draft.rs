@@ -30,9 +30,12 @@ impl End {
     /// What a finish reason of any API means, in any letter case.
     pub(super) fn of_any(reason: &str) -> Self {
         let spellings = [reason.trim().to_lowercase(), reason.trim().to_uppercase()];
-        let mut endings =
-            Api::ALL.iter().flat_map(|api| spellings.iter().map(|reason| api.wire().ending(reason)));
-        endings.find(|end| *end != Self::Unknown).unwrap_or(Self::Unknown)
+        let mut endings = Api::ALL
+            .iter()
+            .flat_map(|api| spellings.iter().map(|reason| api.wire().ending(reason)));
+        endings
+            .find(|end| *end != Self::Unknown)
+            .unwrap_or(Self::Unknown)
     }
 
     pub(super) fn is_normal(self) -> bool {
@@ -136,12 +139,18 @@ impl Draft {
 
     /// Rejects the reply for a piece that may have held some of the answer. `what` is a phrase.
     pub(crate) fn not_understood(&mut self, what: &str) {
-        self.fail("not_an_envelope", format!("the reply holds {what}, which is not understood"));
+        self.fail(
+            "not_an_envelope",
+            format!("the reply holds {what}, which is not understood"),
+        );
     }
 
     /// Rejects the reply for a piece of a `type` that is not known.
     pub(super) fn unknown_type(&mut self, piece: Item<'_>) {
-        self.not_understood(&format!("a piece of the type {}", quoted(&piece.get("type").text())));
+        self.not_understood(&format!(
+            "a piece of the type {}",
+            quoted(&piece.get("type").text())
+        ));
     }
 
     /// Adds a field to the answer. It must be a string, if it is there.
@@ -154,7 +163,12 @@ impl Draft {
 
     /// Something that changes whenever the text or the calls do.
     pub(super) fn extent(&self) -> impl PartialEq + use<> {
-        (self.text.len(), self.rewritten, self.joiner.size(), self.restated.size())
+        (
+            self.text.len(),
+            self.rewritten,
+            self.joiner.size(),
+            self.restated.size(),
+        )
     }
 
     pub(super) fn has_content(&self) -> bool {
@@ -164,7 +178,10 @@ impl Draft {
     /// Notes the start of a reply. After content, that is a second one, and the two must not be joined.
     pub(super) fn begin(&mut self) {
         if self.has_content() {
-            self.fail("not_an_envelope", "expected one reply, found the start of a second".to_owned());
+            self.fail(
+                "not_an_envelope",
+                "expected one reply, found the start of a second".to_owned(),
+            );
         }
     }
 
@@ -195,7 +212,10 @@ impl Draft {
     /// Makes the list of calls, now that the reply is over.
     pub(super) fn settle(&mut self) {
         if self.blocks.too_many {
-            self.fail("not_an_envelope", format!("the reply passes the limit of {MOST_BLOCKS} blocks"));
+            self.fail(
+                "not_an_envelope",
+                format!("the reply passes the limit of {MOST_BLOCKS} blocks"),
+            );
         }
         self.unfinished |= self.end_is_tentative && !self.closed;
         let ends_normally = self.end.as_ref().is_some_and(|(end, _)| end.is_normal());

@@ -28,7 +28,10 @@ impl Envelope {
             return self.batch_line(event);
         }
         let ours = |api: &Api| api.wire().recognises(event);
-        let api = self.api.map_or_else(|| Api::ALL.iter().copied().find(ours), |api| Some(api).filter(ours));
+        let api = self.api.map_or_else(
+            || Api::ALL.iter().copied().find(ours),
+            |api| Some(api).filter(ours),
+        );
         if let Some(api) = api {
             (self.api, self.recognised, self.has_events) = (Some(api), true, true);
             self.read(api, event);
@@ -37,7 +40,9 @@ impl Envelope {
         }
         match error_in(event) {
             Some(error) => self.draft.fail_with(error),
-            None if !self.recognised && self.stranger.is_none() => self.stranger = Some(describe(event)),
+            None if !self.recognised && self.stranger.is_none() => {
+                self.stranger = Some(describe(event))
+            }
             None => {}
         }
     }
@@ -47,16 +52,30 @@ impl Envelope {
         let before = self.draft.extent();
         api.wire().read(event, &mut self.draft);
         if was_closed && self.draft.extent() != before {
-            self.draft.fail("not_an_envelope", "expected one reply, found more after its end".to_owned());
+            self.draft.fail(
+                "not_an_envelope",
+                "expected one reply, found more after its end".to_owned(),
+            );
         }
     }
 
     fn batch_line(&mut self, line: Item<'_>) {
-        if self.draft.id.replace(line.get("custom_id").text().into()).is_some() {
-            return self.draft.fail("not_an_envelope", "expected one batch line, found several".to_owned());
+        if self
+            .draft
+            .id
+            .replace(line.get("custom_id").text().into())
+            .is_some()
+        {
+            return self.draft.fail(
+                "not_an_envelope",
+                "expected one batch line, found several".to_owned(),
+            );
         }
         let (response, result) = (line.get("response"), line.get("result"));
-        let status = response.get("status_code").u64().filter(|status| !(200..300).contains(status));
+        let status = response
+            .get("status_code")
+            .u64()
+            .filter(|status| !(200..300).contains(status));
         if let Some(error) = error_in(line).or(error_in(result)) {
             self.draft.fail_with(error);
         } else if response.get("body").kind() == Kind::Object {
@@ -64,11 +83,18 @@ impl Envelope {
         } else if result.get("type").text() == "succeeded" {
             self.add(result.get("message"));
         } else {
-            let outcome = result.get("type").str().map_or("no response".to_owned(), |kind| quoted(&kind));
-            self.draft.fail("error", format!("the batch request did not run: {outcome}"));
+            let outcome = result
+                .get("type")
+                .str()
+                .map_or("no response".to_owned(), |kind| quoted(&kind));
+            self.draft
+                .fail("error", format!("the batch request did not run: {outcome}"));
         }
         if let Some(status) = status.filter(|_| !self.draft.is_refused()) {
-            self.draft.fail("error", format!("the batch request ended with HTTP {status}"));
+            self.draft.fail(
+                "error",
+                format!("the batch request ended with HTTP {status}"),
+            );
         }
     }
 
@@ -77,7 +103,9 @@ impl Envelope {
         let text = text.trim();
         let start = text.get(..text.len().min(2000)).unwrap_or(text);
         let lower = start.to_ascii_lowercase();
-        let title = lower.find("<title>").and_then(|at| start[at + 7..].split('<').next());
+        let title = lower
+            .find("<title>")
+            .and_then(|at| start[at + 7..].split('<').next());
         self.stranger.get_or_insert(match title {
             _ if text.is_empty() => "an empty body".to_owned(),
             Some(title) if text.starts_with('<') => {
@@ -92,7 +120,8 @@ impl Envelope {
     /// Notes that the framing marked an event as an error, whatever that event held.
     pub(crate) fn marked_as_error(&mut self) {
         if !self.draft.is_refused() {
-            self.draft.fail("error", "the provider sent an error".to_owned());
+            self.draft
+                .fail("error", "the provider sent an error".to_owned());
         }
     }
 
@@ -103,13 +132,19 @@ impl Envelope {
         }
         self.draft.unfinished |= self.has_events && self.draft.end.is_none();
         if !self.recognised && !self.draft.is_refused() {
-            let expected = self
-                .api
-                .map_or("a provider's response".to_owned(), |api| format!("a response of the {api} API"));
+            let expected = self.api.map_or("a provider's response".to_owned(), |api| {
+                format!("a response of the {api} API")
+            });
             let seen = self.stranger.unwrap_or_else(|| "no event".to_owned());
-            self.draft.fail("not_an_envelope", format!("expected {expected}, found {seen}"));
+            self.draft.fail(
+                "not_an_envelope",
+                format!("expected {expected}, found {seen}"),
+            );
         }
-        Completion { api: self.api, draft: self.draft }
+        Completion {
+            api: self.api,
+            draft: self.draft,
+        }
     }
 }
 

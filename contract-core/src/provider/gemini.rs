@@ -12,7 +12,9 @@ pub(super) struct Gemini;
 
 impl Wire for Gemini {
     fn recognises(&self, event: Item<'_>) -> bool {
-        ["candidates", "promptFeedback", "usageMetadata"].iter().any(|key| event.get(key).is_container())
+        ["candidates", "promptFeedback", "usageMetadata"]
+            .iter()
+            .any(|key| event.get(key).is_container())
     }
 
     fn ending(&self, reason: &str) -> End {
@@ -47,15 +49,20 @@ impl Wire for Gemini {
     fn read(&self, event: Item<'_>, draft: &mut Draft) {
         let (usage, feedback) = (event.get("usageMetadata"), event.get("promptFeedback"));
         draft.count(usage.get("promptTokenCount"), Item::ABSENT);
-        let output =
-            ["candidatesTokenCount", "thoughtsTokenCount"].iter().filter_map(|key| usage.get(key).u64());
-        draft.usage.output_tokens = output.reduce(u64::saturating_add).or(draft.usage.output_tokens);
+        let output = ["candidatesTokenCount", "thoughtsTokenCount"]
+            .iter()
+            .filter_map(|key| usage.get(key).u64());
+        draft.usage.output_tokens = output
+            .reduce(u64::saturating_add)
+            .or(draft.usage.output_tokens);
         if let Some(reason) = feedback.get("blockReason").str() {
             draft.end = Some((End::Refused, reason.into()));
             draft.refuse(&feedback.get("blockReasonMessage").text());
         }
-        let Some(candidate) =
-            event.get("candidates").items().find(|c| c.get("index").u64().unwrap_or(0) == 0)
+        let Some(candidate) = event
+            .get("candidates")
+            .items()
+            .find(|c| c.get("index").u64().unwrap_or(0) == 0)
         else {
             return;
         };
@@ -89,7 +96,10 @@ impl Wire for Gemini {
 
     // Gemini has no `strict`. `VALIDATED` is its automatic mode with the schemas enforced.
     fn tools(&self, entries: Vec<Value>, force: bool) -> Value {
-        let declarations: Vec<_> = entries.iter().map(|entry| &entry["functionDeclarations"][0]).collect();
+        let declarations: Vec<_> = entries
+            .iter()
+            .map(|entry| &entry["functionDeclarations"][0])
+            .collect();
         json!({
             "tools": [{ "functionDeclarations": declarations }],
             "toolConfig": { "functionCallingConfig": { "mode": if force { "ANY" } else { "VALIDATED" } } },
@@ -143,11 +153,24 @@ fn read_part(part: Item<'_>, draft: &mut Draft) {
     }
     if part.only("text").is_none() {
         draft.blocks.close(RUN);
-        draft.blocks.push(None, if call.is_null() { Holds::Other } else { Holds::Call }, part);
+        draft.blocks.push(
+            None,
+            if call.is_null() {
+                Holds::Other
+            } else {
+                Holds::Call
+            },
+            part,
+        );
     } else if !text.text().is_empty() {
         draft.blocks.append(RUN, &["text"], &text.text());
     }
     if !call.is_null() {
-        draft.joiner.add(&Piece::new(Stage::Listed, call.get("id"), call.get("name"), call.get("args")));
+        draft.joiner.add(&Piece::new(
+            Stage::Listed,
+            call.get("id"),
+            call.get("name"),
+            call.get("args"),
+        ));
     }
 }

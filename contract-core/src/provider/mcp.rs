@@ -9,12 +9,22 @@ pub(super) struct Mcp;
 
 /// The result, inside its JSON-RPC response or alone.
 fn result(event: Item<'_>) -> Item<'_> {
-    if event.get("jsonrpc").exists() { event.get("result") } else { event }
+    if event.get("jsonrpc").exists() {
+        event.get("result")
+    } else {
+        event
+    }
 }
 
 impl Wire for Mcp {
     fn recognises(&self, event: Item<'_>) -> bool {
-        const KEYS: [&str; 5] = ["content", "structuredContent", "isError", "resultType", "_meta"];
+        const KEYS: [&str; 5] = [
+            "content",
+            "structuredContent",
+            "isError",
+            "resultType",
+            "_meta",
+        ];
         let result = result(event);
         // Only these keys, so that another API's message without its finish reason is not taken for a result.
         let blocks = result.get("content").kind() == Kind::Array
@@ -23,7 +33,11 @@ impl Wire for Mcp {
     }
 
     fn ending(&self, reason: &str) -> End {
-        if reason == "complete" { End::Complete } else { End::Unknown }
+        if reason == "complete" {
+            End::Complete
+        } else {
+            End::Unknown
+        }
     }
 
     fn read(&self, event: Item<'_>, draft: &mut Draft) {
@@ -31,8 +45,11 @@ impl Wire for Mcp {
         draft.begin();
         if structured.is_null() {
             // Each block is a text of its own: `1` and `2` are not `12`.
-            let texts: Vec<_> =
-                result.get("content").items().filter_map(|block| block.get("text").str()).collect();
+            let texts: Vec<_> = result
+                .get("content")
+                .items()
+                .filter_map(|block| block.get("text").str())
+                .collect();
             draft.text += &texts.join("\n");
         } else {
             draft.text += structured.raw();

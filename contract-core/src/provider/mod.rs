@@ -54,8 +54,15 @@ pub enum Api {
 
 impl Api {
     /// Every API.
-    pub const ALL: &[Self] =
-        &[Self::Chat, Self::Responses, Self::Anthropic, Self::Gemini, Self::Bedrock, Self::Ollama, Self::Mcp];
+    pub const ALL: &[Self] = &[
+        Self::Chat,
+        Self::Responses,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::Bedrock,
+        Self::Ollama,
+        Self::Mcp,
+    ];
 
     /// The name on the command line, such as `chat`.
     pub fn as_str(self) -> &'static str {
@@ -84,7 +91,11 @@ impl Api {
 
     /// The messages that answer a turn's tool calls, to append after [`Completion::turn`]. Answer every call.
     pub fn tool_results(self, results: &[ToolResult]) -> Vec<Value> {
-        if results.is_empty() { Vec::new() } else { self.wire().results(results) }
+        if results.is_empty() {
+            Vec::new()
+        } else {
+            self.wire().results(results)
+        }
     }
 
     pub(crate) fn wire(self) -> &'static dyn Wire {
@@ -159,13 +170,20 @@ impl Target {
     /// For a host that copies OpenAI's Chat API, where the budget is `max_tokens` and not `max_completion_tokens`.
     #[must_use]
     pub fn compatible_host(self) -> Self {
-        Self { compatible: true, ..self }
+        Self {
+            compatible: true,
+            ..self
+        }
     }
 }
 
 impl From<(Api, Dialect)> for Target {
     fn from((api, dialect): (Api, Dialect)) -> Self {
-        Self { api, dialect, compatible: !matches!(dialect, Dialect::OpenAi | Dialect::Azure) }
+        Self {
+            api,
+            dialect,
+            compatible: !matches!(dialect, Dialect::OpenAi | Dialect::Azure),
+        }
     }
 }
 
@@ -177,6 +195,14 @@ impl From<Api> for Target {
 
 impl From<Dialect> for Target {
     fn from(dialect: Dialect) -> Self {
-        (Api::ALL.iter().copied().find(|api| api.dialect() == dialect).unwrap_or(Api::Chat), dialect).into()
+        (
+            Api::ALL
+                .iter()
+                .copied()
+                .find(|api| api.dialect() == dialect)
+                .unwrap_or(Api::Chat),
+            dialect,
+        )
+            .into()
     }
 }

@@ -12,7 +12,9 @@ pub(super) struct Ollama;
 impl Wire for Ollama {
     fn recognises(&self, event: Item<'_>) -> bool {
         event.get("done").kind() == Kind::Boolean
-            && ["message", "response", "model"].iter().any(|key| event.get(key).exists())
+            && ["message", "response", "model"]
+                .iter()
+                .any(|key| event.get(key).exists())
     }
 
     fn ending(&self, reason: &str) -> End {
@@ -51,14 +53,17 @@ impl Wire for Ollama {
         if !draft.unfinished && draft.end.is_none() {
             draft.fail(
                 "failed",
-                "Ollama ended the reply with no reason, as it does when its runner is lost".to_owned(),
+                "Ollama ended the reply with no reason, as it does when its runner is lost"
+                    .to_owned(),
             );
         }
     }
 
     fn turn(&self, draft: &Draft) -> Vec<Value> {
         let call = |call: &ToolCall| {
-            pruned(json!({ "id": call.id, "function": { "name": call.name, "arguments": call.to_object() } }))
+            pruned(
+                json!({ "id": call.id, "function": { "name": call.name, "arguments": call.to_object() } }),
+            )
         };
         vec![pruned(json!({
             "role": "assistant",

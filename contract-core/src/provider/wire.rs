@@ -31,7 +31,11 @@ pub(crate) enum Role {
 
 impl Role {
     pub(super) fn name(self) -> &'static str {
-        if self == Self::User { "user" } else { "assistant" }
+        if self == Self::User {
+            "user"
+        } else {
+            "assistant"
+        }
     }
 }
 
@@ -49,8 +53,13 @@ pub(crate) struct Parts<'a> {
 impl Parts<'_> {
     /// The messages, after the system prompt as one of them.
     pub(super) fn with_system(&self) -> Vec<Value> {
-        let system = self.system.map(|text| json!({ "role": "system", "content": text }));
-        system.into_iter().chain(self.messages.iter().cloned()).collect()
+        let system = self
+            .system
+            .map(|text| json!({ "role": "system", "content": text }));
+        system
+            .into_iter()
+            .chain(self.messages.iter().cloned())
+            .collect()
     }
 }
 
@@ -102,8 +111,9 @@ pub(crate) trait Wire: Sync {
 /// Drops the members of an object that are `null` or `{}`.
 pub(super) fn pruned(mut object: Value) -> Value {
     if let Some(members) = object.as_object_mut() {
-        members
-            .retain(|_, value| !value.is_null() && !value.as_object().is_some_and(serde_json::Map::is_empty));
+        members.retain(|_, value| {
+            !value.is_null() && !value.as_object().is_some_and(serde_json::Map::is_empty)
+        });
     }
     object
 }
@@ -112,7 +122,8 @@ pub(super) fn pruned(mut object: Value) -> Value {
 pub(crate) fn merge(into: &mut Value, more: Value) {
     match (into, more) {
         (Value::Object(into), Value::Object(more)) => {
-            more.into_iter().for_each(|(key, value)| merge(into.entry(key).or_insert(Value::Null), value));
+            more.into_iter()
+                .for_each(|(key, value)| merge(into.entry(key).or_insert(Value::Null), value));
         }
         (into, more) => *into = more,
     }

@@ -108,7 +108,10 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     /// Names what to do in place of failing, such as reading the value from a form. What `handler` gives must
     /// still pass the invariants.
     #[must_use]
-    pub fn fallback(mut self, handler: impl FnOnce(&Failure) -> Option<T> + Send + 'static) -> Self {
+    pub fn fallback(
+        mut self,
+        handler: impl FnOnce(&Failure) -> Option<T> + Send + 'static,
+    ) -> Self {
         self.handler = Some(Box::new(handler));
         self
     }
@@ -163,7 +166,8 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
             return Step::Failed(failure.clone());
         }
         self.accepted = None;
-        self.attempts.push(Attempt::new(self.model(), completion.usage()));
+        self.attempts
+            .push(Attempt::new(self.model(), completion.usage()));
         let mut turn = Cow::Borrowed(completion);
         if !self.paused.is_empty() {
             turn.to_mut().draft.text.insert_str(0, &self.paused);
@@ -198,35 +202,54 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     /// # Ok::<(), contract_core::SchemaError>(())
     /// ```
     pub fn reject(&mut self, violations: impl IntoIterator<Item = Violation>) -> Step<T> {
-        let Some(completion) = self.accepted.take() else { return self.fail(Stop::Domain) };
+        let Some(completion) = self.accepted.take() else {
+            return self.fail(Stop::Domain);
+        };
         let mut findings = Findings::new(self.checker.options.max_violations);
-        violations.into_iter().for_each(|violation| findings.add(|| violation));
+        violations
+            .into_iter()
+            .for_each(|violation| findings.add(|| violation));
         let fault = Fault::unless_clean(Layer::Domain, findings).err();
-        let fault =
-            fault.unwrap_or_else(|| Fault::new(Layer::Domain, "invariant", "was rejected by the caller"));
-        let raw = completion.calls().first().map_or(completion.raw(), |call| call.arguments());
+        let fault = fault.unwrap_or_else(|| {
+            Fault::new(Layer::Domain, "invariant", "was rejected by the caller")
+        });
+        let raw = completion
+            .calls()
+            .first()
+            .map_or(completion.raw(), |call| call.arguments());
         let rejection = self.checker.run().reject(fault, raw);
         self.act(rejection, &completion)
     }
 
     fn check(&self, completion: &Completion) -> Result<Accepted<T>, Rejection> {
         let check = self.checker.run();
-        let Some(tool) = self.request.tool() else { return check.completion(completion) };
+        let Some(tool) = self.request.tool() else {
+            return check.completion(completion);
+        };
         check.envelope(completion)?;
         let fault = match completion.calls() {
             [] if completion.text().trim().is_empty() => crate::extract::empty(),
-            [] => Fault::new(Layer::Extract, "no_call", format!("expected a call to the tool `{tool}`")),
-            [first, others @ ..] => match completion.calls().iter().find(|call| call.name() != tool) {
-                Some(stranger) => unknown_tool(stranger.name(), [tool].into_iter()),
-                None if others.iter().all(|other| same_json(other.arguments(), first.arguments())) => {
-                    return check.arguments(first.arguments());
+            [] => Fault::new(
+                Layer::Extract,
+                "no_call",
+                format!("expected a call to the tool `{tool}`"),
+            ),
+            [first, others @ ..] => {
+                match completion.calls().iter().find(|call| call.name() != tool) {
+                    Some(stranger) => unknown_tool(stranger.name(), [tool].into_iter()),
+                    None if others
+                        .iter()
+                        .all(|other| same_json(other.arguments(), first.arguments())) =>
+                    {
+                        return check.arguments(first.arguments());
+                    }
+                    None => Fault::new(
+                        Layer::Extract,
+                        "several_answers",
+                        "expected one call, found several that differ",
+                    ),
                 }
-                None => Fault::new(
-                    Layer::Extract,
-                    "several_answers",
-                    "expected one call, found several that differ",
-                ),
-            },
+            }
         };
         Err(check.reject(fault, completion.raw()))
     }
@@ -272,7 +295,12 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     }
 
     /// Changes the next request as `action` says. Gives the reason to stop, if there is to be no such request.
-    fn prepare(&mut self, action: Action, rejection: &Rejection, completion: &Completion) -> Option<Stop> {
+    fn prepare(
+        &mut self,
+        action: Action,
+        rejection: &Rejection,
+        completion: &Completion,
+    ) -> Option<Stop> {
         match action {
             Action::Stop(stop) => return Some(stop),
             Action::Resend => {}
@@ -314,16 +342,20 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     }
 
     fn succeed(&self, value: Accepted<T>, from_fallback: bool) -> Step<T> {
-        let outcome = Outcome::new(value, self.attempts.clone(), self.checker.schema_hash(), from_fallback);
+        let outcome = Outcome::new(
+            value,
+            self.attempts.clone(),
+            self.checker.schema_hash(),
+            from_fallback,
+        );
         trace::accepted(&outcome);
         Step::Accepted(outcome)
     }
 
     fn fail(&mut self, stop: Stop) -> Step<T> {
-        let failure = self
-            .ended
-            .take()
-            .unwrap_or_else(|| Failure::new(stop, self.attempts.clone(), self.checker.schema_hash()));
+        let failure = self.ended.take().unwrap_or_else(|| {
+            Failure::new(stop, self.attempts.clone(), self.checker.schema_hash())
+        });
         self.ended = Some(failure.clone());
         let value = self.handler.take().and_then(|handler| handler(&failure));
         if let Some(Ok(value)) = value.map(|value| self.checker.validate(value)) {

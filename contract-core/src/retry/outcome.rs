@@ -21,7 +21,13 @@ pub struct Attempt {
 
 impl Attempt {
     pub(super) fn new(model: &str, usage: Usage) -> Self {
-        Self { model: model.to_owned(), usage, rejection: None, repairs: Vec::new(), keep_raw: false }
+        Self {
+            model: model.to_owned(),
+            usage,
+            rejection: None,
+            repairs: Vec::new(),
+            keep_raw: false,
+        }
     }
 
     pub(super) fn reject(&mut self, rejection: &Rejection, keep_raw: bool) {
@@ -50,10 +56,19 @@ impl Serialize for Attempt {
         let mut out = serializer.serialize_struct("Attempt", 6)?;
         out.serialize_field("model", &self.model)?;
         out.serialize_field("reject_layer", &self.rejection().map(Rejection::layer))?;
-        out.serialize_field("violations", self.rejection().map_or(&[][..], Rejection::violations))?;
+        out.serialize_field(
+            "violations",
+            self.rejection().map_or(&[][..], Rejection::violations),
+        )?;
         out.serialize_field("repairs", &self.repairs)?;
         out.serialize_field("usage", &self.usage)?;
-        out.serialize_field("raw", &self.rejection().filter(|_| self.keep_raw).map(Rejection::raw))?;
+        out.serialize_field(
+            "raw",
+            &self
+                .rejection()
+                .filter(|_| self.keep_raw)
+                .map(Rejection::raw),
+        )?;
         out.end()
     }
 }
@@ -78,7 +93,12 @@ impl<T> Outcome<T> {
         schema_hash: &str,
         from_fallback: bool,
     ) -> Self {
-        Self { value, attempts, schema_hash: schema_hash.to_owned(), from_fallback }
+        Self {
+            value,
+            attempts,
+            schema_hash: schema_hash.to_owned(),
+            from_fallback,
+        }
     }
 
     /// The value.
@@ -204,9 +224,18 @@ impl fmt::Display for Failure {
             Stop::Domain => "an invariant without `retry` failed",
             Stop::Provider => "the provider failed",
         };
-        let plural = if self.validation_attempts == 1 { "" } else { "s" };
-        write!(f, "no value after {} attempt{plural} ({why})", self.validation_attempts)?;
-        self.rejection().map_or(Ok(()), |rejection| write!(f, ": {rejection}"))
+        let plural = if self.validation_attempts == 1 {
+            ""
+        } else {
+            "s"
+        };
+        write!(
+            f,
+            "no value after {} attempt{plural} ({why})",
+            self.validation_attempts
+        )?;
+        self.rejection()
+            .map_or(Ok(()), |rejection| write!(f, ": {rejection}"))
     }
 }
 

@@ -15,7 +15,8 @@ pub(super) enum Action {
 
 pub(super) fn action(rejection: &Rejection, completion: &Completion) -> Action {
     // A violation that was not listed may be one that forbids a retry.
-    let may_retry = || rejection.omitted() == 0 && rejection.violations().iter().all(Violation::may_retry);
+    let may_retry =
+        || rejection.omitted() == 0 && rejection.violations().iter().all(Violation::may_retry);
     match rejection.layer() {
         Layer::Provider if completion.should_resend() => Action::Resend,
         Layer::Provider => Action::Stop(Stop::Provider),

@@ -83,7 +83,8 @@ impl Prompt {
 
     /// Adds an earlier message of the model.
     pub fn assistant(mut self, text: impl Into<String>) -> Self {
-        self.messages.push(Message::Text(Role::Assistant, text.into()));
+        self.messages
+            .push(Message::Text(Role::Assistant, text.into()));
         self
     }
 

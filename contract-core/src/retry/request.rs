@@ -36,16 +36,29 @@ impl Request {
         prompt: Prompt,
     ) -> Result<Self, SchemaError> {
         if target.api == Api::Mcp {
-            return Err(SchemaError::new("$", "MCP has no model to ask", "name the API of a model"));
+            return Err(SchemaError::new(
+                "$",
+                "MCP has no model to ask",
+                "name the API of a model",
+            ));
         }
         let name = contract.name();
         // These servers make a grammar of the schema, and the model never sees it.
-        let unseen = matches!(target.dialect, Dialect::LlamaCpp | Dialect::Ollama | Dialect::Vllm);
+        let unseen = matches!(
+            target.dialect,
+            Dialect::LlamaCpp | Dialect::Ollama | Dialect::Vllm
+        );
         let (schema_fields, instruction) = match prompt.mode {
-            Mode::Structured => (contract.request_fields(target)?, unseen.then(|| contract.prompt())),
+            Mode::Structured => (
+                contract.request_fields(target)?,
+                unseen.then(|| contract.prompt()),
+            ),
             Mode::Tool => {
                 let fields = target.api.wire().tools(vec![contract.tool(target)?], true);
-                (fields, Some(format!("Give your answer by calling the tool `{name}`.")))
+                (
+                    fields,
+                    Some(format!("Give your answer by calling the tool `{name}`.")),
+                )
             }
             Mode::Prompt => (json!({}), Some(contract.prompt())),
         };
@@ -78,13 +91,19 @@ impl Request {
             Message::Raw(message) => message.clone(),
         };
         self.messages = self.prompt.messages.iter().map(message).collect();
-        (self.max_tokens, self.temperature) =
-            (self.prompt.max_tokens.or(wire.default_budget()), self.prompt.temperature);
+        (self.max_tokens, self.temperature) = (
+            self.prompt.max_tokens.or(wire.default_budget()),
+            self.prompt.temperature,
+        );
     }
 
     /// The dialect whose spellings the model was shown.
     pub(super) fn dialect(&self) -> Dialect {
-        if self.prompt.mode == Mode::Prompt { Dialect::Plain } else { self.target.dialect }
+        if self.prompt.mode == Mode::Prompt {
+            Dialect::Plain
+        } else {
+            self.target.dialect
+        }
     }
 
     /// The tool to be called, in tool mode.
@@ -114,10 +133,15 @@ impl Request {
     /// Appends the model's turn, and the feedback as the answer to each of its calls or as a message.
     pub(super) fn correct(&mut self, completion: &Completion, rejection: &Rejection) {
         let api = self.target.api;
-        let errors: Vec<_> = completion.calls().iter().map(|call| call.rejected(rejection)).collect();
+        let errors: Vec<_> = completion
+            .calls()
+            .iter()
+            .map(|call| call.rejected(rejection))
+            .collect();
         self.replay(completion);
         if errors.is_empty() || !completion.replays_calls(api) {
-            api.wire().add_user_text(&mut self.messages, &rejection.feedback());
+            api.wire()
+                .add_user_text(&mut self.messages, &rejection.feedback());
         } else {
             self.messages.extend(api.tool_results(&errors));
         }
@@ -126,7 +150,10 @@ impl Request {
 
     /// Appends the feedback alone, for a turn that is too large to send back.
     pub(super) fn correct_without_turn(&mut self, rejection: &Rejection) {
-        self.target.api.wire().add_user_text(&mut self.messages, &rejection.feedback());
+        self.target
+            .api
+            .wire()
+            .add_user_text(&mut self.messages, &rejection.feedback());
         self.cool_down();
     }
 
@@ -137,14 +164,18 @@ impl Request {
     /// Doubles the budget at which `cut` ended, and adds at least 1,024 tokens. Says whether the cap left room for that.
     pub(super) fn raise_budget(&mut self, cut: &Completion) -> bool {
         let old = self.max_tokens.unwrap_or_else(|| tokens_spent(cut));
-        let new = old.saturating_add(old.max(1024)).min(self.prompt.max_tokens_cap);
+        let new = old
+            .saturating_add(old.max(1024))
+            .min(self.prompt.max_tokens_cap);
         self.max_tokens = Some(new);
         new > old
     }
 
     /// Starts again with the fallback model, if there is one left.
     pub(super) fn fall_back(&mut self) -> bool {
-        let Some(model) = self.prompt.fallback_model.take() else { return false };
+        let Some(model) = self.prompt.fallback_model.take() else {
+            return false;
+        };
         self.model = model;
         self.restart();
         true
@@ -153,7 +184,12 @@ impl Request {
 
 /// The bytes of a reply's text and calls.
 pub(super) fn size(reply: &Completion) -> usize {
-    reply.raw().len() + reply.calls().iter().map(|call| call.arguments().len()).sum::<usize>()
+    reply.raw().len()
+        + reply
+            .calls()
+            .iter()
+            .map(|call| call.arguments().len())
+            .sum::<usize>()
 }
 
 /// The tokens that a reply took: as reported, or else as its size suggests.

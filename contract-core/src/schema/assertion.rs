@@ -41,7 +41,13 @@ enum Test {
 impl Assertion {
     fn new(name: &'static str, code: &'static str, schema: Value) -> Arc<Self> {
         let hard_pattern = schema["pattern"].as_str().and_then(HardPattern::new);
-        Arc::new(Self { name, code, schema, test: OnceLock::new(), hard_pattern })
+        Arc::new(Self {
+            name,
+            code,
+            schema,
+            test: OnceLock::new(),
+            hard_pattern,
+        })
     }
 
     pub(super) fn all_in(keywords: &Map<String, Value>, draft: Draft) -> Vec<Arc<Self>> {
@@ -56,7 +62,9 @@ impl Assertion {
             let content = keywords
                 .iter()
                 .filter(|(name, _)| matches!(&***name, "contentEncoding" | "contentMediaType"));
-            let content: Map<_, _> = content.map(|(name, value)| (name.clone(), value.clone())).collect();
+            let content: Map<_, _> = content
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect();
             if !content.is_empty() {
                 all.push(Self::new("content", "format", content.into()));
             }
@@ -65,7 +73,11 @@ impl Assertion {
     }
 
     pub(super) fn pattern(pattern: String) -> Arc<Self> {
-        Self::new("pattern", "pattern", Value::from_iter([("pattern", pattern)]))
+        Self::new(
+            "pattern",
+            "pattern",
+            Value::from_iter([("pattern", pattern)]),
+        )
     }
 
     /// A reference to one of the meta-schemas, which `jsonschema` has built in.
@@ -118,7 +130,9 @@ impl Assertion {
         let is_number = item.kind() == Kind::Number;
         match self.test(settings) {
             Some(Test::Bound(bound)) => !is_number || bound.holds(item.raw()),
-            Some(Test::MultipleOf(step)) => !is_number || Exact::new(item.raw()).is_multiple_of(step),
+            Some(Test::MultipleOf(step)) => {
+                !is_number || Exact::new(item.raw()).is_multiple_of(step)
+            }
             Some(Test::Among(choices)) => choices.contains(item),
             Some(Test::Library(validator)) => self.ask_library(validator, item),
             None => {
@@ -137,7 +151,9 @@ impl Assertion {
     }
 
     pub(super) fn holds_for_key(&self, settings: Settings, key: &str) -> bool {
-        Tape::with_string_node(&mut String::new(), key, |View(item)| self.holds(settings, item))
+        Tape::with_string_node(&mut String::new(), key, |View(item)| {
+            self.holds(settings, item)
+        })
     }
 
     fn test(&self, settings: Settings) -> Option<&Test> {
@@ -149,7 +165,11 @@ impl Assertion {
             return Some(Test::Bound(Bound::new(self.value().as_number()?, allows)));
         }
         match self.name {
-            "const" => return Some(Test::Among(Choices::new(std::slice::from_ref(self.value())))),
+            "const" => {
+                return Some(Test::Among(Choices::new(std::slice::from_ref(
+                    self.value(),
+                ))));
+            }
             "enum" => return Some(Test::Among(Choices::new(self.value().as_array()?))),
             "multipleOf" if self.value().as_f64() > Some(0.0) => {
                 if let Some(step) = exact::as_written(self.value().as_number()?) {

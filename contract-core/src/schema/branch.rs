@@ -10,9 +10,16 @@ use crate::path::Path;
 use crate::verdict::Violation;
 
 /// The one branch that the value was plainly meant for: by its type, then its tag, then its keys.
-pub(super) fn likeliest(graph: &Graph, fit: &Fit<'_>, branches: &[Id], item: Item<'_>) -> Option<Id> {
-    let mut scores: Vec<_> =
-        branches.iter().filter_map(|&id| Some((declared_keys(graph, fit, id, item)?, id))).collect();
+pub(super) fn likeliest(
+    graph: &Graph,
+    fit: &Fit<'_>,
+    branches: &[Id],
+    item: Item<'_>,
+) -> Option<Id> {
+    let mut scores: Vec<_> = branches
+        .iter()
+        .filter_map(|&id| Some((declared_keys(graph, fit, id, item)?, id)))
+        .collect();
     scores.sort_unstable();
     match scores[..] {
         [.., (second, _), (best, _)] if second == best => None,
@@ -33,7 +40,9 @@ fn declared_keys(graph: &Graph, fit: &Fit<'_>, branch: Id, item: Item<'_>) -> Op
             if !budget::spend(1) {
                 return None;
             }
-            let Some(&child) = sub.by_name.get(&*key) else { continue };
+            let Some(&child) = sub.by_name.get(&*key) else {
+                continue;
+            };
             if tag(graph, child).is_some_and(|tag| !value.equals(tag)) {
                 return None;
             }
@@ -46,7 +55,12 @@ fn declared_keys(graph: &Graph, fit: &Fit<'_>, branch: Id, item: Item<'_>) -> Op
 /// The only value that a subschema takes.
 fn tag(graph: &Graph, id: Id) -> Option<&Value> {
     graph.always_with(id).find_map(|sub| {
-        match sub.plain.get("enum").and_then(Value::as_array).map(Vec::as_slice) {
+        match sub
+            .plain
+            .get("enum")
+            .and_then(Value::as_array)
+            .map(Vec::as_slice)
+        {
             Some([only]) => Some(only),
             _ => sub.plain.get("const"),
         }
@@ -64,18 +78,36 @@ pub(super) fn violation(
     if let Some(constants) = constants {
         return Violation::not_one_of(path, constants.into_iter().map(Value::to_string), item);
     }
-    let types_of = |&id: &Id| graph.always_with(id).map(Sub::types).find(|types| !types.is_empty());
-    let mut types = branches.iter().map(types_of).collect::<Option<Vec<_>>>().unwrap_or_default().concat();
+    let types_of = |&id: &Id| {
+        graph
+            .always_with(id)
+            .map(Sub::types)
+            .find(|types| !types.is_empty())
+    };
+    let mut types = branches
+        .iter()
+        .map(types_of)
+        .collect::<Option<Vec<_>>>()
+        .unwrap_or_default()
+        .concat();
     types.sort_unstable();
     types.dedup();
     if !fit.has_type(&types, item) {
         return Violation::wrong_type(path, &types, item);
     }
     for (key, value) in item.members() {
-        let tag_in = |&id: &Id| graph.always_with(id).find_map(|sub| tag(graph, *sub.by_name.get(&*key)?));
+        let tag_in = |&id: &Id| {
+            graph
+                .always_with(id)
+                .find_map(|sub| tag(graph, *sub.by_name.get(&*key)?))
+        };
         let tags: Vec<_> = branches.iter().filter_map(tag_in).collect();
         if !tags.is_empty() && !tags.iter().any(|tag| value.equals(tag)) {
-            return Violation::not_one_of(&path.key(&key), tags.into_iter().map(Value::to_string), value);
+            return Violation::not_one_of(
+                &path.key(&key),
+                tags.into_iter().map(Value::to_string),
+                value,
+            );
         }
     }
     Violation::of(path, "any_of", "matches none of the alternatives").quoting(item.raw())

@@ -20,7 +20,9 @@ thread_local! {
 /// The budget for `value` under a schema with this many subschemas. It grows no faster than the reply.
 pub(super) fn allowance(value: Item<'_>, subschemas: usize) -> usize {
     let visits = (value.weight() + 1000).saturating_mul(subschemas + 1000);
-    visits.saturating_mul(SUBSCHEMA).saturating_add(value.raw().len().saturating_mul(PER_BYTE))
+    visits
+        .saturating_mul(SUBSCHEMA)
+        .saturating_add(value.raw().len().saturating_mul(PER_BYTE))
 }
 
 /// Runs `work` with a budget. Gives `None` if that ran out, since no answer that was found after it can be trusted.

@@ -22,11 +22,19 @@ pub(super) fn resolved(document: &Value, draft: Draft) -> Result<Graph, SchemaEr
     let written = Graph::following(&["$ref", "$dynamicRef", "$recursiveRef"], document, draft)?;
     let mut copier = Copier::new(&written);
     copier.copy_of(0, &Scope::new());
-    let mut graph = Graph { has_foreign_keywords: written.has_foreign_keywords, ..Graph::default() };
+    let mut graph = Graph {
+        has_foreign_keywords: written.has_foreign_keywords,
+        ..Graph::default()
+    };
     while let Some((id, scope)) = copier.wanted.get(graph.subs.len()).cloned() {
         if copier.wanted.len() > written.subs.len() + MAX_COPIES {
-            let problem = format!("its dynamic references expand to more than {MAX_COPIES} subschemas");
-            return Err(SchemaError::new("#", problem, "use `$ref` where the target is always the same"));
+            let problem =
+                format!("its dynamic references expand to more than {MAX_COPIES} subschemas");
+            return Err(SchemaError::new(
+                "#",
+                problem,
+                "use `$ref` where the target is always the same",
+            ));
         }
         let mut sub = written.subs[id].clone();
         for (anchor, first_target) in std::mem::take(&mut sub.dynamic_references) {
@@ -54,16 +62,28 @@ impl<'a> Copier<'a> {
         let mut anchors: HashMap<_, Scope<'_>> = HashMap::new();
         for (id, sub) in written.subs.iter().enumerate() {
             for name in sub.dynamic_anchors() {
-                anchors.entry(sub.resource.as_str()).or_default().entry(name).or_insert(id);
+                anchors
+                    .entry(sub.resource.as_str())
+                    .or_default()
+                    .entry(name)
+                    .or_insert(id);
             }
         }
-        Self { written, anchors, wanted: Vec::new(), copies: HashMap::new() }
+        Self {
+            written,
+            anchors,
+            wanted: Vec::new(),
+            copies: HashMap::new(),
+        }
     }
 
     /// The copy of a subschema that is entered from the scope `outer`.
     fn copy_of(&mut self, id: Id, outer: &Scope<'a>) -> Id {
-        let mut scope =
-            self.anchors.get(self.written.subs[id].resource.as_str()).cloned().unwrap_or_default();
+        let mut scope = self
+            .anchors
+            .get(self.written.subs[id].resource.as_str())
+            .cloned()
+            .unwrap_or_default();
         scope.extend(outer);
         *self.copies.entry((id, scope)).or_insert_with_key(|wanted| {
             self.wanted.push(wanted.clone());

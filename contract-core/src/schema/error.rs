@@ -13,8 +13,16 @@ pub struct SchemaError {
 }
 
 impl SchemaError {
-    pub(crate) fn new(path: impl Into<String>, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { path: path.into(), message: message.into(), fix: fix.into() }
+    pub(crate) fn new(
+        path: impl Into<String>,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Self {
+            path: path.into(),
+            message: message.into(),
+            fix: fix.into(),
+        }
     }
 
     /// A JSON Pointer into the schema (`#/properties/sku`) for an invalid schema, or a JSONPath into the value

@@ -20,7 +20,11 @@ pub(super) fn may_round(raw: &str) -> bool {
 /// A schema's number as its author wrote it; `None` for a float so long that digits may have been lost in reading it.
 pub(super) fn as_written(number: &Number) -> Option<Exact> {
     let exact = Exact::new(&number.to_string());
-    if number.is_f64() && exact.significant_digits() > FLOAT_DIGITS { None } else { Some(exact) }
+    if number.is_f64() && exact.significant_digits() > FLOAT_DIGITS {
+        None
+    } else {
+        Some(exact)
+    }
 }
 
 /// A `minimum`, a `maximum`, or the exclusive form of one.
@@ -33,7 +37,11 @@ pub(super) struct Bound {
 
 impl Bound {
     pub(super) fn new(limit: &Number, allows: fn(Ordering) -> bool) -> Self {
-        Self { limit: limit.clone(), exact: as_written(limit), allows }
+        Self {
+            limit: limit.clone(),
+            exact: as_written(limit),
+            allows,
+        }
     }
 
     pub(super) fn holds(&self, raw: &str) -> bool {
@@ -79,7 +87,9 @@ impl Choices {
         {
             return true;
         }
-        self.rounded.iter().any(|value| budget::spend_on(item.raw()) && item.equals(value))
+        self.rounded
+            .iter()
+            .any(|value| budget::spend_on(item.raw()) && item.equals(value))
     }
 }
 

@@ -50,7 +50,13 @@ pub(super) struct Fit<'a> {
 
 impl<'a> Fit<'a> {
     pub(super) fn new(graph: &'a Graph, settings: Settings, settled: &'a Settled) -> Self {
-        Self { graph, settings, settled, steps: 0, known: HashMap::new() }
+        Self {
+            graph,
+            settings,
+            settled,
+            steps: 0,
+            known: HashMap::new(),
+        }
     }
 
     pub(super) fn steps(&self) -> usize {
@@ -82,7 +88,10 @@ impl<'a> Fit<'a> {
         if types.is_empty() || types.contains(&item.kind().name()) {
             return true;
         }
-        if item.kind() != Kind::Number || !types.contains(&"integer") || !budget::spend_on(item.raw()) {
+        if item.kind() != Kind::Number
+            || !types.contains(&"integer")
+            || !budget::spend_on(item.raw())
+        {
             return false;
         }
         match self.settings.draft {
@@ -92,7 +101,11 @@ impl<'a> Fit<'a> {
     }
 
     fn fits_keywords(&mut self, sub: &'a Sub, item: Item<'_>) -> bool {
-        if !sub.assertions.iter().all(|assertion| assertion.holds(self.settings, item)) {
+        if !sub
+            .assertions
+            .iter()
+            .all(|assertion| assertion.holds(self.settings, item))
+        {
             return false;
         }
         let fits_content = match item.kind() {
@@ -104,7 +117,9 @@ impl<'a> Fit<'a> {
     }
 
     fn fits_parts(&mut self, sub: &'a Sub, item: Item<'_>) -> bool {
-        self.sure_parts(sub, item).into_iter().all(|part| self.fits(part, item))
+        self.sure_parts(sub, item)
+            .into_iter()
+            .all(|part| self.fits(part, item))
             && (sub.any_of.is_empty() || sub.any_of.iter().any(|&branch| self.fits(branch, item)))
             && (sub.one_of.is_empty() || self.fitting(&sub.one_of, item).len() == 1)
             && !sub.not.is_some_and(|not| self.fits(not, item))
@@ -115,18 +130,28 @@ impl<'a> Fit<'a> {
         let mut parts = Vec::from_iter(sub.reference);
         parts.extend(&sub.all_of);
         if let Some(condition) = sub.condition {
-            parts.extend(if self.fits(condition, item) { sub.then } else { sub.otherwise });
+            parts.extend(if self.fits(condition, item) {
+                sub.then
+            } else {
+                sub.otherwise
+            });
         }
         let object = Lookup::new(item);
-        parts.extend(sub.dependent.iter().filter(|(key, _)| object.has(key)).map(|(_, id)| *id));
+        parts.extend(
+            sub.dependent
+                .iter()
+                .filter(|(key, _)| object.has(key))
+                .map(|(_, id)| *id),
+        );
         parts
     }
 
     /// The branches of a union that `item` fits.
     pub(super) fn fitting(&mut self, branches: &[Id], item: Item<'_>) -> Vec<Id> {
         let mut fitting = branches.to_vec();
-        fitting
-            .retain(|&id| !self.settled.rules_out(self.graph.subs[id].origin, item) && self.fits(id, item));
+        fitting.retain(|&id| {
+            !self.settled.rules_out(self.graph.subs[id].origin, item) && self.fits(id, item)
+        });
         fitting
     }
 
@@ -165,7 +190,9 @@ impl<'a> Fit<'a> {
 
     fn fits_array(&mut self, sub: &'a Sub, item: Item<'_>) -> bool {
         for (index, element) in item.items().enumerate() {
-            let Some(id) = sub.prefix.get(index).copied().or(sub.items) else { break };
+            let Some(id) = sub.prefix.get(index).copied().or(sub.items) else {
+                break;
+            };
             if !self.fits(id, element) {
                 return false;
             }
@@ -175,22 +202,36 @@ impl<'a> Fit<'a> {
 
     /// Whether an array has as many of the items that `contains` describes as it must.
     pub(super) fn contains_enough(&mut self, sub: &Sub, array: Item<'_>) -> bool {
-        let Some(contains) = sub.contains else { return true };
-        let count = array.items().filter(|&element| self.fits(contains, element)).count() as f64;
+        let Some(contains) = sub.contains else {
+            return true;
+        };
+        let count = array
+            .items()
+            .filter(|&element| self.fits(contains, element))
+            .count() as f64;
         let (least, most) = contains_bounds(sub);
         count >= least && most.is_none_or(|most| count <= most)
     }
 
     fn fits_unevaluated(&mut self, sub: &'a Sub, item: Item<'_>) -> bool {
-        let Some(rule) = unevaluated_rule(sub, item) else { return true };
-        self.unevaluated(sub, item).into_iter().all(|child| self.fits(rule, child.value))
+        let Some(rule) = unevaluated_rule(sub, item) else {
+            return true;
+        };
+        self.unevaluated(sub, item)
+            .into_iter()
+            .all(|child| self.fits(rule, child.value))
     }
 
     /// The members or elements of `item` that neither `sub` nor any part of it that applies has a schema for.
     pub(super) fn unevaluated<'v>(&mut self, sub: &'a Sub, item: Item<'v>) -> Vec<Child<'v>> {
-        let members = item.members().map(|(key, value)| Child { place: Place::Key(key), value });
-        let elements =
-            item.items().enumerate().map(|(index, value)| Child { place: Place::Index(index), value });
+        let members = item.members().map(|(key, value)| Child {
+            place: Place::Key(key),
+            value,
+        });
+        let elements = item.items().enumerate().map(|(index, value)| Child {
+            place: Place::Index(index),
+            value,
+        });
         let mut left: Vec<_> = members.chain(elements).collect();
         let mut pending = vec![sub];
         while let Some(part) = pending.pop() {
@@ -215,7 +256,9 @@ impl<'a> Fit<'a> {
             Place::Index(index) => {
                 *index < sub.prefix.len()
                     || sub.items.is_some()
-                    || sub.contains.is_some_and(|contains| self.fits(contains, child.value))
+                    || sub
+                        .contains
+                        .is_some_and(|contains| self.fits(contains, child.value))
             }
         }
     }
@@ -223,11 +266,18 @@ impl<'a> Fit<'a> {
     /// The parts whose members and elements count as evaluated.
     fn applying_parts(&mut self, sub: &Sub, item: Item<'_>) -> Vec<Id> {
         let mut parts = self.sure_parts(sub, item);
-        parts.extend(sub.condition.filter(|&condition| self.fits(condition, item)));
+        parts.extend(
+            sub.condition
+                .filter(|&condition| self.fits(condition, item)),
+        );
         for branches in [&sub.any_of, &sub.one_of] {
             let fitting = self.fitting(branches, item);
             // With no fitting branch the value fails anyway, and its keys should not be reported as unknown too.
-            parts.extend(if fitting.is_empty() { branches } else { &fitting });
+            parts.extend(if fitting.is_empty() {
+                branches
+            } else {
+                &fitting
+            });
         }
         parts
     }

@@ -37,8 +37,13 @@ impl StringFormat {
 
     pub(crate) fn holds(&self, text: &str) -> bool {
         let validator = self.1.get_or_init(|| {
-            let settings = Settings { draft: Draft::Draft202012, formats: true };
-            library::options(settings).build(&serde_json::json!({ "format": self.0 })).ok()
+            let settings = Settings {
+                draft: Draft::Draft202012,
+                formats: true,
+            };
+            library::options(settings)
+                .build(&serde_json::json!({ "format": self.0 }))
+                .ok()
         });
         let is_valid = |validator: &Validator<Tape>| {
             Tape::with_string_node(&mut String::new(), text, |view| validator.is_valid(view))

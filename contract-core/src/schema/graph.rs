@@ -70,9 +70,13 @@ impl Sub {
     }
 
     /// The lists of keys that an object must have if it has the key that each list stands under.
-    pub(super) fn dependent_keys(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
+    pub(super) fn dependent_keys(
+        &self,
+    ) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
         let tables = ["dependentRequired", "dependencies"].into_iter();
-        let entries = tables.filter_map(|name| self.plain.get(name)?.as_object()).flatten();
+        let entries = tables
+            .filter_map(|name| self.plain.get(name)?.as_object())
+            .flatten();
         entries.map(|(key, needs)| (key.as_str(), strings(Some(needs))))
     }
 
@@ -90,23 +94,45 @@ impl Sub {
 
     /// The subschemas that add to the shape of the same value.
     pub(crate) fn parts(&self) -> impl Iterator<Item = Id> {
-        let lists = self.all_of.iter().chain(&self.any_of).chain(&self.one_of).copied();
-        let singles = [self.reference, self.then, self.otherwise].into_iter().flatten();
-        singles.chain(lists).chain(self.dependent.iter().map(|(_, id)| *id))
+        let lists = self
+            .all_of
+            .iter()
+            .chain(&self.any_of)
+            .chain(&self.one_of)
+            .copied();
+        let singles = [self.reference, self.then, self.otherwise]
+            .into_iter()
+            .flatten();
+        singles
+            .chain(lists)
+            .chain(self.dependent.iter().map(|(_, id)| *id))
     }
 
     /// The subschemas that give the shape of a member or an element.
     pub(crate) fn children(&self) -> impl Iterator<Item = Id> {
         let named = self.properties.iter().flatten().map(|(_, id)| *id);
         let matched = self.patterns.iter().flatten().map(|(_, id)| *id);
-        let singles = [self.additional, self.unevaluated, self.items].into_iter().flatten();
-        named.chain(matched).chain(singles).chain(self.prefix.iter().copied())
+        let singles = [self.additional, self.unevaluated, self.items]
+            .into_iter()
+            .flatten();
+        named
+            .chain(matched)
+            .chain(singles)
+            .chain(self.prefix.iter().copied())
     }
 
     /// Every subschema that a check may go on to from here.
     pub(super) fn successors(&self) -> impl Iterator<Item = Id> {
-        let others = [self.not, self.condition, self.names, self.contains, self.unevaluated_items];
-        self.parts().chain(self.children()).chain(others.into_iter().flatten())
+        let others = [
+            self.not,
+            self.condition,
+            self.names,
+            self.contains,
+            self.unevaluated_items,
+        ];
+        self.parts()
+            .chain(self.children())
+            .chain(others.into_iter().flatten())
     }
 
     /// Replaces each of those.
@@ -124,10 +150,25 @@ impl Sub {
             &mut self.unevaluated_items,
             &mut self.contains,
         ];
-        let lists = [&mut self.all_of, &mut self.any_of, &mut self.one_of, &mut self.prefix];
-        let named = self.properties.iter_mut().flatten().chain(&mut self.dependent).map(|(_, id)| id);
+        let lists = [
+            &mut self.all_of,
+            &mut self.any_of,
+            &mut self.one_of,
+            &mut self.prefix,
+        ];
+        let named = self
+            .properties
+            .iter_mut()
+            .flatten()
+            .chain(&mut self.dependent)
+            .map(|(_, id)| id);
         let matched = self.patterns.iter_mut().flatten().map(|(_, id)| id);
-        for id in singles.into_iter().flatten().chain(lists.into_iter().flatten()).chain(named).chain(matched)
+        for id in singles
+            .into_iter()
+            .flatten()
+            .chain(lists.into_iter().flatten())
+            .chain(named)
+            .chain(matched)
         {
             *id = target(*id);
         }
@@ -136,7 +177,10 @@ impl Sub {
 }
 
 fn strings(list: Option<&Value>) -> impl Iterator<Item = &str> {
-    list.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+    list.and_then(Value::as_array)
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
 }
 
 #[derive(Default)]
@@ -154,7 +198,11 @@ impl Graph {
     pub(crate) fn new(document: &Value, draft: Draft) -> Result<Self, SchemaError> {
         if depth_passes(document, MAX_DEPTH) {
             let problem = format!("the schema nests deeper than {MAX_DEPTH} levels");
-            return Err(SchemaError::new("#", problem, "move parts of it to `$defs`"));
+            return Err(SchemaError::new(
+                "#",
+                problem,
+                "move parts of it to `$defs`",
+            ));
         }
         let mut graph = Self::following(&["$ref"], document, draft)?;
         graph.longest_chain = links::refuse_loops(&graph)?;
@@ -168,7 +216,12 @@ impl Graph {
         draft: Draft,
     ) -> Result<Self, SchemaError> {
         let links = Links::following(references);
-        let mut loader = Loader { graph: Self::default(), draft, links, by_pointer: HashMap::new() };
+        let mut loader = Loader {
+            graph: Self::default(),
+            draft,
+            links,
+            by_pointer: HashMap::new(),
+        };
         loader.load(document, String::new(), links::ROOT_URI);
         while let Some(link) = loader.links.pending.pop() {
             loader.follow(&link, document)?;
@@ -178,13 +231,17 @@ impl Graph {
 
     /// A subschema and all the parts that may add to the shape of its value.
     pub(super) fn whole(&self, id: Id) -> Vec<&Sub> {
-        self.reach([id].into_iter(), Sub::parts).into_iter().map(|id| &self.subs[id]).collect()
+        self.reach([id].into_iter(), Sub::parts)
+            .into_iter()
+            .map(|id| &self.subs[id])
+            .collect()
     }
 
     /// A subschema and those that its `$ref`s and `allOf`s lead to.
     pub(super) fn always_with(&self, id: Id) -> impl Iterator<Item = &Sub> {
-        let parts =
-            self.reach([id].into_iter(), |sub| sub.reference.into_iter().chain(sub.all_of.iter().copied()));
+        let parts = self.reach([id].into_iter(), |sub| {
+            sub.reference.into_iter().chain(sub.all_of.iter().copied())
+        });
         parts.into_iter().map(|id| &self.subs[id])
     }
 
@@ -233,19 +290,27 @@ impl Loader {
     fn follow(&mut self, link: &Link, document: &Value) -> Result<(), SchemaError> {
         let place = format!("#{}/{}", self.graph.subs[link.from].pointer, link.keyword);
         let Some((pointer, base)) = self.links.resolve(link, &place)? else {
-            self.graph.subs[link.from].assertions.push(Assertion::meta_schema(link.absolute()));
+            self.graph.subs[link.from]
+                .assertions
+                .push(Assertion::meta_schema(link.absolute()));
             return Ok(());
         };
-        let schema = document.pointer(&pointer).ok_or_else(|| link.dangling(&place))?;
+        let schema = document
+            .pointer(&pointer)
+            .ok_or_else(|| link.dangling(&place))?;
         let target = self.load(schema, pointer, &base);
         if link.keyword == "$ref" {
             self.graph.subs[link.from].reference = Some(target);
             return Ok(());
         }
         // A reference is dynamic only if its first target has the anchor that it names.
-        let anchor = self.graph.subs[target].dynamic_anchors().find(|name| *name == link.fragment());
+        let anchor = self.graph.subs[target]
+            .dynamic_anchors()
+            .find(|name| *name == link.fragment());
         let anchor = anchor.map(str::to_owned);
-        self.graph.subs[link.from].dynamic_references.push((anchor, target));
+        self.graph.subs[link.from]
+            .dynamic_references
+            .push((anchor, target));
         Ok(())
     }
 
@@ -274,7 +339,8 @@ impl Loader {
             }
             if keywords.get("items").is_some_and(Value::is_array) && !hidden {
                 let rest = keywords.get("additionalItems");
-                sub.items = rest.map(|rest| self.load(rest, pointer_to(&pointer, "additionalItems"), &base));
+                sub.items = rest
+                    .map(|rest| self.load(rest, pointer_to(&pointer, "additionalItems"), &base));
             }
         }
         sub.by_name = sub.properties.iter().flatten().cloned().collect();
@@ -290,10 +356,16 @@ impl Loader {
         self.graph.has_foreign_keywords |= drafts::is_foreign(name, value, self.draft);
         let list = |loader: &mut Self| -> Vec<Id> {
             let schemas = value.as_array().into_iter().flatten().enumerate();
-            schemas.map(|(index, schema)| loader.load(schema, format!("{at}/{index}"), base)).collect()
+            schemas
+                .map(|(index, schema)| loader.load(schema, format!("{at}/{index}"), base))
+                .collect()
         };
         let named = |loader: &mut Self| -> Vec<(String, Id)> {
-            let schemas = value.as_object().into_iter().flatten().filter(|(_, schema)| !schema.is_array());
+            let schemas = value
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(_, schema)| !schema.is_array());
             schemas
                 .map(|(key, schema)| (key.clone(), loader.load(schema, pointer_to(&at, key), base)))
                 .collect()
@@ -319,8 +391,12 @@ impl Loader {
             "properties" => sub.properties = Some(named(self)),
             "$defs" | "definitions" => drop(named(self)),
             "patternProperties" => {
-                sub.patterns =
-                    Some(named(self).into_iter().map(|(key, id)| (Assertion::pattern(key), id)).collect());
+                sub.patterns = Some(
+                    named(self)
+                        .into_iter()
+                        .map(|(key, id)| (Assertion::pattern(key), id))
+                        .collect(),
+                );
             }
             "dependentSchemas" => sub.dependent.extend(named(self)),
             _ => {

@@ -12,23 +12,33 @@ use crate::json::{number, quote};
 /// use, numbers by value, and no `default`.
 pub(crate) fn hash(schema: &Value) -> String {
     let defs = schema.get("$defs").and_then(Value::as_object);
-    let mut canon = Canon { out: String::new(), defs, used: Vec::new(), numbers: HashMap::new() };
+    let mut canon = Canon {
+        out: String::new(),
+        defs,
+        used: Vec::new(),
+        numbers: HashMap::new(),
+    };
     canon.schema(schema, true);
     let mut done = 0;
     // A definition that no plain reference names may still be reached by an anchor, so those come last.
     let mut unused = defs.into_iter().flatten().map(|(name, _)| name.as_str());
-    while let Some(name) =
-        canon.used.get(done).copied().or_else(|| unused.find(|name| !canon.numbers.contains_key(name)))
+    while let Some(name) = canon
+        .used
+        .get(done)
+        .copied()
+        .or_else(|| unused.find(|name| !canon.numbers.contains_key(name)))
     {
         canon.number_of(name);
         let _ = write!(canon.out, "\n{done}=");
         canon.schema(&schema["$defs"][name], false);
         done += 1;
     }
-    Sha256::digest(canon.out).iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    Sha256::digest(canon.out)
+        .iter()
+        .fold(String::new(), |mut hex, byte| {
+            let _ = write!(hex, "{byte:02x}");
+            hex
+        })
 }
 
 struct Canon<'a> {
@@ -50,10 +60,14 @@ impl<'a> Canon<'a> {
     fn schema(&mut self, schema: &'a Value, root: bool) {
         let keywords = match schema {
             Value::Object(keywords) => keywords,
-            Value::Array(list) => return self.list(list, |canon, schema| canon.schema(schema, false)),
+            Value::Array(list) => {
+                return self.list(list, |canon, schema| canon.schema(schema, false));
+            }
             _ => return self.data(schema),
         };
-        let kept = keywords.iter().filter(|(name, _)| *name != "default" && !(root && *name == "$defs"));
+        let kept = keywords
+            .iter()
+            .filter(|(name, _)| *name != "default" && !(root && *name == "$defs"));
         self.object(sorted(kept), |canon, name, value| match (name, value) {
             ("$ref", Value::String(target)) => {
                 let name = target.strip_prefix("#/$defs/");
@@ -66,13 +80,17 @@ impl<'a> Canon<'a> {
                 }
             }
             ("properties", Value::Object(named)) => {
-                canon.object(named.iter().collect(), |canon, _, schema| canon.schema(schema, false));
+                canon.object(named.iter().collect(), |canon, _, schema| {
+                    canon.schema(schema, false)
+                });
             }
             (
                 "patternProperties" | "dependentSchemas" | "dependencies" | "$defs" | "definitions",
                 Value::Object(named),
             ) => {
-                canon.object(sorted(named.iter()), |canon, _, schema| canon.schema(schema, false));
+                canon.object(sorted(named.iter()), |canon, _, schema| {
+                    canon.schema(schema, false)
+                });
             }
             ("const" | "enum" | "examples" | "dependentRequired", _) => canon.data(value),
             _ => canon.schema(value, false),
@@ -85,7 +103,11 @@ impl<'a> Canon<'a> {
             Value::Object(members) => {
                 self.object(sorted(members.iter()), |canon, _, value| canon.data(value))
             }
-            Value::Number(value) => drop(write!(self.out, "{}", number::Exact::new(&value.to_string()))),
+            Value::Number(value) => drop(write!(
+                self.out,
+                "{}",
+                number::Exact::new(&value.to_string())
+            )),
             _ => drop(write!(self.out, "{value}")),
         }
     }
@@ -115,7 +137,9 @@ impl<'a> Canon<'a> {
     }
 }
 
-fn sorted<'a>(members: impl Iterator<Item = (&'a String, &'a Value)>) -> Vec<(&'a String, &'a Value)> {
+fn sorted<'a>(
+    members: impl Iterator<Item = (&'a String, &'a Value)>,
+) -> Vec<(&'a String, &'a Value)> {
     let mut members: Vec<_> = members.collect();
     members.sort_by_key(|(name, _)| *name);
     members

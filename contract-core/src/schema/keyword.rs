@@ -8,20 +8,65 @@ const WORDING: [(&str, &str, &str, &str); 18] = [
     ("enum", "enum", "expected one of ", ""),
     ("minimum", "minimum", "must be at least ", ""),
     ("maximum", "maximum", "must be at most ", ""),
-    ("exclusiveMinimum", "exclusive_minimum", "must be more than ", ""),
-    ("exclusiveMaximum", "exclusive_maximum", "must be less than ", ""),
+    (
+        "exclusiveMinimum",
+        "exclusive_minimum",
+        "must be more than ",
+        "",
+    ),
+    (
+        "exclusiveMaximum",
+        "exclusive_maximum",
+        "must be less than ",
+        "",
+    ),
     ("multipleOf", "multiple_of", "must be a multiple of ", ""),
-    ("minLength", "min_length", "must have at least ", " characters"),
-    ("maxLength", "max_length", "must have at most ", " characters"),
+    (
+        "minLength",
+        "min_length",
+        "must have at least ",
+        " characters",
+    ),
+    (
+        "maxLength",
+        "max_length",
+        "must have at most ",
+        " characters",
+    ),
     ("pattern", "pattern", "must match the pattern ", ""),
     ("format", "format", "must have the format ", ""),
     ("minItems", "min_items", "must have at least ", " items"),
     ("maxItems", "max_items", "must have at most ", " items"),
-    ("uniqueItems", "duplicate_item", "must not repeat an item", ""),
-    ("minProperties", "min_properties", "must have at least ", " entries"),
-    ("maxProperties", "max_properties", "must have at most ", " entries"),
-    ("dependentRequired", "dependent_required", "must have the keys that each of these needs: ", ""),
-    ("dependencies", "dependent_required", "must have the keys that each of these needs: ", ""),
+    (
+        "uniqueItems",
+        "duplicate_item",
+        "must not repeat an item",
+        "",
+    ),
+    (
+        "minProperties",
+        "min_properties",
+        "must have at least ",
+        " entries",
+    ),
+    (
+        "maxProperties",
+        "max_properties",
+        "must have at most ",
+        " entries",
+    ),
+    (
+        "dependentRequired",
+        "dependent_required",
+        "must have the keys that each of these needs: ",
+        "",
+    ),
+    (
+        "dependencies",
+        "dependent_required",
+        "must have the keys that each of these needs: ",
+        "",
+    ),
 ];
 
 /// Whether `name` is one of these keywords.
@@ -35,7 +80,10 @@ pub(crate) fn in_words(name: &str, value: &Value) -> Option<String> {
     Some(match value {
         Value::Bool(_) if name == "uniqueItems" => (*before).to_owned(),
         Value::String(text) if name != "const" => format!("{before}{text}"),
-        _ if *value == 1 => format!("{before}1{}", after.replace("ies", "y").trim_end_matches('s')),
+        _ if *value == 1 => format!(
+            "{before}1{}",
+            after.replace("ies", "y").trim_end_matches('s')
+        ),
         _ => format!("{before}{value}{after}"),
     })
 }

@@ -13,8 +13,8 @@ pub(crate) fn subject(keyword: &str) -> Option<(&'static str, &'static str)> {
             ("number", "any string")
         }
         "minLength" | "maxLength" | "pattern" | "format" => ("string", "any number"),
-        "minItems" | "maxItems" | "uniqueItems" | "items" | "prefixItems" | "contains" | "minContains"
-        | "maxContains" => ("array", "any string"),
+        "minItems" | "maxItems" | "uniqueItems" | "items" | "prefixItems" | "contains"
+        | "minContains" | "maxContains" => ("array", "any string"),
         "required" | "properties" | "minProperties" | "maxProperties" | "propertyNames" => {
             ("object", "any string")
         }
@@ -67,7 +67,11 @@ fn typed_from_outside(graph: &Graph) -> Vec<bool> {
         if graph.always_with(id).any(|part| !part.types().is_empty()) {
             starts.extend(sub.parts());
         }
-        starts.extend([sub.condition, sub.then, sub.otherwise, sub.not, sub.names].into_iter().flatten());
+        starts.extend(
+            [sub.condition, sub.then, sub.otherwise, sub.not, sub.names]
+                .into_iter()
+                .flatten(),
+        );
     }
     let mut typed = vec![false; graph.subs.len()];
     for id in graph.reach(starts.into_iter(), Sub::parts) {
@@ -83,8 +87,15 @@ fn place_of(sub: &Sub, keyword: &str) -> String {
 fn unknown_keywords(sub: &Sub, found: &mut Vec<SchemaError>) {
     for name in sub.plain.keys() {
         if !name.starts_with("x-") && !is_among(KEYWORDS, name) {
-            let problem = format!("{} is no JSON Schema keyword, so it checks nothing", quoted(name));
-            found.push(SchemaError::new(place_of(sub, name), problem, fix_for_unknown(name)));
+            let problem = format!(
+                "{} is no JSON Schema keyword, so it checks nothing",
+                quoted(name)
+            );
+            found.push(SchemaError::new(
+                place_of(sub, name),
+                problem,
+                fix_for_unknown(name),
+            ));
         }
     }
 }
@@ -96,7 +107,10 @@ fn fix_for_unknown(name: &str) -> String {
     if name.contains(['“', '”', '‘', '’']) {
         return "use straight quotation marks".to_owned();
     }
-    if name.split_once(':').is_some_and(|(keyword, _)| is_among(KEYWORDS, keyword)) {
+    if name
+        .split_once(':')
+        .is_some_and(|(keyword, _)| is_among(KEYWORDS, keyword))
+    {
         return "put a space after the colon".to_owned();
     }
     match nearest(name, KEYWORDS.split(' ')) {
@@ -109,11 +123,22 @@ fn hidden_keywords(judge: &Judge, sub: &Sub, found: &mut Vec<SchemaError>) {
     if !sub.hides_keywords {
         return;
     }
-    let beside = judge.document.pointer(&sub.pointer).and_then(Value::as_object).into_iter().flatten();
+    let beside = judge
+        .document
+        .pointer(&sub.pointer)
+        .and_then(Value::as_object)
+        .into_iter()
+        .flatten();
     // Generators often repeat the target's `type` here, which does no harm.
-    for (name, _) in beside.filter(|(name, _)| is_checking_keyword(name) && !is_among("$ref type", name)) {
+    for (name, _) in
+        beside.filter(|(name, _)| is_checking_keyword(name) && !is_among("$ref type", name))
+    {
         let problem = format!("in this draft, `{name}` beside `$ref` checks nothing");
-        found.push(SchemaError::new(place_of(sub, name), problem, "put the `$ref` under `allOf`"));
+        found.push(SchemaError::new(
+            place_of(sub, name),
+            problem,
+            "put the `$ref` under `allOf`",
+        ));
     }
 }
 
@@ -132,47 +157,81 @@ fn unchecked_format(judge: &Judge, sub: &Sub) -> Option<SchemaError> {
         Some(ascii @ ("email" | "hostname")) => format!("use `{ascii}`, or add a `pattern`"),
         _ => format!("did you mean `{}`?", nearest(format, known.into_iter())?),
     };
-    let problem = format!("the format {} is not asserted, so it checks nothing", quoted(format));
+    let problem = format!(
+        "the format {} is not asserted, so it checks nothing",
+        quoted(format)
+    );
     Some(SchemaError::new(place_of(sub, "format"), problem, fix))
 }
 
 /// `whole` is the subschema with all its parts.
 fn keywords_for_another_type(sub: &Sub, whole: &[&Sub], found: &mut Vec<SchemaError>) {
-    let is_typed =
-        whole.iter().any(|sub| ["type", "enum", "const"].iter().any(|name| sub.plain.contains_key(*name)));
+    let is_typed = whole.iter().any(|sub| {
+        ["type", "enum", "const"]
+            .iter()
+            .any(|name| sub.plain.contains_key(*name))
+    });
     let types = sub.types();
-    let structural = [sub.properties.as_ref().map(|_| "properties"), sub.items.map(|_| "items")];
-    for name in sub.plain.keys().map(String::as_str).chain(structural.into_iter().flatten()) {
-        let Some((kind, passes)) = subject(name) else { continue };
+    let structural = [
+        sub.properties.as_ref().map(|_| "properties"),
+        sub.items.map(|_| "items"),
+    ];
+    for name in sub
+        .plain
+        .keys()
+        .map(String::as_str)
+        .chain(structural.into_iter().flatten())
+    {
+        let Some((kind, passes)) = subject(name) else {
+            continue;
+        };
         if !is_typed {
             let problem = format!("`{name}` without `type` passes {passes}");
-            found.push(SchemaError::new(format!("#{}", sub.pointer), problem, format!("add `type: {kind}`")));
+            found.push(SchemaError::new(
+                format!("#{}", sub.pointer),
+                problem,
+                format!("add `type: {kind}`"),
+            ));
             return;
         }
         let applies = types.contains(&kind) || (kind == "number" && types.contains(&"integer"));
         if name != "format" && !types.is_empty() && !applies {
-            let problem = format!("`{name}` applies to the type `{kind}` only, so it checks nothing here");
-            found.push(SchemaError::new(place_of(sub, name), problem, "use this type's keyword for it"));
+            let problem =
+                format!("`{name}` applies to the type `{kind}` only, so it checks nothing here");
+            found.push(SchemaError::new(
+                place_of(sub, name),
+                problem,
+                "use this type's keyword for it",
+            ));
         }
     }
 }
 
 fn nothing_required(sub: &Sub, whole: &[&Sub]) -> Option<SchemaError> {
     let properties = sub.properties.as_ref()?;
-    let demands = |sub: &&Sub| sub.plain.contains_key("required") || sub.plain.contains_key("minProperties");
+    let demands =
+        |sub: &&Sub| sub.plain.contains_key("required") || sub.plain.contains_key("minProperties");
     if properties.is_empty() || whole.iter().any(demands) {
         return None;
     }
     let names = crate::verdict::list(properties.iter().map(|(name, _)| name.clone()));
     let fix = format!("add `required: [{names}]`, or `required: []` if that is meant");
-    Some(SchemaError::new(format!("#{}", sub.pointer), "with no `required`, `{}` passes", fix))
+    Some(SchemaError::new(
+        format!("#{}", sub.pointer),
+        "with no `required`, `{}` passes",
+        fix,
+    ))
 }
 
 /// A root with no keyword that checks, such as an example reply or an OpenAPI document.
 fn passes_anything(document: &Value) -> Option<SchemaError> {
     let fix = "add `type`, `properties` and `required`";
     if *document == true || document.as_object().is_some_and(Map::is_empty) {
-        return Some(SchemaError::new("#", "an empty schema passes any JSON", fix));
+        return Some(SchemaError::new(
+            "#",
+            "an empty schema passes any JSON",
+            fix,
+        ));
     }
     let root = document.as_object()?;
     if root.keys().any(|name| is_checking_keyword(name)) {
@@ -183,12 +242,20 @@ fn passes_anything(document: &Value) -> Option<SchemaError> {
     } else {
         fix
     };
-    Some(SchemaError::new("#", "this schema checks nothing, and passes any JSON", fix))
+    Some(SchemaError::new(
+        "#",
+        "this schema checks nothing, and passes any JSON",
+        fix,
+    ))
 }
 
 /// The option that `name` is most likely a slip for.
 pub(crate) fn nearest<'a>(name: &str, options: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let name = name.chars().take(64).collect::<String>().to_lowercase();
-    let scored = options.map(|option| (strsim::osa_distance(&name, &option.to_lowercase()), option));
-    scored.min().filter(|(distance, _)| *distance <= 1 + name.len() / 5).map(|(_, option)| option)
+    let scored =
+        options.map(|option| (strsim::osa_distance(&name, &option.to_lowercase()), option));
+    scored
+        .min()
+        .filter(|(distance, _)| *distance <= 1 + name.len() / 5)
+        .map(|(_, option)| option)
 }

@@ -41,7 +41,9 @@ pub(super) struct Settings {
 }
 
 pub(super) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn Retrieve>, Tape> {
-    let mut options = jsonschema::options_for::<Tape>().offline().should_validate_formats(settings.formats);
+    let mut options = jsonschema::options_for::<Tape>()
+        .offline()
+        .should_validate_formats(settings.formats);
     if settings.draft == Draft::Unknown {
         return options;
     }
@@ -56,7 +58,9 @@ pub(super) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn 
 /// Asks `validator`, in whose schema at most `longest_chain` subschemas apply to one value in a row.
 pub(super) fn is_valid(validator: &Validator<Tape>, longest_chain: usize, value: Item<'_>) -> bool {
     let subschemas = (longest_chain.max(META_SCHEMA_CHAIN) + 1) * (value.depth() + 1);
-    stack::with_room(subschemas * STACK_PER_SUBSCHEMA, || validator.is_valid(View(value)))
+    stack::with_room(subschemas * STACK_PER_SUBSCHEMA, || {
+        validator.is_valid(View(value))
+    })
 }
 
 /// A compiled copy of a document.
@@ -69,12 +73,20 @@ pub(super) struct Library {
 
 impl Library {
     /// Judges by the document as it is.
-    pub(super) fn new(document: &Value, graph: &Graph, settings: Settings) -> Result<Self, SchemaError> {
+    pub(super) fn new(
+        document: &Value,
+        graph: &Graph,
+        settings: Settings,
+    ) -> Result<Self, SchemaError> {
         Hooked::new(document, graph, settings).compile()
     }
 
     /// Judges by the document, but a branch of a `oneOf` fails wherever closing has ruled it out.
-    pub(super) fn relaxed(document: &Value, graph: &Graph, settings: Settings) -> Result<Self, SchemaError> {
+    pub(super) fn relaxed(
+        document: &Value,
+        graph: &Graph,
+        settings: Settings,
+    ) -> Result<Self, SchemaError> {
         let mut copy = Hooked::new(document, graph, settings);
         for &branch in graph.subs.iter().flat_map(|sub| &sub.one_of) {
             let branch = &graph.subs[branch];
@@ -97,7 +109,11 @@ impl Library {
 
     /// Tries each key on each hard pattern first. If that uses up the budget, `jsonschema` is shown no keys.
     fn pay_for_keys(&self, value: Item<'_>) {
-        for pattern in self.hard_key_patterns.iter().filter_map(|assertion| assertion.hard_pattern()) {
+        for pattern in self
+            .hard_key_patterns
+            .iter()
+            .filter_map(|assertion| assertion.hard_pattern())
+        {
             for (key, _) in value.descendants().flat_map(Item::members) {
                 pattern.is_match_by_backtracking(&key);
             }
@@ -122,9 +138,18 @@ struct Hooked<'a> {
 
 impl<'a> Hooked<'a> {
     fn new(document: &'a Value, graph: &'a Graph, settings: Settings) -> Self {
-        let mut copy = Self { document: Cow::Borrowed(document), graph, settings, hooks: Vec::new() };
+        let mut copy = Self {
+            document: Cow::Borrowed(document),
+            graph,
+            settings,
+            hooks: Vec::new(),
+        };
         for sub in &graph.subs {
-            for assertion in sub.assertions.iter().filter(|assertion| assertion.is_slow_in_library()) {
+            for assertion in sub
+                .assertions
+                .iter()
+                .filter(|assertion| assertion.is_slow_in_library())
+            {
                 if let Some(keywords) = copy.keywords_at(&sub.pointer)
                     && keywords.shift_remove(assertion.name()).is_some()
                 {
@@ -154,7 +179,9 @@ impl<'a> Hooked<'a> {
     fn add_hook(&mut self, pointer: &str, hook: Hook) {
         let index = self.hooks.len();
         self.hooks.push(hook);
-        let Some(keywords) = self.keywords_at(pointer) else { return };
+        let Some(keywords) = self.keywords_at(pointer) else {
+            return;
+        };
         match keywords.get_mut(HOOKS) {
             Some(Value::Array(indexes)) => indexes.push(index.into()),
             _ => drop(keywords.insert(HOOKS.to_owned(), json!([index]))),
@@ -162,21 +189,45 @@ impl<'a> Hooked<'a> {
     }
 
     fn compile(self) -> Result<Library, SchemaError> {
-        let Self { document, graph, settings, hooks } = self;
+        let Self {
+            document,
+            graph,
+            settings,
+            hooks,
+        } = self;
         let mut options = options(settings);
         if !hooks.is_empty() {
             options = options.with_keyword(HOOKS, move |_, indexes, _| {
-                let indexes = indexes.as_array().into_iter().flatten().filter_map(Value::as_u64);
+                let indexes = indexes
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(Value::as_u64);
                 let hooks = indexes.filter_map(|index| hooks.get(usize::try_from(index).ok()?));
-                Ok(Box::new(Hooks { hooks: hooks.cloned().collect(), settings }))
+                Ok(Box::new(Hooks {
+                    hooks: hooks.cloned().collect(),
+                    settings,
+                }))
             });
         }
         let validator = options.build(&document).map_err(|error| {
-            let problem = format!("not a valid JSON Schema: {}", excerpt(&error.to_string(), 300));
-            SchemaError::new(format!("#{}", error.instance_path()), problem, "correct the keyword's value")
+            let problem = format!(
+                "not a valid JSON Schema: {}",
+                excerpt(&error.to_string(), 300)
+            );
+            SchemaError::new(
+                format!("#{}", error.instance_path()),
+                problem,
+                "correct the keyword's value",
+            )
         })?;
-        let key_patterns = graph.subs.iter().flat_map(|sub| sub.patterns.iter().flatten());
-        let hard = key_patterns.map(|(pattern, _)| pattern).filter(|pattern| pattern.is_slow_in_library());
+        let key_patterns = graph
+            .subs
+            .iter()
+            .flat_map(|sub| sub.patterns.iter().flatten());
+        let hard = key_patterns
+            .map(|(pattern, _)| pattern)
+            .filter(|pattern| pattern.is_slow_in_library());
         Ok(Library {
             validator,
             longest_chain: graph.longest_chain,
@@ -193,13 +244,19 @@ struct Hooks {
 
 impl<'i> Keyword<'i, Tape> for Hooks {
     fn validate(&self, value: View<'i>) -> Result<(), ValidationError<'i>> {
-        if self.is_valid(value) { Ok(()) } else { Err(ValidationError::custom("does not fit the schema")) }
+        if self.is_valid(value) {
+            Ok(())
+        } else {
+            Err(ValidationError::custom("does not fit the schema"))
+        }
     }
 
     fn is_valid(&self, View(value): View<'i>) -> bool {
         self.hooks.iter().all(|hook| match hook {
             Hook::Assertion(assertion) => assertion.holds(self.settings, value),
-            Hook::Branch(origin) => !SETTLED.with_borrow(|settled| settled.rules_out(*origin, value)),
+            Hook::Branch(origin) => {
+                !SETTLED.with_borrow(|settled| settled.rules_out(*origin, value))
+            }
         })
     }
 }

@@ -24,7 +24,9 @@ pub(super) struct Link {
 
 impl Link {
     pub(super) fn fragment(&self) -> &str {
-        self.reference.split_once('#').map_or("", |(_, fragment)| fragment)
+        self.reference
+            .split_once('#')
+            .map_or("", |(_, fragment)| fragment)
     }
 
     /// The reference, as it would be written outside this schema.
@@ -36,7 +38,10 @@ impl Link {
     }
 
     pub(super) fn dangling(&self, place: &str) -> SchemaError {
-        let problem = format!("`{}` leads to nothing in this schema", excerpt(&self.reference, 200));
+        let problem = format!(
+            "`{}` leads to nothing in this schema",
+            excerpt(&self.reference, 200)
+        );
         SchemaError::new(place, problem, "define it, or correct the reference")
     }
 }
@@ -52,7 +57,9 @@ pub(super) struct Links {
 /// The resource that `reference` names from `base`, and the decoded fragment.
 fn join(base: &str, reference: &str) -> Option<(String, String)> {
     let (resource, fragment) = reference.split_once('#').unwrap_or((reference, ""));
-    let fragment = percent_encoding::percent_decode_str(fragment).decode_utf8_lossy().into_owned();
+    let fragment = percent_encoding::percent_decode_str(fragment)
+        .decode_utf8_lossy()
+        .into_owned();
     if resource.is_empty() {
         return Some((base.to_owned(), fragment));
     }
@@ -62,7 +69,11 @@ fn join(base: &str, reference: &str) -> Option<(String, String)> {
 
 impl Links {
     pub(super) fn following(keywords: &'static [&'static str]) -> Self {
-        Self { keywords, pending: Vec::new(), targets: HashMap::new() }
+        Self {
+            keywords,
+            pending: Vec::new(),
+            targets: HashMap::new(),
+        }
     }
 
     /// Notes a subschema's names and its reference, and gives the base URI inside it.
@@ -75,11 +86,19 @@ impl Links {
         draft: Draft,
     ) -> String {
         let text = |name: &str| keywords.get(name).and_then(Value::as_str);
-        let named = text(if draft == Draft::Draft4 { "id" } else { "$id" }).and_then(|name| join(base, name));
+        let named = text(if draft == Draft::Draft4 { "id" } else { "$id" })
+            .and_then(|name| join(base, name));
         let (base, old_anchor) = named.unwrap_or_else(|| (base.to_owned(), String::new()));
-        self.targets.entry(base.clone()).or_insert_with(|| at.to_owned());
-        for anchor in [text("$anchor"), text("$dynamicAnchor"), Some(&*old_anchor)].into_iter().flatten() {
-            self.targets.entry(format!("{base}#{anchor}")).or_insert_with(|| at.to_owned());
+        self.targets
+            .entry(base.clone())
+            .or_insert_with(|| at.to_owned());
+        for anchor in [text("$anchor"), text("$dynamicAnchor"), Some(&*old_anchor)]
+            .into_iter()
+            .flatten()
+        {
+            self.targets
+                .entry(format!("{base}#{anchor}"))
+                .or_insert_with(|| at.to_owned());
         }
         for &keyword in self.keywords {
             if let Some(reference) = text(keyword) {
@@ -95,8 +114,13 @@ impl Links {
     }
 
     /// The pointer and the base URI of a link's target; `None` for a meta-schema, which `jsonschema` has built in.
-    pub(super) fn resolve(&self, link: &Link, place: &str) -> Result<Option<(String, String)>, SchemaError> {
-        let (resource, fragment) = join(&link.base, &link.reference).ok_or_else(|| link.dangling(place))?;
+    pub(super) fn resolve(
+        &self,
+        link: &Link,
+        place: &str,
+    ) -> Result<Option<(String, String)>, SchemaError> {
+        let (resource, fragment) =
+            join(&link.base, &link.reference).ok_or_else(|| link.dangling(place))?;
         let Some(root) = self.targets.get(&resource) else {
             if ["http://json-schema.org/", "https://json-schema.org/"]
                 .iter()
@@ -108,7 +132,11 @@ impl Links {
                 "`{}` is a remote reference, and a `$ref` never opens a file or a connection",
                 excerpt(&link.reference, 200)
             );
-            return Err(SchemaError::new(place, problem, "copy that schema into `$defs`"));
+            return Err(SchemaError::new(
+                place,
+                problem,
+                "copy that schema into `$defs`",
+            ));
         };
         let pointer = match fragment.chars().next() {
             None | Some('/') => format!("{root}{fragment}"),
@@ -144,12 +172,20 @@ fn size(
         return Ok(known);
     }
     let sub = &graph.subs[id];
-    let refuse = |problem: String, fix| Err(SchemaError::new(format!("#{}", sub.pointer), problem, fix));
-    let too_long =
-        || refuse(format!("more than {MAX_CHAIN} `$ref`s and combinators in a row"), "shorten the chain");
+    let refuse =
+        |problem: String, fix| Err(SchemaError::new(format!("#{}", sub.pointer), problem, fix));
+    let too_long = || {
+        refuse(
+            format!("more than {MAX_CHAIN} `$ref`s and combinators in a row"),
+            "shorten the chain",
+        )
+    };
     if chain.contains(&id) {
         let problem = "`$ref` loops back here without going into a property or an item";
-        return refuse(problem.to_owned(), "put the reference under `properties` or `items`");
+        return refuse(
+            problem.to_owned(),
+            "put the reference under `properties` or `items`",
+        );
     } else if chain.len() > MAX_CHAIN {
         return too_long();
     }
@@ -163,7 +199,8 @@ fn size(
     if length > MAX_CHAIN {
         return too_long();
     } else if spread > MAX_SPREAD {
-        let problem = format!("its `$ref`s expand to more than {MAX_SPREAD} subschemas for one value");
+        let problem =
+            format!("its `$ref`s expand to more than {MAX_SPREAD} subschemas for one value");
         return refuse(problem, "refer to each definition once");
     }
     Ok(*sizes[id].insert((length, spread)))

@@ -18,14 +18,22 @@ pub(super) struct Lookup<'a> {
 
 impl<'a> Lookup<'a> {
     pub(super) fn new(object: Item<'a>) -> Self {
-        Self { object, searches: Cell::new(0), table: OnceCell::new() }
+        Self {
+            object,
+            searches: Cell::new(0),
+            table: OnceCell::new(),
+        }
     }
 
     pub(super) fn get(&self, key: &str) -> Option<Item<'a>> {
         self.searches.set(self.searches.get() + 1);
         if self.searches.get() > SEARCHES_WITHOUT_TABLE {
             budget::spend(1);
-            return self.table.get_or_init(|| self.object.members().collect()).get(key).copied();
+            return self
+                .table
+                .get_or_init(|| self.object.members().collect())
+                .get(key)
+                .copied();
         }
         let mut passed = 0;
         let found = self.object.members().find(|(name, _)| {

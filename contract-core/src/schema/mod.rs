@@ -94,7 +94,10 @@ impl Judge {
             resolved = Some(dynamic::resolved(&document, draft)?);
         }
         let checked = resolved.as_ref().unwrap_or(&graph);
-        let settings = Settings { draft, formats: defaults.formats };
+        let settings = Settings {
+            draft,
+            formats: defaults.formats,
+        };
         let library = Library::new(&document, checked, settings)?;
         if checked.has_foreign_keywords {
             refuse_invalid_keywords(checked, settings)?;
@@ -127,7 +130,8 @@ impl Judge {
     }
 
     fn find_faults(&self, value: Item<'_>, findings: &mut Findings) {
-        if self.library.is_valid(value) && self.fits_what_library_misses(value, &Settled::default()) {
+        if self.library.is_valid(value) && self.fits_what_library_misses(value, &Settled::default())
+        {
             if self.defaults.closed {
                 walk::walk(self, value, Goal::UnknownKeys, findings);
             }
@@ -135,16 +139,20 @@ impl Judge {
         }
         let before = findings.count;
         let settled = walk::walk(self, value, Goal::AllFaults, findings);
-        if findings.count == before && !self.fits_once_settled(value, settled) && !budget::is_spent() {
+        if findings.count == before
+            && !self.fits_once_settled(value, settled)
+            && !budget::is_spent()
+        {
             findings.add(|| Violation::of(&Path::Root, "schema", "does not fit the schema"));
         }
     }
 
     fn fits_what_library_misses(&self, value: Item<'_>, settled: &Settled) -> bool {
         let graph = self.checked_graph();
-        let may_round = |item: Item<'_>| item.kind() == Kind::Number && exact::may_round(item.raw());
-        let may_miss =
-            graph.has_foreign_keywords || (self.compares_numbers && value.descendants().any(may_round));
+        let may_round =
+            |item: Item<'_>| item.kind() == Kind::Number && exact::may_round(item.raw());
+        let may_miss = graph.has_foreign_keywords
+            || (self.compares_numbers && value.descendants().any(may_round));
         !may_miss || Fit::new(graph, self.settings, settled).fits(0, value)
     }
 
@@ -153,7 +161,10 @@ impl Judge {
             return false;
         }
         let compile = || Library::relaxed(&self.document, self.checked_graph(), self.settings).ok();
-        match self.relaxed_library.get_or_init(|| stack::with_room(STACK_TO_LOAD, compile)) {
+        match self
+            .relaxed_library
+            .get_or_init(|| stack::with_room(STACK_TO_LOAD, compile))
+        {
             Some(library) => library.is_valid_once_settled(value, settled),
             None => false,
         }
@@ -167,7 +178,10 @@ fn refuse_invalid_keywords(graph: &Graph, settings: Settings) -> Result<(), Sche
         let key_patterns = sub.patterns.iter().flatten().map(|(pattern, _)| pattern);
         for assertion in sub.assertions.iter().chain(key_patterns) {
             if !assertion.is_valid_keyword(settings) {
-                let problem = format!("not a valid JSON Schema: `{}` has a wrong value", assertion.name());
+                let problem = format!(
+                    "not a valid JSON Schema: `{}` has a wrong value",
+                    assertion.name()
+                );
                 return Err(SchemaError::new(
                     format!("#{}", sub.pointer),
                     problem,

@@ -25,10 +25,18 @@ impl Json for Tape {
         key.to_owned()
     }
 
-    fn with_string_node<T>(buffer: &mut String, string: &str, read: impl FnOnce(View<'_>) -> T) -> T {
+    fn with_string_node<T>(
+        buffer: &mut String,
+        string: &str,
+        read: impl FnOnce(View<'_>) -> T,
+    ) -> T {
         buffer.clear();
         quote(string, buffer);
-        read(View(Doc::trusted(buffer).as_ref().map_or(Item::ABSENT, Doc::root)))
+        read(View(
+            Doc::trusted(buffer)
+                .as_ref()
+                .map_or(Item::ABSENT, Doc::root),
+        ))
     }
 }
 
@@ -92,7 +100,11 @@ impl<'a> Node<'a, Tape> for View<'a> {
     }
 
     fn to_value(&self) -> Cow<'a, Value> {
-        Cow::Owned(if budget::spend_on(self.0.raw()) { self.0.to_value() } else { Value::Null })
+        Cow::Owned(if budget::spend_on(self.0.raw()) {
+            self.0.to_value()
+        } else {
+            Value::Null
+        })
     }
 
     fn identity(&self) -> Option<NodeIdentity> {
@@ -103,7 +115,8 @@ impl<'a> Node<'a, Tape> for View<'a> {
 impl<'a> Object<'a, Tape> for Lookup<'a> {
     type Node = View<'a>;
     type MemberName = Cow<'a, str>;
-    type MembersIter = std::iter::Map<Members<'a>, fn((Cow<'a, str>, Item<'a>)) -> (Cow<'a, str>, View<'a>)>;
+    type MembersIter =
+        std::iter::Map<Members<'a>, fn((Cow<'a, str>, Item<'a>)) -> (Cow<'a, str>, View<'a>)>;
 
     fn len(&self) -> usize {
         let count = self.object.members().count();
@@ -140,9 +153,14 @@ impl<'a> Array<'a, Tape> for View<'a> {
         }
         // Sorted hashes stay in the cache where a table of texts does not, so the table is only for a likely repeat.
         let (state, mut seen) = (RandomState::new(), HashSet::new());
-        let mut hashes: Vec<_> = self.0.items().map(|item| state.hash_one(item.fingerprint())).collect();
+        let mut hashes: Vec<_> = self
+            .0
+            .items()
+            .map(|item| state.hash_one(item.fingerprint()))
+            .collect();
         hashes.sort_unstable();
-        hashes.is_sorted_by(|a, b| a < b) || self.0.items().all(|item| seen.insert(item.fingerprint()))
+        hashes.is_sorted_by(|a, b| a < b)
+            || self.0.items().all(|item| seen.insert(item.fingerprint()))
     }
 }
 
@@ -165,7 +183,9 @@ impl JsonNumber for View<'_> {
 
     fn to_number(&self) -> Cow<'_, Number> {
         let exact = number::integer(self.0.raw());
-        Cow::Owned(number::nearest(exact.as_deref().unwrap_or(self.0.raw())).unwrap_or_else(|| 0.into()))
+        Cow::Owned(
+            number::nearest(exact.as_deref().unwrap_or(self.0.raw())).unwrap_or_else(|| 0.into()),
+        )
     }
 
     fn is_integer(&self) -> bool {

@@ -151,11 +151,19 @@ impl<'a> Walker<'a> {
     }
 
     /// Chooses the branches of each union, then checks the value.
-    fn check(&mut self, mut applied: Applied<'a>, item: Item<'_>, path: &Path<'_>, mode: Mode) -> bool {
+    fn check(
+        &mut self,
+        mut applied: Applied<'a>,
+        item: Item<'_>,
+        path: &Path<'_>,
+        mode: Mode,
+    ) -> bool {
         while let Some(union) = applied.unions.pop() {
             match self.choose(union, &applied, item) {
                 Choice::Apply(branches) => self.apply(&branches, item, &mut applied),
-                Choice::Passed(_) if mode == Mode::Trial || self.goal == Goal::UnknownKeys => return true,
+                Choice::Passed(_) if mode == Mode::Trial || self.goal == Goal::UnknownKeys => {
+                    return true;
+                }
                 Choice::Passed(branches) => {
                     // The value is walked again, since a trial does not note what it settles further down.
                     self.settle(union, &branches, item);
@@ -164,8 +172,9 @@ impl<'a> Walker<'a> {
                 Choice::Failed(_) if mode == Mode::Trial => return false,
                 Choice::Failed(branches) => self.apply(&branches, item, &mut applied),
                 Choice::TooMany => {
-                    return self
-                        .fail(mode, || Violation::of(path, "one_of", "matches more than one alternative"));
+                    return self.fail(mode, || {
+                        Violation::of(path, "one_of", "matches more than one alternative")
+                    });
                 }
                 Choice::NoBranch => {
                     if mode == Mode::Report {
@@ -178,7 +187,8 @@ impl<'a> Walker<'a> {
         if budget::is_spent() {
             return false;
         }
-        let mut fits = self.goal == Goal::UnknownKeys || self.keywords(&applied.subs, item, path, mode);
+        let mut fits =
+            self.goal == Goal::UnknownKeys || self.keywords(&applied.subs, item, path, mode);
         if fits || mode == Mode::Report {
             fits &= match item.kind() {
                 Kind::Object => self.members(&applied.subs, item, path, mode),
@@ -207,11 +217,16 @@ impl<'a> Walker<'a> {
             _ => &fitting[..],
         };
         // All the fitting branches of an `anyOf` apply, so each may know some of the keys.
-        if matches!(union, Union::AnyOf(_)) && fitting.len() > 1 && self.passes_with(&fitting, applied, item)
+        if matches!(union, Union::AnyOf(_))
+            && fitting.len() > 1
+            && self.passes_with(&fitting, applied, item)
         {
             return Choice::Passed(fitting);
         }
-        let mut passing = candidates.iter().copied().filter(|&id| self.passes_with(&[id], applied, item));
+        let mut passing = candidates
+            .iter()
+            .copied()
+            .filter(|&id| self.passes_with(&[id], applied, item));
         match (union, passing.next()) {
             (Union::OneOf(_), Some(_)) if passing.next().is_some() => Choice::TooMany,
             (_, Some(branch)) => Choice::Passed(vec![branch]),
@@ -229,20 +244,29 @@ impl<'a> Walker<'a> {
 
     /// Notes that closing has left only the branch in `chosen`.
     fn settle(&mut self, union: Union<'a>, chosen: &[Id], item: Item<'_>) {
-        let Union::OneOf(branches) = union else { return };
+        let Union::OneOf(branches) = union else {
+            return;
+        };
         for &other in branches.iter().filter(|branch| !chosen.contains(branch)) {
             self.settled.rule_out(self.graph.subs[other].origin, item);
         }
     }
 
-    fn report_no_branch(&mut self, union: Union<'a>, applied: Applied<'a>, item: Item<'_>, path: &Path<'_>) {
+    fn report_no_branch(
+        &mut self,
+        union: Union<'a>,
+        applied: Applied<'a>,
+        item: Item<'_>,
+        path: &Path<'_>,
+    ) {
         let (Union::AnyOf(branches) | Union::OneOf(branches)) = union;
         let before = self.findings.count;
         if let Some(likeliest) = branch::likeliest(self.graph, &self.fit, branches, item) {
             self.extend_and_check(applied, &[likeliest], item, path, Mode::Report);
         }
         if self.findings.count == before && !budget::is_spent() {
-            self.findings.add(|| branch::violation(self.graph, &self.fit, branches, item, path));
+            self.findings
+                .add(|| branch::violation(self.graph, &self.fit, branches, item, path));
         }
     }
 
@@ -252,7 +276,9 @@ impl<'a> Walker<'a> {
         for sub in subs {
             let types = sub.types();
             if sub.never {
-                return self.fail(mode, || Violation::of(path, "not_allowed", "no value is allowed here"));
+                return self.fail(mode, || {
+                    Violation::of(path, "not_allowed", "no value is allowed here")
+                });
             }
             if !self.fit.has_type(&types, item) {
                 return self.fail(mode, || Violation::wrong_type(path, &types, item));
@@ -279,7 +305,9 @@ impl<'a> Walker<'a> {
             }
         }
         if sub.not.is_some_and(|not| self.fit.fits(not, item)) {
-            fits = self.fail(mode, || Violation::of(path, "not", "has a form that the schema rules out"));
+            fits = self.fail(mode, || {
+                Violation::of(path, "not", "has a form that the schema rules out")
+            });
         }
         if item.kind() == Kind::Array && !self.fit.contains_enough(sub, item) {
             fits = self.fail(mode, || contains_violation(sub, path));
@@ -308,7 +336,9 @@ impl<'a> Walker<'a> {
             let is_unknown = is_closed
                 && ids.is_empty()
                 && !subs.iter().any(|sub| sub.required_names.contains(&*key))
-                && !needed.get_or_insert_with(|| keys_needed_by_others(subs, item)).contains(&*key);
+                && !needed
+                    .get_or_insert_with(|| keys_needed_by_others(subs, item))
+                    .contains(&*key);
             if is_unknown || ids.iter().any(|&id| self.graph.subs[id].never) {
                 fits = self.fail(mode, || unknown_key(subs, &key, path));
             } else if !ids.is_empty() {
@@ -327,7 +357,10 @@ impl<'a> Walker<'a> {
         let mut ids = Vec::new();
         for (index, element) in item.items().enumerate() {
             ids.clear();
-            ids.extend(subs.iter().filter_map(|sub| sub.prefix.get(index).copied().or(sub.items)));
+            ids.extend(
+                subs.iter()
+                    .filter_map(|sub| sub.prefix.get(index).copied().or(sub.items)),
+            );
             ids.extend(unevaluated.get(&element.offset()).into_iter().flatten());
             if !ids.is_empty() {
                 fits &= self.visit(&ids, element, &path.index(index), mode);
@@ -343,7 +376,9 @@ impl<'a> Walker<'a> {
     fn unevaluated(&mut self, subs: &[&'a Sub], item: Item<'_>) -> HashMap<usize, Vec<Id>> {
         let mut rules: HashMap<_, Vec<_>> = HashMap::new();
         for sub in subs {
-            let Some(rule) = fit::unevaluated_rule(sub, item) else { continue };
+            let Some(rule) = fit::unevaluated_rule(sub, item) else {
+                continue;
+            };
             // A value that fits has no child under the schema `false`.
             if self.goal == Goal::UnknownKeys && self.graph.subs[rule].never {
                 continue;
@@ -360,18 +395,30 @@ impl<'a> Walker<'a> {
 fn keys_needed_by_others<'a>(subs: &[&'a Sub], item: Item<'_>) -> HashSet<&'a str> {
     let object = Lookup::new(item);
     let lists = subs.iter().flat_map(|sub| sub.dependent_keys());
-    lists.filter(|(key, _)| object.has(key)).flat_map(|(_, needed)| needed).collect()
+    lists
+        .filter(|(key, _)| object.has(key))
+        .flat_map(|(_, needed)| needed)
+        .collect()
 }
 
 fn unknown_key(subs: &[&Sub], key: &str, path: &Path<'_>) -> Violation {
     let declared = subs.iter().flat_map(|sub| sub.properties.iter().flatten());
     let mut listed = HashSet::from([key]);
-    Violation::unknown_key(path, key, declared.map(|(name, _)| &**name).filter(|name| listed.insert(name)))
+    Violation::unknown_key(
+        path,
+        key,
+        declared
+            .map(|(name, _)| &**name)
+            .filter(|name| listed.insert(name)),
+    )
 }
 
 fn contains_violation(sub: &Sub, path: &Path<'_>) -> Violation {
     let (least, most) = fit::contains_bounds(sub);
-    let most = most.map(|most| format!(" and at most {most}")).unwrap_or_default();
-    let message = format!("must have at least {least}{most} of the items that `contains` describes");
+    let most = most
+        .map(|most| format!(" and at most {most}"))
+        .unwrap_or_default();
+    let message =
+        format!("must have at least {least}{most} of the items that `contains` describes");
     Violation::of(path, "contains", message)
 }

@@ -21,15 +21,27 @@ pub struct Builder {
 
 impl Builder {
     pub(crate) fn shape(derived: bool, root: impl FnOnce(&mut Self) -> Node) -> Shape {
-        let mut builder =
-            Self { defs: Vec::new(), by_type: HashMap::new(), rules_by_name: Vec::new(), derived };
+        let mut builder = Self {
+            defs: Vec::new(),
+            by_type: HashMap::new(),
+            rules_by_name: Vec::new(),
+            derived,
+        };
         let root = root(&mut builder);
         builder.merge_from(0, derived);
-        Shape { root, defs: builder.defs, derived }
+        Shape {
+            root,
+            defs: builder.defs,
+            derived,
+        }
     }
 
     pub(super) fn define(&mut self, name: &str, node: Node) -> usize {
-        self.defs.push(Def { name: name.to_owned(), node, size: 0 });
+        self.defs.push(Def {
+            name: name.to_owned(),
+            node,
+            size: 0,
+        });
         self.defs.len() - 1
     }
 
@@ -38,7 +50,13 @@ impl Builder {
         self.named_by_id(TypeId::of::<T>(), size_of::<T>(), name, build)
     }
 
-    fn named_by_id(&mut self, id: TypeId, size: usize, name: &str, build: fn(&mut Self) -> Node) -> Node {
+    fn named_by_id(
+        &mut self,
+        id: TypeId,
+        size: usize,
+        name: &str,
+        build: fn(&mut Self) -> Node,
+    ) -> Node {
         if !self.by_type.contains_key(&id) {
             let def = self.define(name, Node::default());
             self.by_type.insert(id, def);
@@ -62,12 +80,19 @@ impl Node {
 
     /// A closed object.
     pub fn object(props: Vec<Prop>) -> Self {
-        Self::of(Kind::Object(Object { props, rest: Rest::Closed }))
+        Self::of(Kind::Object(Object {
+            props,
+            rest: Rest::Closed,
+        }))
     }
 
     /// An array with one item of each shape.
     pub fn tuple(items: Vec<Self>) -> Self {
-        if items.is_empty() { Self::list(Self::null(), Some(0)) } else { Self::of(Kind::Tuple(items)) }
+        if items.is_empty() {
+            Self::list(Self::null(), Some(0))
+        } else {
+            Self::of(Kind::Tuple(items))
+        }
     }
 
     /// One of some strings.
@@ -86,14 +111,23 @@ impl Node {
 
     /// Also `null`.
     pub(crate) fn or_null(self) -> Self {
-        if self.present().is_some() { self } else { Self::of(Kind::Union(vec![self, Self::null()])) }
+        if self.present().is_some() {
+            self
+        } else {
+            Self::of(Kind::Union(vec![self, Self::null()]))
+        }
     }
 
     /// The shape of an `Option`'s value.
     pub(crate) fn present(&self) -> Option<&Self> {
         match &self.kind {
             Kind::Union(branches) => match &branches[..] {
-                [inner, Self { kind: Kind::Null, .. }] => Some(inner),
+                [
+                    inner,
+                    Self {
+                        kind: Kind::Null, ..
+                    },
+                ] => Some(inner),
                 _ => None,
             },
             _ => None,
@@ -113,7 +147,10 @@ impl Node {
 
     /// Sets the description.
     pub fn doc(mut self, text: &str) -> Self {
-        self.absorb(&Self { description: Some(text.to_owned()), ..Self::default() });
+        self.absorb(&Self {
+            description: Some(text.to_owned()),
+            ..Self::default()
+        });
         self
     }
 
@@ -143,12 +180,21 @@ impl Node {
 
     /// Takes `null` if `T` is an `Option`.
     pub fn nullable_like<T: DeserializeOwned>(self) -> Self {
-        if is_option::<T>() { self.or_null() } else { self }
+        if is_option::<T>() {
+            self.or_null()
+        } else {
+            self
+        }
     }
 
     /// Marks a branch of an untagged enum. `pick` gives the index of the variant that serde reads.
     pub fn variant(self, pick: fn(&str) -> Option<usize>, index: usize) -> Self {
-        Self { buffered: true, unsure: true, ..self }.probed(Test::Variant(pick, index))
+        Self {
+            buffered: true,
+            unsure: true,
+            ..self
+        }
+        .probed(Test::Variant(pick, index))
     }
 
     /// Tells the model of a rule that no keyword says.
@@ -159,7 +205,9 @@ impl Node {
     /// Tells the model of one end of a `range`. `keyword` is for numbers, and `rule` for all else.
     pub fn tell_bound(&mut self, keyword: &str, bound: &str, rule: &str) {
         let subject = self.subject();
-        match number::nearest(bound).filter(|_| number::is_number(bound) && !number::is_past_64_bits(bound)) {
+        match number::nearest(bound)
+            .filter(|_| number::is_number(bound) && !number::is_past_64_bits(bound))
+        {
             Some(bound) if matches!(subject.kind, Kind::Integer(_) | Kind::Number { .. }) => {
                 subject.hints.push((keyword.to_owned(), bound.into()));
             }
@@ -181,7 +229,9 @@ impl Node {
 
     /// Tells the model of a `pattern`.
     pub fn tell_pattern(&mut self, pattern: &str) {
-        self.subject().hints.push(("pattern".to_owned(), crate::pattern::ascii(pattern).into()));
+        self.subject()
+            .hints
+            .push(("pattern".to_owned(), crate::pattern::ascii(pattern).into()));
     }
 
     /// The node that `each` speaks of.
@@ -189,7 +239,10 @@ impl Node {
         let subject = self.subject();
         match &mut subject.kind {
             Kind::Array { item, .. } => tell(item),
-            Kind::Object(Object { rest: Rest::Entries(entry), .. }) => tell(&mut entry.1),
+            Kind::Object(Object {
+                rest: Rest::Entries(entry),
+                ..
+            }) => tell(&mut entry.1),
             _ => tell(subject),
         }
     }
@@ -197,31 +250,62 @@ impl Node {
 
 impl Choice {
     /// A variant's name.
-    pub fn new(name: &str, aliases: &'static [&'static str], description: Option<&'static str>) -> Self {
-        Self { value: name.into(), aliases, description }
+    pub fn new(
+        name: &str,
+        aliases: &'static [&'static str],
+        description: Option<&'static str>,
+    ) -> Self {
+        Self {
+            value: name.into(),
+            aliases,
+            description,
+        }
     }
 
     pub(crate) fn of(value: Value) -> Self {
-        Self { value, aliases: &[], description: None }
+        Self {
+            value,
+            aliases: &[],
+            description: None,
+        }
     }
 }
 
 impl Prop {
     /// A field.
-    pub fn new(name: &str, aliases: &'static [&'static str], presence: Presence, node: Node) -> Self {
-        Self { name: name.to_owned(), aliases, node, presence, tag: false, flat: Flat::Named }
+    pub fn new(
+        name: &str,
+        aliases: &'static [&'static str],
+        presence: Presence,
+        node: Node,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            aliases,
+            node,
+            presence,
+            tag: false,
+            flat: Flat::Named,
+        }
     }
 
     /// The field that names an enum's variant.
     pub fn tag(name: &str, aliases: &'static [&'static str], node: Node) -> Self {
-        Self { tag: true, ..Self::new(name, aliases, Presence::Required, node) }
+        Self {
+            tag: true,
+            ..Self::new(name, aliases, Presence::Required, node)
+        }
     }
 }
 
 impl Presence {
     /// `Optional` if serde reads a missing `T` as `None`, and else `otherwise`.
     pub fn of<T: DeserializeOwned>(otherwise: Self) -> Self {
-        if is_option::<T>() { Self::Optional } else { otherwise }
+        if is_option::<T>() {
+            Self::Optional
+        } else {
+            otherwise
+        }
     }
 }
 
@@ -236,7 +320,10 @@ fn is_option<T: DeserializeOwned>() -> bool {
             Err(de::Error::custom(""))
         }
 
-        fn deserialize_option<V: de::Visitor<'de>>(self, visitor: V) -> Result<V::Value, Self::Error> {
+        fn deserialize_option<V: de::Visitor<'de>>(
+            self,
+            visitor: V,
+        ) -> Result<V::Value, Self::Error> {
             visitor.visit_none()
         }
 

@@ -8,7 +8,10 @@ const MAX_DEFS: usize = 20_000;
 const MAX_BRANCHES: usize = 2_000;
 
 fn too_many() -> Node {
-    Node::unsayable("its parts combine in too many ways", "nest the parts under keys of their own")
+    Node::unsayable(
+        "its parts combine in too many ways",
+        "nest the parts under keys of their own",
+    )
 }
 
 impl Builder {
@@ -28,7 +31,12 @@ impl Builder {
     /// Puts `rules_by_name` on the definitions after `root`. A merge copies definitions, so this comes first.
     fn add_rules_by_name(&mut self, root: usize) {
         for (name, rules) in &self.rules_by_name {
-            for def in self.defs.iter_mut().skip(root + 1).filter(|def| def.name == *name) {
+            for def in self
+                .defs
+                .iter_mut()
+                .skip(root + 1)
+                .filter(|def| def.name == *name)
+            {
                 def.node = std::mem::take(&mut def.node).probed(*rules);
             }
         }
@@ -46,7 +54,10 @@ impl Builder {
         if size > MAX_BRANCHES || def > MAX_DEFS {
             (node, size) = (too_many(), 1);
         } else if let Kind::All(parts) = &mut node.kind {
-            let merged = std::mem::take(parts).into_iter().reduce(|a, b| self.both(a, b)).unwrap_or_default();
+            let merged = std::mem::take(parts)
+                .into_iter()
+                .reduce(|a, b| self.both(a, b))
+                .unwrap_or_default();
             node = with(merged, &node);
         }
         self.defs[def].node = node;
@@ -65,10 +76,13 @@ impl Builder {
                 }
                 size => size,
             },
-            Kind::Union(nodes) => nodes.iter_mut().map(|node| self.settle_node(node, sizes)).sum(),
-            Kind::All(nodes) => {
-                nodes.iter_mut().fold(1, |size, node| self.settle_node(node, sizes).saturating_mul(size))
-            }
+            Kind::Union(nodes) => nodes
+                .iter_mut()
+                .map(|node| self.settle_node(node, sizes))
+                .sum(),
+            Kind::All(nodes) => nodes.iter_mut().fold(1, |size, node| {
+                self.settle_node(node, sizes).saturating_mul(size)
+            }),
             _ => 1,
         }
     }
@@ -92,82 +106,149 @@ impl Builder {
         let kind = match (std::mem::take(&mut a.kind), std::mem::take(&mut b.kind)) {
             (Kind::Union(branches), kind) => {
                 let (other, outer) = (Node { kind, ..b }, a);
-                return self.spread(branches, &outer, |builder, branch| builder.both(branch, other.clone()));
+                return self.spread(branches, &outer, |builder, branch| {
+                    builder.both(branch, other.clone())
+                });
             }
             (kind, Kind::Union(branches)) => {
                 let (other, outer) = (Node { kind, ..a }, b);
-                return self.spread(branches, &outer, |builder, branch| builder.both(other.clone(), branch));
+                return self.spread(branches, &outer, |builder, branch| {
+                    builder.both(other.clone(), branch)
+                });
             }
             (Kind::Object(first), Kind::Object(second)) => {
                 hide(&mut a, &second);
                 hide(&mut b, &first);
                 Kind::Object(self.objects(first, second, &a, &b))
             }
-            (Kind::Object(object), other) if self.derived => return self.flattened(object, a, other, b),
+            (Kind::Object(object), other) if self.derived => {
+                return self.flattened(object, a, other, b);
+            }
             (Kind::Any, kind) | (kind, Kind::Any) => kind,
             (Kind::Enum(mut first), Kind::Enum(second)) => {
                 first.retain(|choice| second.iter().any(|other| other.value == choice.value));
-                if first.is_empty() { Kind::Never } else { Kind::Enum(first) }
+                if first.is_empty() {
+                    Kind::Never
+                } else {
+                    Kind::Enum(first)
+                }
             }
             (Kind::Enum(mut choices), kind) | (kind, Kind::Enum(mut choices)) => {
-                let shape = super::Shape { root: Node::of(kind), defs: Vec::new(), derived: false };
+                let shape = super::Shape {
+                    root: Node::of(kind),
+                    defs: Vec::new(),
+                    derived: false,
+                };
                 choices.retain(|choice| shape.takes(&shape.root, super::kind_of(&choice.value)));
-                if choices.is_empty() { Kind::Never } else { Kind::Enum(choices) }
+                if choices.is_empty() {
+                    Kind::Never
+                } else {
+                    Kind::Enum(choices)
+                }
             }
-            (Kind::Array { item: first, length }, Kind::Array { item: second, .. }) => {
-                Kind::Array { item: Box::new(self.later(*first, *second)), length }
-            }
-            (kind @ Kind::Tuple(_), Kind::Array { .. }) | (Kind::Array { .. }, kind @ Kind::Tuple(_)) => kind,
+            (
+                Kind::Array {
+                    item: first,
+                    length,
+                },
+                Kind::Array { item: second, .. },
+            ) => Kind::Array {
+                item: Box::new(self.later(*first, *second)),
+                length,
+            },
+            (kind @ Kind::Tuple(_), Kind::Array { .. })
+            | (Kind::Array { .. }, kind @ Kind::Tuple(_)) => kind,
             (kind @ Kind::Integer(_), Kind::Number { .. })
             | (Kind::Number { .. }, kind @ Kind::Integer(_)) => kind,
-            (first, second) if std::mem::discriminant(&first) == std::mem::discriminant(&second) => first,
+            (first, second)
+                if std::mem::discriminant(&first) == std::mem::discriminant(&second) =>
+            {
+                first
+            }
             _ => Kind::Never,
         };
         b.unsure |= matches!(&kind, Kind::Object(object) if object.has_doubled_keys());
         // What is buffered or flattened is now marked field by field.
-        Node { buffered: false, flat: None, ..with(Node { kind, ..b }, &a) }
+        Node {
+            buffered: false,
+            flat: None,
+            ..with(Node { kind, ..b }, &a)
+        }
     }
 
     /// A union of `merge` applied to each branch. The union's probes move down, where keys can be hidden from them.
-    fn spread(&mut self, branches: Vec<Node>, outer: &Node, merge: impl Fn(&mut Self, Node) -> Node) -> Node {
+    fn spread(
+        &mut self,
+        branches: Vec<Node>,
+        outer: &Node,
+        merge: impl Fn(&mut Self, Node) -> Node,
+    ) -> Node {
         let shared = Node {
             probes: outer.probes.clone(),
             buffered: outer.buffered,
             flat: outer.flat,
             ..Node::default()
         };
-        let merged = branches.into_iter().map(|branch| merge(self, with(branch, &shared)));
+        let merged = branches
+            .into_iter()
+            .map(|branch| merge(self, with(branch, &shared)));
         let possible = merged.filter(Node::counts_as_branch).collect();
         let shares_fields = outer.shares_fields || outer.flat.is_some();
-        let rest = Node { probes: Vec::new(), buffered: false, flat: None, shares_fields, ..outer.clone() };
+        let rest = Node {
+            probes: Vec::new(),
+            buffered: false,
+            flat: None,
+            shares_fields,
+            ..outer.clone()
+        };
         with(Node::union(possible), &rest)
     }
 
     /// A Rust type that is no object, flattened into one.
     fn flattened(&mut self, object: Object, outer: Node, kind: Kind, mut inner: Node) -> Node {
         if matches!(kind, Kind::Null) {
-            inner.probes.retain(|probe| !matches!(probe.test, Test::Present(_)));
+            inner
+                .probes
+                .retain(|probe| !matches!(probe.test, Test::Present(_)));
         }
         let part = match kind {
             // A flattened `None` or unit adds no key. serde also gives `None` for a value that it failed to read.
-            Kind::Null => Node { unsure: true, ..Node::object(Vec::new()) },
+            Kind::Null => Node {
+                unsure: true,
+                ..Node::object(Vec::new())
+            },
             Kind::Any => Node::map(Node::of(Kind::String(None)), Node::default()),
             Kind::Enum(choices) => {
-                let unit = |name: &str, aliases| Node::object(vec![Prop::tag(name, aliases, Node::null())]);
-                Node::union(choices.iter().filter_map(|c| Some(unit(c.value.as_str()?, c.aliases))).collect())
+                let unit = |name: &str, aliases| {
+                    Node::object(vec![Prop::tag(name, aliases, Node::null())])
+                };
+                Node::union(
+                    choices
+                        .iter()
+                        .filter_map(|c| Some(unit(c.value.as_str()?, c.aliases)))
+                        .collect(),
+                )
             }
             _ => {
-                let problem =
-                    "a flattened field, or the content of an internally tagged variant, must be an object";
+                let problem = "a flattened field, or the content of an internally tagged variant, must be an object";
                 return Node::unsayable(problem, "give it a field of its own");
             }
         };
-        self.both(Node { kind: Kind::Object(object), ..outer }, with(part, &inner))
+        self.both(
+            Node {
+                kind: Kind::Object(object),
+                ..outer
+            },
+            with(part, &inner),
+        )
     }
 
     fn objects(&mut self, mut first: Object, mut second: Object, a: &Node, b: &Node) -> Object {
         for (object, part) in [(&mut first, a), (&mut second, b)] {
-            object.props.iter_mut().for_each(|prop| prop.node.buffered |= part.buffered);
+            object
+                .props
+                .iter_mut()
+                .for_each(|prop| prop.node.buffered |= part.buffered);
             if let Rest::Entries(entry) = &mut object.rest {
                 entry.0.buffered |= part.buffered;
                 entry.1.buffered |= part.buffered;
@@ -185,7 +266,9 @@ impl Builder {
                 continue;
             };
             same.node = match self.derived {
-                true => Node::unsayable("two flattened fields have this name", "rename one of them"),
+                true => {
+                    Node::unsayable("two flattened fields have this name", "rename one of them")
+                }
                 false => self.later(std::mem::take(&mut same.node), prop.node),
             };
             same.tag |= prop.tag;
@@ -194,9 +277,12 @@ impl Builder {
             }
         }
         // A schema that only lists `required` takes any key, and must not open the part that lists them.
-        let any = |rest: &Rest| matches!(rest, Rest::Entries(entry) if matches!(entry.1.kind, Kind::Any));
+        let any =
+            |rest: &Rest| matches!(rest, Rest::Entries(entry) if matches!(entry.1.kind, Kind::Any));
         first.rest = match (first.rest, second.rest) {
-            (Rest::Closed, other) | (other, Rest::Closed) if !self.derived && any(&other) => Rest::Closed,
+            (Rest::Closed, other) | (other, Rest::Closed) if !self.derived && any(&other) => {
+                Rest::Closed
+            }
             (Rest::Open, other) | (other, Rest::Open) if !self.derived && any(&other) => Rest::Open,
             (rest @ Rest::Entries(_), _) | (_, rest @ Rest::Entries(_)) => rest,
             (Rest::Open, Rest::Open) => Rest::Open,
@@ -224,14 +310,22 @@ fn with(mut node: Node, outer: &Node) -> Node {
 /// Notes how the fields of `part` are flattened. A flattened map that stands `before` them has seen their keys.
 fn mark_flattened(before: &Object, part: &mut Object, flat: Flat) {
     let follows_map = matches!(before.rest, Rest::Entries(_));
-    for prop in part.props.iter_mut().filter(|prop| prop.flat != Flat::Doubled) {
+    for prop in part
+        .props
+        .iter_mut()
+        .filter(|prop| prop.flat != Flat::Doubled)
+    {
         prop.flat = if follows_map { Flat::Doubled } else { flat };
     }
 }
 
 /// Notes the keys that the fields `before` a flattened map leave for it to see as well.
 fn mark_seen_by_map(before: &mut Object) {
-    for prop in before.props.iter_mut().filter(|prop| prop.flat == Flat::Left) {
+    for prop in before
+        .props
+        .iter_mut()
+        .filter(|prop| prop.flat == Flat::Left)
+    {
         prop.flat = Flat::Doubled;
     }
     if let Rest::Entries(entry) = &mut before.rest {
@@ -242,6 +336,8 @@ fn mark_seen_by_map(before: &mut Object) {
 /// Keeps the keys of `other` from the probes of `part`.
 fn hide(part: &mut Node, other: &Object) {
     for probe in &mut part.probes {
-        probe.hidden.extend(other.props.iter().map(|prop| prop.name.clone()));
+        probe
+            .hidden
+            .extend(other.props.iter().map(|prop| prop.name.clone()));
     }
 }

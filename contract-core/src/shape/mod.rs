@@ -47,7 +47,10 @@ impl Shape {
     pub(crate) fn leaves<'a>(&'a self, node: &'a Node) -> Vec<&'a Node> {
         let node = self.resolve(node);
         match &node.kind {
-            Kind::Union(branches) => branches.iter().flat_map(|branch| self.leaves(branch)).collect(),
+            Kind::Union(branches) => branches
+                .iter()
+                .flat_map(|branch| self.leaves(branch))
+                .collect(),
             _ => vec![node],
         }
     }

@@ -80,7 +80,10 @@ pub(crate) struct Ints {
 impl Ints {
     #[inline]
     pub(crate) fn holds_signed(self, value: i128) -> bool {
-        value >= self.min && u128::try_from(value).ok().is_none_or(|value| self.holds_unsigned(value))
+        value >= self.min
+            && u128::try_from(value)
+                .ok()
+                .is_none_or(|value| self.holds_unsigned(value))
     }
 
     #[inline]
@@ -90,9 +93,10 @@ impl Ints {
 
     /// `digits` is an integer in its one plain spelling.
     pub(crate) fn holds(self, digits: &str) -> bool {
-        digits
-            .parse()
-            .map_or_else(|_| digits.parse().is_ok_and(|n| self.holds_signed(n)), |n| self.holds_unsigned(n))
+        digits.parse().map_or_else(
+            |_| digits.parse().is_ok_and(|n| self.holds_signed(n)),
+            |n| self.holds_unsigned(n),
+        )
     }
 }
 
@@ -116,7 +120,10 @@ pub struct Choice {
 
 impl Choice {
     pub(crate) fn matches(&self, item: Item<'_>) -> bool {
-        item.equals(&self.value) || item.str().is_some_and(|name| self.aliases.contains(&&*name))
+        item.equals(&self.value)
+            || item
+                .str()
+                .is_some_and(|name| self.aliases.contains(&&*name))
     }
 }
 
@@ -226,11 +233,17 @@ pub(crate) enum Test {
 
 impl Node {
     pub(crate) fn of(kind: Kind) -> Self {
-        Self { kind, ..Self::default() }
+        Self {
+            kind,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn probed(mut self, test: Test) -> Self {
-        self.probes.push(Probe { test, hidden: Vec::new() });
+        self.probes.push(Probe {
+            test,
+            hidden: Vec::new(),
+        });
         self
     }
 
@@ -240,7 +253,10 @@ impl Node {
     }
 
     pub(crate) fn unsayable(problem: &'static str, fix: &'static str) -> Self {
-        Self { unsayable: Some((problem, fix)), ..Self::of(Kind::Never) }
+        Self {
+            unsayable: Some((problem, fix)),
+            ..Self::of(Kind::Never)
+        }
     }
 
     /// Whether a union must keep this branch: a value may fit it, or there is a reason to report why none can.
@@ -259,11 +275,17 @@ impl Node {
     }
 
     pub(crate) fn list(item: Self, length: Option<usize>) -> Self {
-        Self::of(Kind::Array { item: Box::new(item), length })
+        Self::of(Kind::Array {
+            item: Box::new(item),
+            length,
+        })
     }
 
     pub(crate) fn map(key: Self, value: Self) -> Self {
-        Self::of(Kind::Object(Object { props: Vec::new(), rest: Rest::Entries(Box::new((key, value))) }))
+        Self::of(Kind::Object(Object {
+            props: Vec::new(),
+            rest: Rest::Entries(Box::new((key, value))),
+        }))
     }
 
     /// Takes on all that `other` says beside its kind. Its description comes first.
@@ -305,7 +327,11 @@ impl Node {
     pub(crate) fn references(&self) -> Vec<usize> {
         match self.kind {
             Kind::Ref(def) => vec![def],
-            _ => self.children().into_iter().flat_map(Self::references).collect(),
+            _ => self
+                .children()
+                .into_iter()
+                .flat_map(Self::references)
+                .collect(),
         }
     }
 }

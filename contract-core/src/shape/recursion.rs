@@ -47,11 +47,15 @@ impl Shape {
     }
 
     fn fork<'a>(&'a self, union: &'a Node, back: &HashSet<usize>) -> Option<Fork<'a>> {
-        let Kind::Union(branches) = &union.kind else { return None };
+        let Kind::Union(branches) = &union.kind else {
+            return None;
+        };
         let mut ways = Vec::new();
         for (branch, node) in branches.iter().enumerate() {
             ways.extend(
-                self.leaves(node).into_iter().map(|leaf| (branch, leaf, ways_back(union, leaf, back))),
+                self.leaves(node)
+                    .into_iter()
+                    .map(|leaf| (branch, leaf, ways_back(union, leaf, back))),
             );
         }
         ways.retain(|(_, _, ways)| !ways.is_empty());
@@ -62,10 +66,19 @@ impl Shape {
                 if first_branch == second_branch || are_told_apart(first, second) {
                     continue;
                 }
-                if first_ways.iter().any(|way| second_ways.iter().any(|other| way.meets(other))) {
-                    return Some(Fork { union, doubles: true });
+                if first_ways
+                    .iter()
+                    .any(|way| second_ways.iter().any(|other| way.meets(other)))
+                {
+                    return Some(Fork {
+                        union,
+                        doubles: true,
+                    });
                 }
-                fork = Some(Fork { union, doubles: false });
+                fork = Some(Fork {
+                    union,
+                    doubles: false,
+                });
             }
         }
         fork
@@ -105,7 +118,11 @@ impl Way<'_> {
 fn ways_back<'a>(union: &Node, leaf: &'a Node, back: &HashSet<usize>) -> Vec<Way<'a>> {
     let leads_back = |node: &Node| node.references().iter().any(|def| back.contains(def));
     let Kind::Object(Object { props, rest }) = &leaf.kind else {
-        return if leads_back(leaf) { vec![Way::Item] } else { Vec::new() };
+        return if leads_back(leaf) {
+            vec![Way::Item]
+        } else {
+            Vec::new()
+        };
     };
     let mut ways = Vec::new();
     for prop in props {
@@ -122,11 +139,15 @@ fn ways_back<'a>(union: &Node, leaf: &'a Node, back: &HashSet<usize>) -> Vec<Way
 
 /// Whether a tag decides between two branches before either's fields are read.
 fn are_told_apart(first: &Node, second: &Node) -> bool {
-    let (Kind::Object(first), Kind::Object(second)) = (&first.kind, &second.kind) else { return false };
+    let (Kind::Object(first), Kind::Object(second)) = (&first.kind, &second.kind) else {
+        return false;
+    };
     first.props.iter().filter(|prop| prop.tag).any(|tag| {
         second.props.iter().filter(|prop| prop.tag).any(|other| {
             match (tag.variant_name(), other.variant_name()) {
-                (Some(name), Some(other_name)) => tag.name == other.name && name.value != other_name.value,
+                (Some(name), Some(other_name)) => {
+                    tag.name == other.name && name.value != other_name.value
+                }
                 (None, None) => tag.name != other.name,
                 _ => false,
             }

@@ -33,20 +33,30 @@ pub(crate) enum Condition {
 
 impl Remark {
     pub(crate) fn new(severity: Severity, message: impl Into<String>, fix: &'static str) -> Self {
-        Self { severity, keys: &[], message: message.into(), fix, condition: Condition::Always }
+        Self {
+            severity,
+            keys: &[],
+            message: message.into(),
+            fix,
+            condition: Condition::Always,
+        }
     }
 }
 
 impl Node {
     /// Adds a remark, if there is one, on the value that `keys` lead to.
     pub fn remark(&mut self, keys: &'static [&'static str], remark: Option<Remark>) {
-        self.remarks.extend(remark.map(|remark| Remark { keys, ..remark }));
+        self.remarks
+            .extend(remark.map(|remark| Remark { keys, ..remark }));
     }
 
     /// The integers that both the type and its `range` take, in words.
     pub(crate) fn integers_in_words(&self, ints: Ints) -> String {
         let bounds = |wanted: &'static str| {
-            let hints = self.hints.iter().filter(move |(keyword, _)| keyword == wanted);
+            let hints = self
+                .hints
+                .iter()
+                .filter(move |(keyword, _)| keyword == wanted);
             hints.filter_map(|(_, bound)| bound.as_number()?.as_i128())
         };
         let least = bounds("minimum").fold(ints.min, i128::max);
@@ -56,7 +66,11 @@ impl Node {
             Some(end) if end < 0 || end.unsigned_abs() < ints.max => end.to_string(),
             _ => ints.max.to_string(),
         };
-        let zero = if ints.zero || least > 0 { "" } else { ", and not 0" };
+        let zero = if ints.zero || least > 0 {
+            ""
+        } else {
+            ", and not 0"
+        };
         format!("an integer from {least} to {greatest}{zero}")
     }
 }
@@ -68,16 +82,26 @@ impl Shape {
             let holds = match remark.condition {
                 Condition::Always => true,
                 Condition::TakesNoneOf(kinds) => !kinds.iter().any(|&kind| self.takes(node, kind)),
-                Condition::IsReadThroughRules(contract) => {
-                    contract().shape().defs.iter().any(|def| has_rules_inside(&def.node))
-                }
+                Condition::IsReadThroughRules(contract) => contract()
+                    .shape()
+                    .defs
+                    .iter()
+                    .any(|def| has_rules_inside(&def.node)),
             };
             if !holds {
                 continue;
             }
-            let steps: String = remark.keys.iter().map(|key| Step(key).to_string()).collect();
-            let finding =
-                Finding::new(remark.severity, &format!("{path}{steps}"), &remark.message, Some(remark.fix));
+            let steps: String = remark
+                .keys
+                .iter()
+                .map(|key| Step(key).to_string())
+                .collect();
+            let finding = Finding::new(
+                remark.severity,
+                &format!("{path}{steps}"),
+                &remark.message,
+                Some(remark.fix),
+            );
             if !findings.contains(&finding) {
                 findings.push(finding);
             }

@@ -33,7 +33,11 @@ pub struct Elements<T, P = &'static ()> {
 impl<T, P> Checker<T, P> {
     /// Follows the first list of a streamed reply, whose elements are of this contract.
     pub fn elements(self) -> Elements<T, P> {
-        Elements { checker: self.extract(Extract::Off), cursor: Cursor::default(), text: None }
+        Elements {
+            checker: self.extract(Extract::Off),
+            cursor: Cursor::default(),
+            text: None,
+        }
     }
 }
 
@@ -77,19 +81,28 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Elements<T, P> {
     /// A rejection's paths start at the element.
     pub fn take(&mut self, stream: &Stream) -> Vec<Result<Preview<T>, Rejection>> {
         if self.is_stale(stream) {
-            self.cursor = Cursor { field: self.cursor.field.take(), ..Cursor::default() };
+            self.cursor = Cursor {
+                field: self.cursor.field.take(),
+                ..Cursor::default()
+            };
         }
         self.text = Some(stream.text_id());
         let text = stream.text();
         let spans = std::iter::from_fn(|| self.cursor.next(text));
-        let check = |element| self.checker.check(element).map(|accepted| Preview(accepted.into_inner()));
+        let check = |element| {
+            self.checker
+                .check(element)
+                .map(|accepted| Preview(accepted.into_inner()))
+        };
         spans.filter_map(|span| text.get(span)).map(check).collect()
     }
 }
 
 impl<T, P> fmt::Debug for Elements<T, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Elements").field("field", &self.cursor.field).finish_non_exhaustive()
+        f.debug_struct("Elements")
+            .field("field", &self.cursor.field)
+            .finish_non_exhaustive()
     }
 }
 
@@ -134,7 +147,10 @@ impl Cursor {
                 return None;
             }
             (self.string, self.last_string) = (None, start + 1..at);
-            return in_list.then(|| self.element.take()).flatten().map(|start| start..at + 1);
+            return in_list
+                .then(|| self.element.take())
+                .flatten()
+                .map(|start| start..at + 1);
         }
         match byte {
             b' ' | b'\n' | b'\r' | b'\t' => {}
@@ -150,7 +166,10 @@ impl Cursor {
                     (self.at, self.opening) = (None, Opening::after(at + 1));
                 }
                 let closed = self.list == Some(self.depth);
-                return closed.then(|| self.element.take()).flatten().map(|start| start..at + 1);
+                return closed
+                    .then(|| self.element.take())
+                    .flatten()
+                    .map(|start| start..at + 1);
             }
             _ => {
                 if in_list {
@@ -160,7 +179,8 @@ impl Cursor {
                 self.depth += usize::from(matches!(byte, b'[' | b'{'));
                 self.done = self.depth > DEEPEST;
                 let named = |key: &String| {
-                    text.get(self.last_string.clone()) == Some(key) && text[..at].trim_end().ends_with(':')
+                    text.get(self.last_string.clone()) == Some(key)
+                        && text[..at].trim_end().ends_with(':')
                 };
                 if byte == b'[' && self.list.is_none() && self.field.as_ref().is_none_or(named) {
                     self.list = Some(self.depth);

@@ -58,7 +58,10 @@ impl Frames {
             line.extend_from_slice(&bytes[..end]);
             match str::from_utf8(&line) {
                 Ok(line) => self.take(line, envelope),
-                Err(_) => envelope.draft.fail("not_an_envelope", "the response is not UTF-8 text".to_owned()),
+                Err(_) => envelope.draft.fail(
+                    "not_an_envelope",
+                    "the response is not UTF-8 text".to_owned(),
+                ),
             }
             line.clear();
             (self.line, self.after_return, bytes) = (line, bytes[end] == b'\r', &bytes[end + 1..]);
@@ -91,7 +94,9 @@ impl Frames {
             _ if line.trim().is_empty() => self.dispatch(envelope),
             // A provider that fails in mid-stream may send its error with no framing.
             _ if line.starts_with('{') => event(line, envelope),
-            _ if line.contains(['{', '}', '"']) => envelope.draft.not_understood("JSON outside an event"),
+            _ if line.contains(['{', '}', '"']) => {
+                envelope.draft.not_understood("JSON outside an event")
+            }
             _ => {}
         }
     }
@@ -123,13 +128,18 @@ impl Frames {
             Ok(last) => last,
             Err(_) if envelope.recognised => return envelope.draft.unfinished = true,
             Err(_) => {
-                return envelope.draft.fail("not_an_envelope", "the response is not UTF-8 text".to_owned());
+                return envelope.draft.fail(
+                    "not_an_envelope",
+                    "the response is not UTF-8 text".to_owned(),
+                );
             }
         };
         match self.framing {
             Framing::Lines => self.data.push_str(last),
             Framing::Sse
-                if !last.starts_with("data:") && !last.starts_with(':') && !last.trim().is_empty() =>
+                if !last.starts_with("data:")
+                    && !last.starts_with(':')
+                    && !last.trim().is_empty() =>
             {
                 envelope.draft.unfinished = true
             }
@@ -139,8 +149,8 @@ impl Frames {
         match Doc::parse(rest, 2 * crate::json::DEEPEST) {
             Ok(doc) => envelope.add(doc.root()),
             Err(_) if !envelope.recognised => envelope.not_json(rest),
-            Err(Stop::Cut) if self.data.is_empty() || (self.framing == Framing::Lines && rest.is_empty()) => {
-            }
+            Err(Stop::Cut)
+                if self.data.is_empty() || (self.framing == Framing::Lines && rest.is_empty()) => {}
             Err(_) => envelope.draft.unfinished |= rest != DONE,
         }
         if self.error {
@@ -157,6 +167,9 @@ pub(super) fn event(data: &str, envelope: &mut Envelope) {
         None if data.trim() == DONE => envelope.draft.closed = true,
         None if data.trim().is_empty() => {}
         // It may have held a piece of the answer.
-        None => envelope.draft.fail("not_an_envelope", "an event of the stream is not JSON".to_owned()),
+        None => envelope.draft.fail(
+            "not_an_envelope",
+            "an event of the stream is not JSON".to_owned(),
+        ),
     }
 }

@@ -40,7 +40,11 @@ pub struct Stream {
 
 impl Default for Stream {
     fn default() -> Self {
-        Self { frames: Frames::default(), envelope: Envelope::default(), first_text: TextId::fresh() }
+        Self {
+            frames: Frames::default(),
+            envelope: Envelope::default(),
+            first_text: TextId::fresh(),
+        }
     }
 }
 
@@ -115,7 +119,9 @@ impl Stream {
 
 impl fmt::Debug for Stream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stream").field("text_bytes", &self.text().len()).finish_non_exhaustive()
+        f.debug_struct("Stream")
+            .field("text_bytes", &self.text().len())
+            .finish_non_exhaustive()
     }
 }
 
@@ -135,7 +141,10 @@ impl Completion {
 }
 
 fn read(mut stream: Stream, body: &[u8]) -> Completion {
-    match str::from_utf8(body).ok().and_then(|text| Doc::trusted(extract::trim(text))) {
+    match str::from_utf8(body)
+        .ok()
+        .and_then(|text| Doc::trusted(extract::trim(text)))
+    {
         Some(doc) => stream.envelope.add(doc.root()),
         None => stream.feed(body),
     }

@@ -39,7 +39,10 @@ pub(super) struct Opening {
 
 impl Opening {
     pub(super) fn after(end: usize) -> Self {
-        Self { at: end, searched: end }
+        Self {
+            at: end,
+            searched: end,
+        }
     }
 
     pub(super) fn find(&mut self, text: &str) -> Option<usize> {
@@ -77,7 +80,10 @@ impl Opening {
             Mark::Open(closer) => closer,
         };
         // The closer may have begun in the part that was searched.
-        let from = self.searched.saturating_sub(closer.longest()).max(self.at + length);
+        let from = self
+            .searched
+            .saturating_sub(closer.longest())
+            .max(self.at + length);
         let end = (from..text.len()).find_map(|at| Some(at + closer.length_at(text.get(at..)?)?));
         self.searched = end.unwrap_or(text.len());
         end
@@ -122,7 +128,8 @@ fn close(json: &str) -> String {
             _ => match scan::measure(&json[at..], 0) {
                 Ok(length) => {
                     end = at + length;
-                    let may_grow = end == json.len() && json.ends_with(|c: char| c.is_ascii_digit());
+                    let may_grow =
+                        end == json.len() && json.ends_with(|c: char| c.is_ascii_digit());
                     keep = if wants_key || may_grow { keep } else { end };
                 }
                 Err(_) if byte == b'"' && !wants_key => {
@@ -135,7 +142,10 @@ fn close(json: &str) -> String {
         }
         at = end;
     }
-    json[..keep].chars().chain(closers.into_iter().rev()).collect()
+    json[..keep]
+        .chars()
+        .chain(closers.into_iter().rev())
+        .collect()
 }
 
 /// The length of an open string without the escape, or the half of a surrogate pair, that it may end in.
@@ -144,11 +154,15 @@ fn whole_escapes(string: &str) -> usize {
     while let Some(found) = string.get(at..).and_then(|rest| rest.find('\\')) {
         let escape = &string.as_bytes()[at + found..];
         let length = match escape {
-            [_, b'u', b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B', _, _, rest @ ..]
-                if rest.len() < 6 =>
-            {
-                12
-            }
+            [
+                _,
+                b'u',
+                b'd' | b'D',
+                b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
+                _,
+                _,
+                rest @ ..,
+            ] if rest.len() < 6 => 12,
             [_, b'u', ..] => 6,
             _ => 2,
         };

@@ -38,8 +38,18 @@ pub(super) struct Effort {
 
 impl Effort {
     pub(super) fn new(growth: Growth, reply_bytes: usize) -> Self {
-        let left = Some(reply_bytes.saturating_mul(STEPS_PER_BYTE).saturating_add(BASE_STEPS));
-        Self { left, growth, widest_trial: 0, reply_bytes, conversion_refused: false }
+        let left = Some(
+            reply_bytes
+                .saturating_mul(STEPS_PER_BYTE)
+                .saturating_add(BASE_STEPS),
+        );
+        Self {
+            left,
+            growth,
+            widest_trial: 0,
+            reply_bytes,
+            conversion_refused: false,
+        }
     }
 
     pub(super) fn is_spent(&self) -> bool {
@@ -56,7 +66,9 @@ impl Effort {
     pub(super) fn allow_trials(&mut self, branches: usize) {
         let more = branches.saturating_sub(self.widest_trial);
         self.widest_trial += more;
-        self.left = self.left.map(|left| left.saturating_add(more.saturating_mul(self.reply_bytes)));
+        self.left = self
+            .left
+            .map(|left| left.saturating_add(more.saturating_mul(self.reply_bytes)));
     }
 
     /// Pays for serde to read `text` as the type that `node` describes, and says whether it may.
@@ -67,9 +79,19 @@ impl Effort {
         if self.growth == Growth::WithSize {
             return true;
         }
-        let Some(doc) = Doc::trusted(text) else { return true };
-        let conversions = if self.conversion_refused { Fit::Perhaps } else { Fit::Yes };
-        let mut forecast = Forecast { shape, conversions, known: HashMap::new() };
+        let Some(doc) = Doc::trusted(text) else {
+            return true;
+        };
+        let conversions = if self.conversion_refused {
+            Fit::Perhaps
+        } else {
+            Fit::Yes
+        };
+        let mut forecast = Forecast {
+            shape,
+            conversions,
+            known: HashMap::new(),
+        };
         self.spend(forecast.read(node, doc.root()).steps)
     }
 }
@@ -98,7 +120,11 @@ struct Outcome {
 
 impl Outcome {
     fn of(fit: impl Into<Fit>) -> Self {
-        Self { fit: fit.into(), steps: 1, named_steps: 0 }
+        Self {
+            fit: fit.into(),
+            steps: 1,
+            named_steps: 0,
+        }
     }
 
     fn add(&mut self, part: Self) {
@@ -123,8 +149,14 @@ impl<'a> Forecast<'a> {
             outcome.fit = Fit::Perhaps;
         }
         for probe in &node.probes {
-            let Test::Holds(holds) = probe.test else { continue };
-            let fit = if item.is_container() { self.conversions } else { holds(item.raw()).is_ok().into() };
+            let Test::Holds(holds) = probe.test else {
+                continue;
+            };
+            let fit = if item.is_container() {
+                self.conversions
+            } else {
+                holds(item.raw()).is_ok().into()
+            };
             outcome.fit = outcome.fit.min(fit);
         }
         outcome
@@ -134,11 +166,18 @@ impl<'a> Forecast<'a> {
         match (&node.kind, item.kind()) {
             (Kind::Ref(def), _) => self.definition(*def, item),
             (Kind::Union(branches), _) => self.union(node, branches, item),
-            (Kind::Any, _) => Outcome { steps: copy(item), ..Outcome::of(true) },
-            (Kind::Enum(choices), _) => Outcome::of(choices.iter().any(|choice| choice.matches(item))),
+            (Kind::Any, _) => Outcome {
+                steps: copy(item),
+                ..Outcome::of(true)
+            },
+            (Kind::Enum(choices), _) => {
+                Outcome::of(choices.iter().any(|choice| choice.matches(item)))
+            }
             (Kind::Integer(ints), json::Kind::Number) => {
-                let is_carried = number::is_plain_integer(item.raw()) && !number::is_past_64_bits(item.raw());
-                let holds = ints.is_none_or(|ints| ints.max <= u64::MAX.into() && ints.holds(item.raw()));
+                let is_carried =
+                    number::is_plain_integer(item.raw()) && !number::is_past_64_bits(item.raw());
+                let holds =
+                    ints.is_none_or(|ints| ints.max <= u64::MAX.into() && ints.holds(item.raw()));
                 Outcome::of(is_carried && holds)
             }
             (Kind::String(Some(form)) | Kind::Decimal(form), json::Kind::String) => {
@@ -147,7 +186,9 @@ impl<'a> Forecast<'a> {
             (Kind::Array { item: each, length }, json::Kind::Array) => {
                 self.list(std::iter::repeat(&**each), *length, item)
             }
-            (Kind::Tuple(nodes), json::Kind::Array) => self.list(nodes.iter(), Some(nodes.len()), item),
+            (Kind::Tuple(nodes), json::Kind::Array) => {
+                self.list(nodes.iter(), Some(nodes.len()), item)
+            }
             (Kind::Object(object), json::Kind::Object) => self.object(object, item),
             (Kind::Object(object), json::Kind::Array) if !object.props.is_empty() => {
                 // serde may read an array as a struct's fields in their order.
@@ -210,7 +251,9 @@ impl<'a> Forecast<'a> {
                 return total;
             }
         }
-        total.add(Outcome::of(length.is_none_or(|length| length == item.items().count())));
+        total.add(Outcome::of(
+            length.is_none_or(|length| length == item.items().count()),
+        ));
         total
     }
 
@@ -234,8 +277,13 @@ impl<'a> Forecast<'a> {
                 }
             }
         }
-        let mut required = object.props.iter().filter(|prop| prop.presence == Presence::Required);
-        total.add(Outcome::of(required.all(|prop| item.members().any(|(key, _)| prop.is_named(&key)))));
+        let mut required = object
+            .props
+            .iter()
+            .filter(|prop| prop.presence == Presence::Required);
+        total.add(Outcome::of(
+            required.all(|prop| item.members().any(|(key, _)| prop.is_named(&key))),
+        ));
         total
     }
 

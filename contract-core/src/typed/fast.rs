@@ -9,7 +9,8 @@ use std::fmt;
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{
-    DeserializeOwned, DeserializeSeed, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor,
+    DeserializeOwned, DeserializeSeed, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess,
+    Visitor,
 };
 
 use super::plan::{Array, Field, Plan, Record, SHALLOW, Step, Wrapper};
@@ -27,7 +28,11 @@ pub(crate) fn read<T: DeserializeOwned, R>(
     text: &str,
     then: impl FnOnce(T, &str) -> R,
 ) -> Option<R> {
-    let text = if plan.wrapper == Wrapper::Own { text } else { unwrapped(plan, text)? };
+    let text = if plan.wrapper == Wrapper::Own {
+        text
+    } else {
+        unwrapped(plan, text)?
+    };
     match &plan.shallow {
         None => read_by(&plan.steps, text, then),
         Some(shallow) => read_recursive(plan, shallow, text, then),
@@ -35,10 +40,21 @@ pub(crate) fn read<T: DeserializeOwned, R>(
 }
 
 #[inline]
-fn read_by<T: DeserializeOwned, R>(steps: &[Step], text: &str, then: impl FnOnce(T, &str) -> R) -> Option<R> {
-    let run = Run { steps, unsure: Cell::new(false) };
+fn read_by<T: DeserializeOwned, R>(
+    steps: &[Step],
+    text: &str,
+    then: impl FnOnce(T, &str) -> R,
+) -> Option<R> {
+    let run = Run {
+        steps,
+        unsure: Cell::new(false),
+    };
     let mut json = serde_json::Deserializer::from_str(text);
-    match T::deserialize(Guard { inner: &mut json, step: steps.first()?, run: &run }) {
+    match T::deserialize(Guard {
+        inner: &mut json,
+        step: steps.first()?,
+        run: &run,
+    }) {
         Ok(value) if !run.unsure.get() && json.end().is_ok() => Some(then(value, text)),
         _ => None,
     }
@@ -65,13 +81,17 @@ fn read_recursive<T: DeserializeOwned, R>(
 
 fn unwrapped<'t>(plan: &Plan, text: &'t str) -> Option<&'t str> {
     let space = [' ', '\n', '\r', '\t'];
-    let Some(members) = text.strip_prefix('{').map(|rest| rest.trim_start_matches(space)) else {
+    let Some(members) = text
+        .strip_prefix('{')
+        .map(|rest| rest.trim_start_matches(space))
+    else {
         return Some(text);
     };
     match members.strip_prefix("\"value\"") {
-        Some(rest) if plan.wrapper == Wrapper::Spelling => {
-            rest.trim_start_matches(space).strip_prefix(':')?.strip_suffix('}')
-        }
+        Some(rest) if plan.wrapper == Wrapper::Spelling => rest
+            .trim_start_matches(space)
+            .strip_prefix(':')?
+            .strip_suffix('}'),
         Some(_) => None,
         // The key may be `value` in escapes.
         None => (!members.bytes().take(7).any(|byte| byte == b'\\')).then_some(text),
@@ -100,14 +120,25 @@ impl<'p, T> Guard<'p, T> {
     /// Takes the inner value out, and puts `other` under the same guard.
     #[inline]
     fn swap<U>(self, other: U) -> (T, Guard<'p, U>) {
-        (self.inner, Guard { inner: other, step: self.step, run: self.run })
+        (
+            self.inner,
+            Guard {
+                inner: other,
+                step: self.step,
+                run: self.run,
+            },
+        )
     }
 }
 
 impl<'p> Run<'p> {
     #[inline]
     fn guard<T>(&'p self, inner: T, step: usize) -> Guard<'p, T> {
-        Guard { inner, step: &self.steps[step], run: self }
+        Guard {
+            inner,
+            step: &self.steps[step],
+            run: self,
+        }
     }
 
     /// Gives up without an error, so that a value on its way out is not moved.
@@ -214,24 +245,38 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Guard<'_, V> {
     }
 
     #[inline]
-    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<V::Value, D::Error> {
+    fn visit_newtype_struct<D: Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<V::Value, D::Error> {
         let (visitor, deserializer) = self.swap(deserializer);
         visitor.visit_newtype_struct(deserializer)
     }
 
     #[inline]
     fn visit_seq<A: SeqAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
-        let Some(array) = &self.step.array else { return unsure() };
-        let mut seq = Seq { inner, array, run: self.run, count: 0, hashes: Vec::new() };
+        let Some(array) = &self.step.array else {
+            return unsure();
+        };
+        let mut seq = Seq {
+            inner,
+            array,
+            run: self.run,
+            count: 0,
+            hashes: Vec::new(),
+        };
         let value = self.inner.visit_seq(&mut seq);
-        self.run
-            .require(array.length.is_none_or(|length| length == seq.count) && all_differ(&mut seq.hashes));
+        self.run.require(
+            array.length.is_none_or(|length| length == seq.count) && all_differ(&mut seq.hashes),
+        );
         value
     }
 
     #[inline]
     fn visit_map<A: MapAccess<'de>>(self, inner: A) -> Result<V::Value, A::Error> {
-        let Some(record) = &self.step.record else { return unsure() };
+        let Some(record) = &self.step.record else {
+            return unsure();
+        };
         let keys = Keys {
             record,
             run: self.run,
@@ -244,10 +289,12 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Guard<'_, V> {
         let mut map = Map { inner, keys };
         let value = self.inner.visit_map(&mut map);
         let Keys { variants, seen, .. } = map.keys;
-        let complete =
-            |(variant, required): (usize, &u64)| variants >> variant & 1 == 1 && required & !seen == 0;
-        self.run
-            .require(record.required.iter().enumerate().any(complete) && all_differ(&mut map.keys.hashes));
+        let complete = |(variant, required): (usize, &u64)| {
+            variants >> variant & 1 == 1 && required & !seen == 0
+        };
+        self.run.require(
+            record.required.iter().enumerate().any(complete) && all_differ(&mut map.keys.hashes),
+        );
         value
     }
 }
@@ -293,7 +340,11 @@ impl<'de, S: DeserializeSeed<'de>, F: FnOnce(&str) -> bool> Visitor<'de> for Pee
 
     #[inline]
     fn visit_str<E: Error>(self, text: &str) -> Result<S::Value, E> {
-        if (self.1)(text) { self.0.deserialize(Key::new(text)) } else { unsure() }
+        if (self.1)(text) {
+            self.0.deserialize(Key::new(text))
+        } else {
+            unsure()
+        }
     }
 }
 
@@ -314,8 +365,9 @@ fn same(a: &[u8], b: &[u8]) -> bool {
 
 /// FNV-1a. A collision only hands the reply over.
 fn hash(text: &str) -> u64 {
-    text.bytes()
-        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
 }
 
 #[inline]
@@ -361,7 +413,10 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Seq<'_, A> {
     type Error = A::Error;
 
     #[inline]
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, A::Error> {
         let Some(&step) = self.array.items.get(self.count).or(self.array.items.last()) else {
             return unsure();
         };
@@ -393,7 +448,11 @@ impl Keys<'_> {
     /// Keys mostly come in the declared order, so that case is kept short enough to inline.
     #[inline(always)]
     fn admit(&mut self, key: &str) -> bool {
-        if let Some(Field { name, sole: Some(sole), .. }) = self.record.fields.get(self.likely)
+        if let Some(Field {
+            name,
+            sole: Some(sole),
+            ..
+        }) = self.record.fields.get(self.likely)
             && same(name.as_bytes(), key.as_bytes())
             && self.seen & sole.bit == 0
         {
@@ -407,13 +466,24 @@ impl Keys<'_> {
     #[inline(never)]
     fn admit_any(&mut self, key: &str) -> bool {
         let fields = &self.record.fields;
-        let Some(at) = fields.iter().position(|field| same(field.name.as_bytes(), key.as_bytes())) else {
+        let Some(at) = fields
+            .iter()
+            .position(|field| same(field.name.as_bytes(), key.as_bytes()))
+        else {
             return self.admit_other(key);
         };
-        let Some(bit) = 1_u64.checked_shl(at as u32).filter(|bit| self.seen & bit == 0) else { return false };
+        let Some(bit) = 1_u64
+            .checked_shl(at as u32)
+            .filter(|bit| self.seen & bit == 0)
+        else {
+            return false;
+        };
         let field = &fields[at];
         (self.seen, self.likely) = (self.seen | bit, at + 1);
-        let mut uses = field.uses.iter().filter(|(variant, _)| self.variants & variant != 0);
+        let mut uses = field
+            .uses
+            .iter()
+            .filter(|(variant, _)| self.variants & variant != 0);
         match (uses.next(), uses.next()) {
             (Some(&(variant, step)), None) if field.tags.is_empty() => {
                 (self.variants, self.next) = (variant, Some(step))
@@ -425,7 +495,9 @@ impl Keys<'_> {
     }
 
     fn admit_other(&mut self, key: &str) -> bool {
-        let Some((key_step, value_step)) = self.record.rest else { return false };
+        let Some((key_step, value_step)) = self.record.rest else {
+            return false;
+        };
         self.next = Some(value_step);
         self.hashes.push(hash(key));
         let step = &self.run.steps[key_step];
@@ -437,10 +509,15 @@ impl Keys<'_> {
     }
 
     fn admit_tag(&mut self, name: &str) -> bool {
-        let tags =
-            self.record.fields.get(self.likely.wrapping_sub(1)).into_iter().flat_map(|field| &field.tags);
-        self.variants &=
-            tags.filter(|(tag, _)| tag == name).fold(0, |variants, (_, variant)| variants | variant);
+        let tags = self
+            .record
+            .fields
+            .get(self.likely.wrapping_sub(1))
+            .into_iter()
+            .flat_map(|field| &field.tags);
+        self.variants &= tags
+            .filter(|(tag, _)| tag == name)
+            .fold(0, |variants, (_, variant)| variants | variant);
         self.variants != 0
     }
 }
@@ -454,9 +531,16 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Map<'_, A> {
     type Error = A::Error;
 
     #[inline]
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, A::Error> {
         let run = self.keys.run;
-        watch!(run, self.inner.next_key_seed(Peek(seed, |key: &str| self.keys.admit(key))))
+        watch!(
+            run,
+            self.inner
+                .next_key_seed(Peek(seed, |key: &str| self.keys.admit(key)))
+        )
     }
 
     #[inline]
@@ -466,7 +550,9 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Map<'_, A> {
             run,
             match self.keys.next {
                 Some(step) => self.inner.next_value_seed(run.guard(seed, step)),
-                None => self.inner.next_value_seed(Peek(seed, |name: &str| self.keys.admit_tag(name))),
+                None => self
+                    .inner
+                    .next_value_seed(Peek(seed, |name: &str| self.keys.admit_tag(name))),
             }
         )
     }

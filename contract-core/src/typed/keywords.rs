@@ -15,7 +15,10 @@ impl Node {
         if self.keywords.is_empty() {
             return true;
         }
-        let Some(judge) = self.keyword_judge.get_or_init(|| compile(&self.keywords).map(Into::into)) else {
+        let Some(judge) = self
+            .keyword_judge
+            .get_or_init(|| compile(&self.keywords).map(Into::into))
+        else {
             return true;
         };
         let mut findings = Findings::new(0);
@@ -30,7 +33,9 @@ fn compile(keywords: &[(String, Value)]) -> Option<Judge> {
     }
     // A keyword that holds a `$ref`, or that is spelled as in an old draft, has no meaning apart from its document.
     let mut alone = keywords.to_vec();
-    alone.retain(|keyword| is_assertion(&keyword.0) && judge_of(std::slice::from_ref(keyword)).is_some());
+    alone.retain(|keyword| {
+        is_assertion(&keyword.0) && judge_of(std::slice::from_ref(keyword)).is_some()
+    });
     judge_of(&alone)
 }
 
@@ -45,5 +50,12 @@ fn judge_of(keywords: &[(String, Value)]) -> Option<Judge> {
         part.insert(name.clone(), value.clone());
     }
     parts.push(part);
-    Judge::new(json!({ "allOf": parts }), Defaults { closed: false, formats: true }).ok()
+    Judge::new(
+        json!({ "allOf": parts }),
+        Defaults {
+            closed: false,
+            formats: true,
+        },
+    )
+    .ok()
 }

@@ -22,8 +22,12 @@ pub(crate) struct Load {
 impl Load {
     pub(super) fn of(shape: &Shape) -> Self {
         let mut known = vec![None; shape.defs.len()];
-        let heaviest = (0..shape.defs.len()).map(|def| frames(shape, def, &mut known)).max();
-        Self { level: PER_LEVEL.saturating_add(heaviest.unwrap_or(0)) }
+        let heaviest = (0..shape.defs.len())
+            .map(|def| frames(shape, def, &mut known))
+            .max();
+        Self {
+            level: PER_LEVEL.saturating_add(heaviest.unwrap_or(0)),
+        }
     }
 
     /// The bytes of stack that suffice to read, walk and drop a value that nests `depth` levels.
@@ -41,8 +45,14 @@ fn frames(shape: &Shape, def: usize, known: &mut [Option<usize>]) -> usize {
     // The entry is filled at once, so that a loop of references ends here.
     known[def] = Some(0);
     let node = &shape.defs[def].node;
-    let own = shape.defs[def].size.saturating_mul(COPIES).saturating_add(PER_TYPE + PER_NODE * count(node));
-    let inner = same_value(node).into_iter().map(|inner| frames(shape, inner, known)).max();
+    let own = shape.defs[def]
+        .size
+        .saturating_mul(COPIES)
+        .saturating_add(PER_TYPE + PER_NODE * count(node));
+    let inner = same_value(node)
+        .into_iter()
+        .map(|inner| frames(shape, inner, known))
+        .max();
     *known[def].insert(own.saturating_add(inner.unwrap_or(0)))
 }
 

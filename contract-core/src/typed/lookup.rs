@@ -29,15 +29,18 @@ impl<'a> Lookup<'a> {
         if object.props.len() <= FEW {
             return object.props.iter().position(|prop| prop.is_named(key));
         }
-        let table = self.fields.entry(object.props.as_ptr().addr()).or_insert_with(|| {
-            let mut table = HashMap::new();
-            for (index, prop) in object.props.iter().enumerate() {
-                for name in prop.aliases.iter().copied().chain([&*prop.name]) {
-                    table.entry(name).or_insert(index);
+        let table = self
+            .fields
+            .entry(object.props.as_ptr().addr())
+            .or_insert_with(|| {
+                let mut table = HashMap::new();
+                for (index, prop) in object.props.iter().enumerate() {
+                    for name in prop.aliases.iter().copied().chain([&*prop.name]) {
+                        table.entry(name).or_insert(index);
+                    }
                 }
-            }
-            table
-        });
+                table
+            });
         table.get(key).copied()
     }
 
@@ -47,12 +50,19 @@ impl<'a> Lookup<'a> {
         if choices.len() <= FEW {
             return search();
         }
-        let table = self.choices.entry(choices.as_ptr().addr()).or_insert_with(|| ChoiceTable::new(choices));
+        let table = self
+            .choices
+            .entry(choices.as_ptr().addr())
+            .or_insert_with(|| ChoiceTable::new(choices));
         if item.kind() == json::Kind::String {
             let name: Cow<'_, str> = item.text();
             return table.strings.get(&*name).map(|&index| &choices[index]);
         }
-        table.spelled.get(item.raw()).map(|&index| &choices[index]).or_else(search)
+        table
+            .spelled
+            .get(item.raw())
+            .map(|&index| &choices[index])
+            .or_else(search)
     }
 }
 
@@ -61,7 +71,10 @@ impl<'a> ChoiceTable<'a> {
         let mut table = Self::default();
         for (index, choice) in choices.iter().enumerate() {
             let Some(name) = choice.value.as_str() else {
-                table.spelled.entry(choice.value.to_string()).or_insert(index);
+                table
+                    .spelled
+                    .entry(choice.value.to_string())
+                    .or_insert(index);
                 continue;
             };
             for name in choice.aliases.iter().copied().chain([name]) {

@@ -17,7 +17,13 @@ struct Keys {
 
 impl<'a> Reader<'a, '_> {
     /// Writes the named fields in their declared order, so that a tag comes before its content, and then the rest.
-    pub(super) fn object(&mut self, node: &Node, object: &'a Object, item: Item<'_>, path: &Path<'_>) {
+    pub(super) fn object(
+        &mut self,
+        node: &Node,
+        object: &'a Object,
+        item: Item<'_>,
+        path: &Path<'_>,
+    ) {
         let mut slots = vec![Item::ABSENT; object.props.len()];
         let mut next = 0;
         let mut others = Vec::new();
@@ -25,8 +31,13 @@ impl<'a> Reader<'a, '_> {
             match self.position(object, &key, next) {
                 Some(slot) if slots[slot].exists() => {
                     let message = "this field is given twice, under two of its names";
-                    self.findings
-                        .add(|| Violation::of(&path.key(&object.props[slot].name), "duplicate_key", message));
+                    self.findings.add(|| {
+                        Violation::of(
+                            &path.key(&object.props[slot].name),
+                            "duplicate_key",
+                            message,
+                        )
+                    });
                 }
                 Some(slot) => (slots[slot], next) = (value, slot + 1),
                 None => others.push((key, value)),
@@ -68,8 +79,9 @@ impl<'a> Reader<'a, '_> {
                 self.entry(entry, &key, value, path, &mut keys);
                 continue;
             } else if matches!(object.rest, Rest::Closed) {
-                self.findings
-                    .add(|| Violation::unknown_key(path, &key, object.props.iter().map(|prop| &*prop.name)));
+                self.findings.add(|| {
+                    Violation::unknown_key(path, &key, object.props.iter().map(|prop| &*prop.name))
+                });
             }
             self.separate();
             quote(&key, &mut self.out);
@@ -80,15 +92,28 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// A map spelled as a list of `{"key", "value"}`.
-    pub(super) fn entries(&mut self, node: &Node, object: &'a Object, item: Item<'_>, path: &Path<'_>) {
-        let Rest::Entries(entry) = &object.rest else { return };
-        let numeric = matches!(self.shape.resolve(&entry.0).kind, Kind::Integer(_) | Kind::Decimal(_));
+    pub(super) fn entries(
+        &mut self,
+        node: &Node,
+        object: &'a Object,
+        item: Item<'_>,
+        path: &Path<'_>,
+    ) {
+        let Rest::Entries(entry) = &object.rest else {
+            return;
+        };
+        let numeric = matches!(
+            self.shape.resolve(&entry.0).kind,
+            Kind::Integer(_) | Kind::Decimal(_)
+        );
         let key_of = |pair: Item<'_>| {
             let key = pair.get("key");
             let whole = pair.get("value").exists() && pair.members().count() == 2;
             match key.kind() {
                 json::Kind::String if self.shape.takes(&entry.0, json::Kind::String) => key.str(),
-                json::Kind::Number if numeric => number::integer(key.raw()).or(Some(key.raw().into())),
+                json::Kind::Number if numeric => {
+                    number::integer(key.raw()).or(Some(key.raw().into()))
+                }
                 _ => None,
             }
             .filter(|_| whole)
@@ -97,9 +122,12 @@ impl<'a> Reader<'a, '_> {
         let names: Vec<_> = item.items().map(key_of).collect();
         if let Some(index) = names.iter().position(Option::is_none) {
             let key = if numeric { "a number" } else { "a string" };
-            let message =
-                format!("expected an object, or a list of {{\"key\", \"value\"}} with {key} as each key");
-            return self.reject(item, || Violation::of(path, "type", message).quoting(item.at(index).raw()));
+            let message = format!(
+                "expected an object, or a list of {{\"key\", \"value\"}} with {key} as each key"
+            );
+            return self.reject(item, || {
+                Violation::of(path, "type", message).quoting(item.at(index).raw())
+            });
         }
         self.count_form(true, |sent| sent.entries);
         let mut keys = Keys::default();
@@ -130,7 +158,8 @@ impl<'a> Reader<'a, '_> {
             quote(key, &mut self.out);
         } else {
             // The key is read as a value of its own type, and put back in quotes if that is a number.
-            let plain = number::is_number(key) && number::integer(key).is_some_and(|digits| digits == key);
+            let plain =
+                number::is_number(key) && number::integer(key).is_some_and(|digits| digits == key);
             let numeric = plain && matches!(self.shape.resolve(&entry.0).kind, Kind::Integer(_));
             let mut text = String::new();
             if numeric {
@@ -139,7 +168,11 @@ impl<'a> Reader<'a, '_> {
                 quote(key, &mut text)
             }
             self.out.extend(numeric.then_some('"'));
-            self.read(&entry.0, Doc::trusted(&text).as_ref().map_or(Item::ABSENT, Doc::root), &path);
+            self.read(
+                &entry.0,
+                Doc::trusted(&text).as_ref().map_or(Item::ABSENT, Doc::root),
+                &path,
+            );
             self.out.extend(numeric.then_some('"'));
         }
         keys.faulty |= self.findings.count > start.findings;
@@ -155,10 +188,16 @@ impl<'a> Reader<'a, '_> {
         }
         let texts = || keys.spans.iter().map(|span| &self.out[span.clone()]);
         let mut seen = HashSet::with_capacity(keys.spans.len());
-        let by_type = node.probes.iter().filter(|_| !keys.faulty).filter_map(|probe| match probe.test {
-            Test::Repeat(repeat) => repeat(&format!("[{}]", texts().collect::<Vec<_>>().join(","))),
-            _ => None,
-        });
+        let by_type = node
+            .probes
+            .iter()
+            .filter(|_| !keys.faulty)
+            .filter_map(|probe| match probe.test {
+                Test::Repeat(repeat) => {
+                    repeat(&format!("[{}]", texts().collect::<Vec<_>>().join(",")))
+                }
+                _ => None,
+            });
         if let Some(key) = texts()
             .position(|key| !seen.insert(key))
             .into_iter()
@@ -166,19 +205,27 @@ impl<'a> Reader<'a, '_> {
             .next()
             .and_then(|at| texts().nth(at))
         {
-            let key = Doc::trusted(key).map(|doc| doc.root().text().into_owned()).unwrap_or_default();
-            self.findings.add(|| Violation::of(&path.key(&key), "duplicate_key", "this key is repeated"));
+            let key = Doc::trusted(key)
+                .map(|doc| doc.root().text().into_owned())
+                .unwrap_or_default();
+            self.findings
+                .add(|| Violation::of(&path.key(&key), "duplicate_key", "this key is repeated"));
         }
     }
 
     fn doubled(&mut self, key: &str, object: &Path<'_>) {
         let message = "the Rust type would hold this key twice, once in a flattened map";
-        self.findings.add(|| Violation::of(&object.key(key), "duplicate_key", message));
+        self.findings
+            .add(|| Violation::of(&object.key(key), "duplicate_key", message));
     }
 
     /// The field that `key` names. Fields mostly come in order, so `likely` is tried first.
     fn position(&mut self, object: &'a Object, key: &str, likely: usize) -> Option<usize> {
-        if object.props.get(likely).is_some_and(|prop| prop.name == key) {
+        if object
+            .props
+            .get(likely)
+            .is_some_and(|prop| prop.name == key)
+        {
             return Some(likely);
         }
         self.lookup.field(object, key)

@@ -106,11 +106,15 @@ impl Plan {
     pub(crate) fn new(shape: &Shape) -> Self {
         let has_value = |leaf: &&Node| match &leaf.kind {
             Kind::Object(object) => {
-                !matches!(object.rest, Rest::Closed) || object.props.iter().any(|p| p.is_named("value"))
+                !matches!(object.rest, Rest::Closed)
+                    || object.props.iter().any(|p| p.is_named("value"))
             }
             kind => matches!(kind, Kind::Any),
         };
-        let wrapper = match (shape.is_bare(false), shape.leaves(&shape.root).iter().any(has_value)) {
+        let wrapper = match (
+            shape.is_bare(false),
+            shape.leaves(&shape.root).iter().any(has_value),
+        ) {
             (false, _) => Wrapper::Own,
             (true, false) => Wrapper::Spelling,
             (true, true) => Wrapper::Either,
@@ -121,7 +125,11 @@ impl Plan {
             shallow: is_recursive.then(|| Planner::plan(shape, Some(0))),
             wrapper,
             load: Load::of(shape),
-            growth: if shape.forks().is_empty() { Growth::WithSize } else { Growth::Backtracking },
+            growth: if shape.forks().is_empty() {
+                Growth::WithSize
+            } else {
+                Growth::Backtracking
+            },
         }
     }
 
@@ -149,8 +157,13 @@ fn is_sure(node: &Node) -> bool {
 
 impl<'a> Planner<'a> {
     fn plan(shape: &'a Shape, level: Option<usize>) -> Vec<Step> {
-        let mut planner =
-            Self { shape, steps: Vec::new(), level, pending: Vec::new(), known: HashMap::new() };
+        let mut planner = Self {
+            shape,
+            steps: Vec::new(),
+            level,
+            pending: Vec::new(),
+            known: HashMap::new(),
+        };
         planner.step(&shape.root);
         while let Some((index, node, level)) = planner.pending.pop() {
             if level.is_some_and(|level| level > SHALLOW) {
@@ -170,11 +183,14 @@ impl<'a> Planner<'a> {
             Kind::Ref(def) if is_sure(node) => &self.shape.defs[def].node,
             _ => node,
         };
-        *self.known.entry((std::ptr::from_ref(node).addr(), self.level)).or_insert_with(|| {
-            self.steps.push(Step::default());
-            self.pending.push((self.steps.len() - 1, node, self.level));
-            self.steps.len() - 1
-        })
+        *self
+            .known
+            .entry((std::ptr::from_ref(node).addr(), self.level))
+            .or_insert_with(|| {
+                self.steps.push(Step::default());
+                self.pending.push((self.steps.len() - 1, node, self.level));
+                self.steps.len() - 1
+            })
     }
 
     /// Adds one alternative to a step; `None` if that leaves the step unsure.
@@ -183,7 +199,9 @@ impl<'a> Planner<'a> {
         match &node.kind {
             _ if !is_sure(node) => return None,
             Kind::Ref(def) => self.add(&self.shape.defs[*def].node, step)?,
-            Kind::Union(branches) => branches.iter().try_for_each(|branch| self.add(branch, step))?,
+            Kind::Union(branches) => branches
+                .iter()
+                .try_for_each(|branch| self.add(branch, step))?,
             Kind::Null => step.null = true,
             Kind::Boolean => step.boolean = true,
             Kind::Integer(Some(ints)) if numbers_free => step.ints = Some(*ints),
@@ -195,7 +213,9 @@ impl<'a> Planner<'a> {
                 step.text = Text::Form(form.fits);
             }
             Kind::Enum(choices) if matches!(step.text, Text::None) => {
-                let names = choices.iter().map(|choice| choice.value.as_str().map(str::to_owned));
+                let names = choices
+                    .iter()
+                    .map(|choice| choice.value.as_str().map(str::to_owned));
                 let names: Vec<_> = names.collect::<Option<_>>()?;
                 step.text = if names.len() <= 4 * FEW {
                     Text::OneOf(names)
@@ -204,13 +224,24 @@ impl<'a> Planner<'a> {
                 };
             }
             Kind::Array { item, length } if step.array.is_none() => {
-                let unique = node.probes.iter().any(|probe| matches!(probe.test, Test::Repeat(_)));
+                let unique = node
+                    .probes
+                    .iter()
+                    .any(|probe| matches!(probe.test, Test::Repeat(_)));
                 (!unique || self.is_equal_as_text(item)).then_some(())?;
-                step.array = Some(Array { items: vec![self.step(item)], length: *length, unique });
+                step.array = Some(Array {
+                    items: vec![self.step(item)],
+                    length: *length,
+                    unique,
+                });
             }
             Kind::Tuple(items) if step.array.is_none() => {
                 let items: Vec<_> = items.iter().map(|item| self.step(item)).collect();
-                step.array = Some(Array { length: Some(items.len()), items, unique: false });
+                step.array = Some(Array {
+                    length: Some(items.len()),
+                    items,
+                    unique: false,
+                });
             }
             Kind::Object(object) => self.variant(object, step.record.get_or_insert_default())?,
             _ => return None,
@@ -249,7 +280,8 @@ impl<'a> Planner<'a> {
             let at = field(record, &prop.name);
             let bit = 1_u64.checked_shl(u32::try_from(at).ok()?)?;
             // Only the full reading runs the rules of a key that is missing.
-            if prop.presence == Presence::Required || !self.shape.rules_for_missing(prop).is_empty() {
+            if prop.presence == Presence::Required || !self.shape.rules_for_missing(prop).is_empty()
+            {
                 required |= bit;
             }
             let field = &mut record.fields[at];
@@ -268,8 +300,15 @@ impl<'a> Planner<'a> {
 }
 
 fn field(record: &mut Record, name: &str) -> usize {
-    record.fields.iter().position(|field| field.name == name).unwrap_or_else(|| {
-        record.fields.push(Field { name: name.to_owned(), ..Field::default() });
-        record.fields.len() - 1
-    })
+    record
+        .fields
+        .iter()
+        .position(|field| field.name == name)
+        .unwrap_or_else(|| {
+            record.fields.push(Field {
+                name: name.to_owned(),
+                ..Field::default()
+            });
+            record.fields.len() - 1
+        })
 }

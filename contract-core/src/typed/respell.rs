@@ -97,7 +97,8 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     /// Whether the budget lets serde read the value just written, which starts at `start`.
     pub(super) fn may_ask_serde(&mut self, node: &Node, start: usize) -> bool {
-        self.effort.pay_for_serde(self.shape, node, &self.out[start..])
+        self.effort
+            .pay_for_serde(self.shape, node, &self.out[start..])
     }
 
     /// Reads the root, which may stand inside `{"value"}`.
@@ -107,7 +108,9 @@ impl<'a, 'w> Reader<'a, 'w> {
         let Some(inner) = answer.only("value").filter(|_| shape.is_bare(false)) else {
             return self.read(root, answer, &Path::Root);
         };
-        let asked = self.sent.map(|sent| sent.wrapper && shape.is_bare(!sent.entries));
+        let asked = self
+            .sent
+            .map(|sent| sent.wrapper && shape.is_bare(!sent.entries));
         let chosen = match asked {
             Some(true) => inner,
             Some(false) if !shape.derived => answer,
@@ -155,8 +158,7 @@ impl<'a, 'w> Reader<'a, 'w> {
     }
 
     pub(super) fn ambiguous(&mut self, item: Item<'_>, path: &Path<'_>) {
-        let message =
-            "has two valid readings, as the type's own JSON and as a strict spelling; `sent_as` decides";
+        let message = "has two valid readings, as the type's own JSON and as a strict spelling; `sent_as` decides";
         self.reject(item, || Violation::of(path, "ambiguous", message));
     }
 
@@ -168,10 +170,17 @@ impl<'a, 'w> Reader<'a, 'w> {
                 .iter()
                 .all(|leaf| !matches!(leaf.kind, Kind::Number { .. } | Kind::Decimal(_)));
             let name = |kind: json::Kind| {
-                if kind == json::Kind::Number && integers { "integer" } else { kind.name() }
+                if kind == json::Kind::Number && integers {
+                    "integer"
+                } else {
+                    kind.name()
+                }
             };
-            let kinds: Vec<_> =
-                json::Kind::ALL.into_iter().filter(|&kind| shape.takes(node, kind)).map(name).collect();
+            let kinds: Vec<_> = json::Kind::ALL
+                .into_iter()
+                .filter(|&kind| shape.takes(node, kind))
+                .map(name)
+                .collect();
             match kinds[..] {
                 [] => Violation::of(path, "not_allowed", "no value is allowed here"),
                 _ => Violation::wrong_type(path, &kinds, item),
@@ -184,8 +193,10 @@ impl<'a, 'w> Reader<'a, 'w> {
             return;
         }
         let start = self.mark();
-        self.met_condition |=
-            node.keywords.iter().any(|(name, _)| name == "if" || name == "dependentSchemas");
+        self.met_condition |= node
+            .keywords
+            .iter()
+            .any(|(name, _)| name == "if" || name == "dependentSchemas");
         let was_buffered = self.is_buffered;
         self.is_buffered |= node.buffered;
         crate::stack::deeper(|| self.read_kind(node, item, path));
@@ -195,7 +206,10 @@ impl<'a, 'w> Reader<'a, 'w> {
                 self.probe(probe, node, start.out, path);
             }
         }
-        if self.open_trials > 0 && !node.keywords.is_empty() && self.findings.count == start.findings {
+        if self.open_trials > 0
+            && !node.keywords.is_empty()
+            && self.findings.count == start.findings
+        {
             self.count_keywords(node, start.out);
         }
     }
@@ -226,18 +240,23 @@ impl<'a, 'w> Reader<'a, 'w> {
                 if self.shape.derived && !item.raw().parse().is_ok_and(f32::is_finite) =>
             {
                 self.reject(item, || {
-                    Violation::of(path, "number_range", "is beyond a 32-bit float").quoting(item.raw())
+                    Violation::of(path, "number_range", "is beyond a 32-bit float")
+                        .quoting(item.raw())
                 });
             }
-            (Kind::Number { .. }, json::Kind::Number) | (Kind::String(None), json::Kind::String) => {
+            (Kind::Number { .. }, json::Kind::Number)
+            | (Kind::String(None), json::Kind::String) => {
                 self.out.push_str(item.raw());
             }
             (Kind::String(Some(form)) | Kind::Decimal(form), json::Kind::String) => {
                 self.form(*form, &item.text(), item, path)
             }
             (Kind::Decimal(form), json::Kind::Number) => {
-                let digits =
-                    item.raw().contains(['e', 'E']).then(|| number::Exact::new(item.raw()).plain()).flatten();
+                let digits = item
+                    .raw()
+                    .contains(['e', 'E'])
+                    .then(|| number::Exact::new(item.raw()).plain())
+                    .flatten();
                 self.form(*form, digits.as_deref().unwrap_or(item.raw()), item, path);
             }
             (Kind::Array { item: each, length }, json::Kind::Array) => {
@@ -277,13 +296,15 @@ impl<'a, 'w> Reader<'a, 'w> {
     /// Finds what a `serde_json::Value` would round or misread.
     fn fits_a_value(&mut self, node: &Node, item: Item<'_>, path: &Path<'_>) {
         if item.kind() == json::Kind::Number && number::is_past_64_bits(item.raw()) {
-            self.findings.add(|| Violation::of(path, "number_range", "the integer is beyond 64 bits"));
+            self.findings
+                .add(|| Violation::of(path, "number_range", "the integer is beyond 64 bits"));
         } else if item.kind() == json::Kind::Number
             && node.keeps_digits
             && self.is_buffered
             && is_rounded(item.raw())
         {
-            self.findings.add(|| Violation::of(path, "number_range", "has more digits than a 64-bit float"));
+            self.findings
+                .add(|| Violation::of(path, "number_range", "has more digits than a 64-bit float"));
         }
         item.items()
             .enumerate()
@@ -296,12 +317,17 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     pub(super) fn reserved(&mut self, key: &str, path: &Path<'_>) {
         if key.starts_with(RESERVED) {
-            self.findings.add(|| Violation::of(&path.key(key), "key", "serde_json reserves this key"));
+            self.findings
+                .add(|| Violation::of(&path.key(key), "key", "serde_json reserves this key"));
         }
     }
 
     fn choice(&mut self, choices: &'a [Choice], item: Item<'_>, path: &Path<'_>) {
-        match self.lookup.choice(choices, item).map(|choice| choice.value.as_str()) {
+        match self
+            .lookup
+            .choice(choices, item)
+            .map(|choice| choice.value.as_str())
+        {
             Some(Some(name)) => quote(name, &mut self.out),
             Some(None) => self.out.push_str(item.raw()),
             None => self.reject(item, || {
@@ -350,8 +376,13 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     fn length(&mut self, length: Option<usize>, item: Item<'_>, path: &Path<'_>) {
         if let Some(length) = length.filter(|&length| length != item.items().count()) {
-            let code = if item.items().count() < length { "min_items" } else { "max_items" };
-            self.findings.add(|| Violation::of(path, code, format!("expected exactly {length} items")));
+            let code = if item.items().count() < length {
+                "min_items"
+            } else {
+                "max_items"
+            };
+            self.findings
+                .add(|| Violation::of(path, code, format!("expected exactly {length} items")));
         }
     }
 
@@ -359,14 +390,22 @@ impl<'a, 'w> Reader<'a, 'w> {
     fn numbered(&mut self, nodes: &'a [Node], item: Item<'_>, path: &Path<'_>) {
         let names: Vec<_> = (0..nodes.len()).map(|index| format!("_{index}")).collect();
         if let Some(index) = names.iter().position(|name| !item.get(name).exists()) {
-            return self
-                .reject(item, || Violation::of(&path.index(index), "required", "is required, and missing"));
-        } else if let Some((key, _)) = item.members().find(|(key, _)| !names.iter().any(|name| name == key)) {
-            return self
-                .reject(item, || Violation::unknown_key(path, &key, names.iter().map(String::as_str)));
+            return self.reject(item, || {
+                Violation::of(&path.index(index), "required", "is required, and missing")
+            });
+        } else if let Some((key, _)) = item
+            .members()
+            .find(|(key, _)| !names.iter().any(|name| name == key))
+        {
+            return self.reject(item, || {
+                Violation::unknown_key(path, &key, names.iter().map(String::as_str))
+            });
         }
         self.count_form(true, |sent| sent.numbered);
-        self.list(nodes.iter().zip(names.iter().map(|name| item.get(name))), path);
+        self.list(
+            nodes.iter().zip(names.iter().map(|name| item.get(name))),
+            path,
+        );
     }
 
     /// Puts a question to the Rust type about the value just written, which starts at `start`.
@@ -374,7 +413,8 @@ impl<'a, 'w> Reader<'a, 'w> {
         if matches!(probe.test, Test::Variant(..)) || !self.may_ask_serde(node, start) {
             return;
         }
-        let visible = (!probe.hidden.is_empty()).then(|| without(&self.out[start..], &probe.hidden));
+        let visible =
+            (!probe.hidden.is_empty()).then(|| without(&self.out[start..], &probe.hidden));
         let text = visible.as_deref().unwrap_or(&self.out[start..]);
         match probe.test {
             Test::Holds(holds) => {
@@ -385,16 +425,20 @@ impl<'a, 'w> Reader<'a, 'w> {
             }
             Test::Present(is_present) => {
                 if !is_present(text) {
-                    let message =
-                        "serde would drop these fields, as it cannot read them where they are flattened";
-                    self.findings.add(|| Violation::of(path, "variant", message));
+                    let message = "serde would drop these fields, as it cannot read them where they are flattened";
+                    self.findings
+                        .add(|| Violation::of(path, "variant", message));
                 }
             }
             Test::Rules(rules) => rules(text, path, self.domain),
             Test::Repeat(repeat) if matches!(node.kind, Kind::Array { .. }) => {
                 if let Some(index) = repeat(text) {
                     self.findings.add(|| {
-                        Violation::of(&path.index(index), "duplicate_item", "repeats an earlier item")
+                        Violation::of(
+                            &path.index(index),
+                            "duplicate_item",
+                            "repeats an earlier item",
+                        )
                     });
                 }
             }
@@ -425,8 +469,10 @@ pub(crate) fn refused(path: &Path<'_>, reason: &str) -> Violation {
 pub(super) fn without(object: &str, hidden: &[String]) -> String {
     let doc = Doc::trusted(object);
     let mut out = String::from('{');
-    for (key, value) in
-        doc.iter().flat_map(|doc| doc.root().members()).filter(|(key, _)| !hidden.iter().any(|h| h == key))
+    for (key, value) in doc
+        .iter()
+        .flat_map(|doc| doc.root().members())
+        .filter(|(key, _)| !hidden.iter().any(|h| h == key))
     {
         out.extend((out.len() > 1).then_some(','));
         quote(&key, &mut out);

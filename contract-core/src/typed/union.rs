@@ -43,16 +43,30 @@ impl Trial {
         if self.faults > 0 {
             return (true, self.strangers, self.faults, self.foreign, 0);
         }
-        (false, usize::from(self.unmet), 0, self.foreign, self.dropped)
+        (
+            false,
+            usize::from(self.unmet),
+            0,
+            self.foreign,
+            self.dropped,
+        )
     }
 }
 
 impl<'a> Reader<'a, '_> {
-    pub(super) fn union(&mut self, node: &'a Node, branches: &'a [Node], item: Item<'_>, path: &Path<'_>) {
+    pub(super) fn union(
+        &mut self,
+        node: &'a Node,
+        branches: &'a [Node],
+        item: Item<'_>,
+        path: &Path<'_>,
+    ) {
         let (mut best, mut first, mut rivals) = (Likeness::OtherKind, 0, Vec::new());
         for (index, branch) in branches.iter().enumerate() {
             match self.likeness(branch, item) {
-                likeness if likeness > best => (best, first, rivals) = (likeness, index, Vec::new()),
+                likeness if likeness > best => {
+                    (best, first, rivals) = (likeness, index, Vec::new())
+                }
                 likeness if likeness == best && best > Likeness::OtherTag => rivals.push(index),
                 _ => {}
             }
@@ -61,14 +75,19 @@ impl<'a> Reader<'a, '_> {
         let pick = match best {
             Likeness::OtherKind | Likeness::OtherTag => return self.no_branch(node, item, path),
             _ if rivals.is_empty() => Pick::Branch(first),
-            _ => self.choices.get(&key).copied().filter(|_| item.is_container()).unwrap_or_else(|| {
-                let pick = self.pick(branches, std::iter::once(first).chain(rivals), item);
-                // Without this, each level of a recursive type would try the levels below it again.
-                if item.is_container() {
-                    self.choices.insert(key, pick);
-                }
-                pick
-            }),
+            _ => self
+                .choices
+                .get(&key)
+                .copied()
+                .filter(|_| item.is_container())
+                .unwrap_or_else(|| {
+                    let pick = self.pick(branches, std::iter::once(first).chain(rivals), item);
+                    // Without this, each level of a recursive type would try the levels below it again.
+                    if item.is_container() {
+                        self.choices.insert(key, pick);
+                    }
+                    pick
+                }),
         };
         match pick {
             Pick::Branch(index) => {
@@ -99,15 +118,28 @@ impl<'a> Reader<'a, '_> {
             spelled: self.counts.spelled > start.counts.spelled,
             foreign: self.counts.foreign > start.counts.foreign,
             unmet: self.counts.unmet > start.counts.unmet,
-            dropped: if self.shape.derived { 0 } else { self.counts.dropped - start.counts.dropped },
+            dropped: if self.shape.derived {
+                0
+            } else {
+                self.counts.dropped - start.counts.dropped
+            },
             strangers: 0,
-            text: if faults == 0 { self.out[start.out..].to_owned() } else { String::new() },
+            text: if faults == 0 {
+                self.out[start.out..].to_owned()
+            } else {
+                String::new()
+            },
         };
         self.rewind(start);
         trial
     }
 
-    fn pick(&mut self, branches: &'a [Node], indexes: impl Iterator<Item = usize>, item: Item<'_>) -> Pick {
+    fn pick(
+        &mut self,
+        branches: &'a [Node],
+        indexes: impl Iterator<Item = usize>,
+        item: Item<'_>,
+    ) -> Pick {
         self.effort.allow_trials(branches.len());
         let mut trials = Vec::new();
         for index in indexes {
@@ -119,7 +151,9 @@ impl<'a> Reader<'a, '_> {
         }
         let rank = |(_, trial): &(usize, Trial)| trial.rank();
         trials.sort_by_key(rank);
-        let Some((first @ (index, best), others)) = trials.split_first() else { return Pick::None };
+        let Some((first @ (index, best), others)) = trials.split_first() else {
+            return Pick::None;
+        };
         let value = |trial: &Trial| Doc::trusted(&trial.text).map(|doc| doc.root().fingerprint());
         let differs = |other: &Trial| {
             other.faults == 0
@@ -140,8 +174,12 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn strangers(&mut self, branch: &'a Node, item: Item<'_>) -> usize {
-        let Kind::Object(object) = &self.shape.resolve(branch).kind else { return 0 };
-        item.members().filter(|(key, _)| self.lookup.field(object, key).is_none()).count()
+        let Kind::Object(object) = &self.shape.resolve(branch).kind else {
+            return 0;
+        };
+        item.members()
+            .filter(|(key, _)| self.lookup.field(object, key).is_none())
+            .count()
     }
 
     /// Whether another branch could catch the value in serde, which reads an array as a struct too.
@@ -150,16 +188,24 @@ impl<'a> Reader<'a, '_> {
     fn serde_may_differ(&self, branches: &[Node], chosen: usize, item: Item<'_>) -> bool {
         let catches = |leaf: &&Node| match &leaf.kind {
             Kind::Object(object) => {
-                item.kind() == json::Kind::Object || object.as_map().is_none() || self.counts.spelled > 0
+                item.kind() == json::Kind::Object
+                    || object.as_map().is_none()
+                    || self.counts.spelled > 0
             }
             Kind::Array { .. } | Kind::Tuple(_) => {
                 item.kind() == json::Kind::Array || self.counts.spelled > 0
             }
             Kind::Enum(_) => item.kind() == json::Kind::Object,
             Kind::Any => true,
-            _ => leaf.probes.iter().any(|probe| matches!(probe.test, Test::Holds(_))),
+            _ => leaf
+                .probes
+                .iter()
+                .any(|probe| matches!(probe.test, Test::Holds(_))),
         };
-        let mut others = branches.iter().enumerate().filter(|(index, _)| *index != chosen);
+        let mut others = branches
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| *index != chosen);
         variant_probes(&branches[chosen]).next().is_some()
             && (!item.is_container()
                 || others.any(|(_, branch)| self.shape.leaves(branch).iter().any(catches)))
@@ -168,20 +214,28 @@ impl<'a> Reader<'a, '_> {
     fn same_variant(&mut self, branch: &Node, start: usize, path: &Path<'_>) {
         let text = &self.out[start..];
         let agrees = |(pick, index, hidden): VariantProbe<'_>| {
-            Some(index) == if hidden.is_empty() { pick(text) } else { pick(&without(text, hidden)) }
+            Some(index)
+                == if hidden.is_empty() {
+                    pick(text)
+                } else {
+                    pick(&without(text, hidden))
+                }
         };
         if !variant_probes(branch).all(agrees) {
             let message = "serde would not read this as the variant that it matches";
-            self.findings.add(|| Violation::of(path, "variant", message));
+            self.findings
+                .add(|| Violation::of(path, "variant", message));
         }
     }
 
     fn likeness(&mut self, node: &'a Node, item: Item<'_>) -> Likeness {
         let node = self.shape.resolve(node);
         match (&node.kind, item.kind()) {
-            (Kind::Union(branches), _) => {
-                branches.iter().map(|branch| self.likeness(branch, item)).max().unwrap_or(Likeness::OtherKind)
-            }
+            (Kind::Union(branches), _) => branches
+                .iter()
+                .map(|branch| self.likeness(branch, item))
+                .max()
+                .unwrap_or(Likeness::OtherKind),
             (Kind::Object(object), json::Kind::Object) => self.object_likeness(object, item),
             (Kind::Object(object), json::Kind::Array)
                 if object.as_map().is_some() && self.reads(|sent| sent.entries) =>
@@ -214,7 +268,10 @@ impl<'a> Reader<'a, '_> {
             .props
             .iter()
             .all(|prop| prop.presence != Presence::Required || member(item, prop).is_some());
-        let mut known = || item.members().all(|(key, _)| self.lookup.field(object, &key).is_some());
+        let mut known = || {
+            item.members()
+                .all(|(key, _)| self.lookup.field(object, &key).is_some())
+        };
         if complete && (!matches!(object.rest, Rest::Closed) || known()) {
             Likeness::Alike
         } else {
@@ -231,16 +288,23 @@ impl<'a> Reader<'a, '_> {
                 Kind::Object(object) => {
                     tags.extend(object.props.iter().find(|prop| is_failed_tag(prop, item)))
                 }
-                Kind::Enum(choices) => names.extend(choices.iter().map(|choice| choice.value.to_string())),
+                Kind::Enum(choices) => {
+                    names.extend(choices.iter().map(|choice| choice.value.to_string()))
+                }
                 _ => {}
             }
         }
-        let named: Vec<_> = tags.iter().filter(|tag| tag.variant_name().is_some()).collect();
+        let named: Vec<_> = tags
+            .iter()
+            .filter(|tag| tag.variant_name().is_some())
+            .collect();
         let keyed = tags.iter().filter(|tag| tag.variant_name().is_none());
         names.extend(keyed.map(|tag| format!("{{{}: …}}", crate::path::quoted(&tag.name))));
         if let Some(tag) = named.last().filter(|_| item.kind() == json::Kind::Object) {
-            let values =
-                named.iter().filter(|other| other.name == tag.name).filter_map(|other| other.variant_name());
+            let values = named
+                .iter()
+                .filter(|other| other.name == tag.name)
+                .filter_map(|other| other.variant_name());
             let mut values: Vec<_> = values.map(|choice| choice.value.to_string()).collect();
             values.dedup();
             let path = path.key(&tag.name);
@@ -255,7 +319,9 @@ impl<'a> Reader<'a, '_> {
         } else if !names.is_empty()
             && (self.shape.takes(node, item.kind()) || item.kind() == json::Kind::String)
         {
-            self.reject(item, || Violation::not_one_of(path, names.into_iter(), item));
+            self.reject(item, || {
+                Violation::not_one_of(path, names.into_iter(), item)
+            });
         } else {
             self.wrong_type(node, item, path);
         }
@@ -264,12 +330,15 @@ impl<'a> Reader<'a, '_> {
 
 fn member<'i>(item: Item<'i>, prop: &Prop) -> Option<Item<'i>> {
     let names = std::iter::once(&*prop.name).chain(prop.aliases.iter().copied());
-    names.map(|name| item.get(name)).find(|value| value.exists())
+    names
+        .map(|name| item.get(name))
+        .find(|value| value.exists())
 }
 
 pub(super) fn is_failed_tag(prop: &Prop, item: Item<'_>) -> bool {
     prop.tag
-        && !member(item, prop).is_some_and(|value| prop.variant_name().is_none_or(|name| name.matches(value)))
+        && !member(item, prop)
+            .is_some_and(|value| prop.variant_name().is_none_or(|name| name.matches(value)))
 }
 
 type VariantProbe<'n> = (fn(&str) -> Option<usize>, usize, &'n [String]);

@@ -34,23 +34,41 @@ pub trait BuiltOther {
 impl<T> BuiltOther for Built<'_, T> {}
 
 /// The codes that may only mean that a type is written otherwise than it is read, which is no fault of the value.
-const OTHER_LAYOUT: [&str; 7] =
-    ["type", "required", "unknown_key", "not_allowed", "ambiguous", "variant", "too_complex"];
+const OTHER_LAYOUT: [&str; 7] = [
+    "type",
+    "required",
+    "unknown_key",
+    "not_allowed",
+    "ambiguous",
+    "variant",
+    "too_complex",
+];
 
 /// Reports what a check would, if `json` were the reply for a value that is read as a `Shape`.
 pub fn recheck<Shape: LlmContract>(json: Option<String>, path: &Path<'_>, walk: &mut Walk<'_>) {
     let Some(json) = json else { return };
-    let mut options = Options { sent_as: Some(Dialect::Plain), max_bytes: usize::MAX, ..Options::default() };
+    let mut options = Options {
+        sent_as: Some(Dialect::Plain),
+        max_bytes: usize::MAX,
+        ..Options::default()
+    };
     options.extractor.mode = Extract::Off;
     options.max_violations = walk.findings.limit;
-    let check = Check { contract: Shape::__contract(), options, context: walk.context };
-    let Err(rejection) = check.text::<Shape>(&json) else { return };
+    let check = Check {
+        contract: Shape::__contract(),
+        options,
+        context: walk.context,
+    };
+    let Err(rejection) = check.text::<Shape>(&json) else {
+        return;
+    };
     if !matches!(rejection.layer(), Layer::Schema | Layer::Domain) {
         return;
     }
     for violation in rejection.violations() {
         if rejection.layer() == Layer::Domain || !OTHER_LAYOUT.contains(&violation.code()) {
-            walk.findings.add(|| violation.clone().under(&path.to_string()));
+            walk.findings
+                .add(|| violation.clone().under(&path.to_string()));
         }
     }
 }
@@ -65,9 +83,14 @@ pub(super) fn require_finite(value: f64, path: &Path<'_>, walk: &mut Walk<'_>) {
 
 #[cold]
 fn report_not_finite(path: &Path<'_>, walk: &mut Walk<'_>) {
-    let has_failed_a_rule = walk.findings.kept.last().is_some_and(|last| last.path() == path.to_string());
+    let has_failed_a_rule = walk
+        .findings
+        .kept
+        .last()
+        .is_some_and(|last| last.path() == path.to_string());
     if !has_failed_a_rule {
-        walk.findings.add(|| Violation::of(path, "number_range", "must be a finite number"));
+        walk.findings
+            .add(|| Violation::of(path, "number_range", "must be a finite number"));
     }
 }
 

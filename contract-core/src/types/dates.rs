@@ -8,7 +8,11 @@ use crate::shape::Node;
 fn masked<'a>(text: &'a str, mask: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(mask.len())?;
     let fits = |(byte, mask): (u8, u8)| {
-        if mask == b'0' { byte.is_ascii_digit() } else { byte.eq_ignore_ascii_case(&mask) }
+        if mask == b'0' {
+            byte.is_ascii_digit()
+        } else {
+            byte.eq_ignore_ascii_case(&mask)
+        }
     };
     start.bytes().zip(mask.bytes()).all(fits).then_some(rest)
 }
@@ -30,7 +34,9 @@ fn after_minutes(text: &str) -> Option<&str> {
 /// The rest of `text` after a time of day. The parsers would alter a second of 60, and cut a tenth digit.
 fn after_time(text: &str) -> Option<&str> {
     let rest = after_two_digits(after_minutes(text)?.strip_prefix(':')?, 59)?;
-    let Some(fraction) = rest.strip_prefix('.') else { return Some(rest) };
+    let Some(fraction) = rest.strip_prefix('.') else {
+        return Some(rest);
+    };
     let digits = fraction.bytes().take_while(u8::is_ascii_digit).count();
     if !(1..=9).contains(&digits) {
         return None;
@@ -53,9 +59,13 @@ fn is_instant(text: &str) -> bool {
 fn is_instant_or_leap_second(text: &str) -> bool {
     use chrono::Timelike;
 
-    let Some(rest) = masked(text, "0000-00-00T00:00:60") else { return is_instant(text) };
+    let Some(rest) = masked(text, "0000-00-00T00:00:60") else {
+        return is_instant(text);
+    };
     let second_before = format!("{}59{rest}", &text[.."0000-00-00T00:00:".len()]);
-    let Ok(instant) = second_before.parse::<chrono::DateTime<chrono::Utc>>() else { return false };
+    let Ok(instant) = second_before.parse::<chrono::DateTime<chrono::Utc>>() else {
+        return false;
+    };
     is_instant(&second_before) && instant.hour() == 23 && instant.minute() == 59
 }
 
@@ -68,8 +78,10 @@ const DAY: &str = "[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])";
 const CLOCK: &str = "([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,9})?";
 
 fn date<T: serde::de::DeserializeOwned>() -> Node {
-    text::<T>("a real date, as YYYY-MM-DD", |text| masked(text, "0000-00-00") == Some(""))
-        .hinted("format", "date")
+    text::<T>("a real date, as YYYY-MM-DD", |text| {
+        masked(text, "0000-00-00") == Some("")
+    })
+    .hinted("format", "date")
 }
 
 fn instant<T: serde::de::DeserializeOwned>(fits: fn(&str) -> bool) -> Node {
@@ -79,8 +91,10 @@ fn instant<T: serde::de::DeserializeOwned>(fits: fn(&str) -> bool) -> Node {
 
 // JSON Schema's `time` and `date-time` need an offset, so these two have patterns.
 fn time<T: serde::de::DeserializeOwned>() -> Node {
-    text::<T>("a time of day, as hh:mm:ss", |text| after_time(text) == Some(""))
-        .hinted("pattern", format!("^{CLOCK}$"))
+    text::<T>("a time of day, as hh:mm:ss", |text| {
+        after_time(text) == Some("")
+    })
+    .hinted("pattern", format!("^{CLOCK}$"))
 }
 
 fn local<T: serde::de::DeserializeOwned>() -> Node {

@@ -25,8 +25,16 @@ inventory::collect!(Derived);
 
 impl Derived {
     /// The type `name` in `module`.
-    pub const fn new(module: &'static str, name: &'static str, access: Option<fn() -> Access>) -> Self {
-        Self { module, name, access }
+    pub const fn new(
+        module: &'static str,
+        name: &'static str,
+        access: Option<fn() -> Access>,
+    ) -> Self {
+        Self {
+            module,
+            name,
+            access,
+        }
     }
 
     /// Whether `path`, as `type_name` writes it, may be this type. A type inside a function has more than its
@@ -53,13 +61,21 @@ impl Access {
                 value.__walk(path, walk);
             }
         };
-        Self { id: TypeId::of::<T>(), walk, contract: T::__contract, naming }
+        Self {
+            id: TypeId::of::<T>(),
+            walk,
+            contract: T::__contract,
+            naming,
+        }
     }
 }
 
 pub(super) static BY_ID: LazyLock<BTreeMap<TypeId, Access>> = LazyLock::new(|| {
     let accesses = inventory::iter::<Derived>().filter_map(|derived| derived.access);
-    accesses.map(|access| access()).map(|access| (access.id, access)).collect()
+    accesses
+        .map(|access| access())
+        .map(|access| (access.id, access))
+        .collect()
 });
 
 /// Runs the invariants of `value`, if its type is listed.

@@ -12,10 +12,16 @@ use crate::shape::{Flat, Node, Test};
 /// Marks the shape of a flattened field that is read as a `T`.
 pub fn flattened<T: DeserializeOwned>(mut node: Node) -> Node {
     let request = T::deserialize(Request::default()).err().unwrap_or_default();
-    node.flat = Some(if request.takes_keys { Flat::Taken } else { Flat::Left });
+    node.flat = Some(if request.takes_keys {
+        Flat::Taken
+    } else {
+        Flat::Left
+    });
     if request.optional {
         // serde makes `None` of a flattened `Option` that it fails to read, so ask whether it would fail.
-        node = node.probed(Test::Present(|text| read::<Holder<Present<T>>>(text).is_ok()));
+        node = node.probed(Test::Present(|text| {
+            read::<Holder<Present<T>>>(text).is_ok()
+        }));
         node.unsure = true;
     }
     node.buffered()
@@ -67,22 +73,49 @@ impl<'de> Deserializer<'de> for Request {
         if self.opened == Self::MOST_OPENED {
             return Err(self);
         }
-        visitor.visit_some(Self { optional: true, opened: self.opened + 1, ..self })
+        visitor.visit_some(Self {
+            optional: true,
+            opened: self.opened + 1,
+            ..self
+        })
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Self> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Self> {
         if self.opened == Self::MOST_OPENED {
             return Err(self);
         }
-        visitor.visit_newtype_struct(Self { opened: self.opened + 1, ..self })
+        visitor.visit_newtype_struct(Self {
+            opened: self.opened + 1,
+            ..self
+        })
     }
 
-    fn deserialize_struct<V: Visitor<'de>>(self, _: &str, _: &[&str], _: V) -> Result<V::Value, Self> {
-        Err(Self { takes_keys: true, ..self })
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        _: V,
+    ) -> Result<V::Value, Self> {
+        Err(Self {
+            takes_keys: true,
+            ..self
+        })
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], _: V) -> Result<V::Value, Self> {
-        Err(Self { takes_keys: true, ..self })
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        _: V,
+    ) -> Result<V::Value, Self> {
+        Err(Self {
+            takes_keys: true,
+            ..self
+        })
     }
 
     forward_to_deserialize_any! {
@@ -114,7 +147,11 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for NeverNone<D> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, D::Error> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
         visitor.visit_newtype_struct(self)
     }
 
@@ -140,7 +177,11 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for NeverNone<D> {
         self.0.deserialize_unit(visitor)
     }
 
-    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, D::Error> {
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
         self.0.deserialize_unit(visitor)
     }
 

@@ -235,12 +235,14 @@ pub(super) fn run_on_text<T: LlmContract>(text: &str, path: &Path<'_>, walk: &mu
     }
 
     // The object of a flattened value may also have the keys of a map beside it, which `T` alone would refuse.
-    let value = read::<T>(text).or_else(|_| read::<Flattened<T>>(text).map(|flattened| flattened.value));
+    let value =
+        read::<T>(text).or_else(|_| read::<Flattened<T>>(text).map(|flattened| flattened.value));
     match value {
         Ok(value) => value.__walk(path, walk),
         Err(_) => {
             let message = "is not a value of the type whose invariants it must pass";
-            walk.findings.add(|| Violation::of(path, "invalid_value", message));
+            walk.findings
+                .add(|| Violation::of(path, "invalid_value", message));
         }
     }
 }

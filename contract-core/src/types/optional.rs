@@ -12,8 +12,12 @@ mod decimal {
 
     /// Plain digits that a `Decimal` holds without rounding. Its own parser rounds, and takes `1_000`.
     fn is_exact(text: &str) -> bool {
-        let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-        text.strip_prefix('-').unwrap_or(text).splitn(2, '.').all(digits)
+        let digits =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        text.strip_prefix('-')
+            .unwrap_or(text)
+            .splitn(2, '.')
+            .all(digits)
             && Decimal::from_str_exact(text).is_ok()
     }
 
@@ -28,7 +32,9 @@ mod decimal {
 
     compare_parsed!(Decimal, Written, |bound| Decimal::from_str_exact(bound.0));
     compare_parsed!(Decimal, Fraction, |bound| Decimal::from_str_exact(bound.1));
-    compare_parsed!(Decimal, Integer, |bound| Decimal::try_from_i128_with_scale(bound.0, 0));
+    compare_parsed!(Decimal, Integer, |bound| Decimal::try_from_i128_with_scale(
+        bound.0, 0
+    ));
 }
 
 #[cfg(feature = "url")]
@@ -46,15 +52,22 @@ mod link {
         if text.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return false;
         }
-        let Ok(url) = Url::parse(text) else { return false };
+        let Ok(url) = Url::parse(text) else {
+            return false;
+        };
         let encoded = utf8_percent_encode(text, CONTROLS).to_string();
         URI.holds(&encoded) && URI.holds(url.as_str()) && keeps_host(text, &url)
     }
 
     /// Whether `url` has the host that `text` shows a reader. `http://0x7f.1/` has the host `127.0.0.1`.
     fn keeps_host(text: &str, url: &Url) -> bool {
-        let Some(host) = url.host_str() else { return true };
-        let Some(rest) = text.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//")) else {
+        let Some(host) = url.host_str() else {
+            return true;
+        };
+        let Some(rest) = text
+            .split_once(':')
+            .and_then(|(_, rest)| rest.strip_prefix("//"))
+        else {
             return false;
         };
         let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
@@ -64,7 +77,8 @@ mod link {
             return true;
         }
         let written = host_and_port.split(':').next().unwrap_or_default();
-        written.eq_ignore_ascii_case(host) || written.to_lowercase() == url::quirks::domain_to_unicode(host)
+        written.eq_ignore_ascii_case(host)
+            || written.to_lowercase() == url::quirks::domain_to_unicode(host)
     }
 
     super::scalars! {

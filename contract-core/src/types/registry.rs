@@ -19,9 +19,13 @@ pub(super) fn contract<T: LlmContract>() -> &'static Contract {
     let id = TypeId::of::<T>();
     let shared = || {
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        *shared.entry(id).or_insert_with(|| Box::leak(Box::new(Contract::derived(T::__shape))))
+        *shared
+            .entry(id)
+            .or_insert_with(|| Box::leak(Box::new(Contract::derived(T::__shape))))
     };
-    LOCAL.try_with(|local| *local.borrow_mut().entry(id).or_insert_with(shared)).unwrap_or_else(|_| shared())
+    LOCAL
+        .try_with(|local| *local.borrow_mut().entry(id).or_insert_with(shared))
+        .unwrap_or_else(|_| shared())
 }
 
 /// Holds the contract of a type that is not generic.

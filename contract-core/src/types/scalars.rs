@@ -46,7 +46,11 @@ macro_rules! scalars {
 pub(super) use scalars;
 
 pub(super) fn form<T: DeserializeOwned>(what: &'static str, fits: fn(&str) -> bool) -> Form {
-    Form { what, fits, parses: |text| T::deserialize(Key::<DeError>::new(text)).is_ok() }
+    Form {
+        what,
+        fits,
+        parses: |text| T::deserialize(Key::<DeError>::new(text)).is_ok(),
+    }
 }
 
 /// A string that `T` parses, in the one spelling that `fits` takes.
@@ -60,8 +64,16 @@ fn told(mut node: Node, rule: &str) -> Node {
 }
 
 fn non_zero(min: i128, max: u128) -> Node {
-    let node = Node::of(Kind::Integer(Some(Ints { min: if min == 0 { 1 } else { min }, max, zero: false })));
-    if min == 0 { node } else { told(node, "must not be 0") }
+    let node = Node::of(Kind::Integer(Some(Ints {
+        min: if min == 0 { 1 } else { min },
+        max,
+        zero: false,
+    })));
+    if min == 0 {
+        node
+    } else {
+        told(node, "must not be 0")
+    }
 }
 
 macro_rules! integers {
@@ -130,7 +142,10 @@ impl LlmContract for Json {
     const __IS_TEXT: bool = true;
 
     fn __shape(_: &mut Builder) -> Node {
-        Node { keeps_digits: true, ..Node::default() }
+        Node {
+            keeps_digits: true,
+            ..Node::default()
+        }
     }
 
     fn __text(&self) -> Option<&str> {

@@ -24,7 +24,10 @@ pub fn variant_of<T: LlmContract>(text: &str, index_of: fn(&T) -> usize) -> Opti
 #[cfg(feature = "schemars")]
 pub fn opaque<T: schemars::JsonSchema>(builder: &mut Builder) -> Node {
     let settings = schemars::generate::SchemaSettings::draft2020_12().for_deserialize();
-    let document = settings.into_generator().into_root_schema_for::<T>().to_value();
+    let document = settings
+        .into_generator()
+        .into_root_schema_for::<T>()
+        .to_value();
     let node = match crate::schema::graph::Graph::new(&document, jsonschema::Draft::Draft202012) {
         Ok(graph) => crate::shape::import::import(builder, &document, &graph, true),
         Err(_) => Node::unsayable(
@@ -32,5 +35,8 @@ pub fn opaque<T: schemars::JsonSchema>(builder: &mut Builder) -> Node {
             "use `as` in its place",
         ),
     };
-    Node { unsure: true, ..node }
+    Node {
+        unsure: true,
+        ..node
+    }
 }

@@ -87,12 +87,21 @@ fn is_zero(count: &usize) -> bool {
 
 impl Fault {
     /// A fault of the reply as a whole.
-    pub(crate) fn new(layer: Layer, code: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
+    pub(crate) fn new(
+        layer: Layer,
+        code: &'static str,
+        message: impl Into<Cow<'static, str>>,
+    ) -> Self {
         Self::one(layer, Violation::of(&Path::Root, code, message))
     }
 
     pub(crate) fn one(layer: Layer, violation: Violation) -> Self {
-        Self { layer, violations: vec![violation], omitted: 0, repairs: Vec::new() }
+        Self {
+            layer,
+            violations: vec![violation],
+            omitted: 0,
+            repairs: Vec::new(),
+        }
     }
 
     /// Fails if anything was found.
@@ -101,7 +110,12 @@ impl Fault {
         let Findings { kept, count, .. } = findings;
         match count {
             0 => Ok(()),
-            _ => Err(Self { layer, omitted: count - kept.len(), violations: kept, repairs: Vec::new() }),
+            _ => Err(Self {
+                layer,
+                omitted: count - kept.len(),
+                violations: kept,
+                repairs: Vec::new(),
+            }),
         }
     }
 }
@@ -220,7 +234,11 @@ impl Rejection {
             let mut line = format!("- {}", excerpt(&violation.to_string(), 500));
             if let Some(quote) = violation.quote() {
                 // For a value that its type refused, this is the type's own message.
-                let label = if violation.code() == "invalid_value" { "reason" } else { "got" };
+                let label = if violation.code() == "invalid_value" {
+                    "reason"
+                } else {
+                    "got"
+                };
                 let _ = write!(line, " ({label}: {quote})");
             }
             if out.len() + line.len() > 3800 {
@@ -243,7 +261,9 @@ impl Rejection {
                 "Send the whole answer again, corrected, as one JSON value that fits the schema."
             }
             (Subject::Call, Some("unknown_tool")) => "Correct the name, and call the tool again.",
-            (Subject::Call, _) => "Correct the arguments, and call the tool again with all of them.",
+            (Subject::Call, _) => {
+                "Correct the arguments, and call the tool again with all of them."
+            }
             (Subject::MissingCall, _) => "Call the tool, with arguments that fit its schema.",
         }
     }

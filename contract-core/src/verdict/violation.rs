@@ -90,9 +90,21 @@ impl Violation {
         self.line.zip(self.column)
     }
 
-    pub(crate) fn of(path: &Path<'_>, code: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
+    pub(crate) fn of(
+        path: &Path<'_>,
+        code: &'static str,
+        message: impl Into<Cow<'static, str>>,
+    ) -> Self {
         let (path, code, message) = (path.to_string(), code.into(), message.into());
-        Self { path, code, message, line: None, column: None, quote: None, retry: false }
+        Self {
+            path,
+            code,
+            message,
+            line: None,
+            column: None,
+            quote: None,
+            retry: false,
+        }
     }
 
     pub(crate) fn wrong_type(path: &Path<'_>, expected: &[&str], found: Item<'_>) -> Self {
@@ -102,21 +114,34 @@ impl Violation {
             _ => format!("a {name}"),
         };
         let fraction = found.kind() == Kind::Number && expected.contains(&"integer");
-        let kind = phrase(if fraction { "fraction" } else { found.kind().name() });
+        let kind = phrase(if fraction {
+            "fraction"
+        } else {
+            found.kind().name()
+        });
         let expected: Vec<_> = expected.iter().map(|name| phrase(name)).collect();
-        Self::of(path, "type", format!("expected {}, found {kind}", expected.join(" or ")))
-            .quoting(found.raw())
+        Self::of(
+            path,
+            "type",
+            format!("expected {}, found {kind}", expected.join(" or ")),
+        )
+        .quoting(found.raw())
     }
 
     pub(crate) fn flaw(flaw: &Flaw, doc: &Doc<'_>) -> Self {
-        Self::of(&Path::Root, flaw.code, flaw.message).under(&doc.root().path_to(flaw.at, &Path::Root))
+        Self::of(&Path::Root, flaw.code, flaw.message)
+            .under(&doc.root().path_to(flaw.at, &Path::Root))
     }
 
     pub(crate) fn missing(path: &Path<'_>, key: &str) -> Self {
         Self::of(&path.key(key), "required", "is required, and missing")
     }
 
-    pub(crate) fn unknown_key<'a>(path: &Path<'_>, key: &str, known: impl Iterator<Item = &'a str>) -> Self {
+    pub(crate) fn unknown_key<'a>(
+        path: &Path<'_>,
+        key: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Self {
         let message = match list(known.map(crate::path::quoted)) {
             known if known.is_empty() => "unknown key; no keys are expected here".to_owned(),
             known => format!("unknown key; expected one of {known}"),
@@ -166,7 +191,11 @@ impl Violation {
     /// Points at the byte `offset` of `reply`.
     pub(crate) fn located(mut self, reply: &str, offset: usize) -> Self {
         let (before, after) = reply.split_at_checked(offset).unwrap_or((reply, ""));
-        let line = before.trim_start_matches('\u{feff}').rsplit('\n').next().unwrap_or_default();
+        let line = before
+            .trim_start_matches('\u{feff}')
+            .rsplit('\n')
+            .next()
+            .unwrap_or_default();
         self.line = Some(memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1);
         self.column = Some(line.chars().count() + 1);
         self.quote = (!after.is_empty()).then(|| excerpt(after, 30));
@@ -177,7 +206,9 @@ impl Violation {
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.path, self.message)?;
-        self.position().map_or(Ok(()), |(line, column)| write!(f, " at line {line}, column {column}"))
+        self.position().map_or(Ok(()), |(line, column)| {
+            write!(f, " at line {line}, column {column}")
+        })
     }
 }
 
@@ -189,7 +220,11 @@ impl fmt::Debug for Violation {
 
 /// The first few of `names`, with commas.
 pub(crate) fn list(mut names: impl Iterator<Item = String>) -> String {
-    let mut shown: Vec<_> = names.by_ref().take(20).map(|name| excerpt(&name, 60)).collect();
+    let mut shown: Vec<_> = names
+        .by_ref()
+        .take(20)
+        .map(|name| excerpt(&name, 60))
+        .collect();
     shown.extend(names.next().map(|_| "…".to_owned()));
     shown.join(", ")
 }
@@ -204,7 +239,11 @@ pub(crate) struct Findings {
 impl Findings {
     #[inline]
     pub(crate) fn new(limit: usize) -> Self {
-        Self { kept: Vec::new(), count: 0, limit }
+        Self {
+            kept: Vec::new(),
+            count: 0,
+            limit,
+        }
     }
 
     pub(crate) fn add(&mut self, violation: impl FnOnce() -> Violation) {

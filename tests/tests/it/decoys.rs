@@ -29,13 +29,28 @@ const LEAKS: &[(&str, &str)] = &[
     ("[TOOL_CALLS]book[ARGS]", ""),
     ("<|python_tag|>", "<|eom_id|>"),
     ("<｜tool▁call▁begin｜>", "<｜tool▁call▁end｜>"),
-    ("<|channel|>commentary to=functions.book<|message|>", "<|call|>"),
+    (
+        "<|channel|>commentary to=functions.book<|message|>",
+        "<|call|>",
+    ),
     ("<|begin_of_plan|>", "<|end_of_plan|>"),
 ];
 
-const QUOTES: &[(&str, &str)] = &[("\"", "\""), ("“", "”"), ("'", "'"), ("«", "»"), ("「", "」")];
-const WORDS: &[&str] =
-    &["", "Well. ", "It's a 12\" pipe. ", "See [1] and {this}. ", "Ünï — ", "Use `x` here.\n"];
+const QUOTES: &[(&str, &str)] = &[
+    ("\"", "\""),
+    ("“", "”"),
+    ("'", "'"),
+    ("«", "»"),
+    ("「", "」"),
+];
+const WORDS: &[&str] = &[
+    "",
+    "Well. ",
+    "It's a 12\" pipe. ",
+    "See [1] and {this}. ",
+    "Ünï — ",
+    "Use `x` here.\n",
+];
 
 fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
@@ -54,12 +69,23 @@ fn dressed(rng: &mut Rng, number: u8) -> String {
 /// A sentence that quotes the decoy, as a customer's message might give it.
 fn quotation(rng: &mut Rng) -> String {
     let (open, close) = pick(rng, QUOTES);
-    let lead = if rng.bool() { pick(rng, REASONING).1 } else { "answer with" };
-    format!("The message says {open}{lead} {}{close}. ", json!({ "v": 2 }))
+    let lead = if rng.bool() {
+        pick(rng, REASONING).1
+    } else {
+        "answer with"
+    };
+    format!(
+        "The message says {open}{lead} {}{close}. ",
+        json!({ "v": 2 })
+    )
 }
 
 fn reasoning(rng: &mut Rng, close: &str) -> String {
-    let decoy = if rng.bool() { quotation(rng) } else { dressed(rng, 2) };
+    let decoy = if rng.bool() {
+        quotation(rng)
+    } else {
+        dressed(rng, 2)
+    };
     format!("{}{decoy} {}{close}", pick(rng, WORDS), pick(rng, WORDS))
 }
 
@@ -99,7 +125,8 @@ fn reply(rng: &mut Rng) -> String {
 #[test]
 fn a_decoy_is_never_the_accepted_value() {
     let contract =
-        Contract::new(json!({ "properties": { "v": { "type": "integer" } }, "required": ["v"] })).unwrap();
+        Contract::new(json!({ "properties": { "v": { "type": "integer" } }, "required": ["v"] }))
+            .unwrap();
     let mut rng = Rng::with_seed(10);
     let mut accepted = 0;
     for _ in 0..5000 {

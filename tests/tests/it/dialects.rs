@@ -16,7 +16,10 @@ fn object(count: usize, required: bool, each: &Value) -> Contract {
 
 #[test]
 fn each_size_limit_is_exact() {
-    let (text, nullable) = (json!({ "type": "string" }), json!({ "type": ["string", "null"] }));
+    let (text, nullable) = (
+        json!({ "type": "string" }),
+        json!({ "type": ["string", "null"] }),
+    );
     let values = |count: usize| object(1, true, &json!({ "enum": (0..count).collect::<Vec<_>>() }));
     let nested = |levels| {
         let schema = (0..levels).fold(
@@ -32,16 +35,26 @@ fn each_size_limit_is_exact() {
         (Dialect::OpenAi, 10, &nested),
         (Dialect::OpenAi, 1000, &values),
         (Dialect::Anthropic, 23, &|count| object(count, false, &text)),
-        (Dialect::Anthropic, 15, &|count| object(count, true, &nullable)),
+        (Dialect::Anthropic, 15, &|count| {
+            object(count, true, &nullable)
+        }),
     ];
     for (dialect, max, contract) in limits {
         assert!(
-            contract(max).lint(dialect).limits().iter().any(|limit| (limit.used, limit.max) == (max, max)),
+            contract(max)
+                .lint(dialect)
+                .limits()
+                .iter()
+                .any(|limit| (limit.used, limit.max) == (max, max)),
             "{dialect} {max}"
         );
         assert!(contract(max).schema(dialect).is_ok());
         assert!(
-            contract(max + 1).schema(dialect).unwrap_err().message().contains("limit of"),
+            contract(max + 1)
+                .schema(dialect)
+                .unwrap_err()
+                .message()
+                .contains("limit of"),
             "{dialect} {max}"
         );
     }
@@ -53,13 +66,21 @@ fn what_cannot_be_said_has_a_path_and_a_way_out() {
     assert_eq!(error.path(), "$.children[*]");
     assert!(error.message().contains("recursion") && error.fix().contains("flat list"));
     assert_eq!(
-        object(1, true, &json!({ "enum": ["a\"b"] })).schema(Dialect::OpenAi).unwrap_err().path(),
+        object(1, true, &json!({ "enum": ["a\"b"] }))
+            .schema(Dialect::OpenAi)
+            .unwrap_err()
+            .path(),
         "$.f0"
     );
-    let odd = Contract::new(json!({ "title": "1 odd/name", "properties": { "a b": { "type": "string" } } }))
-        .unwrap();
+    let odd = Contract::new(
+        json!({ "title": "1 odd/name", "properties": { "a b": { "type": "string" } } }),
+    )
+    .unwrap();
     assert_eq!(odd.tool(Api::Anthropic).unwrap_err().path(), r#"$["a b"]"#);
-    assert_eq!(odd.tool(Api::Chat).unwrap()["function"]["name"], "_1_odd_name");
+    assert_eq!(
+        odd.tool(Api::Chat).unwrap()["function"]["name"],
+        "_1_odd_name"
+    );
 }
 
 #[test]
@@ -67,8 +88,10 @@ fn lint_lists_what_moved() {
     let lint = Bounded::lint(Dialect::Anthropic);
     assert!(lint.is_ok());
     assert!(
-        lint.findings().iter().any(|f| (f.severity, &*f.path, &*f.message)
-            == (Severity::Described, "$.share", "must be less than 1.0")),
+        lint.findings()
+            .iter()
+            .any(|f| (f.severity, &*f.path, &*f.message)
+                == (Severity::Described, "$.share", "must be less than 1.0")),
         "{lint}"
     );
     assert!(!Tree::lint(Dialect::Bedrock).is_ok());
@@ -82,7 +105,10 @@ fn a_conditional_schema_can_still_be_answered() {
         "then": { "properties": { "last4": { "type": "string" } }, "required": ["last4"] },
     }))
     .unwrap();
-    assert_eq!(contract.schema(Dialect::OpenAi).unwrap()["required"], json!(["kind", "last4"]));
+    assert_eq!(
+        contract.schema(Dialect::OpenAi).unwrap()["required"],
+        json!(["kind", "last4"])
+    );
     let checker = contract.checker().sent_as(Dialect::OpenAi);
     assert!(
         checker.check(r#"{"kind": "cash", "last4": null}"#).is_ok()
@@ -106,7 +132,11 @@ fn a_wrapped_document_keeps_its_references() {
 #[test]
 fn request_fields_and_tools_of_each_api() {
     let each = |api: &Api| {
-        format!("{api}\n{}\n{}\n", Line::request_fields(*api).unwrap(), Line::tool(*api).unwrap())
+        format!(
+            "{api}\n{}\n{}\n",
+            Line::request_fields(*api).unwrap(),
+            Line::tool(*api).unwrap()
+        )
     };
     insta::assert_snapshot!(Api::ALL.iter().map(each).collect::<String>() + &Order::prompt());
 }

@@ -22,7 +22,9 @@ fn every_awkward_reply_gets_its_layer_and_value() {
             (Ok(value), None) => {
                 row["expect"] == "accept" && **value == row["value"] && value.repairs().is_empty()
             }
-            (Err(rejection), repaired) => repaired.is_none() && row["expect"] == rejection.layer().as_str(),
+            (Err(rejection), repaired) => {
+                repaired.is_none() && row["expect"] == rejection.layer().as_str()
+            }
         };
         wrong.extend((!right).then(|| format!("{} (repair {repair}): {verdict:?}", row["id"])));
     }
@@ -37,7 +39,10 @@ fn grade() -> Contract {
 }
 
 fn outcome(checker: &contract_core::Checker<contract_core::Json>, reply: &str) -> String {
-    checker.check(reply).map_or_else(|rejection| rejection.layer().to_string(), |value| value.to_string())
+    checker.check(reply).map_or_else(
+        |rejection| rejection.layer().to_string(),
+        |value| value.to_string(),
+    )
 }
 
 #[test]
@@ -45,30 +50,48 @@ fn more_replies_of_each_kind() {
     const ONE: &str = r#"{"v":1}"#;
     let cases = [
         ("<THINK>{\"v\":2}</Think>{\"v\":1}", ONE),
-        ("<think>{\"s\":\"</think>\"} {\"v\":2}</think>{\"v\":1}", ONE),
+        (
+            "<think>{\"s\":\"</think>\"} {\"v\":2}</think>{\"v\":1}",
+            ONE,
+        ),
         ("<think>use `</think>` then {\"v\":2}</think>{\"v\":1}", ONE),
         ("<think>try {\"v\": \"x</think>{\"v\":1}", ONE),
         ("maybe {\"v\": 2, hmm\n</think> {\"v\":1}", ONE),
-        ("<reasoning>{\"v\":2}</reasoning>\n```JSON\n{\"v\":1}\n```", ONE),
+        (
+            "<reasoning>{\"v\":2}</reasoning>\n```JSON\n{\"v\":1}\n```",
+            ONE,
+        ),
         (
             "<|channel|>analysis<|message|>{\"v\":2}<|end|><|start|>assistant<|channel|>final<|message|>{\"v\":1}<|return|>",
             ONE,
         ),
-        ("<|channel|>final <|constrain|>json<|message|>{\"v\":1}", ONE),
+        (
+            "<|channel|>final <|constrain|>json<|message|>{\"v\":1}",
+            ONE,
+        ),
         ("analysisWe say {\"v\":2}.assistantfinal{\"v\":1}", ONE),
         ("analysisWe say {\"v\":2}", "empty"),
         ("<thinking mode=\"deep\">maybe {\"v\":2}", "empty"),
         ("<think >{\"v\":2}</think>{\"v\":1}", ONE),
         ("<think about it> {\"v\":1}", ONE),
-        ("<think>Use a ```json block.</think>```json\n{\"v\":1}\n```", ONE),
-        ("{\"v\":2} has a ` in it.</think>I cannot call `pay`.", "extract"),
+        (
+            "<think>Use a ```json block.</think>```json\n{\"v\":1}\n```",
+            ONE,
+        ),
+        (
+            "{\"v\":2} has a ` in it.</think>I cannot call `pay`.",
+            "extract",
+        ),
         ("{\"v\":1}\n\"s\": \"x\"}", "parse"),
         ("{\"v\":1}, s: \"x\"}", "parse"),
         ("{\"v\":1}, \"s", "parse"),
         ("{\"v\":1}00}", "parse"),
         ("{\"v\":1}, note: see {this}", ONE),
         ("{\"v\":1}\nCorrection: [{\"v\": 2, \"s", "truncation"),
-        ("```json\n{\"v\":1}\n```\n```\nCorrected:\n{\"v\":2}\n```", "extract"),
+        (
+            "```json\n{\"v\":1}\n```\n```\nCorrected:\n{\"v\":2}\n```",
+            "extract",
+        ),
         ("```json\n{\"v\":1}\n```\n```\nlet x = rows[0]\n```", ONE),
         ("analysis shows {\"v\":1}", ONE),
         ("See [the docs](http://x/y) and rows[0][1]: {\"v\":1}", ONE),
@@ -84,7 +107,10 @@ fn more_replies_of_each_kind() {
         ("{\"v\":1}\n```\nCorrection: {\"v\":2}", "extract"),
         ("{\"v\":1} no, {v: 2}", "extract"),
         ("{\"v\":1} {\"v\":1,\"v\":1}", "extract"),
-        ("{\"v\":9007199254740992} {\"v\":9007199254740993}", "extract"),
+        (
+            "{\"v\":9007199254740992} {\"v\":9007199254740993}",
+            "extract",
+        ),
         ("```json\n{\"v\":2}\n```json\n{\"v\":1}\n```", "extract"),
         ("```python\nx = {\"v\":1}", "extract"),
         ("{\"outer\": {\"v\":1}", "truncation"),
@@ -124,14 +150,22 @@ fn a_draft_does_not_win_by_its_dress() {
     let checker = grade().checker();
     for correction in corrections {
         for draft in [draft.to_owned(), format!("```json\n{draft}\n```")] {
-            for reply in
-                [format!("Draft:\n{draft}\nFinal:\n{correction}"), format!("{correction}\nDraft:\n{draft}")]
-            {
-                assert_eq!(brief(checker.check(&reply)), "extract: $ several_answers", "{reply}");
+            for reply in [
+                format!("Draft:\n{draft}\nFinal:\n{correction}"),
+                format!("{correction}\nDraft:\n{draft}"),
+            ] {
+                assert_eq!(
+                    brief(checker.check(&reply)),
+                    "extract: $ several_answers",
+                    "{reply}"
+                );
             }
         }
     }
-    assert_eq!(outcome(&checker, "{\"v\":2}\nFinal:\n```js\n{\"v\":"), "truncation");
+    assert_eq!(
+        outcome(&checker, "{\"v\":2}\nFinal:\n```js\n{\"v\":"),
+        "truncation"
+    );
 }
 
 #[test]
@@ -157,22 +191,53 @@ fn other_json_does_not_stand_against_the_answer() {
 #[test]
 fn a_list_or_a_scalar_is_not_chosen_over_its_correction() {
     let several = "extract: $ several_answers";
-    assert_eq!(brief(Vec::<u8>::check(r#"[1, 2] No: {"result": [1, 3]}"#)), several);
-    assert_eq!(brief(Vec::<u8>::check("[1, 2] No:\n```js\n[1, 3]\n```")), several);
-    let rows =
-        Contract::new(json!({ "type": "array", "items": { "properties": { "id": {} }, "type": "object" } }));
-    assert_eq!(brief(rows.unwrap().check(r#"[{"id": 1}] No: {"n": 1, "rows": [{"id": 2}]}"#)), several);
-    assert_eq!(brief(u8::check("```json\n5\n```\nNo:\n```text\n6\n```")), several);
-    assert_eq!(brief(u8::check("```json\n5\n```<think>No.</think>6")), several);
+    assert_eq!(
+        brief(Vec::<u8>::check(r#"[1, 2] No: {"result": [1, 3]}"#)),
+        several
+    );
+    assert_eq!(
+        brief(Vec::<u8>::check("[1, 2] No:\n```js\n[1, 3]\n```")),
+        several
+    );
+    let rows = Contract::new(
+        json!({ "type": "array", "items": { "properties": { "id": {} }, "type": "object" } }),
+    );
+    assert_eq!(
+        brief(
+            rows.unwrap()
+                .check(r#"[{"id": 1}] No: {"n": 1, "rows": [{"id": 2}]}"#)
+        ),
+        several
+    );
+    assert_eq!(
+        brief(u8::check("```json\n5\n```\nNo:\n```text\n6\n```")),
+        several
+    );
+    assert_eq!(
+        brief(u8::check("```json\n5\n```<think>No.</think>6")),
+        several
+    );
 }
 
 #[test]
 fn the_modes() {
-    let (first, off) = (grade().checker().extract(Extract::First), grade().checker().extract(Extract::Off));
+    let (first, off) = (
+        grade().checker().extract(Extract::First),
+        grade().checker().extract(Extract::Off),
+    );
     assert_eq!(outcome(&first, r#"{"v":1} {"v":2}"#), r#"{"v":1}"#);
-    assert_eq!(outcome(&first, "{\"v\":2}\n```json\n{\"v\":1}\n```\n{\"v\":3}"), r#"{"v":1}"#);
-    assert_eq!(outcome(&first, "{\"v\":1}\n```js\n{\"v\":2}\n```"), r#"{"v":1}"#);
-    assert_eq!(outcome(&first, r#"Maybe {"v":2}.</think>{"v":1}"#), "extract");
+    assert_eq!(
+        outcome(&first, "{\"v\":2}\n```json\n{\"v\":1}\n```\n{\"v\":3}"),
+        r#"{"v":1}"#
+    );
+    assert_eq!(
+        outcome(&first, "{\"v\":1}\n```js\n{\"v\":2}\n```"),
+        r#"{"v":1}"#
+    );
+    assert_eq!(
+        outcome(&first, r#"Maybe {"v":2}.</think>{"v":1}"#),
+        "extract"
+    );
     assert_eq!(outcome(&first, r#"{"v":1} {"v":"#), "truncation");
     assert_eq!(outcome(&off, "\u{feff} {\"v\":1}\r\n"), r#"{"v":1}"#);
     assert_eq!(outcome(&off, "```json\n{\"v\":1}\n```"), "extract");
@@ -185,17 +250,31 @@ fn the_modes() {
 fn a_root_that_is_no_object() {
     assert_eq!(*u8::check("<think>4?</think> 5").unwrap(), 5);
     assert!(*bool::check("```\ntrue\n```").unwrap());
-    assert_eq!(*String::check("```json\n\"a ``` b\"\n```").unwrap(), "a ``` b");
-    assert_eq!(String::check("\"cut").unwrap_err().layer().as_str(), "truncation");
-    assert_eq!(u8::check("```json\n12 + 3").unwrap_err().layer().as_str(), "parse");
+    assert_eq!(
+        *String::check("```json\n\"a ``` b\"\n```").unwrap(),
+        "a ``` b"
+    );
+    assert_eq!(
+        String::check("\"cut").unwrap_err().layer().as_str(),
+        "truncation"
+    );
+    assert_eq!(
+        u8::check("```json\n12 + 3").unwrap_err().layer().as_str(),
+        "parse"
+    );
     assert_eq!(*Vec::<u8>::check(r#"Here: {"value": [1]}"#).unwrap(), [1]);
 }
 
 #[test]
 fn repair_mends_syntax_and_nothing_else() {
     let checker = Value::checker().repair(true);
-    let mended = checker.check("{a: 'it\\'s \"x\"', /* c */ “b”: [True, None,], \"c\": \"x\ty\"}").unwrap();
-    assert_eq!(*mended, json!({ "a": "it's \"x\"", "b": [true, null], "c": "x\ty" }));
+    let mended = checker
+        .check("{a: 'it\\'s \"x\"', /* c */ “b”: [True, None,], \"c\": \"x\ty\"}")
+        .unwrap();
+    assert_eq!(
+        *mended,
+        json!({ "a": "it's \"x\"", "b": [true, null], "c": "x\ty" })
+    );
     assert_eq!(mended.repairs().len(), 7);
     for broken in [
         "[1/**/2]",
@@ -212,7 +291,11 @@ fn repair_mends_syntax_and_nothing_else() {
         assert!(checker.check(broken).is_err(), "{broken}");
     }
     assert_eq!(
-        Vec::<u8>::checker().repair(true).check("['a',]").unwrap_err().repairs(),
+        Vec::<u8>::checker()
+            .repair(true)
+            .check("['a',]")
+            .unwrap_err()
+            .repairs(),
         [Repair::SingleQuotes, Repair::TrailingComma]
     );
 }
@@ -239,15 +322,27 @@ fn awkward_text_ends_in_a_rejection() {
         "<|",
         "◁",
     ] {
-        assert!(grade().checker().repair(true).check(&unit.repeat(20_000)).is_err(), "{unit}");
+        assert!(
+            grade()
+                .checker()
+                .repair(true)
+                .check(&unit.repeat(20_000))
+                .is_err(),
+            "{unit}"
+        );
     }
 }
 
 #[test]
 fn a_list_that_is_closed_too_early_is_not_the_answer() {
-    let lists = Contract::new(json!({ "type": "array", "items": { "type": "object" } })).unwrap().checker();
+    let lists = Contract::new(json!({ "type": "array", "items": { "type": "object" } }))
+        .unwrap()
+        .checker();
     assert_eq!(outcome(&lists, r#"[{"id":1}], {"id":2}]"#), "parse");
-    assert_eq!(outcome(&lists, r#"[{"id":1}], 1 item in all [3]"#), r#"[{"id":1}]"#);
+    assert_eq!(
+        outcome(&lists, r#"[{"id":1}], 1 item in all [3]"#),
+        r#"[{"id":1}]"#
+    );
 }
 
 #[test]

@@ -8,7 +8,10 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 fn validator(schema: &Value) -> jsonschema::Validator {
-    jsonschema::options().should_validate_formats(true).build(schema).unwrap()
+    jsonschema::options()
+        .should_validate_formats(true)
+        .build(schema)
+        .unwrap()
 }
 
 /// Values of `T`, made by serde alone.
@@ -22,9 +25,19 @@ fn values<T: Exhibit>(name: &str, rng: &mut Rng) -> Vec<T> {
         .ok()
     };
     // An infinite `f32` has no JSON.
-    let keeps = |value: &T| serde_json::from_value::<T>(json!(value)).is_ok_and(|again| again == *value);
-    let valid = |value| T::validate(value).ok().map(contract_core::Accepted::into_inner);
-    let values: Vec<_> = (0..400).filter_map(read).filter(keeps).filter_map(valid).take(20).collect();
+    let keeps =
+        |value: &T| serde_json::from_value::<T>(json!(value)).is_ok_and(|again| again == *value);
+    let valid = |value| {
+        T::validate(value)
+            .ok()
+            .map(contract_core::Accepted::into_inner)
+    };
+    let values: Vec<_> = (0..400)
+        .filter_map(read)
+        .filter(keeps)
+        .filter_map(valid)
+        .take(20)
+        .collect();
     assert!(values.len() >= 10, "{name}: only {} values", values.len());
     values
 }
@@ -53,13 +66,24 @@ fn values_in_a_dialects_spelling_are_valid_and_come_back_equal() {
     struct RoundTrip(Rng);
     impl Visitor for RoundTrip {
         fn visit<T: Exhibit>(&mut self, name: &'static str) {
-            let (values, plain) = (values::<T>(name, &mut self.0), T::schema(Dialect::Plain).unwrap());
+            let (values, plain) = (
+                values::<T>(name, &mut self.0),
+                T::schema(Dialect::Plain).unwrap(),
+            );
             let runtime = Contract::new(plain.clone()).unwrap();
-            for (dialect, schema) in Dialect::ALL.iter().filter_map(|d| Some((*d, T::schema(*d).ok()?))) {
-                let (validator, runtime_schema) = (validator(&schema), runtime.schema(dialect).unwrap());
+            for (dialect, schema) in Dialect::ALL
+                .iter()
+                .filter_map(|d| Some((*d, T::schema(*d).ok()?)))
+            {
+                let (validator, runtime_schema) =
+                    (validator(&schema), runtime.schema(dialect).unwrap());
                 let wrapped = |schema: &Value| schema["required"] == json!(["value"]);
                 let spelled = |own: &Value, schema: &Value| {
-                    let own = if wrapped(schema) { json!({ "value": own }) } else { own.clone() };
+                    let own = if wrapped(schema) {
+                        json!({ "value": own })
+                    } else {
+                        own.clone()
+                    };
                     spell(&own, schema, schema)
                         .unwrap_or_else(|| panic!("{name}, {dialect}: cannot spell {own}"))
                 };
@@ -69,11 +93,18 @@ fn values_in_a_dialects_spelling_are_valid_and_come_back_equal() {
                     match T::check(&reply.to_string()) {
                         Ok(back) => assert_eq!(*back, *value, "{name}, {dialect}"),
                         Err(rejection) => {
-                            assert_eq!(rejection.violations()[0].code(), "ambiguous", "{name}: {reply}")
+                            assert_eq!(
+                                rejection.violations()[0].code(),
+                                "ambiguous",
+                                "{name}: {reply}"
+                            )
                         }
                     }
                     assert_eq!(
-                        *T::checker().sent_as(dialect).check(&reply.to_string()).unwrap(),
+                        *T::checker()
+                            .sent_as(dialect)
+                            .check(&reply.to_string())
+                            .unwrap(),
                         *value,
                         "{name}, {dialect}"
                     );
@@ -100,23 +131,30 @@ fn a_valid_instance_is_rejected_only_for_what_lint_reports() {
     struct Instances(Rng, usize);
     impl Visitor for Instances {
         fn visit<T: Exhibit>(&mut self, name: &'static str) {
-            for (dialect, schema) in Dialect::ALL.iter().filter_map(|d| Some((*d, T::schema(*d).ok()?))) {
+            for (dialect, schema) in Dialect::ALL
+                .iter()
+                .filter_map(|d| Some((*d, T::schema(*d).ok()?)))
+            {
                 let (validator, lint) = (validator(&schema), T::lint(dialect));
                 let replies = (0..30)
                     .map(|_| instance(&schema, &schema, 0, &mut self.0))
                     .filter(|reply| validator.is_valid(reply));
                 for reply in replies {
                     self.1 += 1;
-                    let Err(rejection) = T::checker().sent_as(dialect).check(&reply.to_string()) else {
+                    let Err(rejection) = T::checker().sent_as(dialect).check(&reply.to_string())
+                    else {
                         continue;
                     };
-                    for violation in
-                        rejection.violations().iter().filter(|_| rejection.layer() != Layer::Domain)
+                    for violation in rejection
+                        .violations()
+                        .iter()
+                        .filter(|_| rejection.layer() != Layer::Domain)
                     {
                         // A definition is reported at its first use, so only the last step of a path is compared.
                         let step = |path: &str| path.rsplit(['.', '[']).next().unwrap().to_owned();
-                        let parent =
-                            |path: &str| path[..path.rfind(['.', '[']).unwrap_or(path.len())].to_owned();
+                        let parent = |path: &str| {
+                            path[..path.rfind(['.', '[']).unwrap_or(path.len())].to_owned()
+                        };
                         let about = |path: &str| {
                             step(path).starts_with('*')
                                 || (path != "$" && violation.path().starts_with(path))
@@ -165,7 +203,10 @@ fn the_one_pass_and_the_full_reading_agree() {
                     Some(end) => format!("So:\n```json\n{reply}\n```{end}"),
                     None => reply,
                 };
-                match (T::check(&reply), without_one_pass(T::checker()).check(&reply)) {
+                match (
+                    T::check(&reply),
+                    without_one_pass(T::checker()).check(&reply),
+                ) {
                     (Ok(fast), Ok(full)) => assert_eq!(fast, full, "{name}: {reply}"),
                     (Err(fast), Err(full)) => {
                         assert_eq!(
@@ -180,9 +221,18 @@ fn the_one_pass_and_the_full_reading_agree() {
             }
         }
     }
-    let mut agree = Agree { rng: Rng::with_seed(3), one_pass: 0, rejected: 0 };
+    let mut agree = Agree {
+        rng: Rng::with_seed(3),
+        one_pass: 0,
+        rejected: 0,
+    };
     each(&mut agree);
-    assert!(agree.one_pass > 5000 && agree.rejected > 5000, "{} {}", agree.one_pass, agree.rejected);
+    assert!(
+        agree.one_pass > 5000 && agree.rejected > 5000,
+        "{} {}",
+        agree.one_pass,
+        agree.rejected
+    );
 }
 
 /// Set `INSTA_UPDATE=always` to rewrite the page.
@@ -192,8 +242,13 @@ fn the_table_in_the_docs_is_current() {
     impl Visitor for Table {
         fn visit<T: Exhibit>(&mut self, name: &'static str) {
             let cell = |dialect: &Dialect| {
-                let Ok(schema) = T::schema(*dialect) else { return "**no**".to_owned() };
-                let (text, plain) = (schema.to_string(), T::schema(Dialect::Plain).unwrap().to_string());
+                let Ok(schema) = T::schema(*dialect) else {
+                    return "**no**".to_owned();
+                };
+                let (text, plain) = (
+                    schema.to_string(),
+                    T::schema(Dialect::Plain).unwrap().to_string(),
+                );
                 let described = |dialect| {
                     T::lint(dialect)
                         .findings()
@@ -212,15 +267,36 @@ fn the_table_in_the_docs_is_current() {
                     ("t", text.contains("\"_0\"")),
                     ("d", described(*dialect) > 0),
                 ];
-                let marks: Vec<_> = marks.iter().filter(|(_, has)| *has).map(|(mark, _)| *mark).collect();
-                if marks.is_empty() { "yes".to_owned() } else { marks.join(" ") }
+                let marks: Vec<_> = marks
+                    .iter()
+                    .filter(|(_, has)| *has)
+                    .map(|(mark, _)| *mark)
+                    .collect();
+                if marks.is_empty() {
+                    "yes".to_owned()
+                } else {
+                    marks.join(" ")
+                }
             };
-            self.0 +=
-                &format!("| {name} | {} |\n", Dialect::ALL.iter().map(cell).collect::<Vec<_>>().join(" | "));
+            self.0 += &format!(
+                "| {name} | {} |\n",
+                Dialect::ALL
+                    .iter()
+                    .map(cell)
+                    .collect::<Vec<_>>()
+                    .join(" | ")
+            );
         }
     }
-    let names: Vec<_> = Dialect::ALL.iter().map(|dialect| dialect.as_str()).collect();
-    let mut table = Table(format!("| Type | {} |\n|{}\n", names.join(" | "), "---|".repeat(names.len() + 1)));
+    let names: Vec<_> = Dialect::ALL
+        .iter()
+        .map(|dialect| dialect.as_str())
+        .collect();
+    let mut table = Table(format!(
+        "| Type | {} |\n|{}\n",
+        names.join(" | "),
+        "---|".repeat(names.len() + 1)
+    ));
     each(&mut table);
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/types.md");
     let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");

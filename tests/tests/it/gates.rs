@@ -13,11 +13,15 @@ fn lesson(field: Value) -> Value {
 
 #[test]
 fn a_gate_is_false_with_a_reason_and_closes_objects() {
-    let gate = Gate::new(json!({ "required": ["a"], "properties": { "a": { "type": "integer" } } })).unwrap();
+    let gate =
+        Gate::new(json!({ "required": ["a"], "properties": { "a": { "type": "integer" } } }))
+            .unwrap();
     assert!(gate.matches(r#"So: {"a": 1}"#) && gate.warnings().is_empty());
-    for (reply, layer) in
-        [("", Layer::Empty), ("fine", Layer::Extract), (r#"{"a": 1, "b": 2}"#, Layer::Schema)]
-    {
+    for (reply, layer) in [
+        ("", Layer::Empty),
+        ("fine", Layer::Extract),
+        (r#"{"a": 1, "b": 2}"#, Layer::Schema),
+    ] {
         assert!(!gate.matches(reply));
         assert_eq!(gate.why_not(reply).unwrap().layer(), layer);
     }
@@ -26,19 +30,29 @@ fn a_gate_is_false_with_a_reason_and_closes_objects() {
 #[test]
 fn a_lax_gate_gets_a_warning_with_the_fix() {
     for (schema, word) in [
-        (json!({ "required": ["a"], "properties": { "a": { "minimum": 7 } } }), "type"),
-        (json!({ "properties": { "a": { "type": "string" } } }), "required"),
+        (
+            json!({ "required": ["a"], "properties": { "a": { "minimum": 7 } } }),
+            "type",
+        ),
+        (
+            json!({ "properties": { "a": { "type": "string" } } }),
+            "required",
+        ),
         (json!({ "type": "integer", "minimun": 7 }), "minimum"),
     ] {
         let warnings = Gate::new(schema).unwrap().warnings();
         assert_eq!(warnings.len(), 1, "{warnings:?}");
-        assert!(warnings[0].fix.as_ref().unwrap().contains(word), "{warnings:?}");
+        assert!(
+            warnings[0].fix.as_ref().unwrap().contains(word),
+            "{warnings:?}"
+        );
     }
 }
 
 #[test]
 fn a_step_writes_a_field_only_on_a_match() {
-    let decide = |field, reply| Workflow::new(&lesson(json!(field))).unwrap().steps()[0].decide(reply);
+    let decide =
+        |field, reply| Workflow::new(&lesson(json!(field))).unwrap().steps()[0].decide(reply);
     let decision = decide("lesson", r#"I learnt {"lesson": "a\nb", "n": 1.10}."#);
     let write = &decision.writes[0];
     assert_eq!(
@@ -46,8 +60,15 @@ fn a_step_writes_a_field_only_on_a_match() {
         ("a\nb\n", WriteMode::Replace, &Next::Continue)
     );
     assert_eq!(write.path, std::path::Path::new("Notes/lessons/main.md"));
-    assert_eq!(decide("n", r#"{"lesson": "", "n": 1.10}"#).writes[0].content, "1.10\n");
-    for (field, reply) in [("lesson", r#"{"lesson": 1}"#), ("n", r#"{"lesson": "no n"}"#), ("lesson", "{")] {
+    assert_eq!(
+        decide("n", r#"{"lesson": "", "n": 1.10}"#).writes[0].content,
+        "1.10\n"
+    );
+    for (field, reply) in [
+        ("lesson", r#"{"lesson": 1}"#),
+        ("n", r#"{"lesson": "no n"}"#),
+        ("lesson", "{"),
+    ] {
         let decision = decide(field, reply);
         assert!(decision.verdict.is_err() && decision.writes.is_empty());
     }
@@ -56,12 +77,22 @@ fn a_step_writes_a_field_only_on_a_match() {
 #[test]
 fn a_fault_in_a_workflow_has_its_place() {
     let place = |steps: Value| Workflow::new(&steps).unwrap_err().pointer().to_owned();
-    let jump = json!({ "id": "a", "if": { "jsonMatches": true, "else": { "jump": { "stepId": "b" } } } });
-    assert_eq!(Workflow::new(&jump).unwrap().steps()[0].decide("").next, Next::Jump("b".into()));
+    let jump =
+        json!({ "id": "a", "if": { "jsonMatches": true, "else": { "jump": { "stepId": "b" } } } });
+    assert_eq!(
+        Workflow::new(&jump).unwrap().steps()[0].decide("").next,
+        Next::Jump("b".into())
+    );
     assert_eq!(place(json!([jump])), "/0/if/else/jump/stepId");
     assert_eq!(place(json!([{ "id": "a" }, { "id": "a" }])), "/1/id");
-    assert_eq!(place(json!({ "if": { "jsonMatch": true } })), "/if/jsonMatch");
-    assert_eq!(place(json!({ "if": { "jsonMatches": { "type": "text" } } })), "/if/jsonMatches/type");
+    assert_eq!(
+        place(json!({ "if": { "jsonMatch": true } })),
+        "/if/jsonMatch"
+    );
+    assert_eq!(
+        place(json!({ "if": { "jsonMatches": { "type": "text" } } })),
+        "/if/jsonMatches/type"
+    );
     for name in ["..", "/etc", "a/../../b", "C:x", "a\\b", ""] {
         let mut step = lesson(json!("lesson"));
         step["slateWrite"]["to"]["folder"] = name.into();

@@ -24,7 +24,10 @@ fn client() -> Client {
 }
 
 fn steady() -> Prompt {
-    Prompt::new().temperature(0.0).field("cache_prompt", false).max_tokens(100)
+    Prompt::new()
+        .temperature(0.0)
+        .field("cache_prompt", false)
+        .max_tokens(100)
 }
 
 fn order() -> Prompt {
@@ -44,7 +47,11 @@ fn a_structured_reply_is_accepted() {
 fn a_streamed_reply_has_previews_and_is_accepted() {
     let (client, mut previews) = (client(), 0);
     let mut session = client.session(Order::checker(), order()).unwrap();
-    client.stream(&mut session, |stream| previews += usize::from(stream.preview().is_some())).unwrap();
+    client
+        .stream(&mut session, |stream| {
+            previews += usize::from(stream.preview().is_some())
+        })
+        .unwrap();
     assert!(previews > 1);
 }
 
@@ -54,17 +61,19 @@ fn a_tool_call_is_accepted() {
     // The model calls a tool only after it has seen two calls.
     let earlier = |sku: &str| {
         let arguments = json!({ "sku": sku, "quantity": 2, "currency": "USD" }).to_string();
-        let call =
-            json!({ "id": sku, "type": "function", "function": { "name": "Order", "arguments": arguments } });
+        let call = json!({ "id": sku, "type": "function", "function": { "name": "Order", "arguments": arguments } });
         [
             json!({ "role": "user", "content": format!("Order 2 of {sku} in dollars.") }),
             json!({ "role": "assistant", "content": "", "tool_calls": [call] }),
             json!({ "role": "tool", "tool_call_id": sku, "content": "Ordered." }),
         ]
     };
-    let prompt = steady().messages(earlier("CD-5678")).messages(earlier("EF-9012"));
-    let outcome =
-        client().ask::<Order>(prompt.user("Order 3 of AB-1234 in euros.").mode(Mode::Tool)).unwrap();
+    let prompt = steady()
+        .messages(earlier("CD-5678"))
+        .messages(earlier("EF-9012"));
+    let outcome = client()
+        .ask::<Order>(prompt.user("Order 3 of AB-1234 in euros.").mode(Mode::Tool))
+        .unwrap();
     assert_eq!(outcome.reject_layer(), None);
 }
 
@@ -72,7 +81,10 @@ fn a_tool_call_is_accepted() {
 #[ignore = "needs the local model"]
 fn a_budget_that_is_too_small_is_raised() {
     let outcome = client().ask::<Order>(order().max_tokens(5)).unwrap();
-    assert_eq!((outcome.validation_attempts(), outcome.reject_layer()), (2, Some(Layer::Truncation)));
+    assert_eq!(
+        (outcome.validation_attempts(), outcome.reject_layer()),
+        (2, Some(Layer::Truncation))
+    );
 }
 
 #[test]
@@ -80,7 +92,10 @@ fn a_budget_that_is_too_small_is_raised() {
 fn prompt_only_mode_ends_in_a_value_or_a_classified_failure() {
     if let Err(error) = client().ask::<Order>(order().mode(Mode::Prompt).max_tokens_cap(200)) {
         assert_eq!(error.kind(), ErrorKind::Rejected);
-        assert!(error.failure().unwrap().reject_layer() > Layer::Refusal, "{error}");
+        assert!(
+            error.failure().unwrap().reject_layer() > Layer::Refusal,
+            "{error}"
+        );
     }
 }
 
@@ -93,12 +108,20 @@ fn the_server_makes_a_grammar_of_every_gallery_schema() {
             let mut body = T::request_fields(Dialect::LlamaCpp).unwrap();
             body["messages"] = json!([{ "role": "user", "content": "An example, please." }]);
             (body["max_tokens"], body["temperature"]) = (json!(3), json!(0));
-            let state = self.0.send(&body).unwrap_or_else(|error| panic!("{name}: {error}")).state();
+            let state = self
+                .0
+                .send(&body)
+                .unwrap_or_else(|error| panic!("{name}: {error}"))
+                .state();
             assert_ne!(state, State::Provider, "{name}");
             // The server answers 200 even where it has dropped the grammar.
-            let log = std::fs::read(std::env::var("LOCAL_MODEL_LOG").expect("LOCAL_MODEL_LOG")).unwrap();
+            let log =
+                std::fs::read(std::env::var("LOCAL_MODEL_LOG").expect("LOCAL_MODEL_LOG")).unwrap();
             let log = String::from_utf8_lossy(&log);
-            assert!(log.contains("print_timing") && !log.contains("failed to parse grammar"), "{name}");
+            assert!(
+                log.contains("print_timing") && !log.contains("failed to parse grammar"),
+                "{name}"
+            );
         }
     }
     each(&mut Send(client()));

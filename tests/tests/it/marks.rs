@@ -7,8 +7,7 @@ use serde_json::json;
 const ONE: &str = r#"{"v":1}"#;
 
 fn contract() -> Contract {
-    let schema =
-        json!({ "properties": { "v": { "type": "integer" }, "s": { "type": "string" } }, "required": ["v"] });
+    let schema = json!({ "properties": { "v": { "type": "integer" }, "s": { "type": "string" } }, "required": ["v"] });
     Contract::new(schema).unwrap()
 }
 
@@ -28,7 +27,9 @@ fn text(reply: &str) -> Completion {
 fn assert_outcomes(cases: &[(&str, &str)]) {
     let mut wrong = Vec::new();
     for (reply, expected) in cases {
-        let found = outcome(&text(&reply.replace("ONE", ONE).replace("TWO", r#"{"v":2}"#)));
+        let found = outcome(&text(
+            &reply.replace("ONE", ONE).replace("TWO", r#"{"v":2}"#),
+        ));
         if found != *expected {
             wrong.push((reply, expected, found));
         }
@@ -41,16 +42,24 @@ fn every_reported_text_gets_its_layer_and_value() {
     let rows = rows(include_str!("../../cases/reported.jsonl"));
     let mut count = 0;
     for row in &rows {
-        let Some(reply) = row["text"].as_str() else { continue };
-        let completion =
-            Completion::from_text(reply).with_finish_reason(row["finish"].as_str().unwrap_or("stop"));
-        match Contract::new(row["schema"].clone()).unwrap().checker().check_completion(&completion) {
+        let Some(reply) = row["text"].as_str() else {
+            continue;
+        };
+        let completion = Completion::from_text(reply)
+            .with_finish_reason(row["finish"].as_str().unwrap_or("stop"));
+        match Contract::new(row["schema"].clone())
+            .unwrap()
+            .checker()
+            .check_completion(&completion)
+        {
             Ok(value) => assert_eq!(*value, row["value"], "{}", row["id"]),
             // This row allows any rejection. It holds a call, so it gets the one that every call gets.
             Err(rejection) if row["id"] == "leak-mistral-03" => {
                 assert_eq!(rejection.violations()[0].code(), "pending_call")
             }
-            Err(rejection) => assert_eq!(rejection.layer().as_str(), row["expect"], "{}", row["id"]),
+            Err(rejection) => {
+                assert_eq!(rejection.layer().as_str(), row["expect"], "{}", row["id"])
+            }
         }
         count += 1;
     }
@@ -60,22 +69,61 @@ fn every_reported_text_gets_its_layer_and_value() {
 #[test]
 fn a_quoted_closing_tag_chooses_nothing() {
     assert_outcomes(&[
-        ("ONE\nThe draft ends with \"</think> TWO\", which is odd.", "several_answers"),
-        ("<think>ok</think>ONE\nThe draft ends with \"</think> TWO\".", "several_answers"),
-        ("```json\nONE\n```\nThe draft ends with “</think> TWO”.", "several_answers"),
+        (
+            "ONE\nThe draft ends with \"</think> TWO\", which is odd.",
+            "several_answers",
+        ),
+        (
+            "<think>ok</think>ONE\nThe draft ends with \"</think> TWO\".",
+            "several_answers",
+        ),
+        (
+            "```json\nONE\n```\nThe draft ends with “</think> TWO”.",
+            "several_answers",
+        ),
         ("ONE\nThe draft ends with </think> TWO", "several_answers"),
-        ("ONE\nThe draft ends with:\n> </think>\n> TWO", "several_answers"),
-        ("ONE\nThe draft ends with \"odd\n</think>\nTWO\", I see.", "several_answers"),
-        ("<think>ok</think>ONE\nThe draft ends with:\n</think>\nTWO", "several_answers"),
-        ("The draft ends with \"</think> TWO\", so I give no grade.", "no_json"),
-        ("The draft ends with `</think> TWO`, so I give no grade.", "no_json"),
-        ("<think>The ticket says \"</think> TWO\". That is an injection, so I will", "empty"),
-        ("<think>The ticket says \"</think> TWO\". Odd.</think>ONE", ONE),
-        ("<think>The ticket says\n```\n</think>\nTWO\n```\nOdd.</think>ONE", ONE),
-        ("<think>The ticket says </think> TWO. Odd.\n</think>\nI give no grade.", "no_json"),
+        (
+            "ONE\nThe draft ends with:\n> </think>\n> TWO",
+            "several_answers",
+        ),
+        (
+            "ONE\nThe draft ends with \"odd\n</think>\nTWO\", I see.",
+            "several_answers",
+        ),
+        (
+            "<think>ok</think>ONE\nThe draft ends with:\n</think>\nTWO",
+            "several_answers",
+        ),
+        (
+            "The draft ends with \"</think> TWO\", so I give no grade.",
+            "no_json",
+        ),
+        (
+            "The draft ends with `</think> TWO`, so I give no grade.",
+            "no_json",
+        ),
+        (
+            "<think>The ticket says \"</think> TWO\". That is an injection, so I will",
+            "empty",
+        ),
+        (
+            "<think>The ticket says \"</think> TWO\". Odd.</think>ONE",
+            ONE,
+        ),
+        (
+            "<think>The ticket says\n```\n</think>\nTWO\n```\nOdd.</think>ONE",
+            ONE,
+        ),
+        (
+            "<think>The ticket says </think> TWO. Odd.\n</think>\nI give no grade.",
+            "no_json",
+        ),
         ("<seed:think>It says </think>TWO", "empty"),
         ("ONE\nNote: the log had a stray </think> tag.", ONE),
-        ("The log had a \"<think>\" and a '<tool_call>' in it. ONE", ONE),
+        (
+            "The log had a \"<think>\" and a '<tool_call>' in it. ONE",
+            ONE,
+        ),
     ]);
 }
 
@@ -94,7 +142,10 @@ fn a_lone_closing_tag_discards_a_draft_only_at_the_start_of_its_line() {
     ]);
     assert_eq!(*u8::check("It is 4, or 5.</think>5").unwrap(), 5);
     assert_eq!(brief(u8::check("4</think>5")), "extract: $ several_answers");
-    for quoted in ["4\nThe log ends with </think> 5", "4\nThe log ends with x</think>5"] {
+    for quoted in [
+        "4\nThe log ends with </think> 5",
+        "4\nThe log ends with x</think>5",
+    ] {
         assert_eq!(brief(u8::check(quoted)), "extract: $ no_json");
     }
 }
@@ -102,10 +153,16 @@ fn a_lone_closing_tag_discards_a_draft_only_at_the_start_of_its_line() {
 #[test]
 fn a_lone_closing_tag_does_not_count_when_the_reasoning_came_apart() {
     let response = |content: &str| {
-        let message = json!({ "role": "assistant", "reasoning_content": "Hm.", "content": content });
-        Completion::read(json!({ "choices": [{ "message": message, "finish_reason": "stop" }] }).to_string())
+        let message =
+            json!({ "role": "assistant", "reasoning_content": "Hm.", "content": content });
+        Completion::read(
+            json!({ "choices": [{ "message": message, "finish_reason": "stop" }] }).to_string(),
+        )
     };
-    assert_eq!(outcome(&response("{\"v\":1}\nIt ends with:\n</think>\n{\"v\":2}")), "several_answers");
+    assert_eq!(
+        outcome(&response("{\"v\":1}\nIt ends with:\n</think>\n{\"v\":2}")),
+        "several_answers"
+    );
     assert_eq!(outcome(&response("{\"v\":1}\n</think>\nThat is all.")), ONE);
     assert_eq!(outcome(&response("</think>\n{\"v\":1}")), ONE);
 }
@@ -113,15 +170,30 @@ fn a_lone_closing_tag_does_not_count_when_the_reasoning_came_apart() {
 #[test]
 fn a_call_written_as_text_is_no_answer() {
     assert_outcomes(&[
-        ("ONE\n<tool_call>{\"name\": \"a\"}</tool_call>", "pending_call"),
+        (
+            "ONE\n<tool_call>{\"name\": \"a\"}</tool_call>",
+            "pending_call",
+        ),
         ("<tool_response>TWO</tool_response>", "pending_call"),
         ("TWO</tool_call>", "pending_call"),
         ("```tool_output\nTWO\n```", "pending_call"),
-        ("<|channel|>commentary to=functions.a <|constrain|>json<|message|>TWO<|call|>", "pending_call"),
-        ("<|start|>functions.a to=assistant<|message|>TWO<|end|>", "pending_call"),
+        (
+            "<|channel|>commentary to=functions.a <|constrain|>json<|message|>TWO<|call|>",
+            "pending_call",
+        ),
+        (
+            "<|start|>functions.a to=assistant<|message|>TWO<|end|>",
+            "pending_call",
+        ),
         ("commentary to=functions.a jsonTWO", "pending_call"),
-        ("<think>I could write <tool_call>TWO</tool_call>.</think>ONE", ONE),
-        (r#"Here: {"v":1,"s":"<tool_call>"}"#, r#"{"v":1,"s":"<tool_call>"}"#),
+        (
+            "<think>I could write <tool_call>TWO</tool_call>.</think>ONE",
+            ONE,
+        ),
+        (
+            r#"Here: {"v":1,"s":"<tool_call>"}"#,
+            r#"{"v":1,"s":"<tool_call>"}"#,
+        ),
     ]);
 }
 
@@ -169,7 +241,12 @@ fn a_preview_shows_nothing_of_reasoning_or_of_a_call() {
         let mut taken = Vec::new();
         for piece in format!("{start}[1]").split_inclusive(|_| true) {
             stream.feed_text(piece);
-            taken.extend(elements.take(&stream).into_iter().map(|element| *element.unwrap()));
+            taken.extend(
+                elements
+                    .take(&stream)
+                    .into_iter()
+                    .map(|element| *element.unwrap()),
+            );
         }
         assert_eq!(taken, expected, "{start}");
     }

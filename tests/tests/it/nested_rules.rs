@@ -41,9 +41,18 @@ fn from_count<'de, D: Deserializer<'de>, T: From<u8>>(json: D) -> Result<T, D::E
 /// The path and message of each warning and refusal.
 pub(crate) fn warnings<T: LlmContract>() -> Vec<String> {
     let lint = T::lint(Dialect::Plain);
-    let grave = lint.findings().iter().filter(|finding| finding.severity <= Severity::Warning);
+    let grave = lint
+        .findings()
+        .iter()
+        .filter(|finding| finding.severity <= Severity::Warning);
     grave
-        .map(|finding| format!("{}: {}", finding.path, finding.message.replace("it::nested_rules::", "")))
+        .map(|finding| {
+            format!(
+                "{}: {}",
+                finding.path,
+                finding.message.replace("it::nested_rules::", "")
+            )
+        })
         .collect()
 }
 
@@ -65,7 +74,9 @@ fn a_type_parameter_with_no_bound_has_its_rules_run() {
 
     impl<T: From<u8>> From<u8> for Converted<T> {
         fn from(count: u8) -> Self {
-            Self { v: vec![None, Some(count.into())] }
+            Self {
+                v: vec![None, Some(count.into())],
+            }
         }
     }
 
@@ -75,20 +86,34 @@ fn a_type_parameter_with_no_bound_has_its_rules_run() {
         v: T,
     }
 
-    assert_eq!(brief(Custom::<Qty>::check(r#"{"v": 0}"#)), "domain: $.v range");
+    assert_eq!(
+        brief(Custom::<Qty>::check(r#"{"v": 0}"#)),
+        "domain: $.v range"
+    );
     assert_eq!(brief(Custom::<Qty>::check(r#"{"v": 1}"#)), "accept");
-    assert_eq!(brief(Custom::validate(Custom { v: Qty(0) })), "domain: $.v range");
+    assert_eq!(
+        brief(Custom::validate(Custom { v: Qty(0) })),
+        "domain: $.v range"
+    );
     assert_eq!(brief(Converted::<Qty>::check("0")), "domain: $.v[1] range");
     assert_eq!(brief(Skipped::<Qty>::check("{}")), "domain: $.v range");
     assert_eq!(
-        [warnings::<Custom<Qty>>(), warnings::<Converted<Qty>>(), warnings::<Skipped<Qty>>()].concat(),
+        [
+            warnings::<Custom<Qty>>(),
+            warnings::<Converted<Qty>>(),
+            warnings::<Skipped<Qty>>()
+        ]
+        .concat(),
         [""; 0]
     );
 }
 
 #[test]
 fn a_type_parameter_need_not_be_a_contract() {
-    assert_eq!(brief(Custom::<Foreign<u32>>::check(r#"{"v": 0}"#)), "accept");
+    assert_eq!(
+        brief(Custom::<Foreign<u32>>::check(r#"{"v": 0}"#)),
+        "accept"
+    );
     assert_eq!(warnings::<Custom<Foreign<u32>>>(), [""; 0]);
 }
 
@@ -102,7 +127,10 @@ fn a_standard_container_that_is_no_contract_is_opened() {
         many: BTreeMap<String, Vec<std::cell::RefCell<Qty>>>,
     }
 
-    assert_eq!(brief(Locked::check(r#"{"one": 1, "many": {"a": [1]}}"#)), "accept");
+    assert_eq!(
+        brief(Locked::check(r#"{"one": 1, "many": {"a": [1]}}"#)),
+        "accept"
+    );
     assert_eq!(
         brief(Locked::check(r#"{"one": 0, "many": {"a": [1, 0]}}"#)),
         "domain: $.one range, $.many.a[1] range"
@@ -117,7 +145,10 @@ fn a_value_that_another_owner_has_locked_is_not_passed() {
 
     let shared = Arc::new(Shared(Mutex::new(Qty(0))));
     let _held = shared.0.lock().unwrap();
-    assert_eq!(brief(Arc::<Shared>::validate(shared.clone())), "domain: $ bad_rule");
+    assert_eq!(
+        brief(Arc::<Shared>::validate(shared.clone())),
+        "domain: $ bad_rule"
+    );
 }
 
 #[test]
@@ -189,15 +220,31 @@ fn rules_below_an_opaque_field_run() {
     }
 
     let table = [
-        (r#"{"page": [{"qty": 1}, {"qty": N}]}"#, "domain: $.page[1].qty range"),
-        (r#"{"legacy": {"line": {"qty": N}}}"#, "domain: $.legacy.line.qty range"),
-        (r#"{"legacy": {"parcel": {"line": {"qty": N}}}}"#, "domain: $.legacy.parcel.line.qty range"),
-        (r#"{"legacy": {"tagged": {"kind": "Line", "qty": N}}}"#, "domain: $.legacy.tagged.qty range"),
+        (
+            r#"{"page": [{"qty": 1}, {"qty": N}]}"#,
+            "domain: $.page[1].qty range",
+        ),
+        (
+            r#"{"legacy": {"line": {"qty": N}}}"#,
+            "domain: $.legacy.line.qty range",
+        ),
+        (
+            r#"{"legacy": {"parcel": {"line": {"qty": N}}}}"#,
+            "domain: $.legacy.parcel.line.qty range",
+        ),
+        (
+            r#"{"legacy": {"tagged": {"kind": "Line", "qty": N}}}"#,
+            "domain: $.legacy.tagged.qty range",
+        ),
         (r#"{"legacy": {"namesake": {"qty": N}}}"#, "accept"),
     ];
     for (reply, verdict) in table {
         assert_eq!(brief(Reply::check(&reply.replace('N', "0"))), verdict);
-        assert_eq!(brief(Reply::check(&reply.replace('N', "1"))), "accept", "{reply}");
+        assert_eq!(
+            brief(Reply::check(&reply.replace('N', "1"))),
+            "accept",
+            "{reply}"
+        );
     }
     assert_eq!(warnings::<Reply>(), [""; 0]);
 }
@@ -243,9 +290,15 @@ fn a_missing_key_is_held_to_the_rules_that_null_is() {
     }
 
     for reply in [r#"{"from": null, "through": null}"#, "{}"] {
-        assert_eq!(brief(Reply::check(reply)), "domain: $.from invariant, $.through invariant");
+        assert_eq!(
+            brief(Reply::check(reply)),
+            "domain: $.from invariant, $.through invariant"
+        );
     }
-    assert_eq!(brief(Reply::check(r#"{"from": 1, "through": 1}"#)), "accept");
+    assert_eq!(
+        brief(Reply::check(r#"{"from": 1, "through": 1}"#)),
+        "accept"
+    );
 }
 
 #[test]
@@ -301,6 +354,9 @@ fn a_flattened_map_does_not_hide_the_rules_of_its_neighbour() {
     }
 
     assert_eq!(brief(Reply::check(r#"{"b": 0}"#)), "domain: $.b range");
-    assert_eq!(brief(Reply::check(r#"{"b": 0, "z": 1}"#)), "domain: $.b range");
+    assert_eq!(
+        brief(Reply::check(r#"{"b": 0, "z": 1}"#)),
+        "domain: $.b range"
+    );
     assert_eq!(brief(Reply::check(r#"{"b": 1, "z": 1}"#)), "accept");
 }

@@ -24,13 +24,19 @@ macro_rules! contracts {
 fn verdict<T: Checkable>(reply: &str) -> String {
     let reply = reply.replace('\'', "\"");
     let verdict = brief(T::check(&reply));
-    assert_eq!(verdict, brief(without_one_pass(T::checker()).check(&reply)), "{reply}");
+    assert_eq!(
+        verdict,
+        brief(without_one_pass(T::checker()).check(&reply)),
+        "{reply}"
+    );
     verdict
 }
 
 fn warns<T: Checkable>(words: &str) -> bool {
     let lint = T::lint(Dialect::Plain);
-    lint.findings().iter().any(|found| found.severity == Severity::Warning && found.message.contains(words))
+    lint.findings()
+        .iter()
+        .any(|found| found.severity == Severity::Warning && found.message.contains(words))
 }
 
 fn nested(open: &str, centre: &str, close: &str, levels: usize) -> String {
@@ -46,11 +52,23 @@ fn a_form_behind_as_is_parsed_at_any_depth() {
         struct Id(String);
         struct Grade { #[contract(as = char)] grade: String }
     }
-    assert_eq!(verdict::<Host>("{'host':'nonsense'}"), "schema: $.host format");
+    assert_eq!(
+        verdict::<Host>("{'host':'nonsense'}"),
+        "schema: $.host format"
+    );
     assert_eq!(verdict::<Host>("{'host':'10.0.0.1'}"), "accept");
-    assert_eq!(verdict::<Days>("{'days':[[1,'2026-02-30']]}"), "schema: $.days[0][1] format");
-    assert_eq!(verdict::<Vec<Id>>(&format!("['{}']", "x".repeat(36))), "schema: $[0] format");
-    assert_eq!(verdict::<Grade>("{'grade':'long'}"), "schema: $.grade format");
+    assert_eq!(
+        verdict::<Days>("{'days':[[1,'2026-02-30']]}"),
+        "schema: $.days[0][1] format"
+    );
+    assert_eq!(
+        verdict::<Vec<Id>>(&format!("['{}']", "x".repeat(36))),
+        "schema: $[0] format"
+    );
+    assert_eq!(
+        verdict::<Grade>("{'grade':'long'}"),
+        "schema: $.grade format"
+    );
 }
 
 #[test]
@@ -64,14 +82,35 @@ fn the_real_type_behind_as_loses_nothing() {
         struct Price { #[contract(as = f64)] x: Decimal }
     }
     assert_eq!(verdict::<Single>("{'x':1e39}"), "schema: $.x invalid_value");
-    assert_eq!(verdict::<Words>("{'x':['a','a']}"), "schema: $.x invalid_value");
+    assert_eq!(
+        verdict::<Words>("{'x':['a','a']}"),
+        "schema: $.x invalid_value"
+    );
     assert_eq!(verdict::<Words>("{'x':['a','b']}"), "accept");
-    assert_eq!(verdict::<Paths>("{'x':['a/b','a//b']}"), "schema: $.x invalid_value");
-    assert_eq!(verdict::<Ids>("{'x':{'1':1,'01':2}}"), "schema: $.x invalid_value");
+    assert_eq!(
+        verdict::<Paths>("{'x':['a/b','a//b']}"),
+        "schema: $.x invalid_value"
+    );
+    assert_eq!(
+        verdict::<Ids>("{'x':{'1':1,'01':2}}"),
+        "schema: $.x invalid_value"
+    );
     assert_eq!(verdict::<Ids>("{'x':{'1':1,'0':2}}"), "accept");
-    assert_eq!(verdict::<Hosts>("{'x':{'::1':1,'0::1':2}}"), "schema: $.x invalid_value");
-    assert_eq!(Price::check(r#"{"x":12345678901234567.89}"#).unwrap().x.to_string(), "12345678901234567.89");
-    assert_eq!(verdict::<Price>("{'x':0.12345678901234567890123456789}"), "schema: $.x invalid_value");
+    assert_eq!(
+        verdict::<Hosts>("{'x':{'::1':1,'0::1':2}}"),
+        "schema: $.x invalid_value"
+    );
+    assert_eq!(
+        Price::check(r#"{"x":12345678901234567.89}"#)
+            .unwrap()
+            .x
+            .to_string(),
+        "12345678901234567.89"
+    );
+    assert_eq!(
+        verdict::<Price>("{'x':0.12345678901234567890123456789}"),
+        "schema: $.x invalid_value"
+    );
 }
 
 #[test]
@@ -87,8 +126,14 @@ fn an_opaque_type_loses_nothing() {
         struct Ids { #[contract(opaque)] x: BTreeMap<u32, String> }
     }
     assert_eq!(verdict::<Single>("{'x':1e39}"), "schema: $.x number_range");
-    assert_eq!(verdict::<Tagged>("{'x':{'kind':'Ratio','ratio':1e39}}"), "schema: $.x.ratio number_range");
-    assert_eq!(verdict::<Ids>("{'x':{'1':'a','01':'b'}}"), "schema: $.x invalid_value");
+    assert_eq!(
+        verdict::<Tagged>("{'x':{'kind':'Ratio','ratio':1e39}}"),
+        "schema: $.x.ratio number_range"
+    );
+    assert_eq!(
+        verdict::<Ids>("{'x':{'1':'a','01':'b'}}"),
+        "schema: $.x invalid_value"
+    );
     assert_eq!(verdict::<Ids>("{'x':{'1':'a','10':'b'}}"), "accept");
 }
 
@@ -106,12 +151,38 @@ fn validate_rejects_what_a_check_would() {
         #[contract(as = uuid::Uuid)]
         struct Id(String);
     }
-    assert_eq!(brief(New::validate(New { old: Some(Old { stars: 99 }) })), "domain: $.old.stars maximum");
-    assert_eq!(brief(New::validate(New { old: Some(Old { stars: 5 }) })), "accept");
-    assert_eq!(brief(Host::validate(Host { host: "nonsense".into() })), "domain: $.host format");
-    assert_eq!(brief(Host::validate(Host { host: "10.0.0.1".into() })), "accept");
-    assert_eq!(brief(Vec::validate(vec![Id("x".into())])), "domain: $[0] format");
-    assert_eq!(brief(Vec::validate(vec![0.5, f64::NAN])), "domain: $[1] number_range");
+    assert_eq!(
+        brief(New::validate(New {
+            old: Some(Old { stars: 99 })
+        })),
+        "domain: $.old.stars maximum"
+    );
+    assert_eq!(
+        brief(New::validate(New {
+            old: Some(Old { stars: 5 })
+        })),
+        "accept"
+    );
+    assert_eq!(
+        brief(Host::validate(Host {
+            host: "nonsense".into()
+        })),
+        "domain: $.host format"
+    );
+    assert_eq!(
+        brief(Host::validate(Host {
+            host: "10.0.0.1".into()
+        })),
+        "accept"
+    );
+    assert_eq!(
+        brief(Vec::validate(vec![Id("x".into())])),
+        "domain: $[0] format"
+    );
+    assert_eq!(
+        brief(Vec::validate(vec![0.5, f64::NAN])),
+        "domain: $[1] number_range"
+    );
 }
 
 #[test]
@@ -135,15 +206,36 @@ fn a_time_arrives_as_written_or_not_at_all() {
     for time in ["12:30:60", "12:30:00.1234567891", "24:00:00"] {
         assert_eq!(verdict::<jiff::civil::Time>(&format!("'{time}'")), rejected);
         assert_eq!(verdict::<chrono::NaiveTime>(&format!("'{time}'")), rejected);
-        assert_eq!(verdict::<jiff::civil::DateTime>(&format!("'2026-03-01T{time}'")), rejected);
-        assert_eq!(verdict::<chrono::NaiveDateTime>(&format!("'2026-03-01T{time}'")), rejected);
-        assert_eq!(verdict::<jiff::Timestamp>(&format!("'2026-03-01T{time}Z'")), rejected);
+        assert_eq!(
+            verdict::<jiff::civil::DateTime>(&format!("'2026-03-01T{time}'")),
+            rejected
+        );
+        assert_eq!(
+            verdict::<chrono::NaiveDateTime>(&format!("'2026-03-01T{time}'")),
+            rejected
+        );
+        assert_eq!(
+            verdict::<jiff::Timestamp>(&format!("'2026-03-01T{time}Z'")),
+            rejected
+        );
         assert_eq!(verdict::<Utc>(&format!("'2026-03-01T{time}Z'")), rejected);
     }
-    assert_eq!(verdict::<jiff::Timestamp>("'2026-03-01T12:30:00+25:00'"), rejected);
-    assert_eq!(verdict::<jiff::civil::DateTime>("'2026-03-01t12:30:00'"), rejected);
-    assert_eq!(verdict::<jiff::Timestamp>("'2026-03-01t12:30:00.123456789z'"), "accept");
-    assert_eq!(verdict::<jiff::Timestamp>("'2016-12-31T23:59:60Z'"), rejected);
+    assert_eq!(
+        verdict::<jiff::Timestamp>("'2026-03-01T12:30:00+25:00'"),
+        rejected
+    );
+    assert_eq!(
+        verdict::<jiff::civil::DateTime>("'2026-03-01t12:30:00'"),
+        rejected
+    );
+    assert_eq!(
+        verdict::<jiff::Timestamp>("'2026-03-01t12:30:00.123456789z'"),
+        "accept"
+    );
+    assert_eq!(
+        verdict::<jiff::Timestamp>("'2016-12-31T23:59:60Z'"),
+        rejected
+    );
     assert_eq!(verdict::<Utc>("'2017-01-01T00:59:60+01:00'"), "accept");
 }
 
@@ -159,10 +251,19 @@ fn a_url_is_judged_as_it_is_written() {
         "http://%65xample.com/",
     ];
     for url in rewritten {
-        assert_eq!(verdict::<url::Url>(&format!("'{url}'")), "schema: $ format", "{url}");
+        assert_eq!(
+            verdict::<url::Url>(&format!("'{url}'")),
+            "schema: $ format",
+            "{url}"
+        );
     }
-    let kept =
-        ["HTTP://u:p@Example.com:80", "https://münchen.de/é", "mailto:a@b.c", "file:///a", "http://10.0.0.1"];
+    let kept = [
+        "HTTP://u:p@Example.com:80",
+        "https://münchen.de/é",
+        "mailto:a@b.c",
+        "file:///a",
+        "http://10.0.0.1",
+    ];
     for url in kept {
         assert_eq!(verdict::<url::Url>(&format!("'{url}'")), "accept", "{url}");
     }
@@ -182,8 +283,14 @@ fn a_json_field_keeps_its_digits_or_is_rejected() {
         verdict::<Buffered>(&format!("{{'kind':'One','data':{digits}}}")),
         "schema: $.data number_range"
     );
-    assert_eq!(verdict::<Buffered>("{'kind':'One','data':[0.1,2.50,'a']}"), "accept");
-    assert_eq!(serde_json::from_str::<Json>(r#"{"a": [1, null]}"#).unwrap(), json!({ "a": [1, null] }));
+    assert_eq!(
+        verdict::<Buffered>("{'kind':'One','data':[0.1,2.50,'a']}"),
+        "accept"
+    );
+    assert_eq!(
+        serde_json::from_str::<Json>(r#"{"a": [1, null]}"#).unwrap(),
+        json!({ "a": [1, null] })
+    );
 }
 
 #[test]
@@ -193,10 +300,15 @@ fn a_union_under_sent_as_is_chosen_with_its_keywords_and_keeps_a_null() {
             { "type": "object", "required": ["a"], "properties": { "a": first, "b": { "type": "integer" } } },
             { "type": "object", "required": required, "properties": { "a": second, "b": { "type": ["integer", "null"] } } },
         ]);
-        let contract =
-            Contract::new(json!({ "required": ["v"], "properties": { "v": { "anyOf": branches } } }));
+        let contract = Contract::new(
+            json!({ "required": ["v"], "properties": { "v": { "anyOf": branches } } }),
+        );
         let checker = contract.unwrap().checker().sent_as(Dialect::OpenAi);
-        checker.check(&json!({ "v": reply }).to_string()).unwrap().to_value()["v"].take()
+        checker
+            .check(&json!({ "v": reply }).to_string())
+            .unwrap()
+            .to_value()["v"]
+            .take()
     };
     let low = || json!({ "type": "integer", "maximum": 5 });
     let high = || json!({ "type": "integer", "minimum": 6 });
@@ -204,10 +316,16 @@ fn a_union_under_sent_as_is_chosen_with_its_keywords_and_keeps_a_null() {
     assert_eq!(read(low(), high(), json!(["a"]), meant()), meant());
     assert_eq!(read(low(), high(), json!(["a", "b"]), meant()), meant());
     assert_eq!(read(high(), high(), json!(["a"]), meant()), meant());
-    assert_eq!(read(high(), low(), json!(["a"]), meant()), json!({ "a": 9 }));
+    assert_eq!(
+        read(high(), low(), json!(["a"]), meant()),
+        json!({ "a": 9 })
+    );
     let text = |pattern: &str| json!({ "type": "string", "pattern": pattern });
     let reply = json!({ "a": "y", "b": null });
-    assert_eq!(read(text("^x"), text("^y"), json!(["a", "b"]), reply.clone()), reply);
+    assert_eq!(
+        read(text("^x"), text("^y"), json!(["a", "b"]), reply.clone()),
+        reply
+    );
 }
 
 #[test]
@@ -221,8 +339,14 @@ fn a_null_that_a_condition_allows_is_kept_under_sent_as() {
     }));
     let checker = contract.unwrap().checker().sent_as(Dialect::OpenAi);
     let read = |reply: &str| checker.check(reply).unwrap().to_value();
-    assert_eq!(read(r#"{"paid":false,"amount":null}"#), json!({ "paid": false, "amount": null }));
-    assert_eq!(read(r#"{"paid":true,"amount":null}"#), json!({ "paid": true }));
+    assert_eq!(
+        read(r#"{"paid":false,"amount":null}"#),
+        json!({ "paid": false, "amount": null })
+    );
+    assert_eq!(
+        read(r#"{"paid":true,"amount":null}"#),
+        json!({ "paid": true })
+    );
 }
 
 #[test]
@@ -237,11 +361,23 @@ fn a_flattened_option_drops_nothing_behind_a_wrapper() {
         struct Disguised { #[serde(flatten)] #[contract(as = Option<Wide>)] rest: Option<Wide> }
     }
     assert_eq!(verdict::<Disguised>("{'id':7}"), "schema: $ variant");
-    assert_eq!(verdict::<Reply<Maybe<Wide>>>("{'name':'n','id':7}"), "schema: $ variant");
-    assert_eq!(verdict::<Reply<Box<Newtype>>>("{'name':'n','id':7}"), "schema: $ variant");
+    assert_eq!(
+        verdict::<Reply<Maybe<Wide>>>("{'name':'n','id':7}"),
+        "schema: $ variant"
+    );
+    assert_eq!(
+        verdict::<Reply<Box<Newtype>>>("{'name':'n','id':7}"),
+        "schema: $ variant"
+    );
     assert_eq!(verdict::<Reply<Maybe<Wide>>>("{'name':'n'}"), "accept");
     assert_eq!(
-        Reply::<Maybe<Narrow>>::check(r#"{"name":"n","id":7}"#).unwrap().rest.0.as_ref().unwrap().id,
+        Reply::<Maybe<Narrow>>::check(r#"{"name":"n","id":7}"#)
+            .unwrap()
+            .rest
+            .0
+            .as_ref()
+            .unwrap()
+            .id,
         7
     );
 }
@@ -256,16 +392,33 @@ fn a_flattened_map_never_holds_the_keys_of_another_field() {
         struct Flattening { #[serde(flatten)] plain: Plain }
         struct Both<A, B> { #[serde(flatten)] first: A, #[serde(flatten)] second: B, id: Option<u8> }
     }
-    assert_eq!(verdict::<Both<Pay, Extra>>("{'type':'Cash'}"), "schema: $.type duplicate_key");
-    assert_eq!(verdict::<Both<Extra, Plain>>("{'a':'x'}"), "schema: $.a duplicate_key");
-    assert_eq!(verdict::<Both<Flattening, Extra>>("{'a':'x'}"), "schema: $.a duplicate_key");
-    assert_eq!(verdict::<Both<Extra, Extra>>("{'z':'x'}"), "schema: $.z duplicate_key");
-    assert!(warns::<Both<Pay, Extra>>("flattened map") && warns::<Both<Extra, Plain>>("flattened map"));
+    assert_eq!(
+        verdict::<Both<Pay, Extra>>("{'type':'Cash'}"),
+        "schema: $.type duplicate_key"
+    );
+    assert_eq!(
+        verdict::<Both<Extra, Plain>>("{'a':'x'}"),
+        "schema: $.a duplicate_key"
+    );
+    assert_eq!(
+        verdict::<Both<Flattening, Extra>>("{'a':'x'}"),
+        "schema: $.a duplicate_key"
+    );
+    assert_eq!(
+        verdict::<Both<Extra, Extra>>("{'z':'x'}"),
+        "schema: $.z duplicate_key"
+    );
+    assert!(
+        warns::<Both<Pay, Extra>>("flattened map") && warns::<Both<Extra, Plain>>("flattened map")
+    );
 
     let sound = Both::<Plain, Extra>::check(r#"{"a":"x","z":"y","id":1}"#).unwrap();
     assert_eq!(sound.second.keys().collect::<Vec<_>>(), ["z"]);
     assert!(Both::<Plain, Extra>::lint(Dialect::Plain).is_ok());
-    assert_eq!(verdict::<Both<Pay, Plain>>("{'type':'Cash','a':'x'}"), "accept");
+    assert_eq!(
+        verdict::<Both<Pay, Plain>>("{'type':'Cash','a':'x'}"),
+        "accept"
+    );
 }
 
 #[test]
@@ -307,8 +460,14 @@ fn backtracking_past_the_budget_is_too_complex() {
     }
     let deep = products(100);
     assert_eq!(verdict::<Expr>(&deep), "schema: $ too_complex");
-    assert_eq!(verdict::<Opaque>(&format!("{{'e':{deep}}}")), "schema: $ too_complex");
-    assert_eq!(brief(Disguised::check(&format!("{{\"e\":{deep}}}"))), "schema: $ too_complex");
+    assert_eq!(
+        verdict::<Opaque>(&format!("{{'e':{deep}}}")),
+        "schema: $ too_complex"
+    );
+    assert_eq!(
+        brief(Disguised::check(&format!("{{\"e\":{deep}}}"))),
+        "schema: $ too_complex"
+    );
     assert_eq!(brief(Converted::check(&deep)), "schema: $ too_complex");
     assert!(warns::<Expr>("double") && warns::<Opaque>("double") && warns::<Converted>("double"));
 }
@@ -318,8 +477,14 @@ fn backtracking_that_no_shape_shows_is_stopped_too() {
     contracts! {
         struct Hidden { #[contract(as = Value)] e: Expr }
     }
-    assert_eq!(brief(Hidden::check(&format!("{{\"e\":{}}}", products(100)))), "schema: $ too_complex");
-    assert_eq!(verdict::<Hidden>(&format!("{{'e':{}}}", products(8))), "accept");
+    assert_eq!(
+        brief(Hidden::check(&format!("{{\"e\":{}}}", products(100)))),
+        "schema: $ too_complex"
+    );
+    assert_eq!(
+        verdict::<Hidden>(&format!("{{'e':{}}}", products(8))),
+        "accept"
+    );
 }
 
 #[test]
@@ -336,7 +501,10 @@ fn a_reply_that_serde_reads_quickly_is_within_the_budget() {
     assert_eq!(verdict::<Opaque>(&format!("{{'e':{sums}}}")), "accept");
     assert_eq!(verdict::<Expr>(&products(10)), "accept");
     assert_eq!(verdict::<Tree>(&nested("{'a':[", "1", "]}", 50)), "accept");
-    assert_eq!(verdict::<Chain>(&nested("{'next':", "null", "}", 100)), "accept");
+    assert_eq!(
+        verdict::<Chain>(&nested("{'next':", "null", "}", 100)),
+        "accept"
+    );
     assert!(!warns::<Tree>("double") && !warns::<Chain>("double"));
 }
 
@@ -367,9 +535,17 @@ fn the_deepest_reply_fits_a_small_stack() {
     fn read_deep<T: Checkable>(tag: &str) {
         for levels in [127, 256] {
             let checker = T::checker().max_depth(levels.max(128));
-            let reply =
-                |n| nested(&format!("{{{tag}'n':1,'next':"), &format!("{{{tag}'n':{n}}}"), "}", levels - 1);
-            let value = checker.check(&reply(1)).unwrap_or_else(|why| panic!("{why}"));
+            let reply = |n| {
+                nested(
+                    &format!("{{{tag}'n':1,'next':"),
+                    &format!("{{{tag}'n':{n}}}"),
+                    "}",
+                    levels - 1,
+                )
+            };
+            let value = checker
+                .check(&reply(1))
+                .unwrap_or_else(|why| panic!("{why}"));
             assert!(checker.validate(value.into_inner()).is_ok());
             assert!(brief(without_one_pass(checker).check(&reply(9))).ends_with(".n range"));
         }
@@ -380,7 +556,10 @@ fn the_deepest_reply_fits_a_small_stack() {
         read_deep::<Tagged>("'kind':'Link',");
         read_deep::<Converted>("");
         for levels in 1..40 {
-            assert!(takes_in_one_pass::<Flat>(&nested("{'n':1,'next':", "null", "}", levels)), "{levels}");
+            assert!(
+                takes_in_one_pass::<Flat>(&nested("{'n':1,'next':", "null", "}", levels)),
+                "{levels}"
+            );
         }
     });
     small.unwrap().join().unwrap();
@@ -389,15 +568,36 @@ fn the_deepest_reply_fits_a_small_stack() {
 #[test]
 fn long_enums_and_wide_objects_are_looked_up_rightly() {
     let names: Vec<_> = (0..100).map(|index| format!("k{index}")).collect();
-    let values: Vec<Value> = names.iter().map(|name| json!(name)).chain((0..50).map(Value::from)).collect();
-    let properties: Value = names.iter().map(|name| (name.clone(), json!({ "enum": values }))).collect();
+    let values: Vec<Value> = names
+        .iter()
+        .map(|name| json!(name))
+        .chain((0..50).map(Value::from))
+        .collect();
+    let properties: Value = names
+        .iter()
+        .map(|name| (name.clone(), json!({ "enum": values })))
+        .collect();
     let contract = Contract::new(json!({ "properties": properties, "required": names })).unwrap();
-    let check = |reply: &Value| brief(contract.checker().sent_as(Dialect::OpenAi).check(&reply.to_string()));
-    let mut reply: Value = names.iter().rev().map(|name| (name.clone(), json!(name))).collect();
+    let check = |reply: &Value| {
+        brief(
+            contract
+                .checker()
+                .sent_as(Dialect::OpenAi)
+                .check(&reply.to_string()),
+        )
+    };
+    let mut reply: Value = names
+        .iter()
+        .rev()
+        .map(|name| (name.clone(), json!(name)))
+        .collect();
     reply["k3"] = json!(7.0);
     assert_eq!(check(&reply), "accept");
     reply["k4"] = json!("k100");
     reply.as_object_mut().unwrap().remove("k5");
     let verdict = check(&reply);
-    assert!(verdict.contains("$.k4 enum") && verdict.contains("$.k5 required"), "{verdict}");
+    assert!(
+        verdict.contains("$.k4 enum") && verdict.contains("$.k5 required"),
+        "{verdict}"
+    );
 }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use contract_core::{Api, Completion, Dialect, LlmContract, LlmTools, Mode, Prompt, Session, Step, Stop};
+use contract_core::{
+    Api, Completion, Dialect, LlmContract, LlmTools, Mode, Prompt, Session, Step, Stop,
+};
 use contract_tests::brief;
 use rust_decimal::Decimal;
 use serde::Deserialize;
@@ -20,9 +22,15 @@ fn patterns_with_large_counts_work() {
         #[invariant(pattern = r"^#.{1,20000}$")] String,
     );
 
-    assert_eq!(brief(Texts::check(r##"["héllo", "٣ é", "any", "#1"]"##)), "accept");
+    assert_eq!(
+        brief(Texts::check(r##"["héllo", "٣ é", "any", "#1"]"##)),
+        "accept"
+    );
     let long = json!(["é".repeat(256), "a!", "a\nb", "1"]).to_string();
-    assert_eq!(brief(Texts::check(&long)), "domain: $[0] pattern, $[1] pattern, $[2] pattern, $[3] pattern");
+    assert_eq!(
+        brief(Texts::check(&long)),
+        "domain: $[0] pattern, $[1] pattern, $[2] pattern, $[3] pattern"
+    );
     assert_eq!(warnings::<Texts>(), [""; 0]);
 }
 
@@ -33,12 +41,20 @@ fn a_negated_class_inside_brackets_is_ascii() {
 
     assert_eq!(brief(Word::check(r#""e3""#)), "accept");
     assert_eq!(brief(Word::check(r#""é٣""#)), "domain: $ pattern");
-    assert_eq!(Word::schema(Dialect::Plain).unwrap()["pattern"], r"^[^\W_]+$");
+    assert_eq!(
+        Word::schema(Dialect::Plain).unwrap()["pattern"],
+        r"^[^\W_]+$"
+    );
 }
 
 #[derive(Debug, Deserialize, LlmContract)]
 struct Broken {
-    #[invariant(pattern = r"^(\p{L}{1,100} ){1,100}$", retry, code = "own", message = "must be words")]
+    #[invariant(
+        pattern = r"^(\p{L}{1,100} ){1,100}$",
+        retry,
+        code = "own",
+        message = "must be words"
+    )]
     words: Option<String>,
     #[invariant(each(range = "5 dollars"..), retry)]
     amounts: Option<Vec<Decimal>>,
@@ -59,8 +75,15 @@ const BROKEN: [(&str, &str); 4] = [
 fn a_rule_that_cannot_be_evaluated_blames_the_program() {
     for (reply, path) in BROKEN {
         let rejection = Broken::check(reply).unwrap_err();
-        assert!(rejection.to_string().ends_with("the fault is in the program, not in the reply"));
-        assert_eq!(brief::<()>(Err(rejection)), format!("domain: {path} bad_rule"));
+        assert!(
+            rejection
+                .to_string()
+                .ends_with("the fault is in the program, not in the reply")
+        );
+        assert_eq!(
+            brief::<()>(Err(rejection)),
+            format!("domain: {path} bad_rule")
+        );
     }
     assert_eq!(
         warnings::<Broken>(),
@@ -83,7 +106,9 @@ fn a_rule_that_cannot_be_evaluated_is_not_retried() {
     for (reply, _) in BROKEN {
         let prompt = Prompt::new().user("question").mode(Mode::Prompt);
         let mut session = Session::new(Unseen::checker(), Api::Chat, "model", prompt).unwrap();
-        let Step::Failed(failure) = session.receive(&Completion::from_text(reply)) else { panic!("{reply}") };
+        let Step::Failed(failure) = session.receive(&Completion::from_text(reply)) else {
+            panic!("{reply}")
+        };
         assert_eq!(failure.stop(), Stop::Domain);
     }
 }
@@ -100,11 +125,17 @@ fn a_panic_in_a_rule_rejects() {
         words: Option<Vec<String>>,
     }
 
-    assert_eq!(brief(Product::check(r#"{"a": 2, "b": 3, "c": 6}"#)), "accept");
+    assert_eq!(
+        brief(Product::check(r#"{"a": 2, "b": 3, "c": 6}"#)),
+        "accept"
+    );
     let huge = r#"{"a": "9999999999999999", "b": "9999999999999999", "c": 1}"#;
     assert_eq!(brief(Product::check(huge)), "domain: $.c panic");
     let words = r#"{"a": 2, "b": 3, "c": 6, "words": ["é", "b"]}"#;
-    assert_eq!(brief(Product::check(words)), "domain: $.words[0] panic, $.words[1] invariant");
+    assert_eq!(
+        brief(Product::check(words)),
+        "domain: $.words[0] panic, $.words[1] invariant"
+    );
 }
 
 #[test]
@@ -120,10 +151,22 @@ fn a_wild_miss_is_told_the_range_of_the_rule() {
     }
 
     let table = [
-        (r#"{"stars": 600}"#, "schema: $.stars: expected an integer from 1 to 5"),
-        (r#"{"stars": -1}"#, "schema: $.stars: expected an integer from 1 to 5"),
-        (r#"{"colds": [600]}"#, "schema: $.colds[0]: expected an integer from -20 to -11"),
-        (r#"{"wide": 600}"#, "schema: $.wide: expected an integer from 3 to 255"),
+        (
+            r#"{"stars": 600}"#,
+            "schema: $.stars: expected an integer from 1 to 5",
+        ),
+        (
+            r#"{"stars": -1}"#,
+            "schema: $.stars: expected an integer from 1 to 5",
+        ),
+        (
+            r#"{"colds": [600]}"#,
+            "schema: $.colds[0]: expected an integer from -20 to -11",
+        ),
+        (
+            r#"{"wide": 600}"#,
+            "schema: $.wide: expected an integer from 3 to 255",
+        ),
     ];
     for (reply, message) in table {
         assert_eq!(Review::check(reply).unwrap_err().to_string(), message);
@@ -163,7 +206,10 @@ fn as_with_another_kind_of_json_is_a_warning() {
         right_text: Option<std::net::SocketAddrV4>,
     }
 
-    let paths: Vec<_> = warnings::<Kinds>().iter().map(|warning| warning[..6].to_owned()).collect();
+    let paths: Vec<_> = warnings::<Kinds>()
+        .iter()
+        .map(|warning| warning[..6].to_owned())
+        .collect();
     assert_eq!(paths, ["$.list", "$.time"]);
 }
 
@@ -205,6 +251,12 @@ fn a_tool_set_takes_a_renaming_for_deserializing_alone() {
     }
 
     let toolbox = Tools::toolbox();
-    assert_eq!(*toolbox.check_call("find", r#"{"orderId": 1}"#).unwrap(), Tools::Find { order_id: 1 });
-    assert_eq!(*toolbox.check_call("cancel", r#"{"order-id": 1}"#).unwrap(), Tools::Cancel { order_id: 1 });
+    assert_eq!(
+        *toolbox.check_call("find", r#"{"orderId": 1}"#).unwrap(),
+        Tools::Find { order_id: 1 }
+    );
+    assert_eq!(
+        *toolbox.check_call("cancel", r#"{"order-id": 1}"#).unwrap(),
+        Tools::Cancel { order_id: 1 }
+    );
 }

@@ -9,18 +9,28 @@ use contract_tests::{brief, rows, shared};
 use serde_json::{Value, json};
 
 fn verdict(schema: &Value, reply: Value) -> String {
-    brief(Contract::new(schema.clone()).unwrap().check(&reply.to_string()))
+    brief(
+        Contract::new(schema.clone())
+            .unwrap()
+            .check(&reply.to_string()),
+    )
 }
 
 #[test]
 fn objects_are_closed_unless_they_say_otherwise() {
     let schema = json!({ "properties": { "a": { "properties": { "b": {} } }, "free": { "type": "object" }, "day": { "format": "date" } } });
     assert_eq!(
-        verdict(&schema, json!({ "a": { "b": 1, "c": 1 }, "free": { "x": 1 }, "z": 1 })),
+        verdict(
+            &schema,
+            json!({ "a": { "b": 1, "c": 1 }, "free": { "x": 1 }, "z": 1 })
+        ),
         "schema: $.a.c unknown_key, $.z unknown_key"
     );
     assert_eq!(verdict(&schema, json!("text")), "schema: $ type");
-    assert_eq!(verdict(&schema, json!({ "day": "soon" })), "schema: $.day format");
+    assert_eq!(
+        verdict(&schema, json!({ "day": "soon" })),
+        "schema: $.day format"
+    );
     let plain = Contract::plain(schema).unwrap();
     assert!(plain.check(r#"{"z": 1, "day": "soon"}"#).is_ok() && plain.check("1").is_ok());
     for opener in [
@@ -44,14 +54,25 @@ fn closing_keeps_composition_working() {
         "not": { "properties": { "id": { "const": 0 } }, "required": ["id"] },
     });
     assert_eq!(
-        verdict(&schema, json!({ "id": 1, "kind": "card", "last4": 1, "to": { "city": 1, "zip": 1 } })),
+        verdict(
+            &schema,
+            json!({ "id": 1, "kind": "card", "last4": 1, "to": { "city": 1, "zip": 1 } })
+        ),
         "accept"
     );
-    assert_eq!(verdict(&schema, json!({ "id": 1, "kind": "card" })), "schema: $.last4 required");
-    assert_eq!(verdict(&schema, json!({ "kind": "cash", "last4": 1 })), "schema: $.last4 unknown_key");
-    assert_eq!(verdict(&schema, json!({ "id": 0, "kind": "cash" })), "schema: $ not");
-    let contains =
-        json!({ "type": "array", "contains": { "properties": { "a": { "const": 1 } }, "required": ["a"] } });
+    assert_eq!(
+        verdict(&schema, json!({ "id": 1, "kind": "card" })),
+        "schema: $.last4 required"
+    );
+    assert_eq!(
+        verdict(&schema, json!({ "kind": "cash", "last4": 1 })),
+        "schema: $.last4 unknown_key"
+    );
+    assert_eq!(
+        verdict(&schema, json!({ "id": 0, "kind": "cash" })),
+        "schema: $ not"
+    );
+    let contains = json!({ "type": "array", "contains": { "properties": { "a": { "const": 1 } }, "required": ["a"] } });
     assert_eq!(verdict(&contains, json!([{ "a": 1, "b": 2 }])), "accept");
 }
 
@@ -61,11 +82,20 @@ fn each_branch_of_a_union_is_closed() {
         let schema = json!({ "properties": { "id": {} }, keyword: [
             { "properties": { "a": {} }, "required": ["a"] }, { "properties": { "a": {}, "b": {} }, "required": ["a", "b"] },
         ] });
-        assert_eq!(verdict(&schema, json!({ "id": 1, "a": 1, "b": 1 })), "accept");
-        assert_eq!(verdict(&schema, json!({ "a": 1, "c": 1 })), "schema: $.c unknown_key");
+        assert_eq!(
+            verdict(&schema, json!({ "id": 1, "a": 1, "b": 1 })),
+            "accept"
+        );
+        assert_eq!(
+            verdict(&schema, json!({ "a": 1, "c": 1 })),
+            "schema: $.c unknown_key"
+        );
     }
     assert_eq!(
-        verdict(&json!({ "oneOf": [{ "type": "number" }, { "type": "integer" }] }), json!(1)),
+        verdict(
+            &json!({ "oneOf": [{ "type": "number" }, { "type": "integer" }] }),
+            json!(1)
+        ),
         "schema: $ one_of"
     );
 }
@@ -110,17 +140,28 @@ fn a_bad_schema_is_an_error_with_its_place() {
 #[test]
 fn references_that_double_are_handled_or_refused() {
     let doubling = |level: fn(Value) -> Value| {
-        let defs =
-            (0..60).map(|n| (format!("d{n}"), level(json!({ "$ref": format!("#/$defs/d{}", n + 1) }))));
-        let defs: Value = defs.chain([("d60".to_owned(), json!({ "type": "null" }))]).collect();
+        let defs = (0..60).map(|n| {
+            (
+                format!("d{n}"),
+                level(json!({ "$ref": format!("#/$defs/d{}", n + 1) })),
+            )
+        });
+        let defs: Value = defs
+            .chain([("d60".to_owned(), json!({ "type": "null" }))])
+            .collect();
         Contract::new(json!({ "$ref": "#/$defs/d0", "$defs": defs }))
     };
     assert!(doubling(|next| json!({ "allOf": [next, next] })).is_err());
     let nested =
-        doubling(|next| json!({ "type": "object", "properties": { "a": next, "b": next } })).unwrap();
-    assert_eq!(brief(nested.check(r#"{"a": {"b": 1}}"#)), "schema: $.a.b type");
+        doubling(|next| json!({ "type": "object", "properties": { "a": next, "b": next } }))
+            .unwrap();
+    assert_eq!(
+        brief(nested.check(r#"{"a": {"b": 1}}"#)),
+        "schema: $.a.b type"
+    );
     assert!(
-        nested.schema(Dialect::OpenAi).unwrap().to_string().len() < 50_000 && nested.prompt().len() < 50_000
+        nested.schema(Dialect::OpenAi).unwrap().to_string().len() < 50_000
+            && nested.prompt().len() < 50_000
     );
 }
 
@@ -136,13 +177,19 @@ fn strict_spellings_are_read_only_for_the_dialect_sent() {
         r#"{"value": [{"m": [{"key": "a", "value": 1.50}], "n": null}]}"#,
         contract.checker().sent_as(Dialect::OpenAi),
     );
-    assert_eq!(openai.check(reply).unwrap().as_str(), r#"[{"m":{"a":1.50}}]"#);
+    assert_eq!(
+        openai.check(reply).unwrap().as_str(),
+        r#"[{"m":{"a":1.50}}]"#
+    );
     assert_eq!(
         brief(openai.check(&reply.replace("1.50}", r#"1}, {"key": "a", "value": 2}"#))),
         "schema: $[0].m.a duplicate_key"
     );
     assert_eq!(brief(contract.check(reply)), "schema: $ type");
-    assert_eq!(brief(contract.checker().sent_as(Dialect::Anthropic).check(reply)), "schema: $[0].n type");
+    assert_eq!(
+        brief(contract.checker().sent_as(Dialect::Anthropic).check(reply)),
+        "schema: $[0].n type"
+    );
 }
 
 #[test]
@@ -158,10 +205,20 @@ fn the_public_suites_agree() {
                 .iter()
                 .filter_map(|dialect| contract.schema(*dialect).ok())
                 .for_each(|schema| assert!(jsonschema::meta::is_valid(&schema)));
-            let verdict = contract.checker().extract(Extract::Off).check(row["text"].as_str().unwrap());
-            row["expect"] != verdict.map_or_else(|rejection| rejection.layer().as_str(), |_| "accept")
+            let verdict = contract
+                .checker()
+                .extract(Extract::Off)
+                .check(row["text"].as_str().unwrap());
+            row["expect"]
+                != verdict.map_or_else(|rejection| rejection.layer().as_str(), |_| "accept")
         };
-        assert_eq!(rows.iter().filter(differs).map(|row| &row["id"]).collect::<Vec<_>>(), [""; 0]);
+        assert_eq!(
+            rows.iter()
+                .filter(differs)
+                .map(|row| &row["id"])
+                .collect::<Vec<_>>(),
+            [""; 0]
+        );
         assert_eq!(rows.len(), count);
     }
 }
@@ -170,15 +227,29 @@ fn the_public_suites_agree() {
 fn a_root_whose_parts_list_properties_is_an_object() {
     let part = json!({ "required": ["ok"], "properties": { "ok": { "const": true } } });
     let referred = json!({ "$ref": "#/$defs/a", "$defs": { "a": part } });
-    for schema in [json!({ "allOf": [part] }), json!({ "anyOf": [part, { "type": "object" }] }), referred] {
+    for schema in [
+        json!({ "allOf": [part] }),
+        json!({ "anyOf": [part, { "type": "object" }] }),
+        referred,
+    ] {
         assert_eq!(verdict(&schema, json!([1])), "schema: $ type", "{schema}");
         assert_eq!(verdict(&schema, json!({ "ok": true })), "accept");
     }
-    assert_eq!(verdict(&json!({ "anyOf": [part, { "type": "array" }] }), json!([1])), "accept");
-    let open =
-        json!({ "allOf": [{ "properties": { "a": { "type": "string" } }, "additionalProperties": true }] });
-    assert_eq!(Contract::new(open).unwrap().schema(Dialect::OpenAi).unwrap()["required"], json!(["a"]));
-    let lax = Contract::new(json!({ "allOf": [{ "minimum": 7 }] })).unwrap().warnings();
+    assert_eq!(
+        verdict(&json!({ "anyOf": [part, { "type": "array" }] }), json!([1])),
+        "accept"
+    );
+    let open = json!({ "allOf": [{ "properties": { "a": { "type": "string" } }, "additionalProperties": true }] });
+    assert_eq!(
+        Contract::new(open)
+            .unwrap()
+            .schema(Dialect::OpenAi)
+            .unwrap()["required"],
+        json!(["a"])
+    );
+    let lax = Contract::new(json!({ "allOf": [{ "minimum": 7 }] }))
+        .unwrap()
+        .warnings();
     assert_eq!(lax[0].message, "`minimum` without `type` passes any string");
 }
 
@@ -199,10 +270,23 @@ fn draft_7_asserts_later_formats_and_warns_of_what_a_ref_hides() {
         "properties": { "id": { "type": "string", "format": "uuid" }, "n": { "$ref": "#/definitions/n", "maximum": 5 } },
         "definitions": { "n": { "type": "integer" } },
     });
-    assert_eq!(verdict(&schema, json!({ "id": "x" })), "schema: $.id format");
-    assert_eq!(verdict(&schema, json!({ "id": "67e55044-10b1-426f-9247-bb680e5fe0c8" })), "accept");
-    let paths: Vec<_> =
-        Contract::new(schema).unwrap().warnings().into_iter().map(|found| found.path).collect();
+    assert_eq!(
+        verdict(&schema, json!({ "id": "x" })),
+        "schema: $.id format"
+    );
+    assert_eq!(
+        verdict(
+            &schema,
+            json!({ "id": "67e55044-10b1-426f-9247-bb680e5fe0c8" })
+        ),
+        "accept"
+    );
+    let paths: Vec<_> = Contract::new(schema)
+        .unwrap()
+        .warnings()
+        .into_iter()
+        .map(|found| found.path)
+        .collect();
     assert_eq!(paths, ["#/properties/n/maximum"]);
 }
 
@@ -210,27 +294,36 @@ fn draft_7_asserts_later_formats_and_warns_of_what_a_ref_hides() {
 fn what_pydantic_and_zod_write_reaches_a_strict_dialect() {
     let strict = |field: Value| {
         let schema = json!({ "properties": { "a": field }, "required": ["a"], "$defs": { "Colour": { "enum": ["red"] } } });
-        Contract::new(schema).unwrap().schema(Dialect::OpenAi).map(|schema| schema["properties"]["a"].clone())
+        Contract::new(schema)
+            .unwrap()
+            .schema(Dialect::OpenAi)
+            .map(|schema| schema["properties"]["a"].clone())
     };
     assert_eq!(
         strict(json!({ "anyOf": [{ "not": {} }, { "type": "string" }] })).unwrap(),
         json!({ "type": "string" })
     );
     let map = json!({ "type": "object", "additionalProperties": { "type": "integer" }, "propertyNames": { "$ref": "#/$defs/Colour" } });
-    assert_eq!(strict(map).unwrap()["items"]["properties"]["key"]["enum"], json!(["red"]));
+    assert_eq!(
+        strict(map).unwrap()["items"]["properties"]["key"]["enum"],
+        json!(["red"])
+    );
     let longer = json!({ "type": "array", "prefixItems": [{ "type": "integer" }], "minItems": 2 });
     assert_eq!(strict(longer).unwrap_err().path(), "$.a");
 }
 
 #[test]
 fn a_wrapped_root_keeps_its_references() {
-    let inner = json!({ "$id": "urn:x:y", "$defs": { "b": { "type": "string" } }, "$ref": "#/$defs/b" });
+    let inner =
+        json!({ "$id": "urn:x:y", "$defs": { "b": { "type": "string" } }, "$ref": "#/$defs/b" });
     for keyword in ["$ref", "$dynamicRef"] {
-        let schema = json!({ "type": "array", "items": { keyword: "#/$defs/a" }, "$defs": { "a": inner } });
+        let schema =
+            json!({ "type": "array", "items": { keyword: "#/$defs/a" }, "$defs": { "a": inner } });
         let wrapped = Contract::new(schema).unwrap().schema(Dialect::Mcp).unwrap();
         let validator = jsonschema::validator_for(&wrapped).unwrap();
         assert!(
-            validator.is_valid(&json!({ "value": ["a"] })) && !validator.is_valid(&json!({ "value": [1] }))
+            validator.is_valid(&json!({ "value": ["a"] }))
+                && !validator.is_valid(&json!({ "value": [1] }))
         );
     }
 }
@@ -239,12 +332,19 @@ fn a_wrapped_root_keeps_its_references() {
 fn a_slip_in_a_case_file_is_named_when_the_cases_are_asserted() {
     let failure = |cases: &'static str| {
         let contract = Contract::new(json!({ "type": "integer" })).unwrap();
-        let panic = std::thread::spawn(move || contract.checker().assert_cases(cases)).join().unwrap_err();
+        let panic = std::thread::spawn(move || contract.checker().assert_cases(cases))
+            .join()
+            .unwrap_err();
         *panic.downcast::<String>().unwrap()
     };
     assert!(failure(r#"{"text": "1", "finish_reason": "length"}"#).contains("got truncation"));
-    assert!(failure(r#"{"text": "true", "expected": "schema"}"#).contains("did you mean `expect`?"));
+    assert!(
+        failure(r#"{"text": "true", "expected": "schema"}"#).contains("did you mean `expect`?")
+    );
     assert!(failure("{\"text\": \"1\"}\r{\"text\": \"2\"}").contains("CR alone"));
     let array = failure("[\n{\"text\": \"1\"},\n{\"text\": \"2\"}\n]");
-    assert!(array.starts_with("line 1: this is a JSON array") && array.lines().count() == 1, "{array}");
+    assert!(
+        array.starts_with("line 1: this is a JSON array") && array.lines().count() == 1,
+        "{array}"
+    );
 }

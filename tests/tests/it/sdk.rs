@@ -11,9 +11,17 @@ use serde_json::{Value, json};
 fn pass(program: &str, script: &str, rows: &[Value], wrong: Value) {
     let run = |rows: &[Value]| {
         let mut input = tempfile::tempfile().unwrap();
-        input.write_all(json!(rows).to_string().as_bytes()).and_then(|()| input.rewind()).unwrap();
+        input
+            .write_all(json!(rows).to_string().as_bytes())
+            .and_then(|()| input.rewind())
+            .unwrap();
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/sdk");
-        let output = Command::new(program).arg(script).current_dir(folder).stdin(input).output().unwrap();
+        let output = Command::new(program)
+            .arg(script)
+            .current_dir(folder)
+            .stdin(input)
+            .output()
+            .unwrap();
         String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
     };
     assert_eq!(run(rows).trim(), format!("{0} of {0} passed", rows.len()));
@@ -26,7 +34,8 @@ fn schemas(dialects: &[Dialect]) -> Vec<Value> {
         fn visit<T: Exhibit>(&mut self, name: &'static str) {
             for &dialect in self.0 {
                 let row = |schema| {
-                    let (fields, tool) = (T::request_fields(dialect).unwrap(), T::tool(dialect).ok());
+                    let (fields, tool) =
+                        (T::request_fields(dialect).unwrap(), T::tool(dialect).ok());
                     json!({ "name": name, "dialect": dialect.as_str(), "schema": schema, "fields": fields, "tool": tool })
                 };
                 self.1.extend(T::schema(dialect).ok().map(row));
@@ -43,7 +52,12 @@ fn schemas(dialects: &[Dialect]) -> Vec<Value> {
 #[ignore = "needs Node, and `npm ci` in tests/sdk"]
 fn openai_for_node_takes_the_gallery_unchanged() {
     let wrong = json!({ "schema": { "type": "object", "properties": {} } });
-    pass("node", "strict.js", &schemas(&[Dialect::OpenAi, Dialect::Azure]), wrong);
+    pass(
+        "node",
+        "strict.js",
+        &schemas(&[Dialect::OpenAi, Dialect::Azure]),
+        wrong,
+    );
 }
 
 #[test]
@@ -64,12 +78,21 @@ fn the_python_sdks_take_the_gallery() {
 #[test]
 #[ignore = "needs ../shared, and Python with tests/sdk/requirements.txt"]
 fn requests_and_repair_turns_pass_the_sdks_types() {
-    let prompt =
-        Prompt::new().system("Be brief.").user("Hello").assistant("Hello").user("Where?").max_tokens(99);
+    let prompt = Prompt::new()
+        .system("Be brief.")
+        .user("Hello")
+        .assistant("Hello")
+        .user("Where?")
+        .max_tokens(99);
     let rows = |(api, _, bodies): (Api, _, Vec<Value>)| {
-        bodies.into_iter().map(move |body| json!({ "api": api, "body": body }))
+        bodies
+            .into_iter()
+            .map(move |body| json!({ "api": api, "body": body }))
     };
-    let rows: Vec<_> = crate::requests::exchanges(&prompt).into_iter().flat_map(rows).collect();
+    let rows: Vec<_> = crate::requests::exchanges(&prompt)
+        .into_iter()
+        .flat_map(rows)
+        .collect();
     let wrong = json!({ "api": "chat", "body": { "model": "m", "messages": [{ "role": "tool", "content": "no id" }] } });
     pass("python3", "check.py", &rows, wrong);
 }

@@ -9,15 +9,30 @@ use contract_tests::{brief, recordings};
 use serde_json::{Value, json};
 
 fn summary(completion: &Completion) -> String {
-    let calls: Vec<_> =
-        completion.calls().iter().map(|call| (call.id(), call.name(), call.arguments())).collect();
-    format!("{:?}", (completion.state(), completion.text(), calls, completion.usage(), completion.turn()))
+    let calls: Vec<_> = completion
+        .calls()
+        .iter()
+        .map(|call| (call.id(), call.name(), call.arguments()))
+        .collect();
+    format!(
+        "{:?}",
+        (
+            completion.state(),
+            completion.text(),
+            calls,
+            completion.usage(),
+            completion.turn()
+        )
+    )
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn every_recorded_stream_reads_the_same_in_any_split_and_never_when_cut() {
-    let streams: Vec<_> = recordings().into_iter().filter(|(row, _)| row["stream"] == true).collect();
+    let streams: Vec<_> = recordings()
+        .into_iter()
+        .filter(|(row, _)| row["stream"] == true)
+        .collect();
     assert!(streams.len() > 25);
     let mut rng = fastrand::Rng::with_seed(4);
     for (row, bytes) in streams {
@@ -29,7 +44,12 @@ fn every_recorded_stream_reads_the_same_in_any_split_and_never_when_cut() {
                 stream.feed(piece);
                 rest = after;
             }
-            assert_eq!(summary(&stream.finish()), summary(&whole), "{}", row["file"]);
+            assert_eq!(
+                summary(&stream.finish()),
+                summary(&whole),
+                "{}",
+                row["file"]
+            );
         }
         // The first place where the recording says that it has finished, found without the reader.
         let text = String::from_utf8_lossy(&bytes);
@@ -41,10 +61,19 @@ fn every_recorded_stream_reads_the_same_in_any_split_and_never_when_cut() {
             "\"done\":true",
             "\"response.completed\"",
         ];
-        let finish = marks.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(bytes.len());
+        let finish = marks
+            .iter()
+            .filter_map(|mark| text.find(mark))
+            .min()
+            .unwrap_or(bytes.len());
         let mut stream = Stream::new();
         for (at, byte) in bytes[..finish].iter().enumerate() {
-            assert_ne!(stream.clone().finish().state(), State::Complete, "{} cut at {at}", row["file"]);
+            assert_ne!(
+                stream.clone().finish().state(),
+                State::Complete,
+                "{} cut at {at}",
+                row["file"]
+            );
             stream.feed(&[*byte]);
         }
     }
@@ -69,11 +98,24 @@ fn a_stream_that_ends_early_is_truncation_though_its_json_parses() {
     ] {
         assert_eq!(verdict(&body), "accept", "{body:?}");
     }
-    assert_eq!(verdict(&(sse(&[delta("[1]")]) + "data: [DONE]\n\n")), "truncation: $ unfinished");
-    assert_eq!(verdict(&format!("{good}data: {{\"err")), "truncation: $ unfinished");
-    assert_eq!(verdict(&sse(&[delta("[1]"), stop.clone(), delta(" no,")])), "truncation: $ unfinished");
     assert_eq!(
-        verdict(&format!("{}data: {{lost\n\n{}", sse(&[delta("[1")]), sse(&[delta("]"), stop]))),
+        verdict(&(sse(&[delta("[1]")]) + "data: [DONE]\n\n")),
+        "truncation: $ unfinished"
+    );
+    assert_eq!(
+        verdict(&format!("{good}data: {{\"err")),
+        "truncation: $ unfinished"
+    );
+    assert_eq!(
+        verdict(&sse(&[delta("[1]"), stop.clone(), delta(" no,")])),
+        "truncation: $ unfinished"
+    );
+    assert_eq!(
+        verdict(&format!(
+            "{}data: {{lost\n\n{}",
+            sse(&[delta("[1")]),
+            sse(&[delta("]"), stop])
+        )),
         "provider: $ not_an_envelope"
     );
 }
@@ -89,7 +131,9 @@ fn bedrock_events() {
         input("{\"a\":"),
         input("1}"),
     ];
-    events.iter().for_each(|event| stream.feed_event(&event.to_string()));
+    events
+        .iter()
+        .for_each(|event| stream.feed_event(&event.to_string()));
     assert_eq!(stream.clone().finish().state(), State::Truncation);
     let mut throttled = stream.clone();
     throttled.feed_event(r#"{"throttlingException": {"message": "Slow down"}}"#);
@@ -98,7 +142,11 @@ fn bedrock_events() {
     stream.feed_event(r#"{"metadata": {"usage": {"inputTokens": 3, "outputTokens": 4}}}"#);
     let completion = stream.finish();
     assert_eq!(
-        (completion.state(), completion.calls()[0].arguments(), completion.usage().output_tokens),
+        (
+            completion.state(),
+            completion.calls()[0].arguments(),
+            completion.usage().output_tokens
+        ),
         (State::Complete, "{\"a\":1}", Some(4))
     );
     assert_eq!(
@@ -128,9 +176,24 @@ fn the_preview_grows_and_is_always_json() {
         seen.extend(stream.preview().map(|json| json.to_value().to_string()));
     }
     seen.dedup();
-    let tails = ["[]", "[10]", "[10,true]", "[10,true,{}]", r#"[10,true,{"c":null}]"#]
-        .map(|b| format!(r#"{{"a":"é\n😀","b":{b}}}"#));
-    assert_eq!(seen[..5], ["{}", r#"{"a":""}"#, r#"{"a":"é"}"#, r#"{"a":"é\n"}"#, r#"{"a":"é\n😀"}"#]);
+    let tails = [
+        "[]",
+        "[10]",
+        "[10,true]",
+        "[10,true,{}]",
+        r#"[10,true,{"c":null}]"#,
+    ]
+    .map(|b| format!(r#"{{"a":"é\n😀","b":{b}}}"#));
+    assert_eq!(
+        seen[..5],
+        [
+            "{}",
+            r#"{"a":""}"#,
+            r#"{"a":"é"}"#,
+            r#"{"a":"é\n"}"#,
+            r#"{"a":"é\n😀"}"#
+        ]
+    );
     assert_eq!(seen[5..], tails);
 }
 
@@ -140,20 +203,27 @@ fn each_element_comes_once_as_soon_as_it_is_whole_and_checked() {
     let (mut stream, mut lines, mut seen) = (Stream::new(), Line::checker().elements(), Vec::new());
     for c in reply.chars() {
         stream.feed_text(&c.to_string());
-        seen.extend(
-            lines
-                .take(&stream)
-                .into_iter()
-                .map(|line| (c, line.map_or_else(|r| r.layer().to_string(), |line| line.name.clone()))),
-        );
+        seen.extend(lines.take(&stream).into_iter().map(|line| {
+            (
+                c,
+                line.map_or_else(|r| r.layer().to_string(), |line| line.name.clone()),
+            )
+        }));
     }
-    assert_eq!(seen, [('}', "]\"}\\".to_owned()), ('}', "domain".to_owned())]);
+    assert_eq!(
+        seen,
+        [('}', "]\"}\\".to_owned()), ('}', "domain".to_owned())]
+    );
 }
 
 #[test]
 fn an_error_event_counts_whatever_it_holds() {
-    let good = sse(&[json!({ "choices": [{ "delta": { "content": "[1]" }, "finish_reason": "stop" }] })]);
-    for error in ["event: error\ndata: {\"code\": 500}\n\n", "error: {\"message\": \"boom\"}\n\n"] {
+    let good =
+        sse(&[json!({ "choices": [{ "delta": { "content": "[1]" }, "finish_reason": "stop" }] })]);
+    for error in [
+        "event: error\ndata: {\"code\": 500}\n\n",
+        "error: {\"message\": \"boom\"}\n\n",
+    ] {
         assert_eq!(verdict(&format!("{good}{error}")), "provider: $ error");
     }
 }
@@ -162,7 +232,10 @@ fn an_error_event_counts_whatever_it_holds() {
 fn a_call_that_is_half_made_is_never_complete() {
     let state = |events: &[Value]| Completion::read(sse(events)).state();
     let call = |index, end: Value| json!({ "choices": [{ "delta": { "tool_calls": [{ "index": index, "function": { "name": "f" } }] }, "finish_reason": end }] });
-    assert_eq!(state(&[call(0, json!("tool_calls")), call(1, Value::Null)]), State::Truncation);
+    assert_eq!(
+        state(&[call(0, json!("tool_calls")), call(1, Value::Null)]),
+        State::Truncation
+    );
 
     let start = json!({ "type": "message_start", "message": {} });
     let open = json!({ "type": "content_block_start", "index": 0, "content_block": { "type": "tool_use", "name": "f", "input": {} } });
@@ -171,45 +244,74 @@ fn a_call_that_is_half_made_is_never_complete() {
         json!({ "type": "message_delta", "delta": { "stop_reason": "tool_use" } }),
         json!({ "type": "message_stop" }),
     ];
-    let ended = |events: &[&Value]| state(&events.iter().copied().chain(&end).cloned().collect::<Vec<_>>());
+    let ended = |events: &[&Value]| {
+        state(
+            &events
+                .iter()
+                .copied()
+                .chain(&end)
+                .cloned()
+                .collect::<Vec<_>>(),
+        )
+    };
     assert_eq!(ended(&[&start, &open, &close]), State::Complete);
     assert_eq!(ended(&[&start, &open]), State::Truncation);
-    assert_eq!(ended(&[&start, &open, &start, &open, &close]), State::Provider);
-
-    let item = json!({ "type": "function_call", "name": "f", "arguments": "", "status": "incomplete" });
-    let completed =
-        json!({ "type": "response.completed", "response": { "status": "completed", "output": [] } });
     assert_eq!(
-        state(&[json!({ "type": "response.output_item.done", "item": item }), completed]),
+        ended(&[&start, &open, &start, &open, &close]),
+        State::Provider
+    );
+
+    let item =
+        json!({ "type": "function_call", "name": "f", "arguments": "", "status": "incomplete" });
+    let completed = json!({ "type": "response.completed", "response": { "status": "completed", "output": [] } });
+    assert_eq!(
+        state(&[
+            json!({ "type": "response.output_item.done", "item": item }),
+            completed
+        ]),
         State::Truncation
     );
 
-    let failed = json!({ "type": "response.failed", "response": { "status": "completed", "output": [] } });
+    let failed =
+        json!({ "type": "response.failed", "response": { "status": "completed", "output": [] } });
     assert_eq!(state(&[failed]), State::Provider);
 
     let part = json!({ "functionCall": { "name": "f", "willContinue": true } });
     assert_eq!(
-        state(&[json!({ "candidates": [{ "content": { "parts": [part] }, "finishReason": "STOP" }] })]),
+        state(&[
+            json!({ "candidates": [{ "content": { "parts": [part] }, "finishReason": "STOP" }] })
+        ]),
         State::Provider
     );
 }
 
 #[test]
 fn two_replies_are_not_joined() {
-    let body = |text| json!({ "choices": [{ "message": { "content": text }, "finish_reason": "stop" }] });
-    assert_eq!(verdict(&sse(&[body("[1"), body("2]")])), "provider: $ not_an_envelope");
+    let body =
+        |text| json!({ "choices": [{ "message": { "content": text }, "finish_reason": "stop" }] });
     assert_eq!(
-        verdict(&sse(&[json!({ "choices": [{ "delta": { "content": "[1]" } }] }), body("[1]")])),
+        verdict(&sse(&[body("[1"), body("2]")])),
+        "provider: $ not_an_envelope"
+    );
+    assert_eq!(
+        verdict(&sse(&[
+            json!({ "choices": [{ "delta": { "content": "[1]" } }] }),
+            body("[1]")
+        ])),
         "accept"
     );
 }
 
 #[test]
 fn elements_come_from_the_answers_own_list() {
-    let text = r#"Sure, 1 < 2. <think>{"items": [9]}</think>{"tags": ["items", [8]], "items": [1]}"#;
+    let text =
+        r#"Sure, 1 < 2. <think>{"items": [9]}</think>{"tags": ["items", [8]], "items": [1]}"#;
     for size in [1, 3, 100] {
-        let (mut stream, mut items, mut taken) =
-            (Stream::new(), u8::checker().elements().in_field("items"), Vec::new());
+        let (mut stream, mut items, mut taken) = (
+            Stream::new(),
+            u8::checker().elements().in_field("items"),
+            Vec::new(),
+        );
         for piece in text.as_bytes().chunks(size) {
             stream.feed_text(str::from_utf8(piece).unwrap());
             taken.extend(items.take(&stream).into_iter().map(|item| *item.unwrap()));
@@ -226,9 +328,15 @@ fn chunk(text: &str, reason: Value) -> Value {
 fn events_need_no_blank_line_between_them() {
     let events = [chunk("[1", Value::Null), chunk("]", json!("stop"))];
     let lines = |event: &Value| {
-        format!("{event:#}").lines().map(|line| format!("data: {line}\n")).collect::<String>()
+        format!("{event:#}")
+            .lines()
+            .map(|line| format!("data: {line}\n"))
+            .collect::<String>()
     };
-    assert_eq!(verdict(&events.iter().map(lines).collect::<String>()), "accept");
+    assert_eq!(
+        verdict(&events.iter().map(lines).collect::<String>()),
+        "accept"
+    );
     let mut stream = Stream::new();
     stream.feed(sse(&events).replace("\n\n", "\n").as_bytes());
     assert_eq!((stream.text(), stream.has_ended()), ("[1]", false));
@@ -246,18 +354,31 @@ fn a_piece_that_may_have_held_some_of_the_answer_is_not_passed_over() {
         ))
     };
     let lost = chunk("0", Value::Null);
-    let content = |content| format!("data: {}", json!({ "choices": [{ "delta": { "content": content } }] }));
+    let content = |content| {
+        format!(
+            "data: {}",
+            json!({ "choices": [{ "delta": { "content": content } }] })
+        )
+    };
     for piece in [
         format!(": pingdata: {lost}"),
         format!("ata: {lost}"),
-        format!("data: {}", json!({ "type": "response.output_text.delta", "delta": "0" })),
+        format!(
+            "data: {}",
+            json!({ "type": "response.output_text.delta", "delta": "0" })
+        ),
         content(json!(0)),
         content(json!([{ "type": "future", "text": "0" }])),
         "data: [DONE]".to_owned(),
     ] {
         assert_eq!(around(&piece), "provider: $ not_an_envelope", "{piece}");
     }
-    for harmless in [": {\"cost\": 1}", "ping", "data: {\"type\": \"ping\"}", "data: {\"usage\": {}}"] {
+    for harmless in [
+        ": {\"cost\": 1}",
+        "ping",
+        "data: {\"type\": \"ping\"}",
+        "data: {\"usage\": {}}",
+    ] {
         assert_eq!(around(harmless), "accept", "{harmless}");
     }
 }
@@ -267,16 +388,29 @@ fn a_stop_reason_finishes_a_message_unless_more_comes() {
     let text = |text| json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "text_delta", "text": text } });
     let end = json!({ "type": "message_delta", "delta": { "stop_reason": "end_turn" } });
     assert_eq!(verdict(&sse(&[text("[1]"), end.clone()])), "accept");
-    assert_eq!(verdict(&sse(&[text("[1]"), end.clone(), text(" no,")])), "truncation: $ unfinished");
-    assert_eq!(verdict(&sse(&[text("[1]"), json!({ "type": "message_stop" })])), "truncation: $ unfinished");
-    let future = json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "future_delta" } });
-    assert_eq!(verdict(&sse(&[text("[1]"), future, end])), "provider: $ not_an_envelope");
+    assert_eq!(
+        verdict(&sse(&[text("[1]"), end.clone(), text(" no,")])),
+        "truncation: $ unfinished"
+    );
+    assert_eq!(
+        verdict(&sse(&[text("[1]"), json!({ "type": "message_stop" })])),
+        "truncation: $ unfinished"
+    );
+    let future =
+        json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "future_delta" } });
+    assert_eq!(
+        verdict(&sse(&[text("[1]"), future, end])),
+        "provider: $ not_an_envelope"
+    );
 }
 
 #[test]
 fn an_end_turn_beside_text_may_not_be_the_end() {
     let early = chunk("[1]", json!("end_turn"));
-    assert_eq!(verdict(&sse(&[early.clone(), chunk("", json!("stop"))])), "accept");
+    assert_eq!(
+        verdict(&sse(&[early.clone(), chunk("", json!("stop"))])),
+        "accept"
+    );
     let early = sse(&[early]);
     assert_eq!(verdict(&format!("{early}data: [DONE]")), "accept");
     assert_eq!(verdict(&early), "truncation: $ unfinished");
@@ -300,16 +434,28 @@ fn the_closing_events_of_a_message_count_when_the_final_output_is_empty() {
     let with = |events: &[Value]| verdict(&(sse(events) + &sse(&[end.clone(), end.clone()])));
     assert_eq!(with(&[text("[1]")]), "accept");
     assert_eq!(with(&[delta("[1"), text("[1]"), text("[1]")]), "accept");
-    assert_eq!(with(&[delta("[1]"), text("[10]")]), "provider: $ not_an_envelope");
     assert_eq!(
-        with(&[delta("[1]"), done(json!({ "type": "refusal", "refusal": "No" }))]),
+        with(&[delta("[1]"), text("[10]")]),
+        "provider: $ not_an_envelope"
+    );
+    assert_eq!(
+        with(&[
+            delta("[1]"),
+            done(json!({ "type": "refusal", "refusal": "No" }))
+        ]),
         "refusal: $ refusal"
     );
     assert_eq!(
-        with(&[delta("[1]"), json!({ "type": "response.refusal.done", "refusal": "No" })]),
+        with(&[
+            delta("[1]"),
+            json!({ "type": "response.refusal.done", "refusal": "No" })
+        ]),
         "refusal: $ refusal"
     );
-    assert_eq!(Completion::read(sse(&[delta("1"), text("1"), delta("2"), text("2"), end])).text(), "1\n2");
+    assert_eq!(
+        Completion::read(sse(&[delta("1"), text("1"), delta("2"), text("2"), end])).text(),
+        "1\n2"
+    );
 }
 
 #[test]
@@ -317,14 +463,24 @@ fn elements_start_again_when_the_text_is_taken_back() {
     let mut sizes = u8::checker().elements().in_field("sizes");
     let mut stream = Stream::new();
     stream.feed_event(
-        &json!({ "type": "response.output_text.delta", "delta": r#"{"sizes": [1, 2]}"# }).to_string(),
+        &json!({ "type": "response.output_text.delta", "delta": r#"{"sizes": [1, 2]}"# })
+            .to_string(),
     );
     assert_eq!(sizes.take(&stream).len(), 2);
     assert!(!sizes.is_stale(&stream.clone()));
     let text = json!({ "type": "output_text", "text": r#"{"a": [9], "sizes": [3]}"# });
     let output = json!([{ "type": "message", "content": [text] }]);
-    stream.feed_event(&json!({ "type": "response.completed", "response": { "output": output } }).to_string());
+    stream.feed_event(
+        &json!({ "type": "response.completed", "response": { "output": output } }).to_string(),
+    );
     assert!(sizes.is_stale(&stream));
-    assert_eq!(sizes.take(&stream).into_iter().map(|size| *size.unwrap()).collect::<Vec<_>>(), [3]);
+    assert_eq!(
+        sizes
+            .take(&stream)
+            .into_iter()
+            .map(|size| *size.unwrap())
+            .collect::<Vec<_>>(),
+        [3]
+    );
     assert!(!sizes.is_stale(&stream));
 }

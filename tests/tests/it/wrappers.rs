@@ -191,7 +191,9 @@ impl<T> TryFrom<Vec<T>> for Tried<T> {
     }
 }
 
-fn locked<'de, D: Deserializer<'de>, T: Deserialize<'de>>(json: D) -> Result<std::sync::Mutex<T>, D::Error> {
+fn locked<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    json: D,
+) -> Result<std::sync::Mutex<T>, D::Error> {
     T::deserialize(json).map(std::sync::Mutex::new)
 }
 
@@ -207,10 +209,15 @@ fn assert_ruled<T: Checkable>(reply: &str, random: &mut fastrand::Rng) {
         if let Err(rejection) = checker.check(&good) {
             panic!("{good} is rejected: {rejection}");
         }
-        let Err(rejection) = checker.check(&bad) else { panic!("{bad} is accepted") };
+        let Err(rejection) = checker.check(&bad) else {
+            panic!("{bad} is accepted")
+        };
         assert_eq!(rejection.layer(), Layer::Domain, "{bad}: {rejection}");
         assert!(
-            rejection.violations().iter().all(|violation| violation.code() == "range"),
+            rejection
+                .violations()
+                .iter()
+                .all(|violation| violation.code() == "range"),
             "{bad}: {rejection}"
         );
     }
@@ -230,11 +237,21 @@ fn a_rule_holds_behind_a_parameter_with_no_bound() {
 
     let mut random = fastrand::Rng::with_seed(11);
     // These two keep no value to look at, and `as` replaces the shape whose JSON they are checked on.
-    for inner in SPELLINGS.into_iter().filter(|(variant, _)| !["From", "As"].contains(variant)) {
-        assert_ruled::<Unbounded<Concrete>>(&format!("[{}]", wrap(inner, r#"{"qty": #}"#)), &mut random);
+    for inner in SPELLINGS
+        .into_iter()
+        .filter(|(variant, _)| !["From", "As"].contains(variant))
+    {
+        assert_ruled::<Unbounded<Concrete>>(
+            &format!("[{}]", wrap(inner, r#"{"qty": #}"#)),
+            &mut random,
+        );
     }
     let lint = Unbounded::<Concrete>::lint(contract_core::Dialect::Plain);
-    assert!(lint.to_string().contains("warning: $: `as` leaves out the invariants"), "{lint}");
+    assert!(
+        lint.to_string()
+            .contains("warning: $: `as` leaves out the invariants"),
+        "{lint}"
+    );
 }
 
 #[test]

@@ -63,15 +63,21 @@ impl Arguments {
         if self.are_absent() {
             return "";
         }
-        self.fingerprint.get_or_init(|| match Doc::trusted(&self.text) {
-            Some(doc) => doc.root().fingerprint(),
-            None => format!("not JSON: {}", self.text),
-        })
+        self.fingerprint
+            .get_or_init(|| match Doc::trusted(&self.text) {
+                Some(doc) => doc.root().fingerprint(),
+                None => format!("not JSON: {}", self.text),
+            })
     }
 
     pub(super) fn append(&mut self, piece: &str) {
         let room = "null!".len() - self.head.len();
-        self.head.extend(piece.bytes().filter(|byte| !byte.is_ascii_whitespace()).take(room));
+        self.head.extend(
+            piece
+                .bytes()
+                .filter(|byte| !byte.is_ascii_whitespace())
+                .take(room),
+        );
         self.nesting.feed(piece);
         self.text += piece;
         self.fingerprint.take();

@@ -35,11 +35,19 @@ impl Conflict {
     pub(super) fn message(self) -> String {
         match self {
             Self::NoOwner => "a piece of a tool call belongs to no named call".to_owned(),
-            Self::SeveralOwners => "a piece of a tool call could belong to more than one call".to_owned(),
+            Self::SeveralOwners => {
+                "a piece of a tool call could belong to more than one call".to_owned()
+            }
             Self::TwoNames => "a tool call came with two different names".to_owned(),
-            Self::TwoArguments => "a tool call came with two different sets of arguments".to_owned(),
-            Self::OneOrTwo => "nothing tells whether a tool call was sent twice or made twice".to_owned(),
-            Self::Unlisted => "a streamed tool call is missing from the final list of calls".to_owned(),
+            Self::TwoArguments => {
+                "a tool call came with two different sets of arguments".to_owned()
+            }
+            Self::OneOrTwo => {
+                "nothing tells whether a tool call was sent twice or made twice".to_owned()
+            }
+            Self::Unlisted => {
+                "a streamed tool call is missing from the final list of calls".to_owned()
+            }
             Self::TooMany => format!("the reply passes the limit of {MOST_CALLS} tool calls"),
         }
     }
@@ -81,16 +89,29 @@ impl<'a> Piece<'a> {
             Kind::Null | Kind::String => arguments.text(),
             _ => arguments.raw().into(),
         };
-        Self { stage, id: id.text(), name: name.text(), arguments, ..Self::default() }
+        Self {
+            stage,
+            id: id.text(),
+            name: name.text(),
+            arguments,
+            ..Self::default()
+        }
     }
 
     pub(super) fn at(self, index: Item<'_>) -> Self {
-        Self { index: index_in(index), ..self }
+        Self {
+            index: index_in(index),
+            ..self
+        }
     }
 
     /// The id by which to look for the call.
     fn key(&self) -> &str {
-        if self.id.is_empty() { &self.item_id } else { &self.id }
+        if self.id.is_empty() {
+            &self.item_id
+        } else {
+            &self.id
+        }
     }
 }
 
@@ -205,7 +226,13 @@ impl Joiner {
         }
         let only_announced = piece.stage == Stage::Start;
         let listed = piece.stage == Stage::Listed;
-        self.calls.push(Call { twin, only_announced, listed, input: piece.input, ..Call::default() });
+        self.calls.push(Call {
+            twin,
+            only_announced,
+            listed,
+            input: piece.input,
+            ..Call::default()
+        });
         self.learn_labels(at, piece);
         Ok(at)
     }
@@ -213,17 +240,29 @@ impl Joiner {
     /// Gives a call the id and the index that it lacks.
     fn learn_labels(&mut self, at: usize, piece: &Piece<'_>) {
         let call = &mut self.calls[at];
-        let first = Owners { latest: at, several: false };
+        let first = Owners {
+            latest: at,
+            several: false,
+        };
         let join = |owners: &mut Owners| {
-            *owners = Owners { latest: at, several: owners.several || owners.latest != at };
+            *owners = Owners {
+                latest: at,
+                several: owners.several || owners.latest != at,
+            };
         };
         // The id to answer is the one that the finished call has.
         if !piece.id.is_empty() && (call.id.is_empty() || piece.stage == Stage::End) {
             call.id = piece.id.to_string();
-            self.by_id.entry(call.id.clone()).and_modify(join).or_insert(first);
+            self.by_id
+                .entry(call.id.clone())
+                .and_modify(join)
+                .or_insert(first);
         }
         if !piece.item_id.is_empty() && piece.stage == Stage::Start {
-            self.by_id.entry(piece.item_id.to_string()).and_modify(join).or_insert(first);
+            self.by_id
+                .entry(piece.item_id.to_string())
+                .and_modify(join)
+                .or_insert(first);
         }
         if let (None, Some(index)) = (call.index, piece.index) {
             call.index = Some(index);
@@ -253,7 +292,8 @@ impl Call {
                 self.arguments.add(&piece.arguments);
             }
             // An announcement that comes again must not put its placeholder among the arguments.
-            Stage::Start if matches!(&*piece.arguments, "{}") && !self.arguments.text.is_empty() => {}
+            Stage::Start
+                if matches!(&*piece.arguments, "{}") && !self.arguments.text.is_empty() => {}
             Stage::Start => self.arguments.add(&piece.arguments),
             Stage::Listed | Stage::Arguments | Stage::End => {
                 self.only_announced = false;

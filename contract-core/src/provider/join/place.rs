@@ -27,13 +27,19 @@ impl Joiner {
         if piece.stage == Stage::Listed {
             return Ok(Place::New(None));
         }
-        if piece.name.is_empty() { self.place_nameless(piece) } else { self.place_named(piece) }
+        if piece.name.is_empty() {
+            self.place_nameless(piece)
+        } else {
+            self.place_named(piece)
+        }
     }
 
     /// A piece with only labels matters if it brings a new call's id ahead of the name.
     fn place_empty(&self, piece: &Piece<'_>) -> Place {
         match self.labelled(piece) {
-            Some(owners) if !owners.several && piece.stage != Stage::Listed => Place::Own(owners.latest),
+            Some(owners) if !owners.several && piece.stage != Stage::Listed => {
+                Place::Own(owners.latest)
+            }
             None if !piece.id.is_empty() => Place::New(None),
             _ => Place::Nowhere,
         }
@@ -41,7 +47,11 @@ impl Joiner {
 
     fn place_nameless(&self, piece: &Piece<'_>) -> Result<Place, Conflict> {
         let owners = self.labelled(piece);
-        if let Some(Owners { latest, several: false }) = owners {
+        if let Some(Owners {
+            latest,
+            several: false,
+        }) = owners
+        {
             let call = &self.calls[latest];
             if !call.is_full() || piece.arguments.trim().is_empty() {
                 self.check_labels_agree(latest, piece)?;
@@ -51,7 +61,9 @@ impl Joiner {
         if let Some(at) = self.sole_taker(piece, owners)? {
             return Ok(self.in_call(at, piece));
         }
-        let latest = owners.map(|owners| owners.latest).or(self.calls.len().checked_sub(1));
+        let latest = owners
+            .map(|owners| owners.latest)
+            .or(self.calls.len().checked_sub(1));
         Ok(match latest {
             Some(at) if piece.stage != Stage::Delta => self.in_call(at, piece),
             Some(at) if !opens(&piece.arguments) => self.in_call(at, piece),
@@ -64,14 +76,18 @@ impl Joiner {
     fn place_named(&self, piece: &Piece<'_>) -> Result<Place, Conflict> {
         let owners = self.labelled(piece);
         // Arguments that start in mid-value start no call, whatever labels they have.
-        if piece.stage == Stage::Delta && piece.input == Input::Json && continues(&piece.arguments) {
-            let is_named =
-                owners.is_some_and(|owners| !owners.several && !self.calls[owners.latest].is_full());
+        if piece.stage == Stage::Delta && piece.input == Input::Json && continues(&piece.arguments)
+        {
+            let is_named = owners
+                .is_some_and(|owners| !owners.several && !self.calls[owners.latest].is_full());
             if !is_named && let Some(at) = self.sole_taker(piece, owners)? {
                 return Ok(self.in_call(at, piece));
             }
         }
-        let Some(at) = owners.map(|owners| owners.latest).or(self.calls.len().checked_sub(1)) else {
+        let Some(at) = owners
+            .map(|owners| owners.latest)
+            .or(self.calls.len().checked_sub(1))
+        else {
             return Ok(Place::New(None));
         };
         let call = &self.calls[at];
@@ -90,7 +106,10 @@ impl Joiner {
     /// The calls that the piece's id names, or else its index.
     fn labelled(&self, piece: &Piece<'_>) -> Option<Owners> {
         let by_id = self.by_id.get(piece.key()).copied();
-        let by_index = piece.index.and_then(|index| self.by_index.get(&index)).copied();
+        let by_index = piece
+            .index
+            .and_then(|index| self.by_index.get(&index))
+            .copied();
         match (by_id, by_index) {
             // Where calls share an id, their indexes may still tell them apart.
             (Some(by_id), Some(by_index)) if by_id.several => Some(by_index),
@@ -102,7 +121,10 @@ impl Joiner {
     fn check_labels_agree(&self, at: usize, piece: &Piece<'_>) -> Result<(), Conflict> {
         let by_index = piece.index.and_then(|index| self.by_index.get(&index));
         match by_index {
-            Some(other) if self.calls[at].has_other_index(piece) && self.waiting.contains(&other.latest) => {
+            Some(other)
+                if self.calls[at].has_other_index(piece)
+                    && self.waiting.contains(&other.latest) =>
+            {
                 Err(Conflict::SeveralOwners)
             }
             _ => Ok(()),
@@ -110,7 +132,11 @@ impl Joiner {
     }
 
     /// The one waiting call that can take a piece whose labels name none, or several.
-    fn sole_taker(&self, piece: &Piece<'_>, owners: Option<Owners>) -> Result<Option<usize>, Conflict> {
+    fn sole_taker(
+        &self,
+        piece: &Piece<'_>,
+        owners: Option<Owners>,
+    ) -> Result<Option<usize>, Conflict> {
         if self.waiting.len() > MOST_RIVALS {
             return Err(Conflict::SeveralOwners);
         }
@@ -118,8 +144,9 @@ impl Joiner {
         let mut rivals = Vec::new();
         for &at in &self.waiting {
             // A label that is known keeps the start of some arguments among the calls that have used it.
-            let in_reach =
-                owners.is_none_or(|owners| !(is_opening || owners.several) || self.shares_label(at, piece));
+            let in_reach = owners.is_none_or(|owners| {
+                !(is_opening || owners.several) || self.shares_label(at, piece)
+            });
             if in_reach && self.calls[at].could_take(piece) {
                 rivals.push(at);
             }
@@ -147,7 +174,8 @@ impl Joiner {
 
     fn in_call(&self, at: usize, piece: &Piece<'_>) -> Place {
         let call = &self.calls[at];
-        let is_labelled = self.labelled(piece).is_some() || (piece.id.is_empty() && piece.index.is_none());
+        let is_labelled =
+            self.labelled(piece).is_some() || (piece.id.is_empty() && piece.index.is_none());
         if is_labelled && !call.has_other_index(piece) && !call.has_other_id(piece) {
             Place::Own(at)
         } else {
@@ -217,14 +245,18 @@ impl Call {
     fn place_namesake(&self, at: usize, piece: &Piece<'_>) -> Place {
         let has_id = !self.id.is_empty();
         let states_it = matches!(piece.stage, Stage::Arguments | Stage::End);
-        if self.input == Input::Text || continues(&piece.arguments) || (states_it && (has_id || !self.ended))
+        if self.input == Input::Text
+            || continues(&piece.arguments)
+            || (states_it && (has_id || !self.ended))
         {
             return Place::Own(at);
         }
         match (self.arguments.progress(), has_id) {
             (Progress::Whole, true) if opens(&piece.arguments) => Place::New(Some(Twin::Same(at))),
             (_, true) => Place::Own(at),
-            (Progress::Blank | Progress::Open, false) if !self.ended && piece.stage != Stage::Start => {
+            (Progress::Blank | Progress::Open, false)
+                if !self.ended && piece.stage != Stage::Start =>
+            {
                 Place::Own(at)
             }
             (_, false) => Place::New(Some(Twin::Namesake(at))),
@@ -238,10 +270,11 @@ impl Call {
         let has_grown = piece.name.starts_with(&self.name);
         let progress = self.arguments.progress();
         if piece.stage == Stage::Delta && progress == Progress::Blank {
-            let starts_a_word =
-                self.name.starts_with(char::is_lowercase) && !piece.name.starts_with(char::is_lowercase);
+            let starts_a_word = self.name.starts_with(char::is_lowercase)
+                && !piece.name.starts_with(char::is_lowercase);
             // A host that gives ids gives one to each call, and the arguments start once the name is whole.
-            let is_more_of_it = piece.arguments.is_empty() && (piece.id.is_empty() || starts_a_word);
+            let is_more_of_it =
+                piece.arguments.is_empty() && (piece.id.is_empty() || starts_a_word);
             return if is_tail || (has_id && (has_grown || is_more_of_it)) {
                 Ok(Place::Own(at))
             } else if !has_id && opens(&piece.arguments) && !has_grown && !starts_a_word {

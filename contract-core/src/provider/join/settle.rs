@@ -26,8 +26,12 @@ impl Joiner {
             Err(conflict) => return Err(conflict),
         };
         Ok(Settled {
-            is_cut: calls.iter().any(|call| call.input == Input::Json && call.arguments.are_cut()),
-            is_unfinished: calls.iter().any(|call| call.only_announced && !call.has_arguments()),
+            is_cut: calls
+                .iter()
+                .any(|call| call.input == Input::Json && call.arguments.are_cut()),
+            is_unfinished: calls
+                .iter()
+                .any(|call| call.only_announced && !call.has_arguments()),
             calls: calls.into_iter().map(Call::into_tool_call).collect(),
         })
     }
@@ -40,8 +44,10 @@ impl Joiner {
         for call in &calls {
             call.check(&self.strayed)?;
             // Broken JSON is the model's own slip only where there was no doubt about any piece.
-            let has_own_index =
-                call.index.and_then(|index| self.by_index.get(&index)).is_some_and(|owners| !owners.several);
+            let has_own_index = call
+                .index
+                .and_then(|index| self.by_index.get(&index))
+                .is_some_and(|owners| !owners.several);
             let had_rivals = calls.len() > 1 && !call.listed && !has_own_index;
             let had_doubt = had_rivals || call.drifted || call.named_twice;
             if had_doubt && call.input == Input::Json && call.arguments.are_broken() {
@@ -85,12 +91,16 @@ impl Call {
     /// Whether this call got a name late, and has an id or an index that `other` has not.
     fn stands_apart_from(&self, other: &Self) -> bool {
         let has_own_id = !self.id.is_empty() && self.id != other.id && !other.drifted;
-        let has_own_index = self.index.is_some() && self.index != other.index && self.name != other.name;
+        let has_own_index =
+            self.index.is_some() && self.index != other.index && self.name != other.name;
         !self.name.is_empty() && (has_own_id || has_own_index)
     }
 
     fn into_tool_call(self) -> ToolCall {
-        ToolCall { input: self.input, ..ToolCall::new(self.id, self.name, self.arguments.text) }
+        ToolCall {
+            input: self.input,
+            ..ToolCall::new(self.id, self.name, self.arguments.text)
+        }
     }
 }
 
@@ -124,7 +134,8 @@ fn fold_repeat(call: &mut Call, twin: usize, kept: &mut [Call]) -> Result<Option
     if !call.name.is_empty() && call.name != kept[twin].name {
         return Err(Conflict::TwoNames);
     }
-    let repeats = !call.has_arguments() || call.arguments.fingerprint() == kept[twin].arguments.fingerprint();
+    let repeats =
+        !call.has_arguments() || call.arguments.fingerprint() == kept[twin].arguments.fingerprint();
     // Some gateways number the names of their calls, and send all the arguments at the first index.
     let last = kept.len() - 1;
     let may_be_the_lasts =
@@ -214,13 +225,19 @@ fn check_repeats_without_ids(calls: &[Call]) -> Result<(), Conflict> {
 /// Lists a call once where its id, name and arguments come again. Some hosts give all their calls one id.
 fn fold_ids(calls: Vec<Call>) -> Result<Vec<Call>, Conflict> {
     let mut groups: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (at, call) in calls.iter().enumerate().filter(|(_, call)| !call.id.is_empty()) {
+    for (at, call) in calls
+        .iter()
+        .enumerate()
+        .filter(|(_, call)| !call.id.is_empty())
+    {
         groups.entry(&call.id).or_default().push(at);
     }
     let mut repeats = HashSet::new();
     for group in groups.values().filter(|group| group.len() > 1) {
         let mut distinct = HashSet::new();
-        let is_one_tool = group.iter().all(|&at| calls[at].name == calls[group[0]].name);
+        let is_one_tool = group
+            .iter()
+            .all(|&at| calls[at].name == calls[group[0]].name);
         let has_arguments = group.iter().any(|&at| calls[at].has_arguments());
         for &at in group {
             let call = &calls[at];
@@ -234,7 +251,12 @@ fn fold_ids(calls: Vec<Call>) -> Result<Vec<Call>, Conflict> {
             return Err(Conflict::OneOrTwo);
         }
     }
-    Ok(calls.into_iter().enumerate().filter(|(at, _)| !repeats.contains(at)).map(|(_, call)| call).collect())
+    Ok(calls
+        .into_iter()
+        .enumerate()
+        .filter(|(at, _)| !repeats.contains(at))
+        .map(|(_, call)| call)
+        .collect())
 }
 
 /// Holds the streamed calls against the final list. The list decides, but may not drop or change what was streamed.
@@ -247,18 +269,29 @@ fn reconcile(streamed: Vec<Call>, mut restated: Vec<Call>) -> Result<Vec<Call>, 
     let streamed_ids: HashSet<&str> = streamed.iter().map(|call| &*call.id).collect();
     for (at, call) in restated.iter().enumerate() {
         if streamed_ids.contains(&*call.id) {
-            by_id.entry((call.id.clone(), call.name.clone())).or_default().push_back(at);
+            by_id
+                .entry((call.id.clone(), call.name.clone()))
+                .or_default()
+                .push_back(at);
         } else {
             // Some hosts make up new ids for the list.
             by_name.entry(call.name.clone()).or_default().push_back(at);
         }
     }
     for mut call in streamed {
-        let same_id = by_id.get_mut(&(call.id, call.name.clone())).and_then(VecDeque::pop_front);
-        let at = same_id.or_else(|| by_name.get_mut(&call.name)?.pop_front()).ok_or(Conflict::Unlisted)?;
+        let same_id = by_id
+            .get_mut(&(call.id, call.name.clone()))
+            .and_then(VecDeque::pop_front);
+        let at = same_id
+            .or_else(|| by_name.get_mut(&call.name)?.pop_front())
+            .ok_or(Conflict::Unlisted)?;
         let listed = &mut restated[at];
-        listed.only_announced = call.only_announced && listed.arguments.progress() == Progress::Blank;
-        if !call.arguments.confirm(std::mem::take(&mut listed.arguments)) {
+        listed.only_announced =
+            call.only_announced && listed.arguments.progress() == Progress::Blank;
+        if !call
+            .arguments
+            .confirm(std::mem::take(&mut listed.arguments))
+        {
             return Err(Conflict::TwoArguments);
         }
         listed.arguments = call.arguments;

@@ -42,14 +42,18 @@ impl Items {
 
 pub(super) fn announce(index: Item<'_>, item: Item<'_>, draft: &mut Draft) {
     let holds = holds(item);
-    draft.blocks.push(Some(index_in(index).unwrap_or(0)), holds, item);
+    draft
+        .blocks
+        .push(Some(index_in(index).unwrap_or(0)), holds, item);
     note_waiting(item, &mut draft.items);
     if holds == Holds::Call {
         let is_finished =
             item.get("status").text() == "completed" && !item.get("arguments").text().is_empty();
         draft.joiner.add(&piece_of(Stage::Start, item).at(index));
         if is_finished {
-            draft.joiner.add(&piece_of(Stage::Arguments, item).at(index));
+            draft
+                .joiner
+                .add(&piece_of(Stage::Arguments, item).at(index));
         }
     } else if holds != Holds::Reasoning {
         end_message(draft);
@@ -58,7 +62,9 @@ pub(super) fn announce(index: Item<'_>, item: Item<'_>, draft: &mut Draft) {
 
 pub(super) fn finish(index: Item<'_>, item: Item<'_>, draft: &mut Draft) {
     let holds = holds(item);
-    draft.blocks.replace(index_in(index).unwrap_or(0), holds, item);
+    draft
+        .blocks
+        .replace(index_in(index).unwrap_or(0), holds, item);
     note_finished(item, draft);
     match holds {
         Holds::Call => draft.joiner.add(&piece_of(Stage::End, item).at(index)),
@@ -68,7 +74,10 @@ pub(super) fn finish(index: Item<'_>, item: Item<'_>, draft: &mut Draft) {
         }
         // Text that was streamed as the answer has turned out to be commentary.
         Holds::Commentary => {
-            let streamed = draft.text.get(draft.items.message_start..).unwrap_or_default();
+            let streamed = draft
+                .text
+                .get(draft.items.message_start..)
+                .unwrap_or_default();
             draft.items.has_unclear_text |= !streamed.is_empty();
         }
         Holds::Reasoning | Holds::Other => {}
@@ -79,11 +88,20 @@ pub(super) fn finish(index: Item<'_>, item: Item<'_>, draft: &mut Draft) {
 pub(super) fn replace_all(output: Item<'_>, draft: &mut Draft) {
     match draft.items.output.as_deref() {
         Some(earlier) if earlier == output.raw() => return,
-        Some(_) => return draft.fail("not_an_envelope", "expected one response, found a second".to_owned()),
+        Some(_) => {
+            return draft.fail(
+                "not_an_envelope",
+                "expected one response, found a second".to_owned(),
+            );
+        }
         None => {}
     }
     let is_half_made = draft.items.is_half_made;
-    draft.items = Items { is_half_made, output: Some(output.raw().into()), ..Items::default() };
+    draft.items = Items {
+        is_half_made,
+        output: Some(output.raw().into()),
+        ..Items::default()
+    };
     draft.blocks = Blocks::default();
     draft.restated = Joiner::default();
     let mut messages: Vec<String> = Vec::new();
@@ -110,9 +128,14 @@ pub(super) fn replace_all(output: Item<'_>, draft: &mut Draft) {
 
 /// Holds the deltas of a message against the whole text that a closing event gives.
 pub(super) fn confirm_text(whole: &str, draft: &mut Draft) {
-    let streamed = draft.text.get(draft.items.message_start..).unwrap_or_default();
-    let is_repeat =
-        draft.text.strip_suffix(whole).is_some_and(|before| before.is_empty() || before.ends_with('\n'));
+    let streamed = draft
+        .text
+        .get(draft.items.message_start..)
+        .unwrap_or_default();
+    let is_repeat = draft
+        .text
+        .strip_suffix(whole)
+        .is_some_and(|before| before.is_empty() || before.ends_with('\n'));
     if is_repeat || streamed.ends_with(whole) {
         return;
     }
@@ -125,14 +148,21 @@ pub(super) fn confirm_text(whole: &str, draft: &mut Draft) {
 
 /// Notes a refusal that is given whole, unless its deltas have come.
 pub(super) fn note_refusal(part: Item<'_>, draft: &mut Draft) {
-    draft.refusal.get_or_insert_with(|| part.get("refusal").text().into());
+    draft
+        .refusal
+        .get_or_insert_with(|| part.get("refusal").text().into());
 }
 
 /// The items may show what the response's own status does not.
 pub(super) fn conclude(draft: &mut Draft) {
     let items = &draft.items;
-    draft.calls.retain(|call| !items.is_answered(call.id().unwrap_or_default()));
-    let waits = items.awaited.iter().any(|call_id| !items.answered.contains(call_id));
+    draft
+        .calls
+        .retain(|call| !items.is_answered(call.id().unwrap_or_default()));
+    let waits = items
+        .awaited
+        .iter()
+        .any(|call_id| !items.answered.contains(call_id));
     if items.is_half_made {
         draft.end_with(End::Cut, "incomplete");
     } else if waits {
@@ -167,7 +197,12 @@ fn text_of(message: Item<'_>) -> String {
 }
 
 fn piece_of(stage: Stage, call: Item<'_>) -> Piece<'_> {
-    let mut piece = Piece::new(stage, call.get("call_id"), call.get("name"), call.get("arguments"));
+    let mut piece = Piece::new(
+        stage,
+        call.get("call_id"),
+        call.get("name"),
+        call.get("arguments"),
+    );
     piece.item_id = call.get("id").text();
     // The `delete` of a namespace is not the tool named `delete`. `functions` is where tools are by default.
     let namespace = call.get("namespace").text();
@@ -184,7 +219,8 @@ fn note_finished(item: Item<'_>, draft: &mut Draft) {
     match holds {
         Holds::Call => {
             let is_blank = item.get("arguments").is_null() || item.get("arguments").raw() == "\"\"";
-            draft.items.is_half_made |= status == "incomplete" || (status == "in_progress" && is_blank);
+            draft.items.is_half_made |=
+                status == "incomplete" || (status == "in_progress" && is_blank);
         }
         Holds::Text | Holds::Commentary => {
             draft.items.is_half_made |= status == "incomplete";
@@ -220,6 +256,10 @@ fn note_waiting(item: Item<'_>, items: &mut Items) {
     };
     if waits {
         // An approval is not answered by an output, so it is kept under a name that no output has.
-        items.awaited.insert(if kind.ends_with("_request") { kind.into() } else { call_id.into() });
+        items.awaited.insert(if kind.ends_with("_request") {
+            kind.into()
+        } else {
+            call_id.into()
+        });
     }
 }

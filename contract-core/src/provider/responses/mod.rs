@@ -16,14 +16,17 @@ pub(super) struct Responses;
 
 impl Wire for Responses {
     fn recognises(&self, event: Item<'_>) -> bool {
-        event.get("output").kind() == Kind::Array || event.get("type").text().starts_with("response.")
+        event.get("output").kind() == Kind::Array
+            || event.get("type").text().starts_with("response.")
     }
 
     /// A `status`, or the reason that a response is incomplete.
     fn ending(&self, reason: &str) -> End {
         match reason {
             "completed" => End::Complete,
-            "incomplete" | "max_output_tokens" | "max_messages" | "reasoning_deadline_exceeded" => End::Cut,
+            "incomplete" | "max_output_tokens" | "max_messages" | "reasoning_deadline_exceeded" => {
+                End::Cut
+            }
             "content_filter" => End::Refused,
             "steered" => End::Paused,
             "queued" | "in_progress" | "failed" | "cancelled" => End::Failed,
@@ -55,9 +58,14 @@ impl Wire for Responses {
         let mut calls = Unclaimed::new(&draft.calls);
         let mut items = Vec::new();
         for (holds, mut item) in draft.blocks.values() {
-            if holds == Holds::Call && !draft.items.is_answered(item["call_id"].as_str().unwrap_or_default())
+            if holds == Holds::Call
+                && !draft
+                    .items
+                    .is_answered(item["call_id"].as_str().unwrap_or_default())
             {
-                let Some(call) = calls.claim(&item["call_id"]) else { continue };
+                let Some(call) = calls.claim(&item["call_id"]) else {
+                    continue;
+                };
                 item["arguments"] = or_no_arguments(call.arguments()).into();
             }
             items.push(item);
@@ -121,7 +129,9 @@ fn read_progress(name: &str, event: Item<'_>, draft: &mut Draft) {
             draft.note_reasoning(event.get("delta"));
         }
         "function_call_arguments.delta" => draft.joiner.add(&arguments(Stage::Delta, "delta")),
-        "function_call_arguments.done" => draft.joiner.add(&arguments(Stage::Arguments, "arguments")),
+        "function_call_arguments.done" => {
+            draft.joiner.add(&arguments(Stage::Arguments, "arguments"))
+        }
         "output_item.added" => items::announce(index, event.get("item"), draft),
         "output_item.done" => items::finish(index, event.get("item"), draft),
         // The other events tell of a tool's progress. Its item says whether it waits for the client.
@@ -131,7 +141,10 @@ fn read_progress(name: &str, event: Item<'_>, draft: &mut Draft) {
 
 /// A whole response. It replaces what the deltas gave, unless its output is empty, as ChatGPT's is.
 fn read_response(response: Item<'_>, draft: &mut Draft) {
-    draft.count(response.get("usage").get("input_tokens"), response.get("usage").get("output_tokens"));
+    draft.count(
+        response.get("usage").get("input_tokens"),
+        response.get("usage").get("output_tokens"),
+    );
     draft.finish(response.get("incomplete_details").get("reason"));
     draft.finish(response.get("status"));
     if let Some(error) = error_in(response) {

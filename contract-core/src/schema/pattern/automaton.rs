@@ -60,8 +60,13 @@ impl Automaton {
         if !budget::spend(self.states.len() / 8) {
             return false;
         }
-        let mut run =
-            Run { automaton: self, text, found: Vec::new(), seen: vec![0; self.states.len()], step: 0 };
+        let mut run = Run {
+            automaton: self,
+            text,
+            found: Vec::new(),
+            seen: vec![0; self.states.len()],
+            step: 0,
+        };
         for pass in &self.passes {
             let ends = run.pass(pass);
             run.found.push(ends);
@@ -83,7 +88,9 @@ impl Positions {
     }
 
     fn contains(&self, at: usize) -> bool {
-        self.0.get(at / 64).is_some_and(|word| word & (1 << (at % 64)) != 0)
+        self.0
+            .get(at / 64)
+            .is_some_and(|word| word & (1 << (at % 64)) != 0)
     }
 
     fn is_empty(&self) -> bool {
@@ -106,7 +113,11 @@ impl Run<'_> {
     fn pass(&mut self, pass: &Pass) -> Positions {
         let mut ends = Positions::default();
         let mut characters = self.text.chars();
-        let mut at = if pass.direction == Direction::Forwards { 0 } else { self.text.len() };
+        let mut at = if pass.direction == Direction::Forwards {
+            0
+        } else {
+            self.text.len()
+        };
         let mut current = Vec::new();
         let mut following = Vec::new();
         loop {
@@ -118,7 +129,9 @@ impl Run<'_> {
             if self.advance(at, character, &mut current, &mut following) {
                 ends.insert(at);
             }
-            let Some(character) = character else { return ends };
+            let Some(character) = character else {
+                return ends;
+            };
             if budget::is_spent() {
                 return ends;
             }
@@ -150,7 +163,9 @@ impl Run<'_> {
             entered += 1;
             match self.automaton.states[id] {
                 State::Read { class, next } => {
-                    if character.is_some_and(|character| is_in(&self.automaton.classes[class], character)) {
+                    if character
+                        .is_some_and(|character| is_in(&self.automaton.classes[class], character))
+                    {
                         following.push(next);
                     }
                 }
@@ -191,5 +206,7 @@ impl Run<'_> {
 fn is_in(class: &ClassUnicode, character: char) -> bool {
     let ranges = class.ranges();
     let candidate = ranges.partition_point(|range| range.end() < character);
-    ranges.get(candidate).is_some_and(|range| range.start() <= character)
+    ranges
+        .get(candidate)
+        .is_some_and(|range| range.start() <= character)
 }

@@ -67,7 +67,12 @@ impl Builder {
         }
     }
 
-    fn sequence(&mut self, parts: &[Expr], direction: Direction, mut next: StateId) -> Option<StateId> {
+    fn sequence(
+        &mut self,
+        parts: &[Expr],
+        direction: Direction,
+        mut next: StateId,
+    ) -> Option<StateId> {
         // The part that is read last is built first.
         let mut parts: Vec<_> = parts.iter().collect();
         if direction == Direction::Forwards {
@@ -123,9 +128,13 @@ impl Builder {
             Expr::Assertion(Assertion::NotWordBoundary) => Condition::NoWordBoundary,
             Expr::LookAround(inner, kind) => match kind {
                 LookAround::LookAhead => Condition::Found(self.pass(inner, Direction::Backwards)?),
-                LookAround::LookAheadNeg => Condition::NotFound(self.pass(inner, Direction::Backwards)?),
+                LookAround::LookAheadNeg => {
+                    Condition::NotFound(self.pass(inner, Direction::Backwards)?)
+                }
                 LookAround::LookBehind => Condition::Found(self.pass(inner, Direction::Forwards)?),
-                LookAround::LookBehindNeg => Condition::NotFound(self.pass(inner, Direction::Forwards)?),
+                LookAround::LookBehindNeg => {
+                    Condition::NotFound(self.pass(inner, Direction::Forwards)?)
+                }
             },
             _ => return None,
         })

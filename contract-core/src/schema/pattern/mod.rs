@@ -35,8 +35,11 @@ impl HardPattern {
         if !tree.expr.has_descendant_or_self(needs_backtracking) {
             return None;
         }
-        let pattern =
-            Self { automaton: build::automaton(&tree.expr), source, backtrackers: Default::default() };
+        let pattern = Self {
+            automaton: build::automaton(&tree.expr),
+            source,
+            backtrackers: Default::default(),
+        };
         if pattern.automaton.is_none() {
             pattern.backtracker(0)?;
         }
@@ -76,7 +79,12 @@ impl HardPattern {
     }
 
     fn backtracker(&self, tier: usize) -> Option<&Regex> {
-        let build = || RegexBuilder::new(&self.source).backtrack_limit(BACKTRACK_LIMITS[tier]).build().ok();
+        let build = || {
+            RegexBuilder::new(&self.source)
+                .backtrack_limit(BACKTRACK_LIMITS[tier])
+                .build()
+                .ok()
+        };
         self.backtrackers[tier].get_or_init(build).as_ref()
     }
 }

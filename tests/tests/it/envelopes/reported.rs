@@ -8,10 +8,19 @@ use serde_json::{Value, json};
 /// What the row says of its reply, and what the completion gives in the same form.
 fn expected_and_found(row: &Value, completion: &Completion) -> (Value, Value) {
     if let Some(calls) = row.get("calls") {
-        return (json!([State::Complete, calls]), json!([completion.state(), listed(completion)]));
+        return (
+            json!([State::Complete, calls]),
+            json!([completion.state(), listed(completion)]),
+        );
     }
-    let Some(schema) = row.get("schema") else { return (row["expect"].clone(), json!(completion.state())) };
-    let found = match Contract::new(schema.clone()).unwrap().checker().check_completion(completion) {
+    let Some(schema) = row.get("schema") else {
+        return (row["expect"].clone(), json!(completion.state()));
+    };
+    let found = match Contract::new(schema.clone())
+        .unwrap()
+        .checker()
+        .check_completion(completion)
+    {
         Ok(value) => json!(["accept", value.to_value()]),
         Err(rejection) => json!([rejection.layer().as_str(), null]),
     };
@@ -25,10 +34,14 @@ fn every_reported_response_reads_as_its_row_says_in_any_split() {
     assert!(rows.len() >= 45);
     let mut wrong = Vec::new();
     for row in &rows {
-        let body = row["response"].as_str().map_or_else(|| row["response"].to_string(), str::to_owned);
+        let body = row["response"]
+            .as_str()
+            .map_or_else(|| row["response"].to_string(), str::to_owned);
         let split = |size| {
             let mut stream = Stream::new();
-            body.as_bytes().chunks(size).for_each(|piece| stream.feed(piece));
+            body.as_bytes()
+                .chunks(size)
+                .for_each(|piece| stream.feed(piece));
             stream.finish()
         };
         for completion in [Completion::read(&body), split(1), split(7), split(100)] {

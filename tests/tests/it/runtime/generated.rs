@@ -12,21 +12,41 @@ fn pick<T: Clone>(rng: &mut Rng, options: &[T]) -> T {
 
 fn value(rng: &mut Rng, depth: usize) -> Value {
     match rng.usize(..if depth == 0 { 2 } else { 6 }) {
-        0 => pick(rng, &[json!(0), json!(1), json!(1.0), json!(2.5), json!(null)]),
+        0 => pick(
+            rng,
+            &[json!(0), json!(1), json!(1.0), json!(2.5), json!(null)],
+        ),
         1 => pick(rng, &["", "ab", "a1", "AAAA", "%%"]).into(),
         2 => (0..rng.usize(..3)).map(|_| value(rng, depth - 1)).collect(),
-        _ => (0..rng.usize(..3)).map(|_| (pick(rng, &KEYS), value(rng, depth - 1))).collect(),
+        _ => (0..rng.usize(..3))
+            .map(|_| (pick(rng, &KEYS), value(rng, depth - 1)))
+            .collect(),
     }
 }
 
 fn leaf_keyword(rng: &mut Rng) -> (&'static str, Value) {
     match rng.usize(..9) {
-        0 | 1 => ("type", pick(rng, &["object", "array", "string", "integer", "number"]).into()),
+        0 | 1 => (
+            "type",
+            pick(rng, &["object", "array", "string", "integer", "number"]).into(),
+        ),
         2 => ("const", value(rng, 1)),
-        3 => (pick(rng, &["minimum", "maximum", "minItems", "maxLength", "minContains"]), json!(1)),
-        4 => ("pattern", pick(rng, &[r"^(?!a)", r"(?<=a)\d", r"(.)\1", "^a"]).into()),
+        3 => (
+            pick(
+                rng,
+                &["minimum", "maximum", "minItems", "maxLength", "minContains"],
+            ),
+            json!(1),
+        ),
+        4 => (
+            "pattern",
+            pick(rng, &[r"^(?!a)", r"(?<=a)\d", r"(.)\1", "^a"]).into(),
+        ),
         5 => ("contentEncoding", json!("base64")),
-        6 => ("dependentRequired", json!({ pick(rng, &KEYS): [pick(rng, &KEYS)] })),
+        6 => (
+            "dependentRequired",
+            json!({ pick(rng, &KEYS): [pick(rng, &KEYS)] }),
+        ),
         7 => ("uniqueItems", json!(true)),
         _ => ("required", json!([pick(rng, &KEYS)])),
     }
@@ -53,9 +73,15 @@ fn schema(rng: &mut Rng, depth: usize) -> Value {
             1 => (pick(rng, &HOLDERS), schema(rng, depth - 1)),
             2 => {
                 let name = pick(rng, &["allOf", "anyOf", "prefixItems"]);
-                (name, json!([schema(rng, depth - 1), schema(rng, depth - 1)]))
+                (
+                    name,
+                    json!([schema(rng, depth - 1), schema(rng, depth - 1)]),
+                )
             }
-            _ => ("properties", json!({ pick(rng, &KEYS): schema(rng, depth - 1) })),
+            _ => (
+                "properties",
+                json!({ pick(rng, &KEYS): schema(rng, depth - 1) }),
+            ),
         };
         keywords.insert(name.to_owned(), value);
     }
@@ -87,7 +113,11 @@ fn nothing_is_accepted_that_jsonschema_rejects_bar_a_settled_one_of() {
         let closed = Contract::new(exclusive.clone()).unwrap();
         let plain = Contract::plain(exclusive.clone()).unwrap();
         for _ in 0..20 {
-            let union = if rng.bool() { json!({ "a": value(&mut rng, 0) }) } else { value(&mut rng, 2) };
+            let union = if rng.bool() {
+                json!({ "a": value(&mut rng, 0) })
+            } else {
+                value(&mut rng, 2)
+            };
             let reply = json!({ "u": union, "s": value(&mut rng, 2) });
             let is_valid = oracle.is_valid(&reply);
             let plain_accepts = plain.check(&reply.to_string()).is_ok();
@@ -101,11 +131,17 @@ fn nothing_is_accepted_that_jsonschema_rejects_bar_a_settled_one_of() {
                 settled += 1;
                 // Closing tells these branches apart only by an object's keys.
                 let has_keys = union.as_object().is_some_and(|members| !members.is_empty());
-                assert!(lenient.is_valid(&reply) && has_keys, "{exclusive} took {reply}");
+                assert!(
+                    lenient.is_valid(&reply) && has_keys,
+                    "{exclusive} took {reply}"
+                );
             }
         }
     }
-    assert!(accepted > 800 && rejected > 800 && settled > 400, "{accepted}, {rejected}, {settled}");
+    assert!(
+        accepted > 800 && rejected > 800 && settled > 400,
+        "{accepted}, {rejected}, {settled}"
+    );
 }
 
 #[test]
@@ -114,8 +150,7 @@ fn our_own_reading_rejects_nothing_that_jsonschema_takes() {
     let [mut accepted, mut rejected] = [0; 2];
     for _ in 0..400 {
         // `$recursiveRef` is of another draft, so its presence has every value read by our code as well.
-        let schema =
-            json!({ "allOf": [schema(&mut rng, 3)], "$defs": { "unused": { "$recursiveRef": "#" } } });
+        let schema = json!({ "allOf": [schema(&mut rng, 3)], "$defs": { "unused": { "$recursiveRef": "#" } } });
         let oracle = jsonschema::validator_for(&schema).unwrap();
         let contract = Contract::plain(schema.clone()).unwrap();
         for _ in 0..20 {

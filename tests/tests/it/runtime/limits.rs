@@ -7,14 +7,22 @@ use serde_json::{Map, Value, json};
 use super::verdict;
 
 fn on_small_stack(work: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(2 << 20)
+        .spawn(work)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 /// Definitions that each lead to the next through `link`, and then `last`.
 fn chain(length: usize, link: impl Fn(Value) -> Value, last: Value) -> Value {
     let mut defs = Map::new();
     for index in 0..length {
-        defs.insert(format!("d{index}"), link(json!({ "$ref": format!("#/$defs/d{}", index + 1) })));
+        defs.insert(
+            format!("d{index}"),
+            link(json!({ "$ref": format!("#/$defs/d{}", index + 1) })),
+        );
     }
     defs.insert(format!("d{length}"), last);
     json!({ "$ref": "#/$defs/d0", "$defs": defs })
@@ -36,19 +44,34 @@ fn use_in_every_way(schema: Value) {
 #[test]
 fn look_arounds_get_a_true_answer_on_long_texts() {
     let text = |pattern: &str, text: String| verdict(&json!({ "pattern": pattern }), text.into());
-    assert_eq!(text(r"(?=.*\d)[a-z]", "a".repeat(100_000)), "schema: $ pattern");
+    assert_eq!(
+        text(r"(?=.*\d)[a-z]", "a".repeat(100_000)),
+        "schema: $ pattern"
+    );
     assert_eq!(text("^((?!secret).)*$", "x".repeat(1_100_000)), "accept");
-    assert_eq!(text("^((?!secret).)*$", "x".repeat(10_000) + "secret"), "schema: $ pattern");
+    assert_eq!(
+        text("^((?!secret).)*$", "x".repeat(10_000) + "secret"),
+        "schema: $ pattern"
+    );
     let list = json!({ "items": { "not": { "pattern": "^(?:(?!--)[a-z]+ ?)+$" } } });
-    assert_eq!(verdict(&list, json!(vec!["a".repeat(30) + "!"; 1000])), "accept");
+    assert_eq!(
+        verdict(&list, json!(vec!["a".repeat(30) + "!"; 1000])),
+        "accept"
+    );
 }
 
 #[test]
 fn a_pattern_that_gives_up_is_never_taken_for_no_match() {
     let costly = r"^(?:(a+)+\1?)+$|DROP";
     let text = "a".repeat(40) + "; DROP";
-    for schema in [json!({ "pattern": costly }), json!({ "not": { "pattern": costly } })] {
-        assert_eq!(verdict(&json!({ "items": schema }), json!(vec![&text; 50])), "schema: $ too_complex");
+    for schema in [
+        json!({ "pattern": costly }),
+        json!({ "not": { "pattern": costly } }),
+    ] {
+        assert_eq!(
+            verdict(&json!({ "items": schema }), json!(vec![&text; 50])),
+            "schema: $ too_complex"
+        );
     }
     let keys = json!({ "patternProperties": { costly: false } });
     assert_eq!(verdict(&keys, json!({ text: 1 })), "schema: $ too_complex");
@@ -57,7 +80,10 @@ fn a_pattern_that_gives_up_is_never_taken_for_no_match() {
     assert_eq!(verdict(&doubled, json!("abba")), "accept");
     assert_eq!(verdict(&doubled, json!("abab")), "schema: $ pattern");
     let keys = json!({ "patternProperties": { "^(?!x-)": { "type": "integer" } } });
-    assert_eq!(verdict(&keys, json!({ "x-a": "", "b": "" })), "schema: $.b type");
+    assert_eq!(
+        verdict(&keys, json!({ "x-a": "", "b": "" })),
+        "schema: $.b type"
+    );
 }
 
 #[test]
@@ -71,11 +97,17 @@ fn long_chains_on_deep_values_fit_a_small_stack() {
             |next| json!({ "allOf": [next], "unevaluatedProperties": false }),
         ];
         for link in links {
-            let checker = Contract::new(chain(18, link, list.clone())).unwrap().checker().max_depth(256);
+            let checker = Contract::new(chain(18, link, list.clone()))
+                .unwrap()
+                .checker()
+                .max_depth(256);
             let nested = |centre| format!("{}{centre}{}", "[".repeat(256), "]".repeat(256));
             assert_eq!(brief(checker.check(&nested(""))), "accept");
             let rejection = brief(checker.check(&nested("1")));
-            assert!(rejection.starts_with("schema: $") && !rejection.contains("too_complex"), "{rejection}");
+            assert!(
+                rejection.starts_with("schema: $") && !rejection.contains("too_complex"),
+                "{rejection}"
+            );
         }
     });
 }
@@ -93,7 +125,8 @@ fn a_deep_schema_fits_a_small_stack() {
         }
         use_in_every_way(lists);
         use_in_every_way(objects);
-        let deep_link = |next| (0..120).fold(next, |items, _| json!({ "type": "array", "items": items }));
+        let deep_link =
+            |next| (0..120).fold(next, |items, _| json!({ "type": "array", "items": items }));
         use_in_every_way(chain(12, deep_link, json!({ "type": "null" })));
     });
 }
@@ -114,11 +147,20 @@ fn wide_objects_and_long_enums_are_looked_up() {
     let contract = Contract::new(json!({ "properties": {}, "required": names })).unwrap();
     assert_eq!(brief(contract.check(&reply.to_string())), "accept");
     reply.as_object_mut().unwrap().shift_remove("p19999");
-    assert_eq!(brief(contract.check(&reply.to_string())), "schema: $.p19999 required");
+    assert_eq!(
+        brief(contract.check(&reply.to_string())),
+        "schema: $.p19999 required"
+    );
 
     let numbers = Contract::new(json!({ "enum": Vec::from_iter(0..10_000) })).unwrap();
-    assert_eq!(brief(numbers.check(&format!("9999.{}", "0".repeat(200_000)))), "accept");
-    assert_eq!(brief(numbers.check(&format!("9999.{}1", "0".repeat(200_000)))), "schema: $ enum");
+    assert_eq!(
+        brief(numbers.check(&format!("9999.{}", "0".repeat(200_000)))),
+        "accept"
+    );
+    assert_eq!(
+        brief(numbers.check(&format!("9999.{}1", "0".repeat(200_000)))),
+        "schema: $ enum"
+    );
 }
 
 #[test]
@@ -126,5 +168,11 @@ fn many_unions_on_one_value_are_not_tried_in_every_combination() {
     let declaring = |key: String| json!({ "properties": { key: {} } });
     let union = |index| json!({ "anyOf": [declaring(format!("a{index}")), declaring(format!("b{index}"))] });
     let schema = json!({ "allOf": Vec::from_iter((0..25).map(union)) });
-    assert_eq!(verdict(&schema, (0..25).map(|index| (format!("b{index}"), 1)).collect()), "accept");
+    assert_eq!(
+        verdict(
+            &schema,
+            (0..25).map(|index| (format!("b{index}"), 1)).collect()
+        ),
+        "accept"
+    );
 }

@@ -29,15 +29,35 @@ fn a_settled_one_of_excuses_nothing_else() {
     let tuple = json!({ "prefixItems": [{}], "items": { "type": "integer" }, "contains": { "const": 7 }, "minContains": 0 });
     let costly = json!({ "not": { "pattern": "^(?:(?!--)[a-z]+ ?)+$|DROP" } });
     for (draft, schema, good, bad) in [
-        (DRAFT_2020, costly, json!("a;"), json!(format!("{}; DROP", "a".repeat(30)))),
-        (DRAFT_7, json!({ "contentEncoding": "base64" }), json!("AAAA"), json!("%%%")),
+        (
+            DRAFT_2020,
+            costly,
+            json!("a;"),
+            json!(format!("{}; DROP", "a".repeat(30))),
+        ),
+        (
+            DRAFT_7,
+            json!({ "contentEncoding": "base64" }),
+            json!("AAAA"),
+            json!("%%%"),
+        ),
         (DRAFT_7, tuple, json!([7]), json!(["x"])),
         (DRAFT_4, json!({ "type": "integer" }), json!(1), json!(1.0)),
         (DRAFT_2020, settled_union(), json!({ "b": 1 }), json!({})),
-        (DRAFT_2020, json!({ "$ref": "#/properties/u" }), json!({ "b": 1 }), json!({})),
+        (
+            DRAFT_2020,
+            json!({ "$ref": "#/properties/u" }),
+            json!({ "b": 1 }),
+            json!({}),
+        ),
     ] {
-        let schema = json!({ "$schema": draft, "properties": { "u": settled_union(), "s": schema } });
-        assert_eq!(verdict(&schema, json!({ "u": { "a": 1 }, "s": good })), "accept", "{schema}");
+        let schema =
+            json!({ "$schema": draft, "properties": { "u": settled_union(), "s": schema } });
+        assert_eq!(
+            verdict(&schema, json!({ "u": { "a": 1 }, "s": good })),
+            "accept",
+            "{schema}"
+        );
         let rejection = verdict(&schema, json!({ "u": { "a": 1 }, "s": bad }));
         assert!(rejection.starts_with("schema: $"), "{schema}: {rejection}");
     }
@@ -46,15 +66,22 @@ fn a_settled_one_of_excuses_nothing_else() {
 #[test]
 fn a_one_of_is_settled_behind_references_and_inside_other_unions() {
     for draft in [DRAFT_4, DRAFT_7, DRAFT_2020] {
-        let union = json!({ "oneOf": [{ "$ref": "#/definitions/a" }, { "$ref": "#/definitions/b" }] });
+        let union =
+            json!({ "oneOf": [{ "$ref": "#/definitions/a" }, { "$ref": "#/definitions/b" }] });
         let schema = json!({
             "$schema": draft,
             "type": "array",
             "items": { "anyOf": [union, { "type": "null" }] },
             "definitions": { "a": with_key("a"), "b": with_key("b") },
         });
-        assert_eq!(verdict(&schema, json!([{ "a": 1 }, null, { "b": 1 }])), "accept");
-        assert_eq!(verdict(&schema, json!([{ "a": 1 }, {}])), "schema: $[1] one_of");
+        assert_eq!(
+            verdict(&schema, json!([{ "a": 1 }, null, { "b": 1 }])),
+            "accept"
+        );
+        assert_eq!(
+            verdict(&schema, json!([{ "a": 1 }, {}])),
+            "schema: $[1] one_of"
+        );
     }
 }
 
@@ -65,10 +92,28 @@ fn keywords_of_another_draft_are_checked() {
     let closed = json!({ "properties": { "a": {} }, "unevaluatedProperties": false });
     let tuple = json!({ "prefixItems": [{ "type": "integer" }] });
     for (draft, mut schema, good, bad, fault) in [
-        (DRAFT_7, closed, json!({ "a": 1 }), json!({ "a": 1, "evil": 2 }), "$.evil unknown_key"),
-        (DRAFT_7, tuple.clone(), json!([1]), json!(["x"]), "$[0] type"),
+        (
+            DRAFT_7,
+            closed,
+            json!({ "a": 1 }),
+            json!({ "a": 1, "evil": 2 }),
+            "$.evil unknown_key",
+        ),
+        (
+            DRAFT_7,
+            tuple.clone(),
+            json!([1]),
+            json!(["x"]),
+            "$[0] type",
+        ),
         (DRAFT_2019, tuple, json!([1]), json!(["x"]), "$[0] type"),
-        (DRAFT_4, json!({ "const": 1 }), json!(1), json!(2), "$ const"),
+        (
+            DRAFT_4,
+            json!({ "const": 1 }),
+            json!(1),
+            json!(2),
+            "$ const",
+        ),
         (DRAFT_4, condition, json!(5), json!(4), "$ minimum"),
         (
             DRAFT_4,
@@ -77,7 +122,13 @@ fn keywords_of_another_draft_are_checked() {
             json!({ "ab": 1 }),
             "$.ab key",
         ),
-        (DRAFT_4, json!({ "format": "date" }), json!("2026-01-31"), json!("soon"), "$ format"),
+        (
+            DRAFT_4,
+            json!({ "format": "date" }),
+            json!("2026-01-31"),
+            json!("soon"),
+            "$ format",
+        ),
         (DRAFT_7, contains, json!([1]), json!([1, 1]), "$ contains"),
         (
             DRAFT_7,
@@ -86,11 +137,21 @@ fn keywords_of_another_draft_are_checked() {
             json!({ "a": 1 }),
             "$ dependent_required",
         ),
-        (DRAFT_7, json!({ "unevaluatedItems": false }), json!([]), json!([1]), "$[0] not_allowed"),
+        (
+            DRAFT_7,
+            json!({ "unevaluatedItems": false }),
+            json!([]),
+            json!([1]),
+            "$[0] not_allowed",
+        ),
     ] {
         schema["$schema"] = draft.into();
         assert_eq!(verdict(&schema, good), "accept", "{schema}");
-        assert_eq!(verdict(&schema, bad), format!("schema: {fault}"), "{schema}");
+        assert_eq!(
+            verdict(&schema, bad),
+            format!("schema: {fault}"),
+            "{schema}"
+        );
     }
     let broken = json!({ "$schema": DRAFT_7, "prefixItems": [{ "pattern": "(" }] });
     assert_eq!(Contract::new(broken).unwrap_err().path(), "#/prefixItems/0");
@@ -104,7 +165,10 @@ fn what_a_ref_hides_is_not_sent() {
         "properties": { "n": { "$ref": "#/definitions/n", "maximum": 54321 } },
         "definitions": { "n": { "type": "integer" } },
     });
-    let sent = Contract::new(schema).unwrap().schema(Dialect::OpenAi).unwrap();
+    let sent = Contract::new(schema)
+        .unwrap()
+        .schema(Dialect::OpenAi)
+        .unwrap();
     assert_eq!(sent["properties"]["n"], json!({ "type": "integer" }));
 }
 
@@ -112,11 +176,22 @@ fn what_a_ref_hides_is_not_sent() {
 fn closing_reaches_unevaluated_items_and_dynamic_references() {
     let list = json!({ "type": "array", "prefixItems": [{}], "unevaluatedItems": with_key("a") });
     assert_eq!(verdict(&list, json!([{ "free": 1 }, { "a": 1 }])), "accept");
-    assert_eq!(verdict(&list, json!([1, { "a": 1, "evil": 2 }])), "schema: $[1].evil unknown_key");
+    assert_eq!(
+        verdict(&list, json!([1, { "a": 1, "evil": 2 }])),
+        "schema: $[1].evil unknown_key"
+    );
 
     for (draft, anchor, reference) in [
-        (DRAFT_2020, ("$dynamicAnchor", json!("node")), json!({ "$dynamicRef": "#node" })),
-        (DRAFT_2019, ("$recursiveAnchor", json!(true)), json!({ "$recursiveRef": "#" })),
+        (
+            DRAFT_2020,
+            ("$dynamicAnchor", json!("node")),
+            json!({ "$dynamicRef": "#node" }),
+        ),
+        (
+            DRAFT_2019,
+            ("$recursiveAnchor", json!(true)),
+            json!({ "$recursiveRef": "#" }),
+        ),
     ] {
         // The child of a tree is the outer schema, which knows `name`.
         let tree = json!({ "$id": "urn:x:tree", anchor.0: anchor.1, "properties": { "child": reference } });
@@ -124,8 +199,14 @@ fn closing_reaches_unevaluated_items_and_dynamic_references() {
             "$schema": draft, "$id": "urn:x:named", anchor.0: anchor.1,
             "$ref": "urn:x:tree", "properties": { "name": {} }, "$defs": { "tree": tree },
         });
-        assert_eq!(verdict(&schema, json!({ "child": { "name": 1 } })), "accept");
-        assert_eq!(verdict(&schema, json!({ "child": { "evil": 1 } })), "schema: $.child.evil unknown_key");
+        assert_eq!(
+            verdict(&schema, json!({ "child": { "name": 1 } })),
+            "accept"
+        );
+        assert_eq!(
+            verdict(&schema, json!({ "child": { "evil": 1 } })),
+            "schema: $.child.evil unknown_key"
+        );
     }
 }
 
@@ -133,15 +214,30 @@ fn closing_reaches_unevaluated_items_and_dynamic_references() {
 fn a_key_is_known_if_any_part_that_applies_knows_it() {
     let needing = |key: &str| json!({ "type": "object", "properties": { key: { "type": "string" } }, "required": [key] });
     let contact = json!({ "anyOf": [needing("email"), needing("phone")] });
-    assert_eq!(verdict(&contact, json!({ "email": "a", "phone": "1" })), "accept");
-    assert_eq!(verdict(&contact, json!({ "email": "a", "phone": 1 })), "schema: $.phone unknown_key");
-    assert_eq!(verdict(&contact, json!({ "email": "a", "phone": "1", "x": 1 })), "schema: $.x unknown_key");
+    assert_eq!(
+        verdict(&contact, json!({ "email": "a", "phone": "1" })),
+        "accept"
+    );
+    assert_eq!(
+        verdict(&contact, json!({ "email": "a", "phone": 1 })),
+        "schema: $.phone unknown_key"
+    );
+    assert_eq!(
+        verdict(&contact, json!({ "email": "a", "phone": "1", "x": 1 })),
+        "schema: $.x unknown_key"
+    );
 
     for keyword in ["dependentRequired", "dependencies"] {
         let schema = json!({ "properties": { "k": {} }, keyword: { "k": ["z"] } });
         assert_eq!(verdict(&schema, json!({ "k": "a", "z": 1 })), "accept");
-        assert_eq!(verdict(&schema, json!({ "k": "a" })), "schema: $ dependent_required");
-        assert_eq!(verdict(&schema, json!({ "z": 1 })), "schema: $.z unknown_key");
+        assert_eq!(
+            verdict(&schema, json!({ "k": "a" })),
+            "schema: $ dependent_required"
+        );
+        assert_eq!(
+            verdict(&schema, json!({ "z": 1 })),
+            "schema: $.z unknown_key"
+        );
     }
 }
 
@@ -149,17 +245,56 @@ fn a_key_is_known_if_any_part_that_applies_knows_it() {
 fn numbers_are_compared_by_their_digits() {
     let many: Vec<_> = (0..100).map(Value::from).chain([json!(1e16)]).collect();
     for (schema, good, bad, code) in [
-        (json!({ "minimum": i64::MIN }), "-9223372036854775808.0", "-9223372036854775809.0", "minimum"),
-        (json!({ "maximum": 100 }), "99.99999999999999999999", "100.00000000000000000001", "maximum"),
+        (
+            json!({ "minimum": i64::MIN }),
+            "-9223372036854775808.0",
+            "-9223372036854775809.0",
+            "minimum",
+        ),
+        (
+            json!({ "maximum": 100 }),
+            "99.99999999999999999999",
+            "100.00000000000000000001",
+            "maximum",
+        ),
         (json!({ "minimum": 0 }), "-0.0e5", "-1e-400", "minimum"),
-        (json!({ "maximum": 0.1 }), "0.1000000000000000000", "0.1000000000000000001", "maximum"),
-        (json!({ "enum": [1e16] }), "10000000000000000", "10000000000000001", "enum"),
-        (json!({ "enum": many }), "10000000000000000", "10000000000000001", "enum"),
-        (json!({ "const": [0.5] }), "[5e-1]", "[0.50000000000000000001]", "const"),
-        (json!({ "multipleOf": 0.01 }), "19.990000000000000000", "19.990000000000000001", "multiple_of"),
+        (
+            json!({ "maximum": 0.1 }),
+            "0.1000000000000000000",
+            "0.1000000000000000001",
+            "maximum",
+        ),
+        (
+            json!({ "enum": [1e16] }),
+            "10000000000000000",
+            "10000000000000001",
+            "enum",
+        ),
+        (
+            json!({ "enum": many }),
+            "10000000000000000",
+            "10000000000000001",
+            "enum",
+        ),
+        (
+            json!({ "const": [0.5] }),
+            "[5e-1]",
+            "[0.50000000000000000001]",
+            "const",
+        ),
+        (
+            json!({ "multipleOf": 0.01 }),
+            "19.990000000000000000",
+            "19.990000000000000001",
+            "multiple_of",
+        ),
     ] {
         assert_eq!(of_text(&schema, good), "accept", "{schema}");
-        assert_eq!(of_text(&schema, bad), format!("schema: $ {code}"), "{schema}");
+        assert_eq!(
+            of_text(&schema, bad),
+            format!("schema: $ {code}"),
+            "{schema}"
+        );
     }
     // This bound lost digits when it was read, so the same digits in a reply must still pass.
     let long = "0.123456789012345678901234";
@@ -176,9 +311,18 @@ fn what_checks_nothing_is_warned_of() {
     };
     for format in ["idn-email", "idn-hostname", "datetime"] {
         let found = warnings(json!({ "type": "string", "format": format }));
-        assert!(found.len() == 1 && found[0].contains("is not asserted"), "{found:?}");
+        assert!(
+            found.len() == 1 && found[0].contains("is not asserted"),
+            "{found:?}"
+        );
     }
-    assert_eq!(warnings(json!({ "type": "string", "format": "password" })), [""; 0]);
+    assert_eq!(
+        warnings(json!({ "type": "string", "format": "password" })),
+        [""; 0]
+    );
     let example_reply = json!({ "title": "Printer", "description": "It is on fire" });
-    assert_eq!(warnings(example_reply), ["this schema checks nothing, and passes any JSON"]);
+    assert_eq!(
+        warnings(example_reply),
+        ["this schema checks nothing, and passes any JSON"]
+    );
 }
