@@ -5,13 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use crate::dialect::{self, Dialect, Finding, Lint, Severity};
-use crate::extract::Root;
-use crate::provider::{Format, Target};
-use crate::schema::{self, Defaults, Judge, SchemaError};
-use crate::shape::build::Builder;
-use crate::shape::{Kind, Node, Shape, import};
-use crate::typed::plan::Plan;
+use crate::check::extract::Root;
+use crate::check::schema::plan::Plan;
+use crate::model::shape::build::Builder;
+use crate::model::shape::{Kind, Node, Shape};
+use crate::model::{SchemaError, hash};
+use crate::reply::{Format, Target};
+use crate::request::dialect::{self, Dialect, Finding, Lint, Severity};
+use crate::runtime::import;
+use crate::runtime::schema::{self, Defaults, Judge};
 
 /// A JSON Schema given at run time, ready to be sent to providers and to check replies. Clones are cheap.
 ///
@@ -156,8 +158,8 @@ impl Contract {
     /// SHA-256, in hex, of the canonical form of the plain schema. It is the same on every machine and release.
     pub fn schema_hash(&self) -> &str {
         self.0.hash.get_or_init(|| match self.given() {
-            Some(judge) => schema::hash::hash(&schema::export::closed(judge)),
-            None => schema::hash::hash(&dialect::translate(self.shape(), Dialect::Plain, false).0),
+            Some(judge) => hash::hash(&schema::export::closed(judge)),
+            None => hash::hash(&dialect::translate(self.shape(), Dialect::Plain, false).0),
         })
     }
 

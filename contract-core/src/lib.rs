@@ -44,44 +44,34 @@
 //! `chrono`, `jiff`, `uuid`, `url`, `rust_decimal` and `indexmap` make those crates' types contracts. `schemars`,
 //! the only default, is for `#[contract(opaque)]`. `tracing` has the retry loop emit events.
 
-mod cases;
 mod check;
 mod contract;
-mod dialect;
-mod domain;
-mod extract;
-mod gate;
+mod drive;
 mod json;
-mod name;
-mod path;
-mod pattern;
-mod provider;
-mod retry;
-mod schema;
-mod shape;
-mod stack;
-mod stream;
-mod tools;
-mod typed;
-mod types;
-mod verdict;
+mod model;
+mod reply;
+mod request;
+mod runtime;
 
-pub use cases::{Case, CaseError};
 pub use check::Checker;
+pub use check::extract::Extract;
 pub use contract::Contract;
 pub use contract_derive::{LlmContract, LlmTools};
-pub use dialect::{Dialect, Finding, LimitUse, Lint, Severity};
-pub use extract::Extract;
-pub use gate::{Decision, Gate, GateError, GateStep, Next, SlateWrite, Workflow, WriteMode};
+pub use drive::cases::{Case, CaseError};
+pub use drive::elements::Elements;
+pub use drive::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
+pub use drive::tools::{Callable, CheckedCall, LlmTools, Toolbox};
 pub use json::Json;
-pub use name::UnknownName;
-pub use provider::{Api, Completion, State, Target, ToolCall, ToolResult, Usage};
-pub use retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
-pub use schema::SchemaError;
-pub use stream::{Elements, Preview, Stream};
-pub use tools::{Callable, CheckedCall, LlmTools, Toolbox};
-pub use types::{Checkable, LlmContract};
-pub use verdict::{Accepted, Layer, Rejection, Repair, Violation};
+pub use model::SchemaError;
+pub use model::name::UnknownName;
+pub use model::types::{Checkable, LlmContract};
+pub use model::verdict::{Accepted, Layer, Rejection, Repair, Violation};
+pub use reply::stream::{Preview, Stream};
+pub use reply::{Api, Completion, State, Target, ToolCall, ToolResult, Usage};
+pub use request::dialect::{Dialect, Finding, LimitUse, Lint, Severity};
+pub use runtime::gate::{
+    Decision, Gate, GateError, GateStep, Next, SlateWrite, Workflow, WriteMode,
+};
 
 /// What generated code and the other crates of this workspace use. No part of the public API.
 #[doc(hidden)]
@@ -89,37 +79,37 @@ pub mod __private {
     pub use inventory;
     pub use serde;
 
-    pub use crate::domain::rules::{
+    pub use crate::check::domain::rules::{
         Compare, Each, Fraction, Integer, Pattern, Peel, PeelOther, Same, Tested, Text, Written,
         measure,
     };
-    pub use crate::domain::{Rule, Walk};
+    pub use crate::drive::tools::Tool;
     pub use crate::json::de::read_with;
-    pub use crate::name::parse_name;
-    pub use crate::path::Path;
-    pub use crate::shape::build::Builder;
-    pub use crate::shape::{Choice, Node, Presence, Prop};
-    pub use crate::tools::Tool;
+    pub use crate::json::path::Path;
+    pub use crate::model::name::parse_name;
+    pub use crate::model::shape::build::Builder;
+    pub use crate::model::shape::{Choice, Node, Presence, Prop};
     #[cfg(feature = "schemars")]
-    pub use crate::types::built::Opaque;
-    pub use crate::types::built::{Built, BuiltOther, recheck};
-    pub use crate::types::context::{Deeper, Fits};
-    pub use crate::types::derived::{Access, Derived};
-    pub use crate::types::flatten::flattened;
-    pub use crate::types::named_rules::NamingOther;
+    pub use crate::model::types::built::Opaque;
+    pub use crate::model::types::built::{Built, BuiltOther, recheck};
+    pub use crate::model::types::context::{Deeper, Fits};
+    pub use crate::model::types::derived::{Access, Derived};
+    pub use crate::model::types::flatten::flattened;
+    pub use crate::model::types::named_rules::NamingOther;
     #[cfg(feature = "schemars")]
-    pub use crate::types::named_rules::{named_in_schema, with_named_rules};
-    pub use crate::types::nested::{
+    pub use crate::model::types::named_rules::{named_in_schema, with_named_rules};
+    pub use crate::model::types::nested::{
         Known, Nested, NestedOther, Of, Route, RouteContainer, RouteOther,
     };
-    pub use crate::types::registry::Slot;
+    pub use crate::model::types::registry::Slot;
     #[cfg(feature = "schemars")]
-    pub use crate::types::through::opaque;
-    pub use crate::types::through::{through, variant_of};
+    pub use crate::model::types::through::opaque;
+    pub use crate::model::types::through::{through, variant_of};
+    pub use crate::model::walk::{Rule, Walk};
 
     /// What finds the remarks that `lint` makes on a type's rules.
     pub mod audit {
-        pub use crate::domain::audit::{
+        pub use crate::check::domain::audit::{
             bound, bypassed, ignored, item_of, other_kind, pattern, perhaps_explained, unexplained,
             unreached, unseen,
         };
@@ -138,6 +128,6 @@ pub mod __private {
 
     /// Whether the one-pass reading takes `text`.
     pub fn takes_in_one_pass<T: crate::LlmContract>(text: &str) -> bool {
-        crate::typed::fast::read(T::__contract().plan(), text, |_: T, _| ()).is_some()
+        crate::check::schema::fast::read(T::__contract().plan(), text, |_: T, _| ()).is_some()
     }
 }

@@ -2,20 +2,21 @@
 
 use std::any::Any;
 
+use crate::check::extract::{Answer, Extract, Extractor};
+use crate::check::schema::effort::Growth;
+use crate::check::schema::fast;
+use crate::check::schema::respell::{self, Reader};
 use crate::contract::Contract;
-use crate::dialect::{Dialect, Spellings};
-use crate::domain::Walk;
-use crate::extract::{Answer, Extract, Extractor, Reasoning};
 use crate::json::de::De;
+use crate::json::path::Path;
+use crate::json::stack;
 use crate::json::{DEEPEST, Doc, Item, brake};
-use crate::path::Path;
-use crate::provider::Completion;
-use crate::stack;
-use crate::typed::effort::Growth;
-use crate::typed::fast;
-use crate::typed::respell::{self, Reader};
-use crate::types::LlmContract;
-use crate::verdict::{Accepted, Fault, Findings, Layer, Rejection, Violation};
+use crate::model::types::LlmContract;
+use crate::model::verdict::{Accepted, Fault, Findings, Layer, Rejection, Violation};
+use crate::model::walk::Walk;
+use crate::reply::Completion;
+use crate::reply::text::Reasoning;
+use crate::request::dialect::{Dialect, Spellings};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Options {
@@ -93,7 +94,7 @@ impl Check<'_> {
         arguments: &str,
     ) -> Result<Accepted<T>, Rejection> {
         (self.options.extractor.mode, self.options.as_tool) = (Extract::Off, true);
-        self.text(crate::provider::or_no_arguments(arguments))
+        self.text(crate::reply::or_no_arguments(arguments))
     }
 
     pub(crate) fn value<T: LlmContract>(mut self, value: T) -> Result<Accepted<T>, Rejection> {

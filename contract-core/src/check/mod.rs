@@ -1,6 +1,9 @@
 //! The layered check.
 
+pub(crate) mod domain;
+pub(crate) mod extract;
 mod layers;
+pub(crate) mod schema;
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -10,13 +13,13 @@ use std::ops::Deref;
 
 pub(crate) use layers::{Check, Options};
 
+use crate::check::extract::Extract;
 use crate::contract::Contract;
-use crate::dialect::Dialect;
-use crate::extract::Extract;
 use crate::json::{DEEPEST, Json};
-use crate::provider::Completion;
-use crate::types::Checkable;
-use crate::verdict::{Accepted, Rejection};
+use crate::model::types::Checkable;
+use crate::model::verdict::{Accepted, Rejection};
+use crate::reply::Completion;
+use crate::request::dialect::Dialect;
 
 /// Checks replies against one contract, with options. It is `Send + Sync`, and cheap to make and to clone.
 ///

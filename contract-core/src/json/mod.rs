@@ -8,7 +8,9 @@ pub(crate) mod de;
 mod guards;
 pub(crate) mod key;
 pub(crate) mod number;
+pub(crate) mod path;
 pub(crate) mod scan;
+pub(crate) mod stack;
 mod strict;
 mod text;
 mod value;
@@ -22,7 +24,7 @@ pub(crate) use strict::Flaw;
 pub(crate) use text::quote;
 pub use value::Json;
 
-use crate::path::Path;
+use crate::json::path::Path;
 use scan::Token;
 
 /// The deepest nesting that a caller can allow. Values are walked by recursion, here and in serde.

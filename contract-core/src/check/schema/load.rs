@@ -1,0 +1,69 @@
+//! What reading a derived type asks of the stack.
+//!
+//! serde recurses through its own buffers, where no code of ours runs, so the room is made before it starts.
+//! The figures are several times what a debug build was seen to use.
+
+use crate::model::shape::{Kind, Node, Shape};
+
+/// For each level of a reply: our own frames, and those of serde's buffers, options and lists.
+const PER_LEVEL: usize = 24 << 10;
+/// For each type that a value is read through.
+const PER_TYPE: usize = 4 << 10;
+/// For each field, variant or item of that type. A debug build gives each its own temporaries.
+const PER_NODE: usize = 512;
+/// How many copies of a value the frames that build it may hold.
+const COPIES: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Load {
+    level: usize,
+}
+
+impl Load {
+    pub(super) fn of(shape: &Shape) -> Self {
+        let mut known = vec![None; shape.defs.len()];
+        let heaviest = (0..shape.defs.len())
+            .map(|def| frames(shape, def, &mut known))
+            .max();
+        Self {
+            level: PER_LEVEL.saturating_add(heaviest.unwrap_or(0)),
+        }
+    }
+
+    /// The bytes of stack that suffice to read, walk and drop a value that nests `depth` levels.
+    #[inline]
+    pub(crate) fn stack(self, depth: usize) -> usize {
+        self.level.saturating_mul(depth.saturating_add(2))
+    }
+}
+
+/// The stack for a definition, and for those that it hands the same value to, as a newtype does.
+fn frames(shape: &Shape, def: usize, known: &mut [Option<usize>]) -> usize {
+    if let Some(bytes) = known[def] {
+        return bytes;
+    }
+    // The entry is filled at once, so that a loop of references ends here.
+    known[def] = Some(0);
+    let node = &shape.defs[def].node;
+    let own = shape.defs[def]
+        .size
+        .saturating_mul(COPIES)
+        .saturating_add(PER_TYPE + PER_NODE * count(node));
+    let inner = same_value(node)
+        .into_iter()
+        .map(|inner| frames(shape, inner, known))
+        .max();
+    *known[def].insert(own.saturating_add(inner.unwrap_or(0)))
+}
+
+fn count(node: &Node) -> usize {
+    1 + node.children().into_iter().map(count).sum::<usize>()
+}
+
+fn same_value(node: &Node) -> Vec<usize> {
+    match &node.kind {
+        Kind::Ref(def) => vec![*def],
+        Kind::Union(branches) => branches.iter().flat_map(same_value).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,281 @@
+//! Options, pointers, tuples, lists, sets and maps.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
+use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
+use std::sync::Arc;
+
+#[cfg(feature = "indexmap")]
+use indexmap::{IndexMap, IndexSet};
+use serde::de::DeserializeOwned;
+
+use super::LlmContract;
+use super::context::fits;
+use crate::check::domain::rules::{Each, Length};
+use crate::json::Doc;
+use crate::json::de::{De, DeError, read};
+use crate::json::key::Key;
+use crate::json::path::Path;
+use crate::model::shape::build::Builder;
+use crate::model::shape::{Node, Test};
+use crate::model::walk::Walk;
+
+#[diagnostic::do_not_recommend]
+impl<T: LlmContract> LlmContract for Option<T> {
+    fn __shape(builder: &mut Builder) -> Node {
+        T::__shape(builder).or_null()
+    }
+
+    #[inline]
+    fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+        if let Some(value) = self {
+            value.__walk(path, walk);
+        }
+    }
+}
+
+fits!([T] Option<T>: T);
+
+macro_rules! pointers {
+    ($($pointer:ident$(<$life:lifetime>)? $(: $bound:path)?),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: LlmContract $(+ $bound)?> LlmContract for $pointer<$($life,)? T> where Self: DeserializeOwned {
+            fn __shape(builder: &mut Builder) -> Node {
+                T::__shape(builder)
+            }
+
+            #[inline]
+            fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+                T::__walk(self, path, walk);
+            }
+
+            fn __key(&self) -> Option<String> {
+                T::__key(self)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: LlmContract $(+ $bound)?> LlmContract for $pointer<$($life,)? [T]> where Self: DeserializeOwned {
+            fn __shape(builder: &mut Builder) -> Node {
+                Vec::<T>::__shape(builder)
+            }
+
+            fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+                self.each(path, walk, T::__walk);
+            }
+        }
+
+        // `Rc` and `Arc` have `Deserialize` only with serde's `rc` feature. The unused lifetime defers that question.
+        #[diagnostic::do_not_recommend]
+        impl LlmContract for $pointer<$($life,)? str> where for<'unused> Self: DeserializeOwned {
+            fn __shape(builder: &mut Builder) -> Node {
+                String::__shape(builder)
+            }
+
+            fn __key(&self) -> Option<String> {
+                Some(self.to_string())
+            }
+        }
+    )*};
+}
+
+pointers!(Box, Rc, Arc, Cow<'static>: Clone);
+fits!([T: ?Sized] Box<T>: T);
+fits!([T: ?Sized] Rc<T>: T);
+fits!([T: ?Sized] Arc<T>: T);
+fits!([T: ?Sized + ToOwned] Cow<'static, T>: T);
+fits!([T] [T]: T);
+fits!([] str);
+
+macro_rules! tuples {
+    ($(($($index:tt $name:ident)+))*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($name: LlmContract),+> LlmContract for ($($name,)+) {
+            fn __shape(builder: &mut Builder) -> Node {
+                Node::tuple(vec![$($name::__shape(builder)),+])
+            }
+
+            fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+                $(self.$index.__walk(&path.index($index), walk);)+
+            }
+        }
+
+        fits!([$($name),+] ($($name,)+): $($name),+);
+    )*};
+}
+
+tuples! {
+    (0 A)
+    (0 A 1 B)
+    (0 A 1 B 2 C)
+    (0 A 1 B 2 C 3 D)
+    (0 A 1 B 2 C 3 D 4 E)
+    (0 A 1 B 2 C 3 D 4 E 5 F)
+    (0 A 1 B 2 C 3 D 4 E 5 F 6 G)
+    (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H)
+    (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I)
+    (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J)
+    (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K)
+    (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L)
+}
+
+macro_rules! length {
+    ([$($generics:tt)*] $type:ty, $unit:literal) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Length for $type {
+            fn unit(&self) -> &'static str {
+                $unit
+            }
+
+            #[inline]
+            fn length(&self) -> usize {
+                self.len()
+            }
+        }
+    };
+}
+
+macro_rules! lists {
+    ($([$($generics:tt)*] $type:ty $(=> $length:expr)?;)*) => {$(
+        length!([T, $($generics)*] $type, "items");
+
+        #[diagnostic::do_not_recommend]
+        impl<T, $($generics)*> Each for $type {
+            type Item = T;
+
+            #[inline]
+            fn each(&self, path: &Path<'_>, walk: &mut Walk<'_>, mut visit: impl FnMut(&T, &Path<'_>, &mut Walk<'_>)) {
+                self.iter().enumerate().for_each(|(index, item)| visit(item, &path.index(index), walk));
+            }
+        }
+
+        lists!(@contract [$($generics)*] $type $(=> $length)?);
+    )*};
+    (@contract [] $type:ty) => {};
+    (@contract [$($generics:tt)*] $type:ty => $length:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<T: LlmContract, $($generics)*> LlmContract for $type where Self: DeserializeOwned {
+            fn __shape(builder: &mut Builder) -> Node {
+                Node::list(T::__shape(builder), $length)
+            }
+
+            #[inline]
+            fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+                self.each(path, walk, T::__walk);
+            }
+        }
+
+        fits!([T, $($generics)*] $type: T);
+    };
+}
+
+lists! {
+    [] [T];
+    [] Vec<T> => None;
+    [] VecDeque<T> => None;
+    [] LinkedList<T> => None;
+    [const N: usize] [T; N] => Some(N);
+}
+
+/// The items of the set at `path`, in the order of the reply. A set forgets that order, and a path needs it.
+fn as_written<T: DeserializeOwned>(text: Option<&str>, path: &Path<'_>) -> Option<Vec<T>> {
+    serde::Deserialize::deserialize(De(Doc::trusted(text?)?.root().find(path))).ok()
+}
+
+macro_rules! sets {
+    ($($set:ident<T $(, $hasher:ident)?> by $index:ident: [$($bound:tt)+], ordered: $ordered:literal;)*) => {$(
+        length!([T $(, $hasher)?] $set<T $(, $hasher)?>, "items");
+        fits!([T $(, $hasher)?] $set<T $(, $hasher)?>: T);
+
+        #[diagnostic::do_not_recommend]
+        impl<T: DeserializeOwned + PartialEq $(, $hasher)?> Each for $set<T $(, $hasher)?> {
+            type Item = T;
+
+            fn each(&self, path: &Path<'_>, walk: &mut Walk<'_>, mut visit: impl FnMut(&T, &Path<'_>, &mut Walk<'_>)) {
+                let (text, written, start) = (walk.text, OnceCell::new(), walk.count());
+                for (index, item) in self.iter().enumerate() {
+                    let position = || {
+                        let written = written.get_or_init(|| as_written::<T>(text, path));
+                        written.iter().flatten().position(|other| other == item).unwrap_or(index)
+                    };
+                    visit(item, &Path::Element(path, &position), walk);
+                }
+                if !$ordered { walk.sort_from(start); }
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: LlmContract + $($bound)+ $(, $hasher: BuildHasher + Default + 'static)?> LlmContract for $set<T $(, $hasher)?> {
+            fn __shape(builder: &mut Builder) -> Node {
+                Node::list(T::__shape(builder), None).hinted("uniqueItems", true).probed(Test::Repeat(|text| {
+                    let mut seen = $index::new();
+                    read::<Vec<T>>(text).ok()?.into_iter().position(|item| !seen.insert(item))
+                }))
+            }
+
+            fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+                self.each(path, walk, T::__walk);
+            }
+        }
+    )*};
+}
+
+sets! {
+    BTreeSet<T> by BTreeSet: [Ord], ordered: true;
+    HashSet<T, S> by HashSet: [Eq + Hash], ordered: false;
+}
+
+#[cfg(feature = "indexmap")]
+sets! {
+    IndexSet<T, S> by HashSet: [Eq + Hash], ordered: true;
+}
+
+macro_rules! maps {
+    ($($map:ident<K, V $(, $hasher:ident)?> by $index:ident: [$($bound:tt)+], ordered: $ordered:literal;)*) => {$(
+        length!([K, V $(, $hasher)?] $map<K, V $(, $hasher)?>, "entries");
+        fits!([K, V $(, $hasher)?] $map<K, V $(, $hasher)?>: K, V);
+
+        #[diagnostic::do_not_recommend]
+        impl<K: LlmContract, V $(, $hasher)?> Each for $map<K, V $(, $hasher)?> {
+            type Item = V;
+
+            fn each(&self, path: &Path<'_>, walk: &mut Walk<'_>, mut visit: impl FnMut(&V, &Path<'_>, &mut Walk<'_>)) {
+                let start = walk.count();
+                for (key, value) in self {
+                    visit(value, &Path::Entry(path, &|| key.__key().unwrap_or_default()), walk);
+                }
+                if !$ordered { walk.sort_from(start); }
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<K: LlmContract + $($bound)+, V: LlmContract $(, $hasher: BuildHasher + Default + 'static)?> LlmContract
+            for $map<K, V $(, $hasher)?>
+        {
+            fn __shape(builder: &mut Builder) -> Node {
+                Node::map(K::__shape(builder), V::__shape(builder)).probed(Test::Repeat(|keys| {
+                    let mut seen = $index::new();
+                    let key = |text: std::borrow::Cow<'_, str>| K::deserialize(Key::<DeError>::new(&text));
+                    Doc::trusted(keys)?.root().items().position(|item| key(item.text()).is_ok_and(|key| !seen.insert(key)))
+                }))
+            }
+
+            fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+                self.keys().for_each(|key| key.__walk(&Path::Entry(path, &|| key.__key().unwrap_or_default()), walk));
+                self.each(path, walk, V::__walk);
+            }
+        }
+    )*};
+}
+
+maps! {
+    BTreeMap<K, V> by BTreeSet: [Ord], ordered: true;
+    HashMap<K, V, S> by HashSet: [Eq + Hash], ordered: false;
+}
+
+#[cfg(feature = "indexmap")]
+maps! {
+    IndexMap<K, V, S> by HashSet: [Eq + Hash], ordered: true;
+}

@@ -1,0 +1,60 @@
+//! Makes a missing context a compile error.
+//!
+//! A type fits a context if all its fields do. For a recursive type that question never ends, so it is asked to a
+//! fixed depth. Below that depth, a missing context rejects the reply when it is checked.
+
+use std::marker::PhantomData;
+
+use super::LlmContract;
+
+/// A contract that can be checked with a context of type `C`; by default, with none.
+///
+/// Every contract has it for the right `C`. Use it as the bound in generic code:
+///
+/// ```
+/// use contract_core::Checkable;
+///
+/// fn is_good<T: Checkable>(reply: &str) -> bool {
+///     T::check(reply).is_ok()
+/// }
+/// assert!(is_good::<Vec<u8>>("[1, 2]"));
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be checked with the context `{C}`",
+    label = "needs another context",
+    note = "a type with `#[contract(context = ..)]`, or one that holds such a type, is checked with `check_with(reply, &context)` or `checker().context(&context)`"
+)]
+pub trait Checkable<C = ()>: LlmContract {}
+
+#[diagnostic::do_not_recommend]
+impl<C, T: LlmContract + Fits<C, Depth>> Checkable<C> for T {}
+
+/// The type's invariants, and those down to `D` types further in, need no context but `C`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be checked with the context `{C}`",
+    label = "needs another context",
+    note = "a type with `#[contract(context = ..)]`, or one that holds such a type, is checked with `check_with(reply, &context)` or `checker().context(&context)`"
+)]
+pub trait Fits<C, D> {}
+
+/// No further.
+pub struct Floor;
+/// One type further than `D`.
+pub struct Deeper<D>(PhantomData<D>);
+
+type Four<D> = Deeper<Deeper<Deeper<Deeper<D>>>>;
+pub(crate) type Depth = Four<Four<Floor>>;
+
+#[diagnostic::do_not_recommend]
+impl<C, T: ?Sized> Fits<C, Floor> for T {}
+
+/// Implements [`Fits`] for a type that fits wherever the listed parameters do.
+macro_rules! fits {
+    ([$($generics:tt)*] $type:ty $(: $($inner:ty),+)?) => {
+        impl<Context, Levels, $($generics)*> $crate::model::types::context::Fits<Context, $crate::model::types::context::Deeper<Levels>> for $type
+        $(where $($inner: $crate::model::types::context::Fits<Context, $crate::model::types::context::Deeper<Levels>>),+)?
+        {
+        }
+    };
+}
+pub(super) use fits;

@@ -1,0 +1,101 @@
+//! The derived types of the program that may have invariants.
+//!
+//! Rust cannot ask whether a type parameter with no bound is a contract, nor what another crate's type holds. So the
+//! derive enters each type in a list that the linker gathers, where it is found at run time.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::LlmContract;
+use super::named_rules::Naming;
+use crate::contract::Contract;
+use crate::json::path::Path;
+use crate::model::walk::Walk;
+
+/// One derived type.
+pub struct Derived {
+    module: &'static str,
+    name: &'static str,
+    /// `None` for a generic type, whose instances cannot be listed.
+    access: Option<fn() -> Access>,
+}
+
+inventory::collect!(Derived);
+
+impl Derived {
+    /// The type `name` in `module`.
+    pub const fn new(
+        module: &'static str,
+        name: &'static str,
+        access: Option<fn() -> Access>,
+    ) -> Self {
+        Self {
+            module,
+            name,
+            access,
+        }
+    }
+
+    /// Whether `path`, as `type_name` writes it, may be this type. A type inside a function has more than its
+    /// module before its name.
+    fn has_path(&self, path: &str) -> bool {
+        path.rsplit("::").next() == Some(self.name) && path.starts_with(self.module)
+    }
+}
+
+/// The ways to the invariants of a type that is not generic.
+pub struct Access {
+    id: TypeId,
+    walk: fn(&dyn Any, &Path<'_>, &mut Walk<'_>),
+    pub(super) contract: fn() -> &'static Contract,
+    #[cfg_attr(not(feature = "schemars"), expect(dead_code))]
+    pub(super) naming: Option<Naming>,
+}
+
+impl Access {
+    /// The ways to those of `T`.
+    pub fn to<T: LlmContract>(naming: Option<Naming>) -> Self {
+        let walk = |value: &dyn Any, path: &Path<'_>, walk: &mut Walk<'_>| {
+            if let Some(value) = value.downcast_ref::<T>() {
+                value.__walk(path, walk);
+            }
+        };
+        Self {
+            id: TypeId::of::<T>(),
+            walk,
+            contract: T::__contract,
+            naming,
+        }
+    }
+}
+
+pub(super) static BY_ID: LazyLock<BTreeMap<TypeId, Access>> = LazyLock::new(|| {
+    let accesses = inventory::iter::<Derived>().filter_map(|derived| derived.access);
+    accesses
+        .map(|access| access())
+        .map(|access| (access.id, access))
+        .collect()
+});
+
+/// Runs the invariants of `value`, if its type is listed.
+pub(super) fn walk<T: Any>(value: &T, path: &Path<'_>, walk: &mut Walk<'_>) {
+    if let Some(access) = BY_ID.get(&TypeId::of::<T>()) {
+        (access.walk)(value, path, walk);
+    }
+}
+
+/// Whether the target has no way to gather the list. A type that asks is in it everywhere else.
+pub(crate) fn is_missing() -> bool {
+    inventory::iter::<Derived>().next().is_none()
+}
+
+/// The paths in the name of a type, such as `a::Page` and `b::Line` in `a::Page<b::Line>`.
+pub(crate) fn paths(type_name: &str) -> impl Iterator<Item = &str> {
+    type_name.split(|c: char| "<>()[],;&* ".contains(c))
+}
+
+/// Whether the type with this path is listed.
+pub(crate) fn has_path(path: &str) -> bool {
+    inventory::iter::<Derived>().any(|derived| derived.has_path(path))
+}

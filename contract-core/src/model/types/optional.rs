@@ -1,0 +1,92 @@
+//! Decimals, URLs and UUIDs.
+
+use super::scalars::scalars;
+
+#[cfg(feature = "rust_decimal")]
+mod decimal {
+    use rust_decimal::Decimal;
+
+    use crate::check::domain::rules::compare_parsed;
+    use crate::model::shape::{Kind, Node};
+    use crate::model::types::scalars::form;
+
+    /// Plain digits that a `Decimal` holds without rounding. Its own parser rounds, and takes `1_000`.
+    fn is_exact(text: &str) -> bool {
+        let digits =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        text.strip_prefix('-')
+            .unwrap_or(text)
+            .splitn(2, '.')
+            .all(digits)
+            && Decimal::from_str_exact(text).is_ok()
+    }
+
+    super::scalars! {
+        Decimal as key => {
+            let form = form::<Self>("a decimal number of at most 28 digits, such as \"12.50\"", is_exact);
+            let mut node = Node::of(Kind::Decimal(form)).hinted("pattern", "^-?[0-9]+([.][0-9]+)?$");
+            node.tell("at most 28 digits");
+            node
+        };
+    }
+
+    compare_parsed!(Decimal, Written, |bound| Decimal::from_str_exact(bound.0));
+    compare_parsed!(Decimal, Fraction, |bound| Decimal::from_str_exact(bound.1));
+    compare_parsed!(Decimal, Integer, |bound| Decimal::try_from_i128_with_scale(
+        bound.0, 0
+    ));
+}
+
+#[cfg(feature = "url")]
+mod link {
+    use percent_encoding::{CONTROLS, utf8_percent_encode};
+    use url::Url;
+
+    use crate::runtime::schema::format::StringFormat;
+
+    /// Whether `text` is a URI as it is written, but for letters outside ASCII, which `Url` encodes.
+    ///
+    /// `Url` mends much else. It drops tabs, reads a backslash as a slash, encodes `<`, and rewrites hosts.
+    fn is_uri(text: &str) -> bool {
+        static URI: StringFormat = StringFormat::new("uri");
+        if text.contains(|c: char| c.is_whitespace() || c.is_control()) {
+            return false;
+        }
+        let Ok(url) = Url::parse(text) else {
+            return false;
+        };
+        let encoded = utf8_percent_encode(text, CONTROLS).to_string();
+        URI.holds(&encoded) && URI.holds(url.as_str()) && keeps_host(text, &url)
+    }
+
+    /// Whether `url` has the host that `text` shows a reader. `http://0x7f.1/` has the host `127.0.0.1`.
+    fn keeps_host(text: &str, url: &Url) -> bool {
+        let Some(host) = url.host_str() else {
+            return true;
+        };
+        let Some(rest) = text
+            .split_once(':')
+            .and_then(|(_, rest)| rest.strip_prefix("//"))
+        else {
+            return false;
+        };
+        let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+        let host_and_port = authority.rsplit('@').next().unwrap_or_default();
+        if host_and_port.starts_with('[') {
+            // Each spelling of an IPv6 address plainly names that address.
+            return true;
+        }
+        let written = host_and_port.split(':').next().unwrap_or_default();
+        written.eq_ignore_ascii_case(host)
+            || written.to_lowercase() == url::quirks::domain_to_unicode(host)
+    }
+
+    super::scalars! {
+        Url as key => crate::model::types::scalars::text::<Self>("an absolute URL, percent-encoded", is_uri).hinted("format", "uri");
+    }
+}
+
+#[cfg(feature = "uuid")]
+scalars! {
+    uuid::Uuid as key => super::scalars::text::<Self>("a UUID with hyphens", |text| text.len() == 36).hinted("format", "uuid");
+}

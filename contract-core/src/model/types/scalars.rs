@@ -1,0 +1,160 @@
+//! Numbers, strings and other single values of the standard library and serde_json.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::LlmContract;
+use super::built::require_finite;
+use super::context::fits;
+use crate::json::Json;
+use crate::json::de::{De, DeError};
+use crate::json::key::Key;
+use crate::json::path::Path;
+use crate::model::shape::build::Builder;
+use crate::model::shape::{Form, Ints, Kind, Node};
+use crate::model::walk::Walk;
+
+/// Implements the trait for types with nothing inside. `key` is for those whose `Display` is their key in a map.
+macro_rules! scalars {
+    ($($type:ty $(as $key:ident)? => $shape:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl $crate::model::types::LlmContract for $type {
+            fn __shape(_: &mut $crate::model::shape::build::Builder) -> $crate::model::shape::Node {
+                $shape
+            }
+
+            $(fn __key(&self) -> Option<String> {
+                let $key = self.to_string();
+                Some($key)
+            })?
+        }
+
+        $crate::model::types::context::fits!([] $type);
+    )*};
+}
+#[cfg(any(
+    feature = "chrono",
+    feature = "jiff",
+    feature = "rust_decimal",
+    feature = "url",
+    feature = "uuid"
+))]
+pub(super) use scalars;
+
+pub(super) fn form<T: DeserializeOwned>(what: &'static str, fits: fn(&str) -> bool) -> Form {
+    Form {
+        what,
+        fits,
+        parses: |text| T::deserialize(Key::<DeError>::new(text)).is_ok(),
+    }
+}
+
+/// A string that `T` parses, in the one spelling that `fits` takes.
+pub(super) fn text<T: DeserializeOwned>(what: &'static str, fits: fn(&str) -> bool) -> Node {
+    Node::of(Kind::String(Some(form::<T>(what, fits))))
+}
+
+fn told(mut node: Node, rule: &str) -> Node {
+    node.tell(rule);
+    node
+}
+
+fn non_zero(min: i128, max: u128) -> Node {
+    let node = Node::of(Kind::Integer(Some(Ints {
+        min: if min == 0 { 1 } else { min },
+        max,
+        zero: false,
+    })));
+    if min == 0 {
+        node
+    } else {
+        told(node, "must not be 0")
+    }
+}
+
+macro_rules! integers {
+    ($($type:ty)*) => {$(
+        scalars! {
+            $type as key => Node::of(Kind::Integer(Some(Ints { min: <$type>::MIN as i128, max: <$type>::MAX as u128, zero: true })));
+            NonZero<$type> as key => non_zero(<$type>::MIN as i128, <$type>::MAX as u128);
+        }
+    )*};
+}
+
+macro_rules! floats {
+    ($($type:ty, single: $single:literal;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl LlmContract for $type {
+            fn __shape(_: &mut Builder) -> Node {
+                Node::of(Kind::Number { single: $single })
+            }
+
+            #[inline]
+            fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+                require_finite((*self).into(), path, walk);
+            }
+        }
+
+        fits!([] $type);
+    )*};
+}
+
+floats! {
+    f32, single: true;
+    f64, single: false;
+}
+
+integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+
+scalars! {
+    () => Node::null();
+    bool => Node::of(Kind::Boolean);
+    String as key => Node::of(Kind::String(None));
+    char as key => text::<Self>("one character", |_| true).hinted("minLength", 1).hinted("maxLength", 1);
+    IpAddr as key => told(text::<Self>("an IP address", |_| true), "must be an IPv4 or IPv6 address");
+    Ipv4Addr as key => text::<Self>("an IPv4 address", |_| true).hinted("format", "ipv4");
+    Ipv6Addr as key => text::<Self>("an IPv6 address", |_| true).hinted("format", "ipv6");
+    SocketAddr as key => told(text::<Self>("an IP address and port", |_| true), "must be an IP address, a colon and a port");
+    Value => Node::default();
+    Map<String, Value> => Node::map(Node::of(Kind::String(None)), Node::default());
+}
+
+#[diagnostic::do_not_recommend]
+impl LlmContract for PathBuf {
+    // A form, though any string is a path: `a//b` and `a/b` are one key.
+    fn __shape(_: &mut Builder) -> Node {
+        text::<Self>("a path", |_| true)
+    }
+
+    fn __key(&self) -> Option<String> {
+        Some(self.display().to_string())
+    }
+}
+
+fits!([] PathBuf);
+
+#[diagnostic::do_not_recommend]
+impl LlmContract for Json {
+    const __IS_TEXT: bool = true;
+
+    fn __shape(_: &mut Builder) -> Node {
+        Node {
+            keeps_digits: true,
+            ..Node::default()
+        }
+    }
+
+    fn __text(&self) -> Option<&str> {
+        Some(self.as_str())
+    }
+
+    fn __read(json: De<'_>) -> Result<Self, DeError> {
+        Ok(Self::of(json.0))
+    }
+}
+
+fits!([] Json);

@@ -1,0 +1,235 @@
+//! Amazon Bedrock's Converse. A stream's events come decoded, each as `{"contentBlockDelta": {..}}`.
+
+use serde_json::{Value, json};
+
+use super::blocks::{Holds, Unclaimed};
+use super::join::{Piece, Stage, index_in};
+use super::wire::pruned;
+use super::{Draft, End, Format, Parts, Role, ToolCall, ToolResult, Wire};
+use crate::json::path::quoted;
+use crate::json::{Item, Kind};
+
+pub(super) struct Bedrock;
+
+const EVENTS: [&str; 5] = [
+    "messageStart",
+    "contentBlockStart",
+    "contentBlockDelta",
+    "contentBlockStop",
+    "messageStop",
+];
+
+const INDEX: &str = "contentBlockIndex";
+
+impl Wire for Bedrock {
+    fn recognises(&self, event: Item<'_>) -> bool {
+        event.get("output").get("message").exists()
+            || event.get("stopReason").exists()
+            || event.only("metadata").is_some()
+            || EVENTS.iter().any(|name| event.get(name).exists())
+    }
+
+    fn ending(&self, reason: &str) -> End {
+        match reason {
+            "end_turn" | "stop_sequence" => End::Complete,
+            "tool_use" => End::Calls,
+            "max_tokens" | "model_context_window_exceeded" => End::Cut,
+            "guardrail_intervened" | "content_filtered" => End::Refused,
+            "malformed_model_output" | "malformed_tool_use" => End::Malformed,
+            _ => End::Unknown,
+        }
+    }
+
+    fn read(&self, event: Item<'_>, draft: &mut Draft) {
+        if event.get("messageStart").exists() || event.get("output").exists() {
+            draft.begin();
+        }
+        for content in event.get("output").get("message").get("content").items() {
+            add_block(Stage::Listed, Item::ABSENT, content, draft);
+        }
+        let start = event.get("contentBlockStart");
+        if start.exists() {
+            add_block(Stage::Start, start.get(INDEX), start.get("start"), draft);
+        }
+        let delta = event.get("contentBlockDelta");
+        if delta.exists() {
+            add_delta(delta.get(INDEX), delta.get("delta"), draft);
+        }
+        if let Some(index) = index_in(event.get("contentBlockStop").get(INDEX)) {
+            draft.joiner.end(index);
+        }
+        for part in [event, event.get("messageStop"), event.get("metadata")] {
+            draft.finish(part.get("stopReason"));
+            draft.count(
+                part.get("usage").get("inputTokens"),
+                part.get("usage").get("outputTokens"),
+            );
+        }
+        // The usage comes after `messageStop`.
+        draft.closed |= draft.end.is_some() && event.get("metadata").exists();
+        // A guardrail's own message comes as the text.
+        if draft.refusal.is_none()
+            && draft
+                .end
+                .as_ref()
+                .is_some_and(|(_, reason)| reason == "guardrail_intervened")
+        {
+            draft.refusal = Some(draft.text.clone());
+        }
+    }
+
+    fn turn(&self, draft: &Draft) -> Vec<Value> {
+        let mut calls = Unclaimed::new(&draft.calls);
+        let mut content = Vec::new();
+        for (holds, mut block) in draft.blocks.values() {
+            if holds == Holds::Call {
+                let Some(call) = calls.claim(&block["toolUse"]["toolUseId"]) else {
+                    continue;
+                };
+                block["toolUse"]["name"] = call.name().into();
+                block["toolUse"]["input"] = call.to_object();
+            } else if block["toolUse"].is_object() && !block["toolUse"]["input"].is_object() {
+                // The input of a server's tool has come in pieces.
+                let input = block["toolUse"]["input"].as_str().unwrap_or_default();
+                block["toolUse"]["input"] = ToolCall::new("", "", input).to_object();
+            }
+            if block["text"] != "" {
+                content.push(block);
+            }
+        }
+        vec![json!({ "role": "assistant", "content": content })]
+    }
+
+    fn format(&self, format: Format<'_>) -> Value {
+        let schema = Format {
+            schema: format.schema.to_string().into(),
+            ..format
+        }
+        .fields(false, "schema");
+        json!({ "outputConfig": { "textFormat": { "type": "json_schema", "structure": { "jsonSchema": schema } } } })
+    }
+
+    fn tool(&self, tool: Format<'_>) -> Value {
+        json!({ "toolSpec": Format { schema: json!({ "json": tool.schema }), ..tool }.fields(true, "inputSchema") })
+    }
+
+    // A call is never forced, since not every model takes that.
+    fn tools(&self, entries: Vec<Value>, _: bool) -> Value {
+        json!({ "toolConfig": { "tools": entries } })
+    }
+
+    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
+        let block = |result: &ToolResult| {
+            let status = result.is_error.then_some("error");
+            json!({ "toolResult": pruned(json!({ "toolUseId": result.id, "status": status, "content": [{ "text": result.content }] })) })
+        };
+        vec![json!({ "role": "user", "content": results.iter().map(block).collect::<Value>() })]
+    }
+
+    fn message(&self, role: Role, text: &str) -> Value {
+        json!({ "role": role.name(), "content": [{ "text": text }] })
+    }
+
+    // The roles must take turns.
+    fn add_user_text(&self, messages: &mut Vec<Value>, text: &str) {
+        let last = messages.last_mut().filter(|last| last["role"] == "user");
+        match last.and_then(|last| last.get_mut("content")?.as_array_mut()) {
+            Some(content) => content.push(json!({ "text": text })),
+            None => messages.push(self.message(Role::User, text)),
+        }
+    }
+
+    /// The model, and whether to stream, are in the URL.
+    fn body(&self, parts: &Parts<'_>) -> Value {
+        pruned(json!({
+            "system": parts.system.map(|text| json!([{ "text": text }])),
+            "messages": parts.messages,
+            "inferenceConfig": pruned(json!({ "maxTokens": parts.max_tokens, "temperature": parts.temperature })),
+        }))
+    }
+}
+
+fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft) {
+    let call = content.get("toolUse");
+    let reasoning = content.get("reasoningContent");
+    let holds = if call.kind() == Kind::Object && call.get("type").text() != "server_tool_use" {
+        Holds::Call
+    } else if reasoning.exists() {
+        Holds::Reasoning
+    } else if content
+        .members()
+        .all(|(key, _)| key == "text" || key == "citationsContent")
+    {
+        Holds::Text
+    } else {
+        Holds::Other
+    };
+    if content.members().next().is_some() {
+        draft.blocks.push(index_in(index), holds, content);
+    }
+    draft.note_reasoning(reasoning.get("reasoningText").get("text"));
+    draft.note_reasoning(reasoning.get("redactedContent"));
+    draft.say_field(content.get("text"));
+    for cited in content.get("citationsContent").get("content").items() {
+        draft.say_field(cited.get("text"));
+    }
+    if matches!(holds, Holds::Call | Holds::Other) {
+        draft.part_text();
+    }
+    if holds == Holds::Call {
+        draft.go_on();
+        draft.joiner.add(
+            &Piece::new(
+                stage,
+                call.get("toolUseId"),
+                call.get("name"),
+                call.get("input"),
+            )
+            .at(index),
+        );
+    }
+}
+
+fn add_delta(index: Item<'_>, delta: Item<'_>, draft: &mut Draft) {
+    let block = index_in(index).unwrap_or(0);
+    for (key, piece) in delta.members() {
+        match &*key {
+            "text" => {
+                draft.go_on();
+                draft.say_field(piece);
+                draft.blocks.append(block, &["text"], &piece.text());
+            }
+            "toolUse" if draft.blocks.holds(block) == Some(Holds::Other) => {
+                draft
+                    .blocks
+                    .append(block, &["toolUse", "input"], &piece.get("input").text());
+            }
+            "toolUse" => {
+                draft.go_on();
+                draft.joiner.add(
+                    &Piece::new(Stage::Delta, Item::ABSENT, Item::ABSENT, piece.get("input"))
+                        .at(index),
+                );
+            }
+            "reasoningContent" => add_reasoning(block, piece, draft),
+            "citation" | "toolResult" | "image" => {}
+            _ if piece.is_null() => {}
+            _ => draft.not_understood(&format!("a delta named {}", quoted(&key))),
+        }
+    }
+}
+
+fn add_reasoning(block: u64, delta: Item<'_>, draft: &mut Draft) {
+    const PLACES: [&[&str]; 3] = [
+        &["reasoningContent", "reasoningText", "text"],
+        &["reasoningContent", "reasoningText", "signature"],
+        &["reasoningContent", "redactedContent"],
+    ];
+    draft.note_reasoning(delta.get("text"));
+    draft.note_reasoning(delta.get("redactedContent"));
+    for keys in PLACES {
+        if let Some(piece) = keys.last().and_then(|key| delta.get(key).str()) {
+            draft.blocks.append(block, keys, &piece);
+        }
+    }
+}

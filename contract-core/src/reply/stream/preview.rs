@@ -1,0 +1,175 @@
+//! What there is to see of a reply that has not finished.
+
+use std::ops::Deref;
+
+use crate::json::{Doc, Json, Stop, scan};
+use crate::reply::text::marks::{self, Mark};
+
+/// A value from a reply that is still streaming: fit to show, not to act on.
+///
+/// The reply may yet be cut, refused or corrected. No function that takes an [`Accepted`](crate::Accepted) takes this.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Preview<T>(pub(crate) T);
+
+impl<T> Preview<T> {
+    /// The value.
+    pub fn into_inner(self) -> T {
+        self.0
+    }
+}
+
+impl<T> Deref for Preview<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// Finds the first bracket after any reasoning, in a text that grows. It reads each byte about once.
+///
+/// Unlike a check, it does not know a closing tag in a quotation from a real one.
+#[derive(Clone, Default)]
+pub(crate) struct Opening {
+    /// Where to go on. While reasoning is open, this is where its mark stands.
+    at: usize,
+    /// How far the open reasoning has been searched for its end.
+    searched: usize,
+}
+
+impl Opening {
+    pub(crate) fn after(end: usize) -> Self {
+        Self {
+            at: end,
+            searched: end,
+        }
+    }
+
+    pub(crate) fn find(&mut self, text: &str) -> Option<usize> {
+        if self.at == 0 {
+            let first_words = text.get(..text.len().min(32)).unwrap_or_default();
+            if let Some(mark) = marks::stripped(first_words) {
+                self.at = self.end_of(mark, 0, text)?;
+            } else if marks::may_become_stripped(text) {
+                return None;
+            }
+        }
+        loop {
+            let unread = text.get(self.at..)?;
+            self.at += unread.find(['{', '[', '<', '◁']).unwrap_or(unread.len());
+            let rest = &text[self.at..];
+            let first = rest.chars().next()?;
+            if marks::may_be_unfinished(rest) {
+                return None;
+            } else if let Some((mark, length)) = marks::at_start_of(rest) {
+                self.at = self.end_of(mark, length, text)?;
+            } else if starts_json(rest)? {
+                return Some(self.at);
+            } else {
+                self.at += first.len_utf8();
+            }
+        }
+    }
+
+    /// The end of the mark at `self.at`, and of any reasoning that it opens. It is `None` while that reasoning is open,
+    /// and for a mark that rejects the reply.
+    fn end_of(&mut self, mark: Mark<'_>, length: usize, text: &str) -> Option<usize> {
+        let closer = match mark {
+            Mark::Close | Mark::Frame => return Some(self.at + length),
+            Mark::Call | Mark::Unknown => return None,
+            Mark::Open(closer) => closer,
+        };
+        // The closer may have begun in the part that was searched.
+        let from = self
+            .searched
+            .saturating_sub(closer.longest())
+            .max(self.at + length);
+        let end = (from..text.len()).find_map(|at| Some(at + closer.length_at(text.get(at..)?)?));
+        self.searched = end.unwrap_or(text.len());
+        end
+    }
+}
+
+/// Whether `text` starts an object or a list, unlike `{name}` and `[see below]`. It is `None` until that shows.
+fn starts_json(text: &str) -> Option<bool> {
+    match text.as_bytes() {
+        [b'{' | b'['] => None,
+        [b'[', b't' | b'f' | b'n', ..] => Some(true),
+        [b'{' | b'[', next, ..] => Some(!next.is_ascii_alphabetic()),
+        _ => Some(false),
+    }
+}
+
+pub(crate) fn so_far(text: &str) -> Option<Preview<Json>> {
+    const DEPTH: usize = 128;
+    let json = &text[Opening::default().find(text)?..];
+    let well_formed = match scan::measure(json, DEPTH) {
+        Ok(end) | Err(Stop::Bad { at: end, .. } | Stop::Deep { at: end }) => json.get(..end)?,
+        Err(Stop::Cut) => json,
+    };
+    Doc::trusted(&close(well_formed)).map(|doc| Preview(Json::of(doc.root())))
+}
+
+/// Closes a well-formed start of JSON. An open string is kept; a key with no value, and a number that may grow, are not.
+fn close(json: &str) -> String {
+    let (mut closers, mut keep, mut wants_key) = (Vec::new(), 0, false);
+    let mut at = 0;
+    while let Some(&byte) = json.as_bytes().get(at) {
+        let mut end = at + 1;
+        match byte {
+            b'{' | b'[' => {
+                closers.push(if byte == b'{' { '}' } else { ']' });
+                (keep, wants_key) = (end, byte == b'{');
+            }
+            b'}' | b']' => (keep, _) = (end, closers.pop()),
+            b',' => wants_key = closers.last() == Some(&'}'),
+            b':' => wants_key = false,
+            b' ' | b'\n' | b'\r' | b'\t' => {}
+            _ => match scan::measure(&json[at..], 0) {
+                Ok(length) => {
+                    end = at + length;
+                    let may_grow =
+                        end == json.len() && json.ends_with(|c: char| c.is_ascii_digit());
+                    keep = if wants_key || may_grow { keep } else { end };
+                }
+                Err(_) if byte == b'"' && !wants_key => {
+                    closers.push('"');
+                    keep = at + whole_escapes(&json[at..]);
+                    break;
+                }
+                Err(_) => break,
+            },
+        }
+        at = end;
+    }
+    json[..keep]
+        .chars()
+        .chain(closers.into_iter().rev())
+        .collect()
+}
+
+/// The length of an open string without the escape, or the half of a surrogate pair, that it may end in.
+fn whole_escapes(string: &str) -> usize {
+    let mut at = 0;
+    while let Some(found) = string.get(at..).and_then(|rest| rest.find('\\')) {
+        let escape = &string.as_bytes()[at + found..];
+        let length = match escape {
+            [
+                _,
+                b'u',
+                b'd' | b'D',
+                b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
+                _,
+                _,
+                rest @ ..,
+            ] if rest.len() < 6 => 12,
+            [_, b'u', ..] => 6,
+            _ => 2,
+        };
+        if escape.len() < length {
+            return at + found;
+        }
+        at += found + length;
+    }
+    string.len()
+}

@@ -1,0 +1,3 @@
+//! What is sent: a shape is written in a dialect, and put into the fields of a request.
+
+pub(crate) mod dialect;

@@ -1,0 +1,207 @@
+//! Where each `$ref` leads. Nothing outside the document is ever opened.
+
+use std::collections::HashMap;
+
+use jsonschema::{Draft, uri};
+use serde_json::{Map, Value};
+
+use super::SchemaError;
+use super::graph::{Graph, Id};
+use crate::json::path::excerpt;
+
+pub(super) const ROOT_URI: &str = "json-schema:///";
+
+/// How many subschemas in a row may apply to one value, and how many in all.
+const MAX_CHAIN: usize = 40;
+const MAX_SPREAD: usize = 20_000;
+
+pub(super) struct Link {
+    pub(super) from: Id,
+    pub(super) keyword: &'static str,
+    base: String,
+    reference: String,
+}
+
+impl Link {
+    pub(super) fn fragment(&self) -> &str {
+        self.reference
+            .split_once('#')
+            .map_or("", |(_, fragment)| fragment)
+    }
+
+    /// The reference, as it would be written outside this schema.
+    pub(super) fn absolute(&self) -> String {
+        match join(&self.base, &self.reference) {
+            Some((resource, _)) => format!("{resource}#{}", self.fragment()),
+            None => self.reference.clone(),
+        }
+    }
+
+    pub(super) fn dangling(&self, place: &str) -> SchemaError {
+        let problem = format!(
+            "`{}` leads to nothing in this schema",
+            excerpt(&self.reference, 200)
+        );
+        SchemaError::new(place, problem, "define it, or correct the reference")
+    }
+}
+
+pub(super) struct Links {
+    /// The keywords whose references are followed.
+    keywords: &'static [&'static str],
+    pub(super) pending: Vec<Link>,
+    /// The pointer of each resource, and of each `resource#anchor`.
+    targets: HashMap<String, String>,
+}
+
+/// The resource that `reference` names from `base`, and the decoded fragment.
+fn join(base: &str, reference: &str) -> Option<(String, String)> {
+    let (resource, fragment) = reference.split_once('#').unwrap_or((reference, ""));
+    let fragment = percent_encoding::percent_decode_str(fragment)
+        .decode_utf8_lossy()
+        .into_owned();
+    if resource.is_empty() {
+        return Some((base.to_owned(), fragment));
+    }
+    let joined = uri::resolve_against(&uri::from_str(base).ok()?.borrow(), resource).ok()?;
+    Some((joined.as_str().to_owned(), fragment))
+}
+
+impl Links {
+    pub(super) fn following(keywords: &'static [&'static str]) -> Self {
+        Self {
+            keywords,
+            pending: Vec::new(),
+            targets: HashMap::new(),
+        }
+    }
+
+    /// Notes a subschema's names and its reference, and gives the base URI inside it.
+    pub(super) fn enter(
+        &mut self,
+        keywords: &Map<String, Value>,
+        id: Id,
+        at: &str,
+        base: &str,
+        draft: Draft,
+    ) -> String {
+        let text = |name: &str| keywords.get(name).and_then(Value::as_str);
+        let named = text(if draft == Draft::Draft4 { "id" } else { "$id" })
+            .and_then(|name| join(base, name));
+        let (base, old_anchor) = named.unwrap_or_else(|| (base.to_owned(), String::new()));
+        self.targets
+            .entry(base.clone())
+            .or_insert_with(|| at.to_owned());
+        for anchor in [text("$anchor"), text("$dynamicAnchor"), Some(&*old_anchor)]
+            .into_iter()
+            .flatten()
+        {
+            self.targets
+                .entry(format!("{base}#{anchor}"))
+                .or_insert_with(|| at.to_owned());
+        }
+        for &keyword in self.keywords {
+            if let Some(reference) = text(keyword) {
+                self.pending.push(Link {
+                    from: id,
+                    keyword,
+                    base: base.clone(),
+                    reference: reference.to_owned(),
+                });
+            }
+        }
+        base
+    }
+
+    /// The pointer and the base URI of a link's target; `None` for a meta-schema, which `jsonschema` has built in.
+    pub(super) fn resolve(
+        &self,
+        link: &Link,
+        place: &str,
+    ) -> Result<Option<(String, String)>, SchemaError> {
+        let (resource, fragment) =
+            join(&link.base, &link.reference).ok_or_else(|| link.dangling(place))?;
+        let Some(root) = self.targets.get(&resource) else {
+            if ["http://json-schema.org/", "https://json-schema.org/"]
+                .iter()
+                .any(|meta| resource.starts_with(meta))
+            {
+                return Ok(None);
+            }
+            let problem = format!(
+                "`{}` is a remote reference, and a `$ref` never opens a file or a connection",
+                excerpt(&link.reference, 200)
+            );
+            return Err(SchemaError::new(
+                place,
+                problem,
+                "copy that schema into `$defs`",
+            ));
+        };
+        let pointer = match fragment.chars().next() {
+            None | Some('/') => format!("{root}{fragment}"),
+            _ => self
+                .targets
+                .get(&format!("{resource}#{fragment}"))
+                .ok_or_else(|| link.dangling(place))?
+                .clone(),
+        };
+        Ok(Some((pointer, resource)))
+    }
+}
+
+/// Refuses subschemas that apply each other to the same value without end, or by the million. Gives the longest chain.
+pub(super) fn refuse_loops(graph: &Graph) -> Result<usize, SchemaError> {
+    let mut sizes = vec![None; graph.subs.len()];
+    let mut longest = 0;
+    for id in 0..graph.subs.len() {
+        let (length, _) = size(graph, id, &mut Vec::new(), &mut sizes)?;
+        longest = longest.max(length);
+    }
+    Ok(longest)
+}
+
+/// The longest chain from `id`, and how many subschemas it applies.
+fn size(
+    graph: &Graph,
+    id: Id,
+    chain: &mut Vec<Id>,
+    sizes: &mut [Option<(usize, usize)>],
+) -> Result<(usize, usize), SchemaError> {
+    if let Some(known) = sizes[id] {
+        return Ok(known);
+    }
+    let sub = &graph.subs[id];
+    let refuse =
+        |problem: String, fix| Err(SchemaError::new(format!("#{}", sub.pointer), problem, fix));
+    let too_long = || {
+        refuse(
+            format!("more than {MAX_CHAIN} `$ref`s and combinators in a row"),
+            "shorten the chain",
+        )
+    };
+    if chain.contains(&id) {
+        let problem = "`$ref` loops back here without going into a property or an item";
+        return refuse(
+            problem.to_owned(),
+            "put the reference under `properties` or `items`",
+        );
+    } else if chain.len() > MAX_CHAIN {
+        return too_long();
+    }
+    chain.push(id);
+    let (mut length, mut spread) = (0, 1);
+    for part in sub.parts().chain(sub.not).chain(sub.condition) {
+        let (part_length, part_spread) = size(graph, part, chain, sizes)?;
+        (length, spread) = (length.max(part_length + 1), spread + part_spread);
+    }
+    chain.pop();
+    if length > MAX_CHAIN {
+        return too_long();
+    } else if spread > MAX_SPREAD {
+        let problem =
+            format!("its `$ref`s expand to more than {MAX_SPREAD} subschemas for one value");
+        return refuse(problem, "refer to each definition once");
+    }
+    Ok(*sizes[id].insert((length, spread)))
+}
