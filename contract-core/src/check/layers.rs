@@ -10,7 +10,7 @@ use crate::contract::Contract;
 use crate::json::de::De;
 use crate::json::path::Path;
 use crate::json::stack;
-use crate::json::{DEEPEST, Doc, Item, brake};
+use crate::json::{DEEPEST, Doc, Integers, Item, brake};
 use crate::model::types::LlmContract;
 use crate::model::verdict::{Accepted, Fault, Findings, Layer, Rejection, Violation};
 use crate::model::walk::Walk;
@@ -196,7 +196,12 @@ impl Check<'_> {
     }
 
     fn read<T: LlmContract>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
-        answer.strict(&doc, self.contract.is_derived())?;
+        let integers = if self.contract.is_derived() {
+            Integers::AnyWidth
+        } else {
+            Integers::Within64Bits
+        };
+        answer.strict(&doc, integers)?;
         let mut walk = self.walk();
         let respelled = self.respell(doc.root(), &mut walk)?;
         let doc = match &respelled {
@@ -250,7 +255,7 @@ impl Check<'_> {
         if derived {
             Fault::unless_clean(Layer::Schema, reader.findings)?;
         } else if let Some(doc) = Doc::trusted(&reader.out)
-            && let Some(flaw) = doc.flaw(true)
+            && let Some(flaw) = doc.flaw(Integers::AnyWidth)
         {
             // A shape only approximates a run-time schema, so all else is left to the judge.
             return Err(Fault::one(Layer::Schema, Violation::flaw(&flaw, &doc)));
@@ -268,7 +273,7 @@ impl Check<'_> {
         let mut reader = Reader::new(self.contract.shape(), sent, &mut walk);
         reader.answer(answer, Growth::WithSize).ok()?;
         let doc = Doc::trusted(&reader.out)?;
-        if doc.flaw(true).is_some() || self.judge(doc.root()).is_err() {
+        if doc.flaw(Integers::AnyWidth).is_some() || self.judge(doc.root()).is_err() {
             return None;
         }
         Some(reader.out)

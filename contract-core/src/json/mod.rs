@@ -14,13 +14,14 @@ pub(crate) mod stack;
 mod strict;
 mod text;
 mod value;
+pub(crate) mod visible;
 mod wide;
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-pub(crate) use scan::{Kind, Stop};
-pub(crate) use strict::Flaw;
+pub(crate) use scan::{Kind, ScanError};
+pub(crate) use strict::{Flaw, Integers};
 pub(crate) use text::quote;
 pub use value::Json;
 
@@ -39,11 +40,11 @@ pub(crate) struct Doc<'a> {
 
 impl<'a> Doc<'a> {
     /// Parses the whole of `text`. [`Doc::flaw`] finds what the grammar allows and a reply may not hold.
-    pub(crate) fn parse(text: &'a str, max_depth: usize) -> Result<Self, Stop> {
+    pub(crate) fn parse(text: &'a str, max_depth: usize) -> Result<Self, ScanError> {
         let (doc, end) = Self::prefix(text, max_depth)?;
         match scan::skip_space(text.as_bytes(), end) {
             at if at == text.len() => Ok(doc),
-            at => Err(Stop::Bad {
+            at => Err(ScanError::Bad {
                 at,
                 expected: "the end of the answer",
             }),
@@ -51,7 +52,7 @@ impl<'a> Doc<'a> {
     }
 
     /// Parses the value that `text` starts with, and says where it ends.
-    pub(crate) fn prefix(text: &'a str, max_depth: usize) -> Result<(Self, usize), Stop> {
+    pub(crate) fn prefix(text: &'a str, max_depth: usize) -> Result<(Self, usize), ScanError> {
         let mut tokens = Vec::new();
         let end = scan::scan(text, max_depth, &mut tokens)?;
         Ok((

@@ -94,7 +94,7 @@ impl<'a> super::Item<'a> {
 
 /// Why a text is not JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stop {
+pub(crate) enum ScanError {
     /// Well formed as far as it goes.
     Cut,
     Bad {
@@ -139,14 +139,14 @@ impl Sink for () {
 }
 
 /// Where the value that `text` starts with ends.
-pub(crate) fn measure(text: &str, max_depth: usize) -> Result<usize, Stop> {
+pub(crate) fn measure(text: &str, max_depth: usize) -> Result<usize, ScanError> {
     scan(text, max_depth, &mut ())
 }
 
-pub(super) fn scan(text: &str, max_depth: usize, sink: &mut impl Sink) -> Result<usize, Stop> {
+pub(super) fn scan(text: &str, max_depth: usize, sink: &mut impl Sink) -> Result<usize, ScanError> {
     let bytes = text.as_bytes();
     if u32::try_from(bytes.len()).is_err() {
-        return Err(Stop::Bad {
+        return Err(ScanError::Bad {
             at: 0,
             expected: "less than 4 GiB of text",
         });
@@ -171,7 +171,7 @@ pub(super) fn scan(text: &str, max_depth: usize, sink: &mut impl Sink) -> Result
             expect(bytes, at, |byte| byte == b':', "`:`")?;
             at = skip_space(bytes, at + 1);
         }
-        let (kind, (end, escaped)) = match *bytes.get(at).ok_or(Stop::Cut)? {
+        let (kind, (end, escaped)) = match *bytes.get(at).ok_or(ScanError::Cut)? {
             b'{' => (Kind::Object, (at + 1, false)),
             b'[' => (Kind::Array, (at + 1, false)),
             b'"' => (Kind::String, string(bytes, at)?),
@@ -180,7 +180,7 @@ pub(super) fn scan(text: &str, max_depth: usize, sink: &mut impl Sink) -> Result
             b'f' => (Kind::Boolean, (word(bytes, at, b"false")?, false)),
             b'n' => (Kind::Null, (word(bytes, at, b"null")?, false)),
             _ => {
-                return Err(Stop::Bad {
+                return Err(ScanError::Bad {
                     at,
                     expected: "a value",
                 });
@@ -189,7 +189,7 @@ pub(super) fn scan(text: &str, max_depth: usize, sink: &mut impl Sink) -> Result
         let index = sink.put(token(kind, escaped, at, end));
         if matches!(kind, Kind::Object | Kind::Array) {
             if open.len() >= max_depth {
-                return Err(Stop::Deep { at });
+                return Err(ScanError::Deep { at });
             }
             let closer = if kind == Kind::Object { b'}' } else { b']' };
             open.push((index, closer));
@@ -235,11 +235,11 @@ fn expect(
     at: usize,
     fits: impl Fn(u8) -> bool,
     expected: &'static str,
-) -> Result<u8, Stop> {
+) -> Result<u8, ScanError> {
     match bytes.get(at) {
         Some(&byte) if fits(byte) => Ok(byte),
-        Some(_) => Err(Stop::Bad { at, expected }),
-        None => Err(Stop::Cut),
+        Some(_) => Err(ScanError::Bad { at, expected }),
+        None => Err(ScanError::Cut),
     }
 }
 
@@ -265,17 +265,17 @@ fn special(bytes: &[u8], mut at: usize) -> Option<usize> {
 
 /// The end of the string that opens at `start`, and whether it has escapes.
 #[inline(always)]
-fn string(bytes: &[u8], start: usize) -> Result<(usize, bool), Stop> {
+fn string(bytes: &[u8], start: usize) -> Result<(usize, bool), ScanError> {
     match special(bytes, start + 1) {
         Some(at) if bytes[at] == b'"' => Ok((at + 1, false)),
         _ => escaped_string(bytes, start),
     }
 }
 
-fn escaped_string(bytes: &[u8], start: usize) -> Result<(usize, bool), Stop> {
+fn escaped_string(bytes: &[u8], start: usize) -> Result<(usize, bool), ScanError> {
     let (mut at, mut escaped) = (start + 1, false);
     loop {
-        at = special(bytes, at).ok_or(Stop::Cut)?;
+        at = special(bytes, at).ok_or(ScanError::Cut)?;
         let expected = "a closing quote, or an escape such as `\\n` for this control character";
         if expect(bytes, at, |byte| byte >= 0x20, expected)? == b'"' {
             return Ok((at + 1, escaped));
@@ -304,7 +304,7 @@ fn escaped_string(bytes: &[u8], start: usize) -> Result<(usize, bool), Stop> {
 }
 
 #[inline]
-fn number(bytes: &[u8], mut at: usize) -> Result<usize, Stop> {
+fn number(bytes: &[u8], mut at: usize) -> Result<usize, ScanError> {
     let digits = |mut at: usize| {
         expect(bytes, at, |byte| byte.is_ascii_digit(), "a digit")?;
         while bytes.get(at).is_some_and(u8::is_ascii_digit) {
@@ -327,11 +327,11 @@ fn number(bytes: &[u8], mut at: usize) -> Result<usize, Stop> {
     Ok(at)
 }
 
-fn word(bytes: &[u8], at: usize, word: &[u8]) -> Result<usize, Stop> {
+fn word(bytes: &[u8], at: usize, word: &[u8]) -> Result<usize, ScanError> {
     match bytes.get(at..).unwrap_or_default() {
         rest if rest.starts_with(word) => Ok(at + word.len()),
-        rest if word.starts_with(rest) => Err(Stop::Cut),
-        _ => Err(Stop::Bad {
+        rest if word.starts_with(rest) => Err(ScanError::Cut),
+        _ => Err(ScanError::Bad {
             at,
             expected: "a value",
         }),

@@ -11,9 +11,18 @@ pub(crate) struct Flaw {
     pub(crate) message: &'static str,
 }
 
+/// Which integers an answer may hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Integers {
+    /// Any, because a later layer holds each integer to the range of its own type.
+    AnyWidth,
+    /// Only those that an `i64` or a `u64` holds, because a `serde_json::Value` rounds the others.
+    Within64Bits,
+}
+
 impl Doc<'_> {
     /// The first repeated key, lone surrogate or number out of range.
-    pub(crate) fn flaw(&self, wide_integers: bool) -> Option<Flaw> {
+    pub(crate) fn flaw(&self, integers: Integers) -> Option<Flaw> {
         let mut keys = Vec::new();
         self.tokens.iter().enumerate().find_map(|(index, token)| {
             let item = self.root().token_at(index);
@@ -32,7 +41,9 @@ impl Doc<'_> {
                 Kind::Number if is_infinite(raw) => {
                     (at, "number_range", "the number is beyond a 64-bit float")
                 }
-                Kind::Number if !wide_integers && number::is_past_64_bits(raw) => {
+                Kind::Number
+                    if integers == Integers::Within64Bits && number::is_past_64_bits(raw) =>
+                {
                     (at, "number_range", "the integer is beyond 64 bits")
                 }
                 _ => return None,

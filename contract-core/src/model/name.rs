@@ -29,7 +29,7 @@ pub fn parse_name<T: Copy>(
             let names: Vec<_> = all.iter().copied().map(name_of).collect();
             UnknownName(format!(
                 "unknown {what} {}; expected one of {}",
-                crate::json::path::quoted(name),
+                crate::json::visible::quoted(name),
                 names.join(", ")
             ))
         })

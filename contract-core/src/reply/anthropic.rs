@@ -8,7 +8,7 @@ use super::blocks::{Holds, Unclaimed};
 use super::join::{Joiner, Piece, Stage, index_in};
 use super::wire::pruned;
 use super::{Draft, End, Format, Parts, ToolCall, ToolResult, Wire};
-use crate::json::{DEEPEST, Item, Stop, scan};
+use crate::json::{DEEPEST, Item, ScanError, scan};
 
 pub(super) struct Anthropic;
 
@@ -209,7 +209,7 @@ fn drop_declined(draft: &mut Draft) {
     draft.joiner = Joiner::default();
     let text = draft.text.trim();
     let json = text.find(['{', '[']).map(|start| &text[start..]);
-    let is_open = json.is_some_and(|json| scan::measure(json, DEEPEST) == Err(Stop::Cut));
+    let is_open = json.is_some_and(|json| scan::measure(json, DEEPEST) == Err(ScanError::Cut));
     let may_be_open = text.matches(['{', '[']).count() > text.matches(['}', ']']).count()
         || text.starts_with(|c: char| c.is_ascii_digit() || c == '"' || c == '-');
     // Open JSON is kept only once, so that many such blocks cannot have it read many times.

@@ -6,7 +6,7 @@ use super::blocks::{Holds, Unclaimed};
 use super::join::{Piece, Stage, index_in};
 use super::wire::pruned;
 use super::{Draft, End, Format, Parts, Role, ToolCall, ToolResult, Wire};
-use crate::json::path::quoted;
+use crate::json::visible::quoted;
 use crate::json::{Item, Kind};
 
 pub(super) struct Bedrock;

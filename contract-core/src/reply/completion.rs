@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Api, Draft, End, ToolCall};
-use crate::json::path::quoted;
+use crate::json::visible::quoted;
 use crate::model::verdict::{Fault, Layer};
 use crate::reply::text::{self, Reasoning, reasoning};
 

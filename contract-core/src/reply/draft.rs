@@ -7,7 +7,7 @@ use super::failure::Failure;
 use super::join::Joiner;
 use super::responses::Items;
 use super::{Api, ToolCall, Usage};
-use crate::json::path::quoted;
+use crate::json::visible::quoted;
 use crate::json::{Item, Kind};
 
 /// Why a reply ended.

@@ -2,7 +2,7 @@
 
 use super::failure::error_in;
 use super::{Api, Completion, Draft};
-use crate::json::path::{excerpt, quoted};
+use crate::json::visible::{excerpt, quoted};
 use crate::json::{Item, Kind};
 use crate::model::verdict::list;
 

@@ -1,7 +1,7 @@
 //! Error bodies, which every provider spells in its own way.
 
 use super::{Draft, End};
-use crate::json::path::excerpt;
+use crate::json::visible::excerpt;
 use crate::json::{Item, Kind};
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::repair;
 use crate::json::path::Path;
-use crate::json::{Doc, Stop, scan};
+use crate::json::{Doc, Integers, ScanError, scan};
 use crate::model::verdict::{Fault, Layer, Repair, Violation};
 use crate::reply::text::trimmed;
 
@@ -46,19 +46,21 @@ impl<'a> Answer<'a> {
     /// A text that two answers share exactly when they are equal as JSON values. An answer that is not sound JSON has none.
     pub(super) fn fingerprint(&self, max_depth: usize) -> Option<String> {
         let doc = Doc::parse(&self.text, max_depth).ok()?;
-        doc.flaw(true).is_none().then(|| doc.root().fingerprint())
+        doc.flaw(Integers::AnyWidth)
+            .is_none()
+            .then(|| doc.root().fingerprint())
     }
 
     /// The fault of an answer that is not JSON.
-    pub(crate) fn unparsed(&self, stop: Stop, max_depth: usize) -> Fault {
+    pub(crate) fn unparsed(&self, stop: ScanError, max_depth: usize) -> Fault {
         let (at, code, message) = match stop {
-            Stop::Cut => (
+            ScanError::Cut => (
                 self.text.len(),
                 "syntax",
                 "the JSON is left open".to_owned(),
             ),
-            Stop::Bad { at, expected } => (at, "syntax", format!("expected {expected}")),
-            Stop::Deep { at } => (
+            ScanError::Bad { at, expected } => (at, "syntax", format!("expected {expected}")),
+            ScanError::Deep { at } => (
                 at,
                 "max_depth",
                 format!("nesting passes the limit of {max_depth} levels"),
@@ -68,8 +70,8 @@ impl<'a> Answer<'a> {
     }
 
     /// Fails for a repeated key, a lone surrogate or a number out of range.
-    pub(crate) fn strict(&self, doc: &Doc<'_>, wide_integers: bool) -> Result<(), Fault> {
-        let Some(flaw) = doc.flaw(wide_integers) else {
+    pub(crate) fn strict(&self, doc: &Doc<'_>, integers: Integers) -> Result<(), Fault> {
+        let Some(flaw) = doc.flaw(integers) else {
             return Ok(());
         };
         Err(self.fault(Violation::flaw(&flaw, doc), flaw.at))

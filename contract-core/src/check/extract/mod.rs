@@ -17,7 +17,7 @@ use std::ops::Range;
 pub(crate) use answer::Answer;
 pub(crate) use root::Root;
 
-use crate::json::{Kind, Stop, scan};
+use crate::json::{Kind, ScanError, scan};
 use crate::model::verdict::{Fault, Layer};
 use crate::reply::text::blocks::{Block, Found, Place, Syntax};
 use crate::reply::text::{Reasoning, empty, fences, reader, reasoning, trim, trimmed};
@@ -73,10 +73,10 @@ impl Extractor {
         let starts = Kind::starting(&reply[whole.clone()]);
         let is_bracketed = matches!(starts, Some(Kind::Array | Kind::Object));
         match scan::measure(&reply[whole.clone()], self.max_depth) {
-            Err(Stop::Cut) if is_bracketed || starts.is_some_and(|kind| root.takes(kind)) => {
+            Err(ScanError::Cut) if is_bracketed || starts.is_some_and(|kind| root.takes(kind)) => {
                 return Err(cut());
             }
-            Err(Stop::Deep { .. }) => return Ok(self.answer_at(reply, whole)),
+            Err(ScanError::Deep { .. }) => return Ok(self.answer_at(reply, whole)),
             _ => {}
         }
         if self.mode != Extract::Off {
@@ -108,7 +108,9 @@ impl Extractor {
                 Ok(end) if end == text.len() && stands_alone => {
                     return Ok(Answer::as_written(reply, piece.clone()));
                 }
-                Err(Stop::Cut) if Kind::starting(text).is_some_and(|kind| root.takes(kind)) => {
+                Err(ScanError::Cut)
+                    if Kind::starting(text).is_some_and(|kind| root.takes(kind)) =>
+                {
                     return Err(cut());
                 }
                 _ => {}

@@ -299,7 +299,8 @@ impl<'a> Reader<'a, '_> {
             .filter(|tag| tag.variant_name().is_some())
             .collect();
         let keyed = tags.iter().filter(|tag| tag.variant_name().is_none());
-        names.extend(keyed.map(|tag| format!("{{{}: …}}", crate::json::path::quoted(&tag.name))));
+        names
+            .extend(keyed.map(|tag| format!("{{{}: …}}", crate::json::visible::quoted(&tag.name))));
         if let Some(tag) = named.last().filter(|_| item.kind() == json::Kind::Object) {
             let values = named
                 .iter()

@@ -12,7 +12,8 @@ use std::ops::Deref;
 use serde_json::Value;
 
 use crate::check::Checker;
-use crate::json::path::{Path, excerpt};
+use crate::json::path::Path;
+use crate::json::visible::excerpt;
 use crate::json::{Doc, Item, Json, Kind, quote};
 use crate::model::types::Checkable;
 use crate::model::verdict::{Accepted, Layer, Rejection};

@@ -2,7 +2,7 @@
 
 use super::CaseError;
 use crate::json::Item;
-use crate::json::path::quoted;
+use crate::json::visible::quoted;
 
 /// The keys that a row can lack without an error.
 const OPTIONAL_KEYS: [&str; 5] = ["expect", "finish", "repaired", "schema", "value"];

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use crate::check::{Check, Checker, Options};
 use crate::contract::Contract;
-use crate::json::path::{Path, quoted};
+use crate::json::path::Path;
+use crate::json::visible::quoted;
 use crate::model::SchemaError;
 use crate::model::types::LlmContract;
 use crate::model::types::context::{Depth, Fits};

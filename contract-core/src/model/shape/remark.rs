@@ -3,7 +3,7 @@
 use super::{Ints, Kind, Node, Presence, Prop, Shape, Test};
 use crate::contract::Contract;
 use crate::json;
-use crate::json::path::{Path, Step};
+use crate::json::path::{KeySegment, Path};
 use crate::model::walk::Walk;
 use crate::request::dialect::{Finding, Severity};
 
@@ -94,7 +94,7 @@ impl Shape {
             let steps: String = remark
                 .keys
                 .iter()
-                .map(|key| Step(key).to_string())
+                .map(|key| KeySegment(key).to_string())
                 .collect();
             let finding = Finding::new(
                 remark.severity,

@@ -6,7 +6,8 @@ use std::fmt::{self, Write};
 use serde::{Serialize, Serializer};
 
 use super::{Findings, Repair, Violation};
-use crate::json::path::{Path, excerpt};
+use crate::json::path::Path;
+use crate::json::visible::excerpt;
 
 /// The step of a check that failed. The layers run in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

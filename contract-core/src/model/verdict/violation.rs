@@ -5,7 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::json::path::{Path, Step, excerpt};
+use crate::json::path::{KeySegment, Path};
+use crate::json::visible::excerpt;
 use crate::json::{Doc, Flaw, Item, Kind};
 
 /// One fault, at one place.
@@ -45,7 +46,7 @@ impl Violation {
     /// Moves the violation down to the member with this JSON name.
     #[must_use]
     pub fn at(mut self, key: &str) -> Self {
-        self.path += &Step(key).to_string();
+        self.path += &KeySegment(key).to_string();
         self
     }
 
@@ -142,7 +143,7 @@ impl Violation {
         key: &str,
         known: impl Iterator<Item = &'a str>,
     ) -> Self {
-        let message = match list(known.map(crate::json::path::quoted)) {
+        let message = match list(known.map(crate::json::visible::quoted)) {
             known if known.is_empty() => "unknown key; no keys are expected here".to_owned(),
             known => format!("unknown key; expected one of {known}"),
         };

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::json::{DEEPEST, Doc, Stop, scan};
+use crate::json::{DEEPEST, Doc, ScanError, scan};
 use crate::reply::nesting::Nesting;
 
 /// How far the arguments of a call have come.
@@ -50,7 +50,7 @@ impl Arguments {
 
     /// Whether the text is a well-formed start of JSON that stops short.
     pub(super) fn are_cut(&self) -> bool {
-        self.progress() == Progress::Open && measure(self.text.trim_start()) == Err(Stop::Cut)
+        self.progress() == Progress::Open && measure(self.text.trim_start()) == Err(ScanError::Cut)
     }
 
     /// Whether the text is neither JSON nor a start of it.
@@ -125,7 +125,7 @@ pub(super) fn opens(piece: &str) -> bool {
     piece.trim_start().starts_with('{')
 }
 
-fn measure(text: &str) -> Result<usize, Stop> {
+fn measure(text: &str) -> Result<usize, ScanError> {
     scan::measure(text, 2 * DEEPEST)
 }
 
@@ -133,6 +133,6 @@ fn is_broken(text: &str) -> bool {
     let text = text.trim_start();
     match measure(text) {
         Ok(end) => !text[end..].trim().is_empty(),
-        Err(stop) => stop != Stop::Cut,
+        Err(stop) => stop != ScanError::Cut,
     }
 }

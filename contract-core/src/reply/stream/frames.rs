@@ -1,6 +1,6 @@
 //! Cuts a response body into events: SSE, one JSON value a line, or one value over many lines.
 
-use crate::json::{Doc, Stop};
+use crate::json::{Doc, ScanError};
 use crate::reply::envelope::Envelope;
 use crate::reply::nesting::Nesting;
 
@@ -149,7 +149,7 @@ impl Frames {
         match Doc::parse(rest, 2 * crate::json::DEEPEST) {
             Ok(doc) => envelope.add(doc.root()),
             Err(_) if !envelope.recognised => envelope.not_json(rest),
-            Err(Stop::Cut)
+            Err(ScanError::Cut)
                 if self.data.is_empty() || (self.framing == Framing::Lines && rest.is_empty()) => {}
             Err(_) => envelope.draft.unfinished |= rest != DONE,
         }

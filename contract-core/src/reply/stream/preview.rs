@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::json::{Doc, Json, Stop, scan};
+use crate::json::{Doc, Json, ScanError, scan};
 use crate::reply::text::marks::{self, Mark};
 
 /// A value from a reply that is still streaming: fit to show, not to act on.
@@ -104,8 +104,10 @@ pub(crate) fn so_far(text: &str) -> Option<Preview<Json>> {
     const DEPTH: usize = 128;
     let json = &text[Opening::default().find(text)?..];
     let well_formed = match scan::measure(json, DEPTH) {
-        Ok(end) | Err(Stop::Bad { at: end, .. } | Stop::Deep { at: end }) => json.get(..end)?,
-        Err(Stop::Cut) => json,
+        Ok(end) | Err(ScanError::Bad { at: end, .. } | ScanError::Deep { at: end }) => {
+            json.get(..end)?
+        }
+        Err(ScanError::Cut) => json,
     };
     Doc::trusted(&close(well_formed)).map(|doc| Preview(Json::of(doc.root())))
 }

@@ -6,7 +6,7 @@ use super::blocks::{Place, Syntax};
 use super::loose::{self, Reach};
 use super::marks;
 use super::reader::Reader;
-use crate::json::Stop;
+use crate::json::ScanError;
 
 /// What the reader remembers of earlier brackets, so that it does not read the same text twice.
 #[derive(Default)]
@@ -54,8 +54,8 @@ impl Reader<'_> {
         let rest = &self.ahead.text[at..];
         let well_formed = match self.ahead.end_of_json(at) {
             Ok(end) => return Some((end, Syntax::Json)),
-            Err(Stop::Cut) => return Some((self.ahead.text.len(), Syntax::Cut)),
-            Err(Stop::Bad { at, .. } | Stop::Deep { at }) => &rest[1..at.max(1)],
+            Err(ScanError::Cut) => return Some((self.ahead.text.len(), Syntax::Cut)),
+            Err(ScanError::Bad { at, .. } | ScanError::Deep { at }) => &rest[1..at.max(1)],
         };
         let next = loose::significant(&rest[1..]);
         self.ahead.spend(rest.len() - next.len());

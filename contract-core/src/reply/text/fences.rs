@@ -6,7 +6,7 @@ use super::blocks::{Place, Syntax};
 use super::lookahead::may_open;
 use super::reader::Reader;
 use super::{loose, marks, trimmed};
-use crate::json::{Kind, Stop};
+use crate::json::{Kind, ScanError};
 use crate::model::verdict::Fault;
 
 /// The body of a `json` fence that starts with a bracket, if nothing around the fence could open a block or a mark.
@@ -130,7 +130,7 @@ impl Reader<'_> {
             Ok(end) if !text[end..].starts_with(char::is_alphanumeric) => {
                 Some((at..end, Syntax::Json))
             }
-            Err(Stop::Cut) => Some((at..text.len(), Syntax::Cut)),
+            Err(ScanError::Cut) => Some((at..text.len(), Syntax::Cut)),
             _ => None,
         }
     }

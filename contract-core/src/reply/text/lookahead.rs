@@ -1,6 +1,6 @@
 //! Looks ahead in a reply, on a budget that keeps the reading of any text linear.
 
-use crate::json::{Stop, scan};
+use crate::json::{ScanError, scan};
 
 /// The bytes that may open a block or a mark. `0x97` is the middle byte of `◁`, whose first byte it shares with every
 /// curly quote and dash.
@@ -76,11 +76,12 @@ impl<'a> Lookahead<'a> {
     }
 
     /// The end of the JSON value at `at`.
-    pub(super) fn end_of_json(&mut self, at: usize) -> Result<usize, Stop> {
+    pub(super) fn end_of_json(&mut self, at: usize) -> Result<usize, ScanError> {
         let measured = scan::measure(&self.text[at..], self.max_depth);
         self.spend(match measured {
-            Ok(length) | Err(Stop::Bad { at: length, .. } | Stop::Deep { at: length }) => length,
-            Err(Stop::Cut) => self.text.len() - at,
+            Ok(length)
+            | Err(ScanError::Bad { at: length, .. } | ScanError::Deep { at: length }) => length,
+            Err(ScanError::Cut) => self.text.len() - at,
         });
         measured.map(|length| at + length)
     }

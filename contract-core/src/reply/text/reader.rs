@@ -236,7 +236,7 @@ impl Reader<'_> {
         match text[at..].chars().next() {
             Some('{' | '[') => match self.ahead.end_of_json(at) {
                 Ok(end) => end,
-                Err(scan::Stop::Cut) => text.len(),
+                Err(scan::ScanError::Cut) => text.len(),
                 // A broken draft may leave a string open across the closing tag.
                 Err(_) => at + 1,
             },

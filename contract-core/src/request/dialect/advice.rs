@@ -2,7 +2,7 @@
 
 use super::{Dialect, Finding, Severity, traps};
 use crate::json;
-use crate::json::path::Step;
+use crate::json::path::KeySegment;
 use crate::model::shape::{Kind, Rest, Shape, Test};
 
 pub(super) fn advise(shape: &Shape, dialect: Dialect, findings: &mut Vec<Finding>) {
@@ -98,9 +98,13 @@ pub(super) fn advise(shape: &Shape, dialect: Dialect, findings: &mut Vec<Finding
                     );
                 }
                 let props = object.props.iter().rev();
-                pending.extend(
-                    props.map(|prop| (&prop.node, format!("{path}{}", Step(&prop.name)), buffered)),
-                );
+                pending.extend(props.map(|prop| {
+                    (
+                        &prop.node,
+                        format!("{path}{}", KeySegment(&prop.name)),
+                        buffered,
+                    )
+                }));
             }
             Kind::Array { item, .. } => pending.push((item, format!("{path}[*]"), buffered)),
             Kind::Tuple(items) => {

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::{Dialect, Finding, LimitUse, Severity, list};
-use crate::json::path::{Step, quoted};
+use crate::json::path::KeySegment;
+use crate::json::visible::quoted;
 use crate::model::SchemaError;
 
 /// A largest count, and where it is.
@@ -72,7 +73,7 @@ impl Counts {
             self.optional_in_one.raise(optional, path);
             self.unions_in_one.raise(unions, path);
             for (name, property) in properties {
-                let path = format!("{path}{}", Step(name));
+                let path = format!("{path}{}", KeySegment(name));
                 self.characters += name.chars().count();
                 if !is_name(name, "_.-", 64) {
                     self.odd_key.get_or_insert_with(|| path.clone());

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Dialect;
-use crate::json::path::excerpt;
+use crate::json::visible::excerpt;
 use crate::model::SchemaError;
 
 /// What a dialect refuses, what moved into descriptions, and how much of each limit is used.

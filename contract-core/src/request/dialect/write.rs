@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::profile::{AnyValue, Profile, Recursion};
 use super::{Finding, Severity, constraints, defs};
 use crate::json;
-use crate::json::path::Step;
+use crate::json::path::KeySegment;
 use crate::model::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest, Shape, kind_of};
 
 pub(super) fn write(
@@ -395,7 +395,7 @@ impl Writer<'_> {
     }
 
     fn prop(&mut self, prop: &Prop, parent: &str) -> Value {
-        let path = format!("{parent}{}", Step(&prop.name));
+        let path = format!("{parent}{}", KeySegment(&prop.name));
         let nullable = self.shape.takes(&prop.node, json::Kind::Null);
         if self.profile.spellings.nulls && prop.presence != Presence::Required && !nullable {
             let (mut value, mut either) = (prop.node.clone(), Node::default());

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::step::{Branch, Destination, GateStep, Next, WriteMode};
 use super::{Gate, GateError};
-use crate::json::path::quoted;
+use crate::json::visible::quoted;
 use crate::model::SchemaError;
 use crate::runtime::schema::graph::pointer_to;
 use crate::runtime::schema::laxness::nearest;

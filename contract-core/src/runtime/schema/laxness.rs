@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::graph::{Graph, Sub, pointer_to};
 use super::{Judge, SchemaError, library};
-use crate::json::path::quoted;
+use crate::json::visible::quoted;
 
 /// The type that a keyword applies to, and a value that passes because it is of another type.
 pub(crate) fn subject(keyword: &str) -> Option<(&'static str, &'static str)> {

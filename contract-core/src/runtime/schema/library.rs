@@ -16,8 +16,8 @@ use super::graph::{Graph, Id};
 use super::tape::{Tape, View};
 use super::{SchemaError, drafts};
 use crate::json::Item;
-use crate::json::path::excerpt;
 use crate::json::stack;
+use crate::json::visible::excerpt;
 
 /// The keyword of the copy that lists the hooks of a subschema, by their index.
 const HOOKS: &str = "x-llm-contract-hooks";

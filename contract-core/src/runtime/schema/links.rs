@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::SchemaError;
 use super::graph::{Graph, Id};
-use crate::json::path::excerpt;
+use crate::json::visible::excerpt;
 
 pub(super) const ROOT_URI: &str = "json-schema:///";
 
