@@ -1,4 +1,8 @@
-//! The command line.
+//! The command line, as `clap` reads it.
+//!
+//! The doc comments here are the text of `--help`. Each subcommand has one struct of arguments. A
+//! flag that `check`, `eval` and `gate` all take goes into [`CheckOptions`], and `options.rs`
+//! applies it.
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
@@ -31,33 +35,33 @@ pub(crate) enum Command {
     #[command(
         after_help = "Example:\n  llm-contract check --schema order.yaml reply.txt --repair --json"
     )]
-    Check(Check),
+    Check(CheckArgs),
     /// Write a schema as a provider takes it
     #[command(
         after_help = "Example:\n  llm-contract schema order.yaml --for anthropic --as request"
     )]
-    Schema(Schema),
+    Schema(SchemaArgs),
     /// Show what providers refuse in a schema, and where a schema or a gate is too lax
     #[command(after_help = "Example:\n  llm-contract lint order.yaml --for openai")]
-    Lint(Lint),
+    Lint(LintArgs),
     /// Show the state, text and tool calls of a provider's response or saved stream
     #[command(after_help = "Example:\n  llm-contract read response.json --json")]
-    Read(Read),
+    Read(ReadArgs),
     /// Check many replies, and report how often and where they fail
     #[command(
         after_help = "Example:\n  llm-contract eval batch_output.jsonl --schema order.yaml --rejects rejects.jsonl"
     )]
-    Eval(Eval),
+    Eval(EvalArgs),
     /// Run one gate of a workflow: print where to go next, and write to a slate
     #[command(
         after_help = "Example:\n  llm-contract gate steps.yaml --step review --slates slates reply.txt"
     )]
-    Gate(Gate),
+    Gate(GateArgs),
     /// Ask a model until its reply fits a schema, and print the value
     #[command(
         after_help = "Example:\n  llm-contract ask --schema order.yaml --provider ollama --model qwen3 'Three of AB-1234'"
     )]
-    Ask(Ask),
+    Ask(AskArgs),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  llm-contract completions bash > ~/.local/share/bash-completion/completions/llm-contract"
@@ -69,7 +73,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Args)]
-pub(crate) struct Check {
+pub(crate) struct CheckArgs {
     /// The schema, as JSON or YAML
     #[arg(long, value_name = "FILE")]
     pub(crate) schema: PathBuf,
@@ -88,7 +92,7 @@ pub(crate) struct CheckOptions {
     #[arg(long, value_name = "REASON")]
     pub(crate) finish: Option<String>,
     /// Read the strict spellings of the dialect that the schema was sent in
-    #[arg(long, value_name = "DIALECT", value_parser = Names(Dialect::ALL, Dialect::as_str))]
+    #[arg(long, value_name = "DIALECT", value_parser = dialects())]
     pub(crate) sent_as: Option<Dialect>,
     /// Mend syntax, such as trailing commas and single quotes
     #[arg(long)]
@@ -122,17 +126,17 @@ pub(crate) enum Pick {
 }
 
 #[derive(Args)]
-pub(crate) struct Schema {
+pub(crate) struct SchemaArgs {
     /// The schema, as JSON or YAML
     pub(crate) file: PathBuf,
     /// The provider's dialect
-    #[arg(long = "for", value_parser = Names(Dialect::ALL, Dialect::as_str))]
+    #[arg(long = "for", value_parser = dialects())]
     pub(crate) dialect: Dialect,
     /// What to write
     #[arg(long = "as", ignore_case = true, default_value = "schema")]
-    pub(crate) form: Form,
+    pub(crate) form: SchemaForm,
     /// The API of the request or the tool [default: the dialect's own]
-    #[arg(long, value_parser = Names(Api::ALL, Api::as_str))]
+    #[arg(long, value_parser = apis())]
     pub(crate) api: Option<Api>,
     /// Plain JSON Schema: objects stay open where the dialect allows that
     #[arg(long)]
@@ -140,7 +144,7 @@ pub(crate) struct Schema {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum Form {
+pub(crate) enum SchemaForm {
     Schema,
     Request,
     Tool,
@@ -148,20 +152,20 @@ pub(crate) enum Form {
 }
 
 #[derive(Args)]
-pub(crate) struct Lint {
+pub(crate) struct LintArgs {
     /// A schema or a workflow, as JSON or YAML
     pub(crate) file: PathBuf,
     /// One dialect [default: all]
-    #[arg(long = "for", value_parser = Names(Dialect::ALL, Dialect::as_str))]
+    #[arg(long = "for", value_parser = dialects())]
     pub(crate) dialect: Option<Dialect>,
 }
 
 #[derive(Args)]
-pub(crate) struct Read {
+pub(crate) struct ReadArgs {
     /// A response body, a saved stream or a batch line [default: standard input]
     pub(crate) envelope: Option<PathBuf>,
     /// The API that it must be of [default: told by its shape]
-    #[arg(long, value_parser = Names(Api::ALL, Api::as_str))]
+    #[arg(long, value_parser = apis())]
     pub(crate) api: Option<Api>,
     /// Print one line of JSON
     #[arg(long)]
@@ -169,7 +173,7 @@ pub(crate) struct Read {
 }
 
 #[derive(Args)]
-pub(crate) struct Eval {
+pub(crate) struct EvalArgs {
     /// JSON Lines: case rows, or a provider's batch output; - for standard input
     pub(crate) cases: PathBuf,
     /// The schema for rows that have none
@@ -183,7 +187,7 @@ pub(crate) struct Eval {
 }
 
 #[derive(Args)]
-pub(crate) struct Gate {
+pub(crate) struct GateArgs {
     /// The workflow: a list of steps, or one step
     pub(crate) steps: PathBuf,
     /// The step's id; not needed if only one step has a gate
@@ -199,12 +203,12 @@ pub(crate) struct Gate {
 }
 
 #[derive(Args)]
-pub(crate) struct Ask {
+pub(crate) struct AskArgs {
     /// The schema, as JSON or YAML
     #[arg(long, value_name = "FILE")]
     pub(crate) schema: PathBuf,
     /// Who serves the model. The key comes from its usual variable, such as OPENAI_API_KEY
-    #[arg(long, value_name = "NAME", value_parser = Names(Provider::ALL, Provider::as_str))]
+    #[arg(long, value_name = "NAME", value_parser = providers())]
     pub(crate) provider: Provider,
     /// The model
     #[arg(long, value_name = "NAME")]
@@ -252,9 +256,33 @@ pub(crate) enum AskMode {
 
 /// Parses a library's enum by its own `FromStr`, and lists its names for help and completions.
 #[derive(Clone)]
-struct Names<T: 'static>(&'static [T], fn(T) -> &'static str);
+struct NameParser<T: 'static> {
+    values: &'static [T],
+    name_of: fn(T) -> &'static str,
+}
 
-impl<T: Copy + FromStr<Err = UnknownName> + Send + Sync> TypedValueParser for Names<T> {
+fn dialects() -> NameParser<Dialect> {
+    NameParser {
+        values: Dialect::ALL,
+        name_of: Dialect::as_str,
+    }
+}
+
+fn apis() -> NameParser<Api> {
+    NameParser {
+        values: Api::ALL,
+        name_of: Api::as_str,
+    }
+}
+
+fn providers() -> NameParser<Provider> {
+    NameParser {
+        values: Provider::ALL,
+        name_of: Provider::as_str,
+    }
+}
+
+impl<T: Copy + FromStr<Err = UnknownName> + Send + Sync> TypedValueParser for NameParser<T> {
     type Value = T;
 
     fn parse_ref(
@@ -267,10 +295,7 @@ impl<T: Copy + FromStr<Err = UnknownName> + Send + Sync> TypedValueParser for Na
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(
-            self.0
-                .iter()
-                .map(|&option| PossibleValue::new(self.1(option))),
-        ))
+        let names = self.values.iter().copied().map(self.name_of);
+        Some(Box::new(names.map(PossibleValue::new)))
     }
 }

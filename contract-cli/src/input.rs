@@ -14,15 +14,17 @@ pub(crate) const MAX_ENVELOPE: usize = 256 << 20;
 pub(crate) const NOT_TEXT: &str =
     "not UTF-8 text; save it as UTF-8, or as UTF-16 with a byte order mark";
 
-/// No path, or `-`, is standard input.
+/// The file to read. No path, or `-`, means standard input, and gives `None`.
 fn file(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| *path != Path::new("-"))
 }
 
+/// What a message calls the input.
 pub(crate) fn name(path: Option<&Path>) -> String {
-    file(path).map_or("standard input".to_owned(), |path| {
-        path.display().to_string()
-    })
+    match file(path) {
+        Some(path) => path.display().to_string(),
+        None => "standard input".to_owned(),
+    }
 }
 
 pub(crate) fn open(path: Option<&Path>) -> Result<Box<dyn Read + Send>> {
@@ -34,7 +36,8 @@ pub(crate) fn open(path: Option<&Path>) -> Result<Box<dyn Read + Send>> {
     })
 }
 
-/// The bytes as UTF-8, for a file that is too long to hold. A byte order mark says what they are, and is dropped.
+/// Turns a file that is too long to hold into UTF-8 as it is read. A byte order mark gives the
+/// encoding, and is dropped.
 pub(crate) fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
@@ -42,12 +45,13 @@ pub(crate) fn decoded(bytes: impl Read) -> impl Read {
         .build(bytes)
 }
 
-/// The text, or a start of it that is longer than `limit`.
+/// Reads the whole text, or else a start of it that is longer than `limit`. That is enough for the
+/// checker to reject the reply for its size.
 pub(crate) fn text_up_to(path: Option<&Path>, limit: usize) -> Result<String> {
     // UTF-16 takes up to twice the bytes, after its mark.
     let bytes = bytes_up_to(path, limit.saturating_mul(2).saturating_add(4))?;
     let (text, _, is_malformed) = UTF_8.decode(&bytes);
-    // A start may end in the middle of a character.
+    // A text that was cut for its length may end in the middle of a character.
     ensure!(
         !is_malformed || text.len() > limit,
         "{}: {NOT_TEXT}",
@@ -56,7 +60,8 @@ pub(crate) fn text_up_to(path: Option<&Path>, limit: usize) -> Result<String> {
     Ok(text.into_owned())
 }
 
-/// The text of a file of at most `limit` bytes. A byte order mark says what they are, and is dropped.
+/// Reads the text of a file, and refuses one of more than `limit` bytes. A byte order mark gives
+/// the encoding, and is dropped.
 pub(crate) fn text(path: Option<&Path>, limit: usize) -> Result<String> {
     let bytes = bytes_up_to(path, limit.saturating_add(1))?;
     ensure!(

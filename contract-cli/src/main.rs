@@ -1,54 +1,42 @@
-//! The `llm-contract` command: files, the terminal and exit codes round `contract-core`.
+//! The `llm-contract` command. It adds files, the terminal and exit codes to `contract-core`.
+//!
+//! - [`args`] declares the command line, and [`commands`] has one module for each subcommand.
+//! - [`options`] applies the flags that several subcommands share.
+//! - [`input`] reads text, and [`document`] reads a schema or a workflow.
+//! - [`output`] prints results and messages, and [`slate`] writes the entries of a gate.
 
 mod args;
-mod ask;
-mod check;
+mod commands;
 mod document;
-mod eval;
-mod gate;
 mod input;
+mod options;
 mod output;
-mod read;
-mod schema;
 mod slate;
-mod yaml;
 
+use std::io;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
-use args::{Cli, Command};
-
-/// Gives whether all was well: accepted, matched, or no finding. An error is a wrong call, schema or file.
-fn run(command: Command) -> anyhow::Result<bool> {
-    match command {
-        Command::Check(args) => check::run(&args),
-        Command::Schema(args) => schema::write(&args),
-        Command::Lint(args) => schema::lint(&args),
-        Command::Read(args) => read::run(&args),
-        Command::Eval(args) => eval::run(&args),
-        Command::Gate(args) => gate::run(&args),
-        Command::Ask(args) => ask::run(args),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "llm-contract", &mut script);
-            output::line(String::from_utf8_lossy(&script).trim_end()).map(|()| true)
-        }
-    }
-}
+use args::Cli;
+use commands::Status;
 
 fn main() -> ExitCode {
-    match run(Cli::parse().command) {
-        Ok(well) => ExitCode::from(u8::from(!well)),
+    match commands::run(&Cli::parse().command) {
+        Ok(Status::Passed) => ExitCode::SUCCESS,
+        Ok(Status::Failed) => ExitCode::from(1),
         Err(error) => {
-            // The reader, such as `head`, has seen enough.
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe)
-            {
+            if !is_broken_pipe(&error) {
                 output::error(format_args!("{error:#}"));
             }
             ExitCode::from(2)
         }
     }
+}
+
+/// A broken pipe means that the reader, such as `head`, has seen enough. It needs no message.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -1,8 +1,9 @@
-//! The change to one slate: prepared first, and then made in one system call.
+//! The change to one slate. It is prepared first, and then made in one system call.
 //!
-//! A short line is appended in place, which takes the same time however long the slate is. If that is cut, the part has
-//! no newline, and the lock's record tells the next writer to remove it. A part of any other entry could pass for a
-//! whole one, or be long on show. So that goes into a copy of the slate, which is renamed into place.
+//! A short line is appended in place, which takes the same time however long the slate is. If that
+//! write is cut, the part that is left has no newline, and the lock's record tells the next writer
+//! to remove it. A part of any other entry could pass for a whole one, or be on show for long. Such
+//! an entry therefore goes into a copy of the slate, which is then renamed into place.
 
 use std::cmp::Reverse;
 use std::fs::{self, File, Metadata};
@@ -26,30 +27,21 @@ pub(super) struct Change {
 
 enum Method {
     InPlace {
-        old: Old,
+        old: OldSlate,
         text: String,
     },
     /// `copy` is finished, and starts with the old slate if the entry is appended to one.
     Rename {
-        old: Option<Old>,
+        old: Option<OldSlate>,
         copy: TempPath,
     },
 }
 
 impl Change {
-    /// Does all that can be done without changing the slate. `earlier` are the step's other changes.
+    /// Does all that can be done without changing the slate. `earlier` are the step's other
+    /// changes.
     pub(super) fn prepare(path: &Path, entry: Entry, earlier: &[Self]) -> io::Result<Self> {
-        if path.exists() && !path.is_file() {
-            return Err(io::Error::other("it is not a plain file"));
-        }
-        if earlier
-            .iter()
-            .any(|other| same_file::is_same_file(&other.path, path).unwrap_or(false))
-        {
-            return Err(io::Error::other(
-                "the step writes to this file under two names",
-            ));
-        }
+        check_target(path, earlier)?;
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         let held: Vec<_> = earlier.iter().map(|change| &change.lock).collect();
         let lock = Lock::take(path, &held)?;
@@ -59,7 +51,7 @@ impl Change {
         let _ = fs::remove_file(&copy);
 
         let mut old = if entry.mode == WriteMode::Append {
-            Old::open(path)?
+            OldSlate::open(path)?
         } else {
             None
         };
@@ -90,9 +82,10 @@ impl Change {
         &self.path
     }
 
-    /// The key to commit by. Appends in place come first, since they can still run out of room, and can be undone.
-    /// Among them the longest slate leads, since a limit on file size ends the process with no chance to undo.
-    pub(super) fn order(&self) -> Reverse<u64> {
+    /// Gives the key that a step's changes are sorted by. Appends in place come first, since they
+    /// can still run out of room, and can be undone. Among them the longest slate leads, since a
+    /// limit on file size ends the process with no chance to undo.
+    pub(super) fn commit_order(&self) -> Reverse<u64> {
         match &self.method {
             Method::InPlace { old, text } => Reverse(old.length + text.len() as u64),
             Method::Rename { .. } => Reverse(0),
@@ -134,13 +127,29 @@ impl Change {
     }
 }
 
-/// The slate that an entry is appended to. It is locked too, for other programs that take that lock.
-struct Old {
+/// Fails unless `path` is a plain file, or none yet, that no earlier change of the step writes to.
+fn check_target(path: &Path, earlier: &[Change]) -> io::Result<()> {
+    if path.exists() && !path.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    for other in earlier {
+        if same_file::is_same_file(&other.path, path).unwrap_or(false) {
+            return Err(io::Error::other(
+                "the step writes to this file under two names",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// The slate that an entry is appended to. It is locked too, for other programs that take that
+/// lock.
+struct OldSlate {
     file: File,
     length: u64,
 }
 
-impl Old {
+impl OldSlate {
     fn open(path: &Path) -> io::Result<Option<Self>> {
         if !path.exists() {
             return Ok(None);
@@ -161,7 +170,8 @@ impl Old {
         Ok(last != [b'\n'])
     }
 
-    /// Fails if a program that takes no lock has written meanwhile, since going on could lose what it wrote.
+    /// Fails if a program that takes no lock has written meanwhile, since going on could lose what
+    /// it wrote.
     fn ensure_length(&self, expected: u64) -> io::Result<()> {
         if self.file.metadata()?.len() != expected {
             return Err(io::Error::other(
@@ -172,7 +182,8 @@ impl Old {
     }
 
     fn append(&self, text: &str) -> io::Result<()> {
-        // Not `write_all`: past a limit on file size, its second call would end the process with half the text written.
+        // Not `write_all`: past a limit on file size, its second call would end the process with
+        // half the text written.
         if (&self.file).write(text.as_bytes())? < text.len() {
             return Err(io::Error::other(
                 "the disk is full, or the file is at its size limit",
@@ -186,7 +197,7 @@ impl Old {
 fn write_copy(
     slate: &Path,
     copy: PathBuf,
-    old: Option<&mut Old>,
+    old: Option<&mut OldSlate>,
     text: &str,
 ) -> io::Result<TempPath> {
     let mut file = File::create_new(&copy)?;

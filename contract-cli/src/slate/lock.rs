@@ -1,4 +1,5 @@
-//! The hidden file beside a slate that keeps writers apart, and records an append that is under way.
+//! The hidden file beside a slate that keeps writers apart, and records an append that is under
+//! way.
 //!
 //! A lock on the slate alone would not do, since a write may put another file in the slate's place.
 
@@ -11,7 +12,7 @@ use same_file::Handle;
 
 use crate::output;
 
-/// `.NAME.suffix`, in the folder of the slate `NAME`.
+/// Gives the path `.NAME.suffix` in the folder of the slate `NAME`.
 pub(super) fn beside(slate: &Path, suffix: &str) -> PathBuf {
     let mut name = OsString::from(".");
     name.push(slate.file_name().unwrap_or_default());
@@ -20,7 +21,8 @@ pub(super) fn beside(slate: &Path, suffix: &str) -> PathBuf {
     slate.with_file_name(name)
 }
 
-/// The right to change one slate. Dropping it removes the file, unless that holds a record for the next writer.
+/// The right to change one slate. Dropping it removes the file, unless that holds a record for the
+/// next writer.
 pub(super) struct Lock {
     path: PathBuf,
     handle: Handle,
@@ -40,14 +42,16 @@ impl Lock {
                 .create(true)
                 .open(&path)?;
             let handle = Handle::from_file(file)?;
-            // Where letter case does not count, two names have one lock, and waiting for it would never end.
+            // Where letter case does not count, two names have one lock, and waiting for it would
+            // never end.
             if held.iter().any(|lock| lock.handle == handle) {
                 return Err(io::Error::other(
                     "the step writes to this file under two names",
                 ));
             }
             handle.as_file().lock()?;
-            // The writer that was waited for has removed its file, and a lock on that keeps nobody out.
+            // The writer that was waited for has removed its file, and a lock on that keeps nobody
+            // out.
             match Handle::from_path(&path) {
                 Ok(current) if current == handle => break Self { path, handle },
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
@@ -58,17 +62,14 @@ impl Lock {
         Ok(lock)
     }
 
-    /// Notes that `text` is about to be added at `offset`. The record is the offset, a newline and the text.
+    /// Notes that `text` is about to be added at `offset`. The record is the offset, a newline and
+    /// the text.
     pub(super) fn record(&self, slate: &File, offset: u64, text: &str) -> io::Result<()> {
-        // The record is as private as the slate. Only the file's owner can set that, and another user's stays as it is.
-        let _ = self
-            .handle
-            .as_file()
-            .set_permissions(slate.metadata()?.permissions());
-        let recorded = self
-            .handle
-            .as_file()
-            .write_all(format!("{offset}\n{text}").as_bytes());
+        // The record is as private as the slate. Only the file's owner can set that, and another
+        // user's stays as it is.
+        let mut file = self.handle.as_file();
+        let _ = file.set_permissions(slate.metadata()?.permissions());
+        let recorded = file.write_all(format!("{offset}\n{text}").as_bytes());
         if recorded.is_err() {
             self.forget()?;
         }
@@ -81,13 +82,14 @@ impl Lock {
         File::options().write(true).open(&self.path)?.set_len(0)
     }
 
+    /// Removes the unfinished entry that the record describes, if the slate still ends with it.
     fn recover(&self, slate: &Path) -> io::Result<()> {
         let mut record = Vec::new();
         self.handle.as_file().read_to_end(&mut record)?;
         if record.is_empty() {
             return Ok(());
         }
-        if let Some((offset, text)) = parse(&record)
+        if let Some((offset, text)) = parse_record(&record)
             && ends_with_part_of(slate, offset, text)?
         {
             cut(slate, offset)?;
@@ -120,14 +122,15 @@ pub(super) fn cut(slate: &Path, length: u64) -> io::Result<()> {
     file.sync_data()
 }
 
-fn parse(record: &[u8]) -> Option<(u64, &[u8])> {
+/// Splits a record into its offset and its text.
+fn parse_record(record: &[u8]) -> Option<(u64, &[u8])> {
     let newline = record.iter().position(|byte| *byte == b'\n')?;
     let offset = str::from_utf8(&record[..newline]).ok()?.parse().ok()?;
     Some((offset, &record[newline + 1..]))
 }
 
-/// Whether all that the slate has from `offset` on is a start of `text`, and not the whole of it. If someone has edited
-/// the slate since, it is not, and their work is left alone.
+/// Whether all that the slate has from `offset` on is a start of `text`, and not the whole of it.
+/// If someone has edited the slate since, it is not, and their work is left alone.
 fn ends_with_part_of(slate: &Path, offset: u64, text: &[u8]) -> io::Result<bool> {
     if !slate.is_file() {
         return Ok(false);

@@ -1,7 +1,9 @@
 //! Writes a step's entries to its slates, so that none is mixed, lost or left half done.
 //!
-//! Every slate of the step is locked and prepared before any is changed. So most faults, a full disk among them, show
-//! while there is still nothing to undo.
+//! Every slate of the step is locked and prepared before any is changed. So most faults, a full
+//! disk among them, show while there is still nothing to undo.
+//!
+//! [`change`] makes the change to one slate, and [`lock`] keeps other writers out meanwhile.
 
 mod change;
 mod lock;
@@ -11,7 +13,7 @@ use std::fmt::Write as _;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result, bail};
 use contract_core::{SlateWrite, WriteMode};
 
 use crate::output;
@@ -23,10 +25,11 @@ struct Entry {
     text: String,
 }
 
-/// Makes all the writes or none, and gives the files that were written. An error says which, if any, were.
+/// Makes all the writes or none, and gives the files that were written. An error says which, if
+/// any, were.
 pub(crate) fn write(root: &Path, writes: &[SlateWrite]) -> Result<Vec<PathBuf>> {
     let mut changes = prepare(root, writes).map_err(|error| saying_what_was_written(error, &[]))?;
-    changes.sort_by_key(Change::order);
+    changes.sort_by_key(Change::commit_order);
     for (index, change) in changes.iter().enumerate() {
         if let Err(error) = change.commit() {
             let error = Error::from(error).context(cannot_write(change.path()));
@@ -61,7 +64,8 @@ fn cannot_write(path: &Path) -> String {
 fn prepare(root: &Path, writes: &[SlateWrite]) -> Result<Vec<Change>> {
     fs::create_dir_all(root).with_context(|| format!("cannot make {}", root.display()))?;
     let mut changes = Vec::new();
-    // The map gives the paths in one order to every process, so that two steps never wait for each other's locks.
+    // The map gives the paths in one order to every process, so that two steps never wait for each
+    // other's locks.
     for (path, entry) in by_file(&root.canonicalize()?, writes)? {
         changes.push(Change::prepare(&path, entry, &changes).with_context(|| cannot_write(&path))?);
     }
@@ -83,7 +87,7 @@ fn undo(committed: &[Change]) -> Vec<PathBuf> {
 fn by_file(root: &Path, writes: &[SlateWrite]) -> Result<BTreeMap<PathBuf, Entry>> {
     let mut entries = BTreeMap::<PathBuf, Entry>::new();
     for write in writes {
-        let path = inside(root, &write.path)?;
+        let path = resolve_inside(root, &write.path)?;
         let text = without_controls(&write.content);
         if text != write.content {
             let file = write.path.display();
@@ -91,24 +95,25 @@ fn by_file(root: &Path, writes: &[SlateWrite]) -> Result<BTreeMap<PathBuf, Entry
                 "the entry for {file} has control characters; they are escaped"
             ));
         }
-        match entries.get_mut(&path) {
-            Some(earlier) if write.mode == WriteMode::Append => earlier.text += &text,
-            _ => {
-                entries.insert(
-                    path,
-                    Entry {
-                        mode: write.mode,
-                        text,
-                    },
-                );
-            }
+        if write.mode == WriteMode::Append
+            && let Some(earlier) = entries.get_mut(&path)
+        {
+            earlier.text += &text;
+        } else {
+            entries.insert(
+                path,
+                Entry {
+                    mode: write.mode,
+                    text,
+                },
+            );
         }
     }
     Ok(entries)
 }
 
-/// People read slates in a terminal, so each control character but a tab or a line's end becomes its JSON escape. An
-/// entry that is JSON keeps its value.
+/// People read slates in a terminal, so each control character but a tab or a line's end becomes
+/// its JSON escape. An entry that is JSON keeps its value.
 fn without_controls(entry: &str) -> String {
     let mut out = String::with_capacity(entry.len());
     for (at, c) in entry.char_indices() {
@@ -121,22 +126,20 @@ fn without_controls(entry: &str) -> String {
     out
 }
 
-/// Where `relative` really is. The names are plain, but a link on the way may still lead out of `root`.
-fn inside(root: &Path, relative: &Path) -> Result<PathBuf> {
+/// Finds where `relative` really is. Its names are plain, but a link on the way may still lead out
+/// of `root`.
+fn resolve_inside(root: &Path, relative: &Path) -> Result<PathBuf> {
     let mut path = root.to_owned();
     for name in relative {
         path.push(name);
         if path.is_symlink() {
-            let target = path
-                .canonicalize()
-                .ok()
-                .filter(|target| target.starts_with(root));
-            ensure!(
-                target.is_some(),
-                "{} is a link that leads out of the slates' folder",
-                path.display()
-            );
-            path = target.unwrap_or(path);
+            match path.canonicalize() {
+                Ok(target) if target.starts_with(root) => path = target,
+                _ => bail!(
+                    "{} is a link that leads out of the slates' folder",
+                    path.display()
+                ),
+            }
         }
     }
     Ok(path)

@@ -1,4 +1,5 @@
-//! Warnings about rows. A file may have the same slip in each of a million rows, so each is printed once.
+//! Warnings about rows. A file may have the same slip in each of a million rows, so each warning
+//! is printed once.
 
 use std::collections::HashSet;
 
@@ -13,7 +14,7 @@ pub(super) struct Warnings {
 }
 
 impl Warnings {
-    /// The lines to print for the warnings of the row at `file` and `line`.
+    /// Gives the lines to print for those of a row's warnings that no earlier row had.
     pub(super) fn unseen(&mut self, file: &str, line: usize, warnings: &[String]) -> Vec<String> {
         let mut lines = Vec::new();
         for warning in warnings {

@@ -1,4 +1,5 @@
-//! The file of `--rejects`, which only its owner can read, and which takes its place once it is whole.
+//! The file of `--rejects`. It holds raw replies, so only its owner can read it, and it appears
+//! only once it is whole.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
@@ -8,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use same_file::Handle;
 use tempfile::NamedTempFile;
 
-use crate::args::Eval;
+use crate::args::EvalArgs;
 
 pub(super) struct Rejects<'a> {
     path: &'a Path,
@@ -17,23 +18,13 @@ pub(super) struct Rejects<'a> {
 }
 
 impl<'a> Rejects<'a> {
-    pub(super) fn new(path: &'a Path, args: &Eval) -> Result<Self> {
+    pub(super) fn new(path: &'a Path, args: &EvalArgs) -> Result<Self> {
         let name = path.display();
         ensure!(
             path.is_file() || !path.exists(),
             "--rejects needs a plain file, and {name} is none"
         );
-        if let Ok(target) = Handle::from_path(path) {
-            for input in [Some(&args.cases), args.schema.as_ref()]
-                .into_iter()
-                .flatten()
-            {
-                ensure!(
-                    handle(input).as_ref() != Some(&target),
-                    "--rejects would overwrite {name}"
-                );
-            }
-        }
+        ensure!(!is_an_input(path, args), "--rejects would overwrite {name}");
         let rows = tempfile::tempfile_in(folder(path)).with_context(|| cannot_write(path))?;
         Ok(Self {
             path,
@@ -60,7 +51,16 @@ impl<'a> Rejects<'a> {
     }
 }
 
-/// Only a plain file is opened again, since a pipe would wait for a second writer.
+fn is_an_input(path: &Path, args: &EvalArgs) -> bool {
+    let Ok(target) = Handle::from_path(path) else {
+        return false;
+    };
+    let is_target = |input: &Path| handle(input).as_ref() == Some(&target);
+    is_target(&args.cases) || args.schema.as_deref().is_some_and(is_target)
+}
+
+/// Identifies an input file under any of its names. Only a plain file is opened again, since a
+/// pipe would wait for a second writer.
 fn handle(input: &Path) -> Option<Handle> {
     if input == Path::new("-") {
         Handle::stdin().ok()

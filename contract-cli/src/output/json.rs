@@ -1,0 +1,76 @@
+//! A verdict as `--json` prints it. Programs read these keys, so none may be renamed or removed.
+
+use anyhow::Result;
+use contract_core::{Layer, Next, Rejection, Repair, Violation};
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{Verdict, line, repairs_of};
+
+/// One line of `--json`, with its keys in the order of the fields.
+///
+/// A key that only some subcommands print is an `Option` that is skipped when it is `None`, and
+/// has a `with_` method that sets it.
+#[derive(Serialize)]
+pub(crate) struct JsonVerdict<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a RawValue>,
+    ok: bool,
+    value: Option<&'a RawValue>,
+    reject_layer: Option<Layer>,
+    repairs: &'a [Repair],
+    schema_hash: &'a str,
+    violations: &'a [Violation],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    validation_attempts: Option<usize>,
+}
+
+impl<'a> JsonVerdict<'a> {
+    pub(crate) fn new(verdict: Verdict<'a>, schema_hash: &'a str) -> Self {
+        let rejection = verdict.err();
+        Self {
+            id: None,
+            ok: verdict.is_ok(),
+            value: verdict.ok().and_then(|value| raw_json(value.as_str())),
+            reject_layer: rejection.map(Rejection::layer),
+            repairs: repairs_of(verdict),
+            schema_hash: rejection.map_or(schema_hash, Rejection::schema_hash),
+            violations: rejection.map_or(&[], Rejection::violations),
+            next: None,
+            validation_attempts: None,
+        }
+    }
+
+    /// Adds a row's id, which is given as JSON text. A row that has none gets `null`.
+    pub(crate) fn with_id(mut self, id: Option<&'a str>) -> Self {
+        self.id = Some(id.and_then(raw_json).unwrap_or(RawValue::NULL));
+        self
+    }
+
+    /// Adds where a workflow goes next.
+    pub(crate) fn with_next(mut self, next: &Next) -> Self {
+        self.next = Some(next.to_string());
+        self
+    }
+
+    /// Adds how many replies the model gave.
+    pub(crate) fn with_attempts(mut self, attempts: usize) -> Self {
+        self.validation_attempts = Some(attempts);
+        self
+    }
+
+    pub(crate) fn to_line(&self) -> Result<String> {
+        Ok(serde_json::to_string(self)?)
+    }
+
+    pub(crate) fn print(&self) -> Result<()> {
+        line(self.to_line()?)
+    }
+}
+
+/// Borrows valid JSON for printing, so that its numbers keep the digits they were written with.
+pub(crate) fn raw_json(json: &str) -> Option<&RawValue> {
+    serde_json::from_str(json).ok()
+}
