@@ -8,10 +8,10 @@ use serde_json::Value;
 use crate::check::extract::Root;
 use crate::check::schema::plan::Plan;
 use crate::model::shape::build::Builder;
-use crate::model::shape::{Kind, Node, Shape};
-use crate::model::{SchemaError, hash};
+use crate::model::shape::{Kind, Maps, Node, Shape};
+use crate::model::{Finding, SchemaError, Severity, hash};
 use crate::reply::{Format, Target};
-use crate::request::dialect::{self, Dialect, Finding, Lint, Severity};
+use crate::request::dialect::{self, Dialect, Lint, Purpose};
 use crate::runtime::import;
 use crate::runtime::schema::{self, Defaults, Judge};
 
@@ -98,7 +98,7 @@ impl Contract {
     /// # Errors
     /// If the dialect cannot express it. The error has the path and a way out.
     pub fn schema(&self, dialect: Dialect) -> Result<Value, SchemaError> {
-        self.written(dialect, false).clone()
+        self.written(dialect, Purpose::Answer).clone()
     }
 
     /// The fields that ask for structured output, to merge into a request.
@@ -125,12 +125,14 @@ impl Contract {
 
     /// A compact description for the prompt of a model with no schema mode.
     pub fn prompt(&self) -> String {
-        dialect::prompt::prompt(&dialect::translate(self.shape(), Dialect::Plain, false).0)
+        dialect::prompt::prompt(
+            &dialect::translate(self.shape(), Dialect::Plain, Purpose::Answer).0,
+        )
     }
 
     /// What a dialect refuses, what moves into descriptions, and how much of each limit is used.
     pub fn lint(&self, dialect: Dialect) -> Lint {
-        let mut lint = dialect::translate(self.shape(), dialect, false).1;
+        let mut lint = dialect::translate(self.shape(), dialect, Purpose::Answer).1;
         if self.given().is_some() && dialect.profile().is_complete() {
             lint.findings.clear();
         }
@@ -159,7 +161,9 @@ impl Contract {
     pub fn schema_hash(&self) -> &str {
         self.0.hash.get_or_init(|| match self.given() {
             Some(judge) => hash::hash(&schema::export::closed(judge)),
-            None => hash::hash(&dialect::translate(self.shape(), Dialect::Plain, false).0),
+            None => {
+                hash::hash(&dialect::translate(self.shape(), Dialect::Plain, Purpose::Answer).0)
+            }
         })
     }
 
@@ -236,7 +240,7 @@ impl Contract {
         name: &str,
         about: Option<&str>,
     ) -> Result<Value, SchemaError> {
-        let schema = self.written(target.dialect, true).clone()?;
+        let schema = self.written(target.dialect, Purpose::Tool).clone()?;
         dialect::check_tool(name, &schema, target.dialect)?;
         Ok(target.api.wire().tool(Format {
             name,
@@ -245,22 +249,23 @@ impl Contract {
         }))
     }
 
-    pub(crate) fn written(&self, dialect: Dialect, as_tool: bool) -> &Result<Value, SchemaError> {
+    pub(crate) fn written(
+        &self,
+        dialect: Dialect,
+        purpose: Purpose,
+    ) -> &Result<Value, SchemaError> {
         let schemas = self
             .0
             .schemas
             .get_or_init(|| Dialect::ALL.iter().map(|_| Default::default()).collect());
-        schemas[dialect as usize][usize::from(as_tool)].get_or_init(|| {
+        schemas[dialect as usize][purpose as usize].get_or_init(|| {
             let profile = dialect.profile();
             if let Some(judge) = self.given().filter(|_| profile.is_complete()) {
-                let wrap = (as_tool || profile.spellings.wrapper) && self.shape().is_bare(true);
-                return Ok(schema::export::whole(
-                    judge,
-                    wrap,
-                    as_tool || profile.spellings.wrapper,
-                ));
+                let needs_object = profile.needs_object_root(purpose);
+                let wrap = needs_object && self.shape().is_bare(Maps::AsObjects);
+                return Ok(schema::export::whole(judge, wrap, needs_object));
             }
-            let (schema, lint) = dialect::translate(self.shape(), dialect, as_tool);
+            let (schema, lint) = dialect::translate(self.shape(), dialect, purpose);
             lint.error().map_or(Ok(schema), Err)
         })
     }

@@ -62,13 +62,13 @@ pub use drive::elements::Elements;
 pub use drive::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
 pub use drive::tools::{Callable, CheckedCall, LlmTools, Toolbox};
 pub use json::Json;
-pub use model::SchemaError;
 pub use model::name::UnknownName;
 pub use model::types::{Checkable, LlmContract};
 pub use model::verdict::{Accepted, Layer, Rejection, Repair, Violation};
+pub use model::{Finding, SchemaError, Severity};
 pub use reply::stream::{Preview, Stream};
 pub use reply::{Api, Completion, State, Target, ToolCall, ToolResult, Usage};
-pub use request::dialect::{Dialect, Finding, LimitUse, Lint, Severity};
+pub use request::dialect::{Dialect, LimitUse, Lint};
 pub use runtime::gate::{
     Decision, Gate, GateError, GateStep, Next, SlateWrite, Workflow, WriteMode,
 };
@@ -86,6 +86,7 @@ pub mod __private {
     pub use crate::drive::tools::Tool;
     pub use crate::json::de::read_with;
     pub use crate::json::path::Path;
+    pub use crate::model::keyword::{Keyword, Side};
     pub use crate::model::name::parse_name;
     pub use crate::model::shape::build::Builder;
     pub use crate::model::shape::{Choice, Node, Presence, Prop};

@@ -167,18 +167,18 @@ struct End {
 fn ends(bounds: &Bounds) -> impl Iterator<Item = (&Bound, End)> {
     let low = End {
         order: "is_ge",
-        keyword: "minimum",
+        keyword: "Minimum",
         words: "at least",
     };
     let high = match bounds.inclusive {
         true => End {
             order: "is_le",
-            keyword: "maximum",
+            keyword: "Maximum",
             words: "at most",
         },
         false => End {
             order: "is_lt",
-            keyword: "exclusiveMaximum",
+            keyword: "ExclusiveMaximum",
             words: "less than",
         },
     };
@@ -262,14 +262,15 @@ pub(crate) fn tell(invariant: &Invariant, at: Option<&str>) -> TokenStream {
         Rule::Range(_, bounds) => ends(bounds)
             .map(|(bound, End { keyword, words, .. })| {
                 let (bound, rule) = (shown(bound), format!("must be {words}"));
-                quote!(__node.tell_bound(#keyword, &::std::string::ToString::to_string(&(#bound)), #rule);)
+                let keyword = quote::format_ident!("{keyword}");
+                quote!(__node.tell_bound(__p::Keyword::#keyword, &::std::string::ToString::to_string(&(#bound)), #rule);)
             })
             .collect(),
         Rule::Length(_, bounds) => ends(bounds)
             .map(|(bound, end)| {
                 let (count, side, below) = (
                     count(bound),
-                    if end.order == "is_ge" { "min" } else { "max" },
+                    if end.order == "is_ge" { quote!(__p::Side::Lower) } else { quote!(__p::Side::Upper) },
                     usize::from(end.order == "is_lt"),
                 );
                 match bound {

@@ -1,5 +1,6 @@
 //! What a contract is: the shape of a type, its hash, and the verdicts that a check gives.
 
+mod finding;
 pub(crate) mod hash;
 pub(crate) mod keyword;
 pub(crate) mod name;
@@ -10,4 +11,5 @@ pub(crate) mod types;
 pub(crate) mod verdict;
 pub(crate) mod walk;
 
+pub use finding::{Finding, Severity};
 pub use schema_error::SchemaError;

@@ -184,7 +184,7 @@ impl From<(Api, Dialect)> for Target {
         Self {
             api,
             dialect,
-            compatible: !matches!(dialect, Dialect::OpenAi | Dialect::Azure),
+            compatible: dialect.profile().implies_compatible_host,
         }
     }
 }

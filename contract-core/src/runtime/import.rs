@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::model::keyword::is_assertion;
+use crate::model::keyword::Keyword;
 use crate::model::shape::build::Builder;
 use crate::model::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest};
 use crate::runtime::schema::graph::{Graph, Id, Sub};
@@ -36,22 +36,6 @@ struct Importer<'a> {
     defs: HashMap<Id, usize>,
     pending: Vec<(Id, usize)>,
 }
-
-/// Keywords that hold schemas, and that a shape cannot show.
-const TESTS: [&str; 12] = [
-    "not",
-    "if",
-    "then",
-    "else",
-    "dependentSchemas",
-    "contains",
-    "minContains",
-    "maxContains",
-    "propertyNames",
-    "unevaluatedItems",
-    "$dynamicRef",
-    "$recursiveRef",
-];
 
 impl Importer<'_> {
     fn reference(&mut self, id: Id) -> Node {
@@ -151,19 +135,20 @@ impl Importer<'_> {
         let written = if sub.hides_keywords { None } else { written }
             .into_iter()
             .flatten();
-        let kept = |name: &str| {
-            is_assertion(name) && !matches!(name, "enum" | "const") || TESTS.contains(&name)
-        };
-        let idle = |name: &str, value: &Value| {
-            *value == false && (name == "uniqueItems" || name.starts_with("exclusive"))
+        let is_kept = |keyword, value: &Value| match keyword {
+            // These two become the node's kind.
+            Keyword::Enum | Keyword::Const => false,
+            Keyword::UniqueItems | Keyword::ExclusiveMinimum | Keyword::ExclusiveMaximum => {
+                *value != false
+            }
+            _ => true,
         };
         let keywords: Vec<_> = written
-            .filter(|(name, value)| kept(name) && !idle(name, value))
-            .map(|(name, value)| match sub.names {
-                Some(names) if name == "propertyNames" => {
-                    (name.clone(), self.written(names).clone())
-                }
-                _ => (name.clone(), value.clone()),
+            .filter_map(|(name, value)| Some((Keyword::from_name(name)?, value)))
+            .filter(|(keyword, value)| is_kept(*keyword, value))
+            .map(|(keyword, value)| match (keyword, sub.names) {
+                (Keyword::PropertyNames, Some(names)) => (keyword, self.written(names).clone()),
+                _ => (keyword, value.clone()),
             })
             .collect();
         let mut types = sub.types();
@@ -201,8 +186,8 @@ impl Importer<'_> {
         }
         let each = |name: &str| {
             let general = if name == "integer" { "number" } else { name };
-            let applies = |keyword: &str| {
-                subject(keyword).map_or(name != "null", |(kind, _)| kind == general)
+            let applies = |keyword: &Keyword| {
+                subject(keyword.name()).map_or(name != "null", |(kind, _)| kind == general)
             };
             let mut node = self.typed(name, sub);
             node.keywords.extend(
@@ -307,7 +292,7 @@ impl Importer<'_> {
             (sub.patterns.as_deref(), others.as_ref().map(|n| &n.kind))
         {
             key.keywords
-                .push(("pattern".to_owned(), pattern.value().clone()));
+                .push((Keyword::Pattern, pattern.value().clone()));
         }
         let closed = others
             .as_ref()

@@ -5,7 +5,7 @@
 use serde_json::{Map, Value, json};
 
 use crate::json::Item;
-use crate::model::keyword::is_assertion;
+use crate::model::keyword::Keyword;
 use crate::model::shape::Node;
 use crate::model::verdict::Findings;
 use crate::runtime::schema::{Defaults, Judge};
@@ -27,27 +27,28 @@ impl Node {
     }
 }
 
-fn compile(keywords: &[(String, Value)]) -> Option<Judge> {
+fn compile(keywords: &[(Keyword, Value)]) -> Option<Judge> {
     if let Some(judge) = judge_of(keywords) {
         return Some(judge);
     }
     // A keyword that holds a `$ref`, or that is spelled as in an old draft, has no meaning apart from its document.
     let mut alone = keywords.to_vec();
     alone.retain(|keyword| {
-        is_assertion(&keyword.0) && judge_of(std::slice::from_ref(keyword)).is_some()
+        keyword.0.is_assertion() && judge_of(std::slice::from_ref(keyword)).is_some()
     });
     judge_of(&alone)
 }
 
-fn judge_of(keywords: &[(String, Value)]) -> Option<Judge> {
+fn judge_of(keywords: &[(Keyword, Value)]) -> Option<Judge> {
     // A node that was merged from several parts can have one keyword twice.
     let mut parts = Vec::new();
     let mut part = Map::new();
-    for (name, value) in keywords {
+    for (keyword, value) in keywords {
+        let name = keyword.name();
         if part.contains_key(name) {
             parts.push(std::mem::take(&mut part));
         }
-        part.insert(name.clone(), value.clone());
+        part.insert(name.to_owned(), value.clone());
     }
     parts.push(part);
     Judge::new(

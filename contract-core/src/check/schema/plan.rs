@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::effort::Growth;
 use super::load::Load;
 use super::lookup::FEW;
-use crate::model::shape::{Ints, Kind, Node, Object, Presence, Rest, Shape, Test};
+use crate::model::shape::{Ints, Kind, Maps, Node, Object, Presence, Rest, Shape, Test};
 
 /// How deep a recursive type is read without measuring the reply first.
 pub(super) const SHALLOW: usize = 12;
@@ -112,7 +112,7 @@ impl Plan {
             kind => matches!(kind, Kind::Any),
         };
         let wrapper = match (
-            shape.is_bare(false),
+            shape.is_bare(Maps::AsEntries),
             shape.leaves(&shape.root).iter().any(has_value),
         ) {
             (false, _) => Wrapper::Own,

@@ -10,7 +10,8 @@ use super::lookup::Lookup;
 use crate::json::key::RESERVED;
 use crate::json::path::Path;
 use crate::json::{self, Doc, Item, number, quote};
-use crate::model::shape::{Choice, Form, Ints, Kind, Node, Probe, Shape, Test};
+use crate::model::keyword::Keyword;
+use crate::model::shape::{Choice, Form, Ints, Kind, Maps, Node, Probe, Shape, Test};
 use crate::model::verdict::{Fault, Findings, Layer, Violation};
 use crate::model::walk::Walk;
 use crate::request::dialect::Spellings;
@@ -105,12 +106,15 @@ impl<'a, 'w> Reader<'a, 'w> {
     fn root(&mut self, answer: Item<'_>) {
         let (shape, root) = (self.shape, &self.shape.root);
         self.out.reserve(answer.raw().len());
-        let Some(inner) = answer.only("value").filter(|_| shape.is_bare(false)) else {
+        let Some(inner) = answer
+            .only("value")
+            .filter(|_| shape.is_bare(Maps::AsEntries))
+        else {
             return self.read(root, answer, &Path::Root);
         };
         let asked = self
             .sent
-            .map(|sent| sent.wrapper && shape.is_bare(!sent.entries));
+            .map(|sent| sent.wrapper && shape.is_bare(sent.maps()));
         let chosen = match asked {
             Some(true) => inner,
             Some(false) if !shape.derived => answer,
@@ -196,7 +200,7 @@ impl<'a, 'w> Reader<'a, 'w> {
         self.met_condition |= node
             .keywords
             .iter()
-            .any(|(name, _)| name == "if" || name == "dependentSchemas");
+            .any(|(keyword, _)| matches!(keyword, Keyword::If | Keyword::DependentSchemas));
         let was_buffered = self.is_buffered;
         self.is_buffered |= node.buffered;
         crate::json::stack::deeper(|| self.read_kind(node, item, path));

@@ -43,11 +43,7 @@ impl Request {
             ));
         }
         let name = contract.name();
-        // These servers make a grammar of the schema, and the model never sees it.
-        let unseen = matches!(
-            target.dialect,
-            Dialect::LlamaCpp | Dialect::Ollama | Dialect::Vllm
-        );
+        let unseen = !target.dialect.profile().shows_schema;
         let (schema_fields, instruction) = match prompt.mode {
             Mode::Structured => (
                 contract.request_fields(target)?,

@@ -15,7 +15,7 @@ use crate::model::types::LlmContract;
 use crate::model::types::context::{Depth, Fits};
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Repair, Violation, list};
 use crate::reply::{Completion, Target, ToolCall, ToolResult, merge};
-use crate::request::dialect::{self, Dialect};
+use crate::request::dialect::{self, Dialect, Purpose};
 
 /// A set of tools. Implement it with [`#[derive(LlmTools)]`](macro@crate::LlmTools), never by hand.
 pub trait LlmTools: Sized + 'static {
@@ -177,7 +177,7 @@ impl<S, P> Toolbox<S, P> {
                     .named_tool(target, tool.name, tool.description)
                     .map_err(named)?,
             );
-            schemas.extend(tool.contract.written(target.dialect, true).clone());
+            schemas.extend(tool.contract.written(target.dialect, Purpose::Tool).clone());
         }
         dialect::check_request(&schemas, answer, target.dialect)?;
         Ok(entries)

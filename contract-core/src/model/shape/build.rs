@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{Choice, Def, Flat, Kind, Node, Object, Presence, Prop, Rest, Shape, Test};
 use crate::json::de::{DeError, read};
 use crate::json::number;
+use crate::model::keyword::{Keyword, Side};
 
 /// Collects the definitions of one shape.
 pub struct Builder {
@@ -203,34 +204,38 @@ impl Node {
     }
 
     /// Tells the model of one end of a `range`. `keyword` is for numbers, and `rule` for all else.
-    pub fn tell_bound(&mut self, keyword: &str, bound: &str, rule: &str) {
+    pub fn tell_bound(&mut self, keyword: Keyword, bound: &str, rule: &str) {
         let subject = self.subject();
         match number::nearest(bound)
             .filter(|_| number::is_number(bound) && !number::is_past_64_bits(bound))
         {
             Some(bound) if matches!(subject.kind, Kind::Integer(_) | Kind::Number { .. }) => {
-                subject.hints.push((keyword.to_owned(), bound.into()));
+                subject.hints.push((keyword, bound.into()));
             }
             _ => subject.tell(&format!("{rule} {bound}")),
         }
     }
 
-    /// Tells the model of one end of a `length`: `min` or `max`.
-    pub fn tell_length(&mut self, end: &str, length: usize) {
+    /// Tells the model of one end of a `length`.
+    pub fn tell_length(&mut self, side: Side, length: usize) {
         let subject = self.subject();
-        let unit = match subject.kind {
-            Kind::Array { .. } => "Items",
-            Kind::Object(_) => "Properties",
-            Kind::String(_) => "Length",
-            _ => return subject.tell(&format!("{end} length {length}")),
+        let keyword = match (&subject.kind, side) {
+            (Kind::Array { .. }, Side::Lower) => Keyword::MinItems,
+            (Kind::Array { .. }, Side::Upper) => Keyword::MaxItems,
+            (Kind::Object(_), Side::Lower) => Keyword::MinProperties,
+            (Kind::Object(_), Side::Upper) => Keyword::MaxProperties,
+            (Kind::String(_), Side::Lower) => Keyword::MinLength,
+            (Kind::String(_), Side::Upper) => Keyword::MaxLength,
+            (_, Side::Lower) => return subject.tell(&format!("min length {length}")),
+            (_, Side::Upper) => return subject.tell(&format!("max length {length}")),
         };
-        subject.hints.push((format!("{end}{unit}"), length.into()));
+        subject.hints.push((keyword, length.into()));
     }
 
     /// Tells the model of a `pattern`.
     pub fn tell_pattern(&mut self, pattern: &str) {
         self.subject().hints.push((
-            "pattern".to_owned(),
+            Keyword::Pattern,
             crate::model::pattern::ascii(pattern).into(),
         ));
     }

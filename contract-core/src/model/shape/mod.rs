@@ -19,6 +19,15 @@ pub(crate) use remark::{Condition, Remark};
 
 use crate::json;
 
+/// How a map is sent to a provider.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Maps {
+    /// As an object with free keys.
+    AsObjects,
+    /// As a list of `{"key", "value"}`.
+    AsEntries,
+}
+
 pub(crate) struct Def {
     pub(crate) name: String,
     pub(crate) node: Node,
@@ -71,9 +80,12 @@ impl Shape {
         }
     }
 
-    /// Whether the root is something else than one object with named fields.
-    pub(crate) fn is_bare(&self, maps_are_objects: bool) -> bool {
-        !matches!(&self.resolve(&self.root).kind, Kind::Object(object) if maps_are_objects || object.as_map().is_none())
+    /// Whether the root is sent as something else than one object, so that it may need a wrapper.
+    pub(crate) fn is_bare(&self, maps: Maps) -> bool {
+        match &self.resolve(&self.root).kind {
+            Kind::Object(object) => maps == Maps::AsEntries && object.as_map().is_some(),
+            _ => true,
+        }
     }
 
     /// The root's description.

@@ -8,6 +8,7 @@ use super::Remark;
 use crate::json::Item;
 use crate::json::de::DeError;
 use crate::json::path::Path;
+use crate::model::keyword::Keyword;
 use crate::model::walk::Walk;
 use crate::runtime::schema::Judge;
 
@@ -17,11 +18,11 @@ pub struct Node {
     pub(crate) kind: Kind,
     pub(crate) description: Option<String>,
     /// JSON Schema keywords that the `schema` layer judges.
-    pub(crate) keywords: Vec<(String, Value)>,
+    pub(crate) keywords: Vec<(Keyword, Value)>,
     /// Tests `keywords` alone. It is compiled when a reading first needs it, after the shape is finished.
     pub(crate) keyword_judge: OnceLock<Option<Arc<Judge>>>,
     /// Keywords that only tell the model what an invariant or the Rust type enforces.
-    pub(crate) hints: Vec<(String, Value)>,
+    pub(crate) hints: Vec<(Keyword, Value)>,
     /// The same, for rules that no keyword says.
     pub(crate) notes: Vec<String>,
     pub(crate) probes: Vec<Probe>,
@@ -247,8 +248,10 @@ impl Node {
         self
     }
 
-    pub(crate) fn hinted(mut self, keyword: &str, value: impl Into<Value>) -> Self {
-        self.hints.push((keyword.to_owned(), value.into()));
+    pub(crate) fn hinted(mut self, name: &str, value: impl Into<Value>) -> Self {
+        if let Some(keyword) = Keyword::from_name(name) {
+            self.hints.push((keyword, value.into()));
+        }
         self
     }
 

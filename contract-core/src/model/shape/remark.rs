@@ -4,8 +4,9 @@ use super::{Ints, Kind, Node, Presence, Prop, Shape, Test};
 use crate::contract::Contract;
 use crate::json;
 use crate::json::path::{KeySegment, Path};
+use crate::model::keyword::Keyword;
 use crate::model::walk::Walk;
-use crate::request::dialect::{Finding, Severity};
+use crate::model::{Finding, Severity};
 
 /// Runs the invariants of a type on its JSON.
 type Rules = fn(&str, &Path<'_>, &mut Walk<'_>);
@@ -52,15 +53,16 @@ impl Node {
 
     /// The integers that both the type and its `range` take, in words.
     pub(crate) fn integers_in_words(&self, ints: Ints) -> String {
-        let bounds = |wanted: &'static str| {
+        let bounds = |wanted: Keyword| {
             let hints = self
                 .hints
                 .iter()
-                .filter(move |(keyword, _)| keyword == wanted);
+                .filter(move |(keyword, _)| *keyword == wanted);
             hints.filter_map(|(_, bound)| bound.as_number()?.as_i128())
         };
-        let least = bounds("minimum").fold(ints.min, i128::max);
-        let ends = bounds("maximum").chain(bounds("exclusiveMaximum").map(|bound| bound - 1));
+        let least = bounds(Keyword::Minimum).fold(ints.min, i128::max);
+        let ends = bounds(Keyword::Maximum)
+            .chain(bounds(Keyword::ExclusiveMaximum).map(|bound| bound - 1));
         // The type's own end may be beyond `i128`, and that of a rule below zero.
         let greatest = match ends.min() {
             Some(end) if end < 0 || end.unsigned_abs() < ints.max => end.to_string(),

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::profile::Profile;
 use super::{Finding, Severity};
-use crate::model::keyword::in_words;
+use crate::model::keyword::{Keyword, Side};
 use crate::model::pattern::{self, Syntax};
 use crate::model::shape::{Ints, Kind, Node, Rest, Shape};
 
@@ -27,8 +27,8 @@ pub(super) fn write(
     } = node.kind
     {
         constraints.extend([
-            ("minItems".to_owned(), length.into()),
-            ("maxItems".to_owned(), length.into()),
+            (Keyword::MinItems, length.into()),
+            (Keyword::MaxItems, length.into()),
         ]);
     }
     if profile.tells {
@@ -38,13 +38,16 @@ pub(super) fn write(
         }
         key_rules(shape, node, profile, &mut constraints, &mut rules);
     }
-    for (mut keyword, mut value) in tightest(constraints) {
-        let own_keyword = keyword.clone();
+    for (own_keyword, mut value) in tightest(constraints) {
         // The count of a map's entries is that of the list that spells it.
-        if out.get("type").is_some_and(|name| name == "array") && keyword.ends_with("Properties") {
-            keyword = keyword.replace("Properties", "Items");
-        } else if let (Value::String(text), "pattern", false) =
-            (&value, &*keyword, profile.is_complete())
+        let is_list = out.get("type").is_some_and(|name| name == "array");
+        let keyword = match own_keyword {
+            Keyword::MinProperties if is_list => Keyword::MinItems,
+            Keyword::MaxProperties if is_list => Keyword::MaxItems,
+            other => other,
+        }
+        .to_string();
+        if let (Value::String(text), "pattern", false) = (&value, &*keyword, profile.is_complete())
         {
             value = pattern::ascii(text).into();
         }
@@ -59,7 +62,9 @@ pub(super) fn write(
                 .for_each(|all| all.push(json!({ &keyword: value })));
         } else {
             rules.push(
-                in_words(&own_keyword, &value).unwrap_or_else(|| format!("{keyword}: {value}")),
+                own_keyword
+                    .in_words(&value)
+                    .unwrap_or_else(|| format!("{keyword}: {value}")),
             );
         }
     }
@@ -99,17 +104,17 @@ fn type_bounds(
     ints: Ints,
     profile: &Profile,
     path: &str,
-    to: &mut Vec<(String, Value)>,
+    to: &mut Vec<(Keyword, Value)>,
     findings: &mut Vec<Finding>,
 ) {
     let ends = [
         (
-            "minimum",
+            Keyword::Minimum,
             i64::try_from(ints.min).ok().map(Value::from),
             ints.min.unsigned_abs(),
         ),
         (
-            "maximum",
+            Keyword::Maximum,
             u64::try_from(ints.max).ok().map(Value::from),
             ints.max,
         ),
@@ -121,16 +126,15 @@ fn type_bounds(
                 .as_f64()
                 .is_some_and(|n| n >= ints.min as f64 && n <= ints.max as f64)
         };
-        if to
-            .iter()
-            .any(|(name, value)| name.to_lowercase().ends_with(keyword) && inside(value))
-        {
+        if to.iter().any(|(name, value)| {
+            name.bounds_a_number() && name.side() == keyword.side() && inside(value)
+        }) {
             continue;
         }
         let integer = Map::from_iter([("type".to_owned(), "integer".into())]);
         match bound {
-            Some(bound) if size <= 65_535 || carries(profile, keyword, &bound, &integer) => {
-                to.push((keyword.to_owned(), bound));
+            Some(bound) if size <= 65_535 || carries(profile, keyword.name(), &bound, &integer) => {
+                to.push((keyword, bound));
             }
             _ => unsaid = true,
         }
@@ -149,7 +153,7 @@ fn key_rules(
     shape: &Shape,
     node: &Node,
     profile: &Profile,
-    to: &mut Vec<(String, Value)>,
+    to: &mut Vec<(Keyword, Value)>,
     rules: &mut Vec<String>,
 ) {
     let Kind::Object(object) = &node.kind else {
@@ -162,7 +166,12 @@ fn key_rules(
         return rules.push("must not repeat a key".to_owned());
     }
     let key = shape.resolve(&entry.0);
-    let mut keywords: Map<_, _> = key.keywords.iter().chain(&key.hints).cloned().collect();
+    let mut keywords: Map<_, _> = key
+        .keywords
+        .iter()
+        .chain(&key.hints)
+        .map(|(keyword, value)| (keyword.to_string(), value.clone()))
+        .collect();
     match &key.kind {
         Kind::Enum(choices) => drop(keywords.insert(
             "enum".to_owned(),
@@ -178,22 +187,23 @@ fn key_rules(
     }
     rules.extend(key.notes.iter().map(|note| format!("keys: {note}")));
     if profile.is_complete() && object.props.is_empty() && !keywords.is_empty() {
-        to.push(("propertyNames".to_owned(), keywords.into()));
+        to.push((Keyword::PropertyNames, keywords.into()));
     } else if !matches!(key.kind, Kind::Integer(_)) {
-        rules.extend(
-            keywords
-                .iter()
-                .filter_map(|(name, value)| Some(format!("keys: {}", in_words(name, value)?))),
-        );
+        rules.extend(keywords.iter().filter_map(|(name, value)| {
+            Some(format!(
+                "keys: {}",
+                Keyword::from_name(name)?.in_words(value)?
+            ))
+        }));
     }
 }
 
 /// Keeps the tighter of two bounds with one keyword, and puts a string's pattern and format before its length.
-fn tightest(constraints: Vec<(String, Value)>) -> Vec<(String, Value)> {
-    let mut kept: Vec<(String, Value)> = Vec::new();
+fn tightest(constraints: Vec<(Keyword, Value)>) -> Vec<(Keyword, Value)> {
+    let mut kept: Vec<(Keyword, Value)> = Vec::new();
     for (keyword, value) in constraints {
-        let lower = keyword.to_lowercase().contains("min");
-        let bound = value.is_number() && (lower || keyword.to_lowercase().contains("max"));
+        let lower = keyword.side() == Some(Side::Lower);
+        let bound = value.is_number() && keyword.side().is_some();
         match kept.iter_mut().find(|(name, _)| bound && *name == keyword) {
             Some((_, old)) if (value.as_f64() > old.as_f64()) == lower => *old = value,
             Some(_) => {}
@@ -202,23 +212,23 @@ fn tightest(constraints: Vec<(String, Value)>) -> Vec<(String, Value)> {
     }
     // Draft 4's `exclusiveMinimum: true` makes the bound beside it exclusive.
     for (flag, bound) in [
-        ("exclusiveMinimum", "minimum"),
-        ("exclusiveMaximum", "maximum"),
+        (Keyword::ExclusiveMinimum, Keyword::Minimum),
+        (Keyword::ExclusiveMaximum, Keyword::Maximum),
     ] {
         if let Some(at) = kept
             .iter()
-            .position(|(name, value)| name == flag && *value == true)
+            .position(|(name, value)| *name == flag && *value == true)
         {
             kept.remove(at);
             kept.iter_mut()
-                .filter(|(name, _)| name == bound)
-                .for_each(|(name, _)| *name = flag.to_owned());
+                .filter(|(name, _)| *name == bound)
+                .for_each(|(name, _)| *name = flag);
         }
     }
     kept.sort_by_key(|(name, _)| {
         (
-            name.ends_with("Length"),
-            name.to_lowercase().contains("max"),
+            matches!(name, Keyword::MinLength | Keyword::MaxLength),
+            name.side() == Some(Side::Upper),
         )
     });
     kept

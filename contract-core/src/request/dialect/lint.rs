@@ -5,8 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Dialect;
-use crate::json::visible::excerpt;
-use crate::model::SchemaError;
+use crate::model::{Finding, SchemaError, Severity};
 
 /// What a dialect refuses, what moved into descriptions, and how much of each limit is used.
 ///
@@ -76,66 +75,6 @@ impl fmt::Display for Lint {
                 limit.used, limit.max, limit.name
             )
         })
-    }
-}
-
-/// How much a [`Finding`] matters. The gravest comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Severity {
-    /// The dialect cannot take the schema.
-    Refused,
-    /// The schema is taken, but likely does not do what was meant.
-    Warning,
-    /// A constraint is in a description, so the provider does not enforce it. The check does.
-    Described,
-    /// Something else that the check enforces and the schema does not say.
-    Note,
-}
-
-/// One line of a [`Lint`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Finding {
-    /// How much it matters.
-    pub severity: Severity,
-    /// A JSONPath into the value, or a JSON Pointer into a run-time schema.
-    pub path: String,
-    /// What was found.
-    pub message: String,
-    /// What to do about it.
-    pub fix: Option<String>,
-}
-
-impl Finding {
-    pub(crate) fn new(severity: Severity, path: &str, message: &str, fix: Option<&str>) -> Self {
-        Self {
-            severity,
-            path: path.to_owned(),
-            message: message.to_owned(),
-            fix: fix.map(str::to_owned),
-        }
-    }
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let label = match self.severity {
-            Severity::Refused => "refused",
-            Severity::Warning => "warning",
-            Severity::Described => "in description",
-            Severity::Note => "note",
-        };
-        write!(
-            f,
-            "{label}: {}: {}",
-            excerpt(&self.path, 300),
-            excerpt(&self.message, 300)
-        )?;
-        self.fix
-            .iter()
-            .try_for_each(|fix| write!(f, "; {}", excerpt(fix, 300)))
     }
 }
 

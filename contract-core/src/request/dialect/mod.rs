@@ -18,11 +18,12 @@ use serde_json::Value;
 
 pub(crate) use defs::safe_name;
 pub(crate) use limits::{check_request, check_tool};
-pub use lint::{Finding, LimitUse, Lint, Severity};
+pub use lint::{LimitUse, Lint};
 pub(crate) use profile::Spellings;
 
 use crate::model::name::{UnknownName, parse_name};
 use crate::model::shape::Shape;
+pub(crate) use crate::model::{Finding, Severity};
 
 /// The subset of JSON Schema that a provider takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,11 +92,20 @@ impl Serialize for Dialect {
     }
 }
 
+/// What a schema is sent as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// The format of the model's answer.
+    Answer,
+    /// The arguments of a tool, which are an object in every dialect.
+    Tool,
+}
+
 /// The schema in a dialect, and all that there is to say about it. It is only of use if nothing was refused.
-pub(crate) fn translate(shape: &Shape, dialect: Dialect, as_tool: bool) -> (Value, Lint) {
+pub(crate) fn translate(shape: &Shape, dialect: Dialect, purpose: Purpose) -> (Value, Lint) {
     let profile = dialect.profile();
     let attempt = |inline| {
-        let (schema, mut findings) = write::write(shape, profile, as_tool, inline);
+        let (schema, mut findings) = write::write(shape, profile, purpose, inline);
         let limits = limits::measure(&schema, dialect, &mut findings);
         (
             schema,
@@ -119,7 +129,7 @@ pub(crate) fn translate(shape: &Shape, dialect: Dialect, as_tool: bool) -> (Valu
 
 /// The schema that the `schema` layer judges a derived type by: without the keywords of invariants.
 pub(crate) fn for_judge(shape: &Shape) -> Value {
-    write::write(shape, &profile::JUDGE, false, true).0
+    write::write(shape, &profile::JUDGE, Purpose::Answer, true).0
 }
 
 /// The items under a keyword of a written schema; none if it is not there.

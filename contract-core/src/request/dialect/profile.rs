@@ -1,7 +1,8 @@
 //! What each dialect takes, as data.
 
-use super::Dialect;
+use super::{Dialect, Purpose};
 use crate::model::pattern::Syntax;
+use crate::model::shape::Maps;
 
 /// The strict spellings: how a shape is said to a provider that cannot take it as it is.
 #[derive(Clone, Copy)]
@@ -14,6 +15,17 @@ pub(crate) struct Spellings {
     pub(crate) numbered: bool,
     /// A root that is no object stands inside `{"value"}`.
     pub(crate) wrapper: bool,
+}
+
+impl Spellings {
+    /// How a map is sent.
+    pub(crate) fn maps(self) -> Maps {
+        if self.entries {
+            Maps::AsEntries
+        } else {
+            Maps::AsObjects
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,6 +63,10 @@ pub(crate) struct Profile {
     pub(super) described_refs: bool,
     /// Unions are scarce, so an `Option` field is sent as optional and not as nullable.
     pub(super) spares_unions: bool,
+    /// The model sees the schema. A server that only makes a grammar of it does not show it.
+    pub(crate) shows_schema: bool,
+    /// On OpenAI's APIs, this dialect means a host that copies them, and not OpenAI or Azure.
+    pub(crate) implies_compatible_host: bool,
     /// Invariants are told to the reader.
     pub(super) tells: bool,
 }
@@ -75,6 +91,8 @@ const PLAIN: Profile = Profile {
     bounds_on_floats: true,
     described_refs: true,
     spares_unions: false,
+    shows_schema: true,
+    implies_compatible_host: true,
     tells: true,
 };
 
@@ -94,6 +112,7 @@ const MCP: Profile = Profile {
 
 const OPENAI: Profile = Profile {
     name: "openai",
+    implies_compatible_host: false,
     spellings: Spellings {
         nulls: true,
         entries: true,
@@ -180,6 +199,7 @@ const GEMINI: Profile = Profile {
 
 const LLAMA_CPP: Profile = Profile {
     name: "llama-cpp",
+    shows_schema: false,
     spellings: Spellings {
         numbered: true,
         ..OWN
@@ -213,6 +233,7 @@ const OLLAMA: Profile = Profile {
 
 const VLLM: Profile = Profile {
     name: "vllm",
+    shows_schema: false,
     keywords: LLAMA_CPP.keywords,
     formats: &[
         "date-time",
@@ -253,6 +274,11 @@ impl Dialect {
 }
 
 impl Profile {
+    /// Whether the root of a schema that is sent for `purpose` must be an object.
+    pub(crate) fn needs_object_root(&self, purpose: Purpose) -> bool {
+        self.spellings.wrapper || purpose == Purpose::Tool
+    }
+
     /// Takes all of JSON Schema.
     pub(crate) fn is_complete(&self) -> bool {
         self.keywords.is_none()

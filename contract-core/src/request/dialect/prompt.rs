@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::list;
-use crate::model::keyword::in_words;
+use crate::model::keyword::Keyword;
 
 /// `schema` is what the `plain` dialect writes from a shape.
 pub(crate) fn prompt(schema: &Value) -> String {
@@ -104,7 +104,7 @@ fn remarks(schema: &Value) -> String {
         "additionalProperties",
     ];
     let wide = |name: &str, value: &Value| {
-        name.ends_with("imum")
+        Keyword::from_name(name).is_some_and(Keyword::bounds_a_number)
             && value.as_f64().is_some_and(|n| {
                 n.abs() >= 2_147_483_647.0 && (n.abs() + 1.0).log2().fract() < 1e-9
             })
@@ -114,7 +114,9 @@ fn remarks(schema: &Value) -> String {
         Value::String(text) if name == "description" => {
             text.split_whitespace().collect::<Vec<_>>().join(" ")
         }
-        _ => in_words(name, value).unwrap_or_else(|| format!("{name}: {value}")),
+        _ => Keyword::from_name(name)
+            .and_then(|keyword| keyword.in_words(value))
+            .unwrap_or_else(|| format!("{name}: {value}")),
     };
     // The bounds of a wide integer type tell a model nothing.
     let remarks =

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, Value, json};
 
 use super::profile::{AnyValue, Profile, Recursion};
-use super::{Finding, Severity, constraints, defs};
+use super::{Finding, Purpose, Severity, constraints, defs};
 use crate::json;
 use crate::json::path::KeySegment;
 use crate::model::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest, Shape, kind_of};
@@ -13,7 +13,7 @@ use crate::model::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest, Shap
 pub(super) fn write(
     shape: &Shape,
     profile: &Profile,
-    as_tool: bool,
+    purpose: Purpose,
     inline: bool,
 ) -> (Value, Vec<Finding>) {
     let looping = defs::looping(shape, Node::references);
@@ -42,7 +42,7 @@ pub(super) fn write(
         root = writer.opened(def, &root);
     }
     let mut schema = writer.node(&root, "$");
-    if (profile.spellings.wrapper || as_tool) && shape.is_bare(!profile.spellings.entries) {
+    if profile.needs_object_root(purpose) && shape.is_bare(profile.spellings.maps()) {
         schema = record(
             Map::from_iter([("value".to_owned(), schema)]),
             vec!["value".into()],

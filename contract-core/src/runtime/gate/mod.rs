@@ -12,9 +12,9 @@ pub use step::{Decision, GateStep, Next, SlateWrite, WriteMode};
 use crate::check::Checker;
 use crate::contract::Contract;
 use crate::json::Json;
+use crate::model::Finding;
 use crate::model::SchemaError;
 use crate::model::verdict::Rejection;
-use crate::request::dialect::Finding;
 
 /// A yes-or-no question about a reply. It never fails on one: no JSON is simply "no".
 ///

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use super::Gate;
 use crate::json::Json;
 use crate::json::path::Path;
+use crate::model::Finding;
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation};
 use crate::reply::Completion;
-use crate::request::dialect::Finding;
 
 /// A step that has `if`, `slateWrite` or both.
 #[derive(Clone, Debug)]

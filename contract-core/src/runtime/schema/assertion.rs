@@ -16,7 +16,7 @@ use crate::json::number::Exact;
 use crate::json::path::Path;
 use crate::json::visible::excerpt;
 use crate::json::{Item, Kind};
-use crate::model::keyword::{in_words, names_and_codes};
+use crate::model::keyword::Keyword;
 use crate::model::verdict::Violation;
 
 /// `jsonschema` searches an `enum` one value at a time unless all are strings. Past this length we do it.
@@ -53,7 +53,8 @@ impl Assertion {
 
     pub(super) fn all_in(keywords: &Map<String, Value>, draft: Draft) -> Vec<Arc<Self>> {
         let mut all = Vec::new();
-        for (name, code) in names_and_codes() {
+        for (keyword, code) in Keyword::assertions() {
+            let name = keyword.name();
             if let Some(value) = own_value(name, keywords) {
                 all.push(Self::new(name, code, Value::from_iter([(name, value)])));
             }
@@ -192,7 +193,9 @@ impl Assertion {
             }
             ("content", _) => format!("must have the content {}", self.schema),
             ("$ref", uri) => format!("must fit the meta-schema {uri}"),
-            (name, value) => in_words(name, value).unwrap_or_default(),
+            (name, value) => Keyword::from_name(name)
+                .and_then(|keyword| keyword.in_words(value))
+                .unwrap_or_default(),
         };
         Violation::of(path, self.code, excerpt(&message, 300)).quoting(found.raw())
     }
