@@ -75,4 +75,8 @@ mod docs {
     struct Layers;
     #[doc = include_str!("../../docs/providers.md")]
     struct Providers;
+    #[doc = include_str!("../../docs/recipes.md")]
+    struct Recipes;
+    #[doc = include_str!("../../docs/types.md")]
+    struct Types;
 }
