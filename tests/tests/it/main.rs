@@ -7,6 +7,7 @@ mod envelopes;
 mod extraction;
 mod gallery;
 mod gates;
+mod hashes;
 mod invariants;
 mod local_model;
 mod marks;
