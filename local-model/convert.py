@@ -1,4 +1,4 @@
-"""Download SmolLM2-135M-Instruct and write it as a Q8_0 GGUF file.
+"""Download SmolLM2-Instruct, in the size LOCAL_MODEL_SIZE, and write it as a Q8_0 GGUF file.
 
 Usage: convert.py OUTPUT.gguf
 
@@ -6,6 +6,7 @@ This handles that one model: a Llama with bf16 weights and tied embeddings.
 """
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +17,8 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 
-REPO = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SIZE = os.environ.get("LOCAL_MODEL_SIZE", "135M")
+REPO = f"HuggingFaceTB/SmolLM2-{SIZE}-Instruct"
 Q8_0 = gguf.GGMLQuantizationType.Q8_0
 
 

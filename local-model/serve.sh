@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Serve SmolLM2-135M-Instruct with llama-server on 127.0.0.1:PORT, in the foreground.
+# Serve SmolLM2-Instruct with llama-server on 127.0.0.1:PORT, in the foreground.
 # The first run installs both into a cache directory. See README.md.
 set -euo pipefail
 
@@ -22,6 +22,13 @@ if [[ $# -ne 1 || ! $port =~ ^[1-9][0-9]{0,4}$ ]] || ((port > 65535)); then
 fi
 threads=${LOCAL_MODEL_THREADS:-1}
 [[ $threads =~ ^[1-9][0-9]*$ ]] || die "LOCAL_MODEL_THREADS must be a positive integer"
+export LOCAL_MODEL_SIZE=${LOCAL_MODEL_SIZE:-135M}
+case $LOCAL_MODEL_SIZE in
+    135M | 360M | 1.7B) ;;
+    *) die "LOCAL_MODEL_SIZE must be 135M, 360M or 1.7B" ;;
+esac
+slots=${LOCAL_MODEL_SLOTS:-1}
+[[ $slots =~ ^[1-9][0-9]?$ ]] || die "LOCAL_MODEL_SLOTS must be from 1 to 99"
 
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 cache=${LOCAL_MODEL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/local-model}
@@ -31,7 +38,7 @@ cache=$(readlink -f "$cache")
 build=9222
 llama=$cache/llama.cpp-$build
 # Named after the converter, so that editing it makes a new file.
-model=$cache/smollm2-135m-$(cksum <"$here/convert.py" | cut -d' ' -f1).gguf
+model=$cache/smollm2-$LOCAL_MODEL_SIZE-$(cksum <"$here/convert.py" | cut -d' ' -f1).gguf
 scratch=$cache/scratch
 
 need flock "share the cache between runs"
@@ -64,7 +71,7 @@ fi
 rm -rf "$scratch"
 exec 9>&-
 
-# One slot: requests that share a batch would change each other's output.
+# One slot is the default, since requests that share a batch would change each other's output.
 exec "$llama/bin/llama-server" --host 127.0.0.1 --port "$port" \
     --model "$model" --alias smollm2 --jinja --chat-template-file "$here/tools.jinja" \
-    --ctx-size 4096 --parallel 1 --threads "$threads" --cache-ram 0 --no-webui
+    --ctx-size $((4096 * slots)) --parallel "$slots" --threads "$threads" --cache-ram 0 --no-webui
