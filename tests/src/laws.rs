@@ -1,7 +1,9 @@
 //! What must hold for any input. The fuzz targets call these, and tests keep the inputs that once broke them.
 
 use contract_core::__private::without_one_pass;
-use contract_core::{Completion, Contract, Dialect, Extract, Layer, LlmContract, State, Stream};
+use contract_core::{
+    Api, Completion, Contract, Dialect, Extract, Layer, LlmContract, State, Stream,
+};
 use serde_json::Value;
 
 use crate::gallery::{Exhibit, Line, Visitor, each, size};
@@ -198,7 +200,11 @@ pub fn dialects(input: &[u8]) {
             continue;
         };
         assert!(validator(&schema).is_some(), "{dialect}: {schema}");
-        assert!(contract.tool(dialect).map_or(true, |tool| tool.is_object()));
+        if let Ok(tool) = contract.tool((Api::Chat, dialect)) {
+            let arguments = &tool["function"]["parameters"];
+            assert!(validator(arguments).is_some(), "{dialect}: {tool}");
+            assert_eq!(arguments["type"], "object", "{dialect}: {tool}");
+        }
         // The generator reads only what strict dialects write.
         if !matches!(
             dialect,

@@ -126,6 +126,31 @@ fn values_in_a_dialects_spelling_are_valid_and_come_back_equal() {
     each(&mut RoundTrip(Rng::with_seed(1)));
 }
 
+/// Whether a finding of `lint` is about the place of a violation, or about a value that holds it.
+///
+/// A definition is reported at its first use only, so the paths are compared from the finding's
+/// last named step on.
+fn covers(finding: &str, violation: &str) -> bool {
+    if finding == "$" {
+        return violation.matches(['.', '[']).count() <= 1;
+    }
+    let finding: Vec<&str> = finding.split(['.', '[']).collect();
+    let violation: Vec<&str> = violation.split(['.', '[']).collect();
+    let named = finding.iter().rposition(|step| !step.starts_with('*'));
+    let tail = &finding[named.unwrap_or(0)..];
+    violation
+        .windows(tail.len())
+        .any(|steps| steps[0] == tail[0])
+}
+
+#[test]
+fn a_finding_covers_only_its_own_place() {
+    assert!(covers("$.lines[*]", "$.lines[2].qty"));
+    assert!(covers("$.first.qty", "$.second.qty"));
+    assert!(!covers("$.lines[*]", "$.total"));
+    assert!(!covers("$.lines[*]", "$.lines"));
+}
+
 #[test]
 fn a_valid_instance_is_rejected_only_for_what_lint_reports() {
     struct Instances(Rng, usize);
@@ -145,24 +170,12 @@ fn a_valid_instance_is_rejected_only_for_what_lint_reports() {
                     else {
                         continue;
                     };
-                    for violation in rejection
-                        .violations()
-                        .iter()
-                        .filter(|_| rejection.layer() != Layer::Domain)
-                    {
-                        // A definition is reported at its first use, so only the last step of a path is compared.
-                        let step = |path: &str| path.rsplit(['.', '[']).next().unwrap().to_owned();
-                        let parent = |path: &str| {
-                            path[..path.rfind(['.', '[']).unwrap_or(path.len())].to_owned()
-                        };
-                        let about = |path: &str| {
-                            step(path).starts_with('*')
-                                || (path != "$" && violation.path().starts_with(path))
-                                || [violation.path(), &parent(violation.path())]
-                                    .iter()
-                                    .any(|at| step(at) == step(path))
-                        };
-                        let reported = lint.findings().iter().any(|finding| about(&finding.path));
+                    if rejection.layer() == Layer::Domain {
+                        continue;
+                    }
+                    for violation in rejection.violations() {
+                        let mut findings = lint.findings().iter();
+                        let reported = findings.any(|found| covers(&found.path, violation.path()));
                         assert!(
                             reported || violation.code().starts_with("duplicate"),
                             "{name}: {reply}\n{rejection}\n{lint}"

@@ -90,12 +90,21 @@ fn a_budget_that_is_too_small_is_raised() {
 #[test]
 #[ignore = "needs the local model"]
 fn prompt_only_mode_ends_in_a_value_or_a_classified_failure() {
-    if let Err(error) = client().ask::<Order>(order().mode(Mode::Prompt).max_tokens_cap(200)) {
-        assert_eq!(error.kind(), ErrorKind::Rejected);
-        assert!(
-            error.failure().unwrap().reject_layer() > Layer::Refusal,
-            "{error}"
-        );
+    let (client, prompt) = (client(), order().mode(Mode::Prompt).max_tokens_cap(200));
+    let mut session = client.session(Order::checker(), prompt).unwrap();
+    let request = session.request().to_string();
+    assert!(request.contains("quantity") && !request.contains("response_format"));
+    match client.run(&mut session) {
+        Ok(outcome) => {
+            let order = outcome.into_accepted().into_inner();
+            assert_eq!(order.sku.len(), 7);
+            assert!((1..=1000).contains(&order.quantity));
+        }
+        Err(error) => {
+            assert_eq!(error.kind(), ErrorKind::Rejected);
+            let layer = error.failure().unwrap().reject_layer();
+            assert!(layer > Layer::Refusal, "{error}");
+        }
     }
 }
 
