@@ -182,7 +182,8 @@ pub(crate) fn at_start_of(text: &str) -> Option<(Mark<'_>, usize)> {
             .or_else(|| channel(text))
             .or_else(|| control_token(text))
             .or_else(|| tag(text)),
-        _ if text.starts_with('◁') => listed_token(text).or_else(|| control_token(text)),
+        // These bytes are `◁`.
+        [0xe2, 0x97, 0x81, ..] => listed_token(text).or_else(|| control_token(text)),
         _ => None,
     }
 }

@@ -82,11 +82,11 @@ impl Quotations {
             at = match c {
                 '{' | '[' => ahead.end_of_json(at).unwrap_or(at + 1),
                 '\\' if text[at + 1..].starts_with(['"', '\'', '\\']) => at + 2,
-                _ if c.is_ascii() && c != '"' && c != '\'' => at + 1,
-                _ => {
+                '"' | '\'' | '\u{80}'.. => {
                     self.pair_up(text, at, c, &mut open);
                     at + c.len_utf8()
                 }
+                _ => at + 1,
             };
         }
         self.read_to = at;
