@@ -79,10 +79,12 @@ pub mod __private {
     pub use inventory;
     pub use serde;
 
-    pub use crate::check::domain::rules::{
-        Compare, Each, Fraction, Integer, Pattern, Peel, PeelOther, Same, Tested, Text, Written,
-        measure,
-    };
+    pub use crate::check::domain::Tested;
+    pub use crate::check::domain::each::Each;
+    pub use crate::check::domain::length::measure;
+    pub use crate::check::domain::pattern::{Pattern, Text};
+    pub use crate::check::domain::peel::{Peel, PeelOther};
+    pub use crate::check::domain::range::{Compare, Fraction, Integer, Same, Written};
     pub use crate::drive::tools::Tool;
     pub use crate::json::de::read_with;
     pub use crate::json::path::Path;

@@ -1,24 +1,27 @@
-//! What the derive's output calls to find the rules that will not do what their author meant. `lint` shows them.
+//! Finds the rules that will not do what their author meant. `lint` shows the remarks.
+//!
+//! The derive cannot see types, so it writes calls to these functions, which run when the type's
+//! shape is built. There is no value at that time. A function that needs the type of a value takes
+//! a `None` as its stand-in, from which the compiler infers the type.
 
 use std::any::type_name;
-use std::cell::Cell;
 
-use serde::de::{self, DeserializeOwned, Visitor};
+use serde::de::DeserializeOwned;
 
-use super::rules::{Compare, Each};
-use crate::json::Kind;
+use super::each::Each;
+use super::range::Compare;
+use super::wanted_kinds::wanted_by;
 use crate::model::shape::{Condition, Remark};
 use crate::model::types::derived;
 use crate::model::types::nested::{Goal, Route};
 use crate::request::dialect::Severity;
 
-/// Stands for an item of the value that `_` stands for. These functions take a `None` in place of a value, which
-/// lets the compiler work out the type that a rule applies to.
+/// Turns the stand-in for a collection into a stand-in for one of its items.
 pub fn item_of<T: Each + ?Sized>(_: Option<&T>) -> Option<&T::Item> {
     None
 }
 
-/// Refuses a bound that is no value of the type.
+/// Refuses a bound of a `range` that is not a value of the field's type.
 pub fn bound<T: Compare<B> + ?Sized, B>(_: Option<&T>, bound: B, written: &str) -> Option<Remark> {
     if T::is_bound(&bound) {
         return None;
@@ -32,7 +35,7 @@ pub fn bound<T: Compare<B> + ?Sized, B>(_: Option<&T>, bound: B, written: &str) 
     ))
 }
 
-/// Refuses a pattern that is too large.
+/// Refuses a pattern that is too large to compile.
 pub fn pattern(pattern: &str) -> Option<Remark> {
     if crate::model::pattern::is_usable(pattern) {
         return None;
@@ -55,7 +58,7 @@ pub fn unexplained(function: &str) -> Option<Remark> {
     ))
 }
 
-/// Notes a `with` that has no message of its own, but stands beside a doc comment that may explain it.
+/// Notes a `with` that has no message, but stands beside a doc comment that may explain it.
 pub fn perhaps_explained(function: &str) -> Option<Remark> {
     let message = format!("the model knows `{function}` only by its name and the doc comment");
     Some(Remark::new(
@@ -75,8 +78,10 @@ pub fn ignored(attribute: &str) -> Option<Remark> {
     ))
 }
 
-/// Warns of a derived type among the parameters of the type at which `route` ends. `covered` names the types whose
-/// invariants run on the field's JSON.
+/// Warns of invariants that never run, because their type is a parameter of a type that `route`
+/// cannot open, as in `Wrapper<Line>`.
+///
+/// `covered` names the types whose invariants run on the field's JSON, which need no warning.
 pub fn unreached<T>(route: impl Route<T>, covered: &[&str]) -> Option<Remark> {
     let Goal::DeadEnd(dead_end) = route.goal() else {
         return None;
@@ -97,7 +102,8 @@ pub fn unreached<T>(route: impl Route<T>, covered: &[&str]) -> Option<Remark> {
     Some(Remark::new(Severity::Warning, message, fix))
 }
 
-/// Warns if the field's type `T` is itself read through a derived type, whose invariants `as = A` leaves out.
+/// Warns if the field's type `T` is itself read through a derived type. `as = A` takes the place of
+/// that type, so its invariants do not run.
 pub fn bypassed<T, A>(route: impl Route<T>) -> Option<Remark> {
     let Goal::Contract(contract) = route.goal() else {
         return None;
@@ -119,7 +125,7 @@ pub fn bypassed<T, A>(route: impl Route<T>) -> Option<Remark> {
     })
 }
 
-/// Notes what cannot be seen inside an `opaque` field whose type is no contract.
+/// Notes that some invariants may be hidden inside an `opaque` field whose type is not a contract.
 pub fn unseen<T>(route: impl Route<T>) -> Option<Remark> {
     let Goal::DeadEnd(dead_end) = route.goal() else {
         return None;
@@ -135,13 +141,7 @@ pub fn unseen<T>(route: impl Route<T>) -> Option<Remark> {
 
 /// Warns if the JSON that `as` names is of another kind than `T` reads.
 pub fn other_kind<T: DeserializeOwned>() -> Option<Remark> {
-    let wanted = Cell::new(None);
-    // The error is the end of the question, not an answer.
-    let _ = T::deserialize(Asker {
-        wanted: &wanted,
-        wrappers_left: 8,
-    });
-    let kinds: &[Kind] = wanted.get()?;
+    let kinds = wanted_by::<T>()?;
     let message = format!(
         "`{}` is not read from the kind of JSON that `as` names, so it is rejected",
         type_name::<T>()
@@ -151,67 +151,4 @@ pub fn other_kind<T: DeserializeOwned>() -> Option<Remark> {
         condition: Condition::TakesNoneOf(kinds),
         ..Remark::new(Severity::Warning, message, fix)
     })
-}
-
-/// Notes which kinds of JSON a type asks for. It gives no value, so none of the type's parsing runs.
-struct Asker<'a> {
-    wanted: &'a Cell<Option<&'static [Kind]>>,
-    /// How many more options and newtypes are opened. A recursive type has no last one.
-    wrappers_left: usize,
-}
-
-impl Asker<'_> {
-    fn inner(self) -> Result<Self, de::value::Error> {
-        let wrappers_left = self.wrappers_left.checked_sub(1).ok_or_else(no_value)?;
-        Ok(Self {
-            wrappers_left,
-            ..self
-        })
-    }
-}
-
-fn no_value() -> de::value::Error {
-    de::Error::custom("no value")
-}
-
-macro_rules! wants {
-    ($($kinds:expr => $($method:ident($($argument:ty),*))+;)*) => {$($(
-        fn $method<V: Visitor<'de>>(self, $(_: $argument,)* _: V) -> Result<V::Value, Self::Error> {
-            self.wanted.set(Some($kinds));
-            Err(no_value())
-        }
-    )+)*};
-}
-
-impl<'de> de::Deserializer<'de> for Asker<'_> {
-    type Error = de::value::Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
-        Err(no_value())
-    }
-
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Self::Error> {
-        visitor.visit_some(self.inner()?)
-    }
-
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _: &str,
-        visitor: V,
-    ) -> Result<V::Value, Self::Error> {
-        visitor.visit_newtype_struct(self.inner()?)
-    }
-
-    wants! {
-        &[Kind::Boolean] => deserialize_bool();
-        &[Kind::Number] => deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
-            deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
-            deserialize_f32() deserialize_f64();
-        &[Kind::Array] => deserialize_seq() deserialize_tuple(usize) deserialize_tuple_struct(&str, usize);
-        &[Kind::Object] => deserialize_map();
-        &[Kind::Object, Kind::Array] => deserialize_struct(&str, &[&str]);
-    }
-
-    // A type that asks for a string often takes a number too, so that says nothing.
-    serde::forward_to_deserialize_any! { char str string bytes byte_buf unit unit_struct enum identifier ignored_any }
 }

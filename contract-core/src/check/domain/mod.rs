@@ -1,4 +1,42 @@
 //! The `domain` layer: the rules that `#[invariant]` offers.
+//!
+//! The derive writes calls, and the logic that they call is here, in one file for each rule:
+//! [`range`], [`length`], [`pattern`] and [`each`]. Such a file holds the trait that says which
+//! types the rule applies to, and the compiler's message for any other type. An expression or a
+//! `with` function is the user's own code, so it needs no file.
+//!
+//! The other files serve all the rules. [`peel`] lets a rule skip `None`. [`audit`] finds what
+//! `lint` says about a type's rules, with the help of [`wanted_kinds`]. The violations are
+//! collected by [`Walk`](crate::model::walk::Walk).
+//!
+//! # Adding a rule
+//!
+//! 1. Add a file here with the rule's test. Put `#[diagnostic::on_unimplemented]` on its trait, and
+//!    `#[diagnostic::do_not_recommend]` on each impl, so that misuse gets our own message.
+//! 2. Export what the generated code calls from `__private` in `lib.rs`.
+//! 3. If a schema keyword can say the rule, add a `tell_` method to `Node` in `model/shape`.
+//!    Otherwise `Node::tell` puts the rule into the description.
+//! 4. Teach the derive the rule. The guide in `contract-derive/src/lib.rs` lists those edits.
+//! 5. Add a case to `tests/tests/ui` for a type that the rule does not apply to, and describe the
+//!    rule in `docs/attributes.md` and in the derive's rustdoc.
 
 pub(crate) mod audit;
-pub(crate) mod rules;
+pub(crate) mod each;
+pub(crate) mod length;
+pub(crate) mod pattern;
+pub(crate) mod peel;
+pub(crate) mod range;
+mod wanted_kinds;
+
+/// The result of a rule that can itself be wrong, such as a `range` or a `pattern`.
+///
+/// The variants are ordered from best to worst, so the greater of two results stands for both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tested {
+    /// The value passes.
+    Holds,
+    /// The value does not pass.
+    Fails,
+    /// The rule itself is wrong, so no value can pass.
+    BadRule,
+}

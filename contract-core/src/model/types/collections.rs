@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::LlmContract;
 use super::context::fits;
-use crate::check::domain::rules::{Each, Length};
+use super::each::Each;
 use crate::json::Doc;
 use crate::json::de::{De, DeError, read};
 use crate::json::key::Key;
@@ -121,26 +121,8 @@ tuples! {
     (0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L)
 }
 
-macro_rules! length {
-    ([$($generics:tt)*] $type:ty, $unit:literal) => {
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Length for $type {
-            fn unit(&self) -> &'static str {
-                $unit
-            }
-
-            #[inline]
-            fn length(&self) -> usize {
-                self.len()
-            }
-        }
-    };
-}
-
 macro_rules! lists {
     ($([$($generics:tt)*] $type:ty $(=> $length:expr)?;)*) => {$(
-        length!([T, $($generics)*] $type, "items");
-
         #[diagnostic::do_not_recommend]
         impl<T, $($generics)*> Each for $type {
             type Item = T;
@@ -186,7 +168,6 @@ fn as_written<T: DeserializeOwned>(text: Option<&str>, path: &Path<'_>) -> Optio
 
 macro_rules! sets {
     ($($set:ident<T $(, $hasher:ident)?> by $index:ident: [$($bound:tt)+], ordered: $ordered:literal;)*) => {$(
-        length!([T $(, $hasher)?] $set<T $(, $hasher)?>, "items");
         fits!([T $(, $hasher)?] $set<T $(, $hasher)?>: T);
 
         #[diagnostic::do_not_recommend]
@@ -234,7 +215,6 @@ sets! {
 
 macro_rules! maps {
     ($($map:ident<K, V $(, $hasher:ident)?> by $index:ident: [$($bound:tt)+], ordered: $ordered:literal;)*) => {$(
-        length!([K, V $(, $hasher)?] $map<K, V $(, $hasher)?>, "entries");
         fits!([K, V $(, $hasher)?] $map<K, V $(, $hasher)?>: K, V);
 
         #[diagnostic::do_not_recommend]

@@ -1,7 +1,6 @@
 //! Dates and times of chrono and jiff. Their parsers take far more than RFC 3339, so each has a form.
 
 use super::scalars::{scalars, text};
-use crate::check::domain::rules::compare_parsed;
 use crate::model::shape::Node;
 
 /// The rest of `text` after a start that fits `mask`, where `0` stands for any digit.
@@ -107,7 +106,6 @@ fn local<T: serde::de::DeserializeOwned>() -> Node {
 macro_rules! dates {
     ($($type:ty => $shape:expr;)*) => {$(
         scalars! { $type as key => $shape; }
-        compare_parsed!($type, Written, |bound| bound.0.parse::<$type>());
     )*};
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod context;
 #[cfg(any(feature = "chrono", feature = "jiff"))]
 mod dates;
 pub(crate) mod derived;
+pub(crate) mod each;
 pub(crate) mod flatten;
 pub(crate) mod named_rules;
 pub(crate) mod nested;

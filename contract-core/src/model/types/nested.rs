@@ -11,8 +11,8 @@ use std::sync::{Mutex, RwLock};
 
 use serde::Deserialize;
 
+use super::each::Each;
 use super::{LlmContract, derived};
-use crate::check::domain::rules::Each;
 use crate::contract::Contract;
 use crate::json::de::read;
 use crate::json::path::Path;

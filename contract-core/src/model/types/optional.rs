@@ -6,7 +6,6 @@ use super::scalars::scalars;
 mod decimal {
     use rust_decimal::Decimal;
 
-    use crate::check::domain::rules::compare_parsed;
     use crate::model::shape::{Kind, Node};
     use crate::model::types::scalars::form;
 
@@ -29,12 +28,6 @@ mod decimal {
             node
         };
     }
-
-    compare_parsed!(Decimal, Written, |bound| Decimal::from_str_exact(bound.0));
-    compare_parsed!(Decimal, Fraction, |bound| Decimal::from_str_exact(bound.1));
-    compare_parsed!(Decimal, Integer, |bound| Decimal::try_from_i128_with_scale(
-        bound.0, 0
-    ));
 }
 
 #[cfg(feature = "url")]
