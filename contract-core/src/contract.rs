@@ -1,21 +1,26 @@
-//! A schema, compiled: the one thing that derived types and run-time schemas both become.
+//! The public handle to a compiled contract, and the requests that are written from it.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::check::extract::Root;
-use crate::check::schema::plan::Plan;
-use crate::model::shape::build::Builder;
-use crate::model::shape::{Kind, Maps, Node, Shape};
-use crate::model::{Finding, SchemaError, Severity, hash};
-use crate::reply::{Format, Target};
+use crate::check::compiled::Compiled;
+use crate::check::{Check, Options, registry};
+use crate::checker::Checker;
+use crate::json::Json;
+use crate::model::source::Source;
+use crate::model::types::Shaped;
+use crate::model::verdict::{Accepted, Rejection};
+use crate::model::{Finding, SchemaError, Severity};
+use crate::reply::{Api, Format, Target};
 use crate::request::dialect::{self, Dialect, Lint, Purpose};
-use crate::runtime::import;
-use crate::runtime::schema::{self, Defaults, Judge};
+use crate::runtime::schema::{Defaults, Judge};
 
-/// A JSON Schema given at run time, ready to be sent to providers and to check replies. Clones are cheap.
+/// A JSON Schema given at run time, ready to be sent to providers and to check replies.
+///
+/// Use it where the schema comes from a file, a user or another program. For a Rust type, use
+/// [`LlmContract`](trait@crate::LlmContract). Clones are cheap.
 ///
 /// ```
 /// use contract_core::{Contract, Layer};
@@ -30,244 +35,190 @@ use crate::runtime::schema::{self, Defaults, Judge};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
-pub struct Contract(Arc<Compiled>);
+pub struct Contract(Handle);
 
-/// Each part is built when it is first needed, and read without a lock from then on.
-#[derive(Default)]
-struct Compiled {
-    /// What builds the shape of a Rust type; `None` for a run-time schema.
-    describe: Option<fn(&mut Builder) -> Node>,
-    shape: OnceLock<Shape>,
-    judge: OnceLock<Result<Judge, SchemaError>>,
-    plan: OnceLock<Plan>,
-    root: OnceLock<Root>,
-    hash: OnceLock<String>,
-    /// By dialect, then by whether it is for a tool.
-    schemas: OnceLock<Box<[[Written; 2]]>>,
+#[derive(Clone)]
+enum Handle {
+    /// The contract of a Rust type lives as long as the program, so a check counts no references.
+    Static(&'static Compiled),
+    Shared(Arc<Compiled>),
 }
 
-type Written = OnceLock<Result<Value, SchemaError>>;
-
 impl Contract {
-    /// Compiles a schema with this crate's defaults: an object that lists `properties` is closed unless it says
-    /// otherwise, a root with `properties` is an object, and known formats are asserted.
+    /// Compiles a schema with this crate's defaults: an object that lists `properties` is closed
+    /// unless it says otherwise, a root with `properties` is an object, and known formats are
+    /// asserted.
     ///
     /// # Errors
-    /// If the schema is invalid, has a `$ref` to another document, or has `$ref`s that loop.
+    /// Fails if the schema is invalid, has a `$ref` to another document, or has `$ref`s that loop.
     pub fn new(schema: Value) -> Result<Self, SchemaError> {
-        Self::compile(
-            schema,
-            Defaults {
-                closed: true,
-                formats: true,
-            },
-        )
+        let defaults = Defaults {
+            closed: true,
+            formats: true,
+        };
+        Self::compile(schema, defaults)
     }
 
-    /// Compiles a schema as plain JSON Schema, without those defaults.
+    /// Compiles a schema as plain JSON Schema, without the defaults of [`new`](Self::new).
     ///
     /// # Errors
-    /// As for [`new`](Self::new).
+    /// Fails as [`new`](Self::new) does.
     pub fn plain(schema: Value) -> Result<Self, SchemaError> {
-        Self::compile(
-            schema,
-            Defaults {
-                closed: false,
-                formats: false,
-            },
-        )
+        let defaults = Defaults {
+            closed: false,
+            formats: false,
+        };
+        Self::compile(schema, defaults)
     }
 
+    /// Only this function names the judge, so a program that never calls it does not link one.
     fn compile(schema: Value, defaults: Defaults) -> Result<Self, SchemaError> {
-        let judge = OnceLock::from(Ok(Judge::new(schema, defaults)?));
-        Ok(Self(Arc::new(Compiled {
-            judge,
-            ..Compiled::default()
-        })))
+        let source = Source::Given(Arc::new(Judge::new(schema, defaults)?));
+        Ok(Self(Handle::Shared(Arc::new(Compiled::new(source)))))
     }
 
-    pub(crate) fn derived(describe: fn(&mut Builder) -> Node) -> Self {
-        Self(Arc::new(Compiled {
-            describe: Some(describe),
-            ..Compiled::default()
-        }))
+    /// Gives the contract of a Rust type.
+    #[inline]
+    pub(crate) fn of<T: Shaped>() -> Self {
+        Self(Handle::Static(registry::compiled::<T>()))
     }
 
-    /// The schema in a provider's dialect.
+    #[inline]
+    pub(crate) fn compiled(&self) -> &Compiled {
+        match &self.0 {
+            Handle::Static(compiled) => compiled,
+            Handle::Shared(compiled) => compiled,
+        }
+    }
+
+    /// Makes a checker with the default options.
+    pub fn checker(&self) -> Checker<Json> {
+        Checker::of(self.clone())
+    }
+
+    /// Finds the answer in the text of a reply, and gives it if it fits the schema.
     ///
     /// # Errors
-    /// If the dialect cannot express it. The error has the path and a way out.
+    /// The rejection names the first [layer](crate::Layer) that fails, and lists all that it found.
+    pub fn check(&self, reply: &str) -> Result<Accepted<Json>, Rejection> {
+        let check = Check {
+            contract: self.compiled(),
+            options: Options::default(),
+            context: &(),
+        };
+        check.text(reply)
+    }
+
+    /// Gives the schema in a provider's dialect.
+    ///
+    /// # Errors
+    /// Fails if the dialect cannot express the schema. The error has the path and a way out.
     pub fn schema(&self, dialect: Dialect) -> Result<Value, SchemaError> {
-        self.written(dialect, Purpose::Answer).clone()
+        self.compiled().written(dialect, Purpose::Answer).clone()
     }
 
-    /// The fields that ask for structured output, to merge into a request.
+    /// Gives the value of the `response_format` key of OpenAI's Chat Completions.
+    ///
+    /// ```
+    /// use contract_core::Contract;
+    /// use serde_json::json;
+    ///
+    /// let contract = Contract::new(json!({
+    ///     "title": "Grade",
+    ///     "properties": { "grade": { "type": "integer" } },
+    /// }))?;
+    /// let format = contract.response_format()?;
+    /// assert_eq!(format["type"], "json_schema");
+    /// assert_eq!(format["json_schema"]["name"], "Grade");
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
     ///
     /// # Errors
-    /// As for [`schema`](Self::schema).
+    /// Fails as [`schema`](Self::schema) does.
+    pub fn response_format(&self) -> Result<Value, SchemaError> {
+        Ok(self.request_fields(Api::Chat)?["response_format"].take())
+    }
+
+    /// Gives the fields that ask for structured output, to merge into a request.
+    ///
+    /// # Errors
+    /// Fails as [`schema`](Self::schema) does.
     pub fn request_fields(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
         let target = target.into();
-        let (name, schema) = (self.name(), self.schema(target.dialect)?);
         Ok(target.api.wire().format(Format {
-            name: &name,
-            description: self.shape().description(),
-            schema,
+            name: &self.name(),
+            description: self.compiled().shape().description(),
+            schema: self.schema(target.dialect)?,
         }))
     }
 
-    /// A strict tool that takes this as its arguments, as an entry of the API's tool list.
+    /// Gives a strict tool that takes this schema as its arguments, as an entry of the API's tool
+    /// list.
     ///
     /// # Errors
-    /// As for [`schema`](Self::schema), or if a name breaks the provider's rules.
+    /// Fails as [`schema`](Self::schema) does, or if a name breaks the provider's rules.
     pub fn tool(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
         self.named_tool(target.into(), &self.name(), None)
     }
 
-    /// A compact description for the prompt of a model with no schema mode.
+    /// Gives a compact description of the schema, for the prompt of a model with no schema mode.
     pub fn prompt(&self) -> String {
-        dialect::prompt::prompt(
-            &dialect::translate(self.shape(), Dialect::Plain, Purpose::Answer).0,
-        )
+        dialect::prompt::prompt(&self.compiled().plain_schema())
     }
 
-    /// What a dialect refuses, what moves into descriptions, and how much of each limit is used.
+    /// Reports what a dialect refuses, what it moves into descriptions, and how much of each of
+    /// its limits is used.
     pub fn lint(&self, dialect: Dialect) -> Lint {
-        let mut lint = dialect::translate(self.shape(), dialect, Purpose::Answer).1;
-        if self.given().is_some() && dialect.profile().is_complete() {
-            lint.findings.clear();
-        }
-        lint
+        self.compiled().lint(dialect)
     }
 
-    /// Where the schema lets through more than its author likely meant, each with the fix.
+    /// Lists the places where the schema lets through more than its author likely meant, each
+    /// with the fix.
     pub fn warnings(&self) -> Vec<Finding> {
-        let warn = |found: SchemaError| {
+        let Source::Given(schema) = self.compiled().source() else {
+            return Vec::new();
+        };
+        let warning = |lax: SchemaError| {
             Finding::new(
                 Severity::Warning,
-                found.path(),
-                found.message(),
-                Some(found.fix()),
+                lax.path(),
+                lax.message(),
+                Some(lax.fix()),
             )
         };
-        self.given()
-            .map(schema::laxness::warnings)
-            .into_iter()
-            .flatten()
-            .map(warn)
-            .collect()
+        schema.warnings().into_iter().map(warning).collect()
     }
 
-    /// SHA-256, in hex, of the canonical form of the plain schema. It is the same on every machine and release.
+    /// Gives the SHA-256, in hex, of the canonical form of the plain schema. The hash is the same
+    /// on every machine and in every release.
     pub fn schema_hash(&self) -> &str {
-        self.0.hash.get_or_init(|| match self.given() {
-            Some(judge) => hash::hash(&schema::export::closed(judge)),
-            None => {
-                hash::hash(&dialect::translate(self.shape(), Dialect::Plain, Purpose::Answer).0)
-            }
-        })
+        self.compiled().schema_hash()
     }
 
-    /// The judge of a schema that was given at run time.
-    fn given(&self) -> Option<&Judge> {
-        self.0
-            .judge
-            .get()
-            .filter(|_| !self.is_derived())?
-            .as_ref()
-            .ok()
-    }
-
-    #[inline]
-    pub(crate) fn is_derived(&self) -> bool {
-        self.0.describe.is_some()
-    }
-
-    pub(crate) fn shape(&self) -> &Shape {
-        self.0.shape.get_or_init(|| {
-            Builder::shape(self.is_derived(), |builder| {
-                match (self.0.describe, self.given()) {
-                    (Some(describe), _) => describe(builder),
-                    (_, Some(judge)) => import::import(
-                        builder,
-                        &judge.document,
-                        &judge.graph,
-                        judge.defaults.closed,
-                    ),
-                    _ => Node::default(),
-                }
-            })
-        })
-    }
-
-    pub(crate) fn judge(&self) -> &Result<Judge, SchemaError> {
-        // A derived schema closes its objects itself.
-        self.0.judge.get_or_init(|| {
-            Judge::new(
-                dialect::for_judge(self.shape()),
-                Defaults {
-                    closed: false,
-                    formats: true,
-                },
-            )
-        })
-    }
-
-    #[inline]
-    pub(crate) fn plan(&self) -> &Plan {
-        self.0.plan.get_or_init(|| Plan::new(self.shape()))
-    }
-
-    pub(crate) fn root(&self) -> &Root {
-        self.0.root.get_or_init(|| Root::of(self.shape()))
-    }
-
-    /// The name of the response format, or of the tool.
+    /// Gives the name of the response format, or of the tool.
     pub(crate) fn name(&self) -> String {
-        let shape = self.shape();
-        let name = match (self.given(), &shape.root.kind) {
-            (Some(judge), _) => judge.document["title"]
-                .as_str()
-                .filter(|title| !title.is_empty()),
-            (None, Kind::Ref(def)) => Some(&*shape.defs[*def].name),
-            (None, _) => None,
-        };
-        dialect::safe_name(name.unwrap_or("answer"))
+        dialect::safe_name(self.compiled().title().unwrap_or("answer"))
     }
 
+    /// Gives a tool with a name of its own. Without a `description`, it takes that of the schema.
     pub(crate) fn named_tool(
         &self,
         target: Target,
         name: &str,
-        about: Option<&str>,
+        description: Option<&str>,
     ) -> Result<Value, SchemaError> {
-        let schema = self.written(target.dialect, Purpose::Tool).clone()?;
+        let schema = self.tool_schema(target.dialect)?;
         dialect::check_tool(name, &schema, target.dialect)?;
         Ok(target.api.wire().tool(Format {
             name,
-            description: about.or(self.shape().description()),
+            description: description.or(self.compiled().shape().description()),
             schema,
         }))
     }
 
-    pub(crate) fn written(
-        &self,
-        dialect: Dialect,
-        purpose: Purpose,
-    ) -> &Result<Value, SchemaError> {
-        let schemas = self
-            .0
-            .schemas
-            .get_or_init(|| Dialect::ALL.iter().map(|_| Default::default()).collect());
-        schemas[dialect as usize][purpose as usize].get_or_init(|| {
-            let profile = dialect.profile();
-            if let Some(judge) = self.given().filter(|_| profile.is_complete()) {
-                let needs_object = profile.needs_object_root(purpose);
-                let wrap = needs_object && self.shape().is_bare(Maps::AsObjects);
-                return Ok(schema::export::whole(judge, wrap, needs_object));
-            }
-            let (schema, lint) = dialect::translate(self.shape(), dialect, purpose);
-            lint.error().map_or(Ok(schema), Err)
-        })
+    /// Gives the schema as the arguments of a tool, whose root is an object in every dialect.
+    pub(crate) fn tool_schema(&self, dialect: Dialect) -> Result<Value, SchemaError> {
+        self.compiled().written(dialect, Purpose::Tool).clone()
     }
 }
 

@@ -45,16 +45,18 @@
 //! the only default, is for `#[contract(opaque)]`. `tracing` has the retry loop emit events.
 
 mod check;
+mod checker;
 mod contract;
 mod drive;
 mod json;
+mod llm_contract;
 mod model;
 mod reply;
 mod request;
 mod runtime;
 
-pub use check::Checker;
 pub use check::extract::Extract;
+pub use checker::Checker;
 pub use contract::Contract;
 pub use contract_derive::{LlmContract, LlmTools};
 pub use drive::cases::{Case, CaseError};
@@ -62,8 +64,8 @@ pub use drive::elements::Elements;
 pub use drive::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
 pub use drive::tools::{Callable, CheckedCall, LlmTools, Toolbox};
 pub use json::Json;
+pub use llm_contract::{Checkable, LlmContract};
 pub use model::name::UnknownName;
-pub use model::types::{Checkable, LlmContract};
 pub use model::verdict::{Accepted, Layer, Rejection, Repair, Violation};
 pub use model::{Finding, SchemaError, Severity};
 pub use reply::stream::{Preview, Stream};
@@ -85,6 +87,7 @@ pub mod __private {
     pub use crate::check::domain::pattern::{Pattern, Text};
     pub use crate::check::domain::peel::{Peel, PeelOther};
     pub use crate::check::domain::range::{Compare, Fraction, Integer, Same, Written};
+    pub use crate::check::recheck::{Built, BuiltOther, recheck};
     pub use crate::drive::tools::Tool;
     pub use crate::json::de::read_with;
     pub use crate::json::path::Path;
@@ -92,23 +95,19 @@ pub mod __private {
     pub use crate::model::name::parse_name;
     pub use crate::model::shape::build::Builder;
     pub use crate::model::shape::{Choice, Node, Presence, Prop};
-    #[cfg(feature = "schemars")]
-    pub use crate::model::types::built::Opaque;
-    pub use crate::model::types::built::{Built, BuiltOther, recheck};
     pub use crate::model::types::context::{Deeper, Fits};
-    pub use crate::model::types::derived::{Access, Derived};
+    pub use crate::model::types::derived::{Access, Derived, NamingOther};
     pub use crate::model::types::flatten::flattened;
-    pub use crate::model::types::named_rules::NamingOther;
-    #[cfg(feature = "schemars")]
-    pub use crate::model::types::named_rules::{named_in_schema, with_named_rules};
     pub use crate::model::types::nested::{
         Known, Nested, NestedOther, Of, Route, RouteContainer, RouteOther,
     };
-    pub use crate::model::types::registry::Slot;
-    #[cfg(feature = "schemars")]
-    pub use crate::model::types::through::opaque;
     pub use crate::model::types::through::{through, variant_of};
+    pub use crate::model::types::{Shaped, Slot};
     pub use crate::model::walk::{Rule, Walk};
+    #[cfg(feature = "schemars")]
+    pub use crate::runtime::opaque::named_rules::{named_in_schema, with_named_rules};
+    #[cfg(feature = "schemars")]
+    pub use crate::runtime::opaque::{Opaque, opaque};
 
     /// What finds the remarks that `lint` makes on a type's rules.
     pub mod audit {
@@ -131,6 +130,7 @@ pub mod __private {
 
     /// Whether the one-pass reading takes `text`.
     pub fn takes_in_one_pass<T: crate::LlmContract>(text: &str) -> bool {
-        crate::check::schema::fast::read(T::__contract().plan(), text, |_: T, _| ()).is_some()
+        let plan = crate::check::registry::compiled::<T>().plan();
+        crate::check::schema::fast::read(plan, text, |_: T, _| ()).is_some()
     }
 }

@@ -41,7 +41,7 @@ fn stub(input: &DeriveInput) -> TokenStream {
     let ident = &input.ident;
     let fits = fits(input, None, &[]);
     quote! {
-        impl #impl_generics ::contract_core::LlmContract for #ident #type_generics #where_clause {
+        impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
             fn __shape(_: &mut __p::Builder) -> __p::Node { __p::Node::null() }
         }
         #fits
@@ -99,9 +99,9 @@ fn implement(model: &Model<'_>) -> TokenStream {
     let slot = (!generic).then(|| {
         quote! {
             #[inline]
-            fn __contract() -> &'static ::contract_core::Contract {
+            fn __slot() -> ::core::option::Option<&'static __p::Slot> {
                 static SLOT: __p::Slot = __p::Slot::new();
-                SLOT.get::<Self>()
+                ::core::option::Option::Some(&SLOT)
             }
         }
     });
@@ -109,7 +109,7 @@ fn implement(model: &Model<'_>) -> TokenStream {
     let entry = registry::entry(model);
     scoped(quote! {
         #[automatically_derived]
-        impl #impl_generics ::contract_core::LlmContract for #ident #type_generics #where_clause {
+        impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
             fn __shape(__builder: &mut __p::Builder) -> __p::Node {
                 __builder.named::<Self>(#name, |__builder| #shape)
             }

@@ -168,7 +168,9 @@ fn value(field: &Field<'_>) -> TokenStream {
         (_, Some(_)) => {
             quote_spanned!(at(ty)=> __p::with_named_rules::<#ty>(__builder, __p::opaque::<#ty>))
         }
-        _ => quote_spanned!(at(ty)=> <#ty as ::contract_core::LlmContract>::__shape(__builder)),
+        _ => {
+            quote_spanned!(at(ty)=> <#ty as ::contract_core::LlmContract>::__field_shape(__builder))
+        }
     };
     let node = match field.serde.deserialize_with() {
         _ if field.is_plain() => node,

@@ -133,7 +133,7 @@ fn visit(model: &Model<'_>, fields: &Fields<'_>, read: bool) -> TokenStream {
     let each = fields.list.iter().enumerate().map(|(index, field)| {
         let (ty, value, step) = (field.ty, binding(index), step(model, fields, field));
         let nested = if read && field.is_plain() && model.source().is_none() {
-            quote_spanned!(at(ty)=> <#ty as ::contract_core::LlmContract>::__walk(#value, __path, __walk);)
+            quote_spanned!(at(ty)=> <#ty as ::contract_core::LlmContract>::__field_walk(#value, __path, __walk);)
         } else {
             let route = route(model, ty);
             quote!(__p::Route::<#ty>::walk(&#route, #value, __path, __walk);)

@@ -1,124 +1,96 @@
 //! Runs the layers in order.
+//!
+//! A text is first offered to the one-pass reading, which accepts the common case and explains
+//! nothing. Whatever that hands back gets the full reading: extract, parse, schema, and domain.
 
 use std::any::Any;
 
-use crate::check::extract::{Answer, Extract, Extractor};
-use crate::check::schema::effort::Growth;
+use crate::check::Options;
+use crate::check::compiled::Compiled;
+use crate::check::extract::{Answer, Extract};
 use crate::check::schema::fast;
 use crate::check::schema::respell::{self, Reader};
-use crate::contract::Contract;
-use crate::json::de::De;
 use crate::json::path::Path;
-use crate::json::stack;
-use crate::json::{DEEPEST, Doc, Integers, Item, brake};
-use crate::model::types::LlmContract;
-use crate::model::verdict::{Accepted, Fault, Findings, Layer, Rejection, Violation};
+use crate::json::{DEEPEST, Doc, Integers, Item, brake, stack};
+use crate::model::source::{GivenSchema, SchemaJudge, Source};
+use crate::model::types::{Shaped, raw_json};
+use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violations};
 use crate::model::walk::Walk;
 use crate::reply::Completion;
-use crate::reply::text::Reasoning;
-use crate::request::dialect::{Dialect, Spellings};
-
-#[derive(Clone, Copy)]
-pub(crate) struct Options {
-    pub(crate) extractor: Extractor,
-    pub(crate) sent_as: Option<Dialect>,
-    pub(crate) max_bytes: usize,
-    pub(crate) max_violations: usize,
-    /// The schema was sent as a tool, whose root is an object in every dialect.
-    pub(crate) as_tool: bool,
-    /// Off only where a test compares the two readings.
-    pub(crate) one_pass: bool,
-}
-
-impl Default for Options {
-    #[inline]
-    fn default() -> Self {
-        let extractor = Extractor {
-            mode: Extract::Auto,
-            repair: false,
-            max_depth: 128,
-            reasoning: Reasoning::MayBeInline,
-        };
-        Self {
-            extractor,
-            sent_as: None,
-            max_bytes: 16 << 20,
-            max_violations: 100,
-            as_tool: false,
-            one_pass: true,
-        }
-    }
-}
+use crate::request::dialect::Purpose;
 
 /// All that one check needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Check<'a> {
-    pub(crate) contract: &'a Contract,
+    pub(crate) contract: &'a Compiled,
     pub(crate) options: Options,
     pub(crate) context: &'a dyn Any,
 }
 
-impl Check<'_> {
+impl<'a> Check<'a> {
+    /// Ties a fault to the contract and to the reply that it was found in.
     #[cold]
     pub(crate) fn reject(self, fault: Fault, raw: &str) -> Rejection {
         Rejection::new(fault, self.contract.schema_hash(), raw)
     }
 
-    /// Fails for what the envelope shows: the layers up to `truncation`.
+    /// Runs the layers up to `truncation`, as far as the provider's envelope shows them.
     pub(crate) fn envelope(self, completion: &Completion) -> Result<(), Rejection> {
-        let reject = |fault| {
-            self.reject(fault, completion.raw())
-                .with_refusal(completion.refusal())
+        let Some(fault) = completion.fault() else {
+            return Ok(());
         };
-        completion.fault().map(reject).map_or(Ok(()), Err)
+        let rejection = self.reject(fault, completion.raw());
+        Err(rejection.with_refusal(completion.refusal()))
     }
 
-    pub(crate) fn completion<T: LlmContract>(
+    /// Checks what a provider sent: first its envelope, and then its text.
+    pub(crate) fn completion<T: Shaped>(
         mut self,
         completion: &Completion,
     ) -> Result<Accepted<T>, Rejection> {
         self.envelope(completion)?;
         if completion.wants_tools() {
             let message = "the model called a tool, so its text is no final answer";
-            return Err(self.reject(
-                Fault::new(Layer::Extract, "pending_call", message),
-                completion.raw(),
-            ));
+            let fault = Fault::new(Layer::Extract, "pending_call", message);
+            return Err(self.reject(fault, completion.raw()));
         }
         self.options.extractor.reasoning = completion.reasoning();
         self.text(completion.raw())
     }
 
-    pub(crate) fn arguments<T: LlmContract>(
+    /// Checks the arguments of a tool call, which must be JSON with nothing around it.
+    pub(crate) fn arguments<T: Shaped>(
         mut self,
         arguments: &str,
     ) -> Result<Accepted<T>, Rejection> {
-        (self.options.extractor.mode, self.options.as_tool) = (Extract::Off, true);
+        self.options.extractor.mode = Extract::Off;
+        self.options.purpose = Purpose::Tool;
         self.text(crate::reply::or_no_arguments(arguments))
     }
 
-    pub(crate) fn value<T: LlmContract>(mut self, value: T) -> Result<Accepted<T>, Rejection> {
+    /// Checks a value that was built in code.
+    pub(crate) fn value<T: Shaped>(mut self, value: T) -> Result<Accepted<T>, Rejection> {
         self.options.sent_as = None;
-        if let Some(text) = value.__text() {
+        if let Some(text) = raw_json::text_of(&value) {
             return self.text(text);
         }
         let validate = move || {
             let mut walk = self.walk();
             walk.built = true;
-            self.domain(&value, None, walk)
-                .map_err(|fault| self.reject(fault, ""))?;
-            Ok(Accepted::new(value, Vec::new()))
+            domain(value, walk).map_err(|fault| self.reject(fault, ""))
         };
-        // A value's depth cannot be measured, so there is room for the deepest that a check would give.
         let plan = self.contract.plan();
-        if plan.is_recursive() {
-            return stack::with_room(plan.load.stack(self.options.extractor.max_depth), validate);
+        if !plan.is_recursive() {
+            return validate();
         }
-        validate()
+        // The depth of a value cannot be measured, so there is room for the deepest that a check
+        // of a reply would give.
+        stack::with_room(plan.load.stack(self.options.extractor.max_depth), validate)
     }
 
+    /// Checks the text of a reply.
     #[inline]
-    pub(crate) fn text<T: LlmContract>(self, reply: &str) -> Result<Accepted<T>, Rejection> {
+    pub(crate) fn text<T: Shaped>(self, reply: &str) -> Result<Accepted<T>, Rejection> {
         if reply.len() <= self.options.max_bytes
             && let Some(text) = self.options.extractor.guess(reply)
             && let Some(verdict) = self.one_pass(text, |fault| self.reject(fault, reply))
@@ -129,48 +101,44 @@ impl Check<'_> {
             .map_err(|fault| self.reject(fault, reply))
     }
 
-    /// The verdict, if `text` is sure to pass the layers before `domain`.
+    /// Gives the verdict if `text` is sure to pass the layers before `domain`, and else `None`.
     #[inline]
-    fn one_pass<T: LlmContract, E>(
+    fn one_pass<T: Shaped, E>(
         self,
         text: &str,
         fail: impl FnOnce(Fault) -> E,
     ) -> Option<Result<Accepted<T>, E>> {
-        if T::__IS_TEXT || !self.options.one_pass || self.options.extractor.max_depth < fast::DEPTH
-        {
+        // The one pass reads through serde, which would round the numbers of raw JSON, and it
+        // knows only its own limit on depth. Every run-time schema gives raw JSON, so the one pass
+        // never accepts in the place of a judge.
+        let applies = self.options.one_pass
+            && !raw_json::is::<T>()
+            && self.options.extractor.max_depth >= fast::DEPTH;
+        if !applies {
             return None;
         }
         fast::read(self.contract.plan(), text, |value, text| {
-            match self.domain(&value, Some(text), self.walk()) {
-                Ok(()) => Ok(Accepted::new(value, Vec::new())),
-                Err(fault) => Err(fail(fault)),
-            }
+            let mut walk = self.walk();
+            walk.text = Some(text);
+            domain(value, walk).map_err(fail)
         })
     }
 
+    /// The full reading, from the `empty` layer on.
     #[inline(never)]
-    fn in_full<T: LlmContract>(self, reply: &str) -> Result<Accepted<T>, Fault> {
-        let (max_bytes, max_depth) = (self.options.max_bytes, self.options.extractor.max_depth);
+    fn in_full<T: Shaped>(self, reply: &str) -> Result<Accepted<T>, Fault> {
+        let max_bytes = self.options.max_bytes;
         if reply.len() > max_bytes {
-            return Err(Fault::new(
-                Layer::Parse,
-                "max_bytes",
-                format!("the reply passes the limit of {max_bytes} bytes"),
-            ));
+            let message = format!("the reply passes the limit of {max_bytes} bytes");
+            return Err(Fault::new(Layer::Parse, "max_bytes", message));
         }
+        // A reply that is JSON as a whole is the answer, so there is nothing to extract.
         let whole = Answer::whole(reply);
-        if let Ok(doc) = Doc::parse(&whole.text, max_depth) {
+        if let Ok(doc) = Doc::parse(&whole.text, self.options.extractor.max_depth) {
             return self.parsed(&whole, doc);
         }
         let answer = self.options.extractor.find(reply, self.contract.root())?;
-        let checked = self
-            .one_pass(&answer.text, |fault| fault)
-            .unwrap_or_else(|| {
-                let doc = Doc::parse(&answer.text, max_depth)
-                    .map_err(|stop| answer.unparsed(stop, max_depth))?;
-                self.parsed::<T>(&answer, doc)
-            });
-        match checked {
+        match self.extracted::<T>(&answer) {
             Ok(accepted) => Ok(Accepted::new(accepted.into_inner(), answer.repairs)),
             Err(fault) => Err(Fault {
                 repairs: answer.repairs,
@@ -179,137 +147,125 @@ impl Check<'_> {
         }
     }
 
-    /// The layers from `parse` on, with the stack that the type needs for a value of this depth.
-    fn parsed<T: LlmContract>(
+    /// Runs the layers from `parse` on, for an answer that was found in a longer text or mended.
+    fn extracted<T: Shaped>(self, answer: &Answer<'_>) -> Result<Accepted<T>, Fault> {
+        if let Some(verdict) = self.one_pass(&answer.text, |fault| fault) {
+            return verdict;
+        }
+        let doc = parse(answer, &answer.text, self.options.extractor.max_depth)?;
+        self.parsed(answer, doc)
+    }
+
+    /// Runs the rest of the layers on an answer whose syntax is right.
+    fn parsed<T: Shaped>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
+        match self.contract.source() {
+            Source::Given(schema) => self.by_schema(&**schema, answer, doc),
+            Source::Derived(_) => {
+                // serde runs the type's own code, which needs stack for each level of the value,
+                // and can take exponential time on a recursive untagged enum.
+                let room = self.contract.plan().load.stack(doc.depth());
+                let verdict = stack::with_room(room, || {
+                    brake::within_limit(answer.text.len(), || self.by_shape(answer, doc))
+                });
+                verdict.unwrap_or_else(|| Err(respell::too_complex()))
+            }
+        }
+    }
+
+    /// Reads an answer as a Rust type. The type's shape decides the `schema` layer.
+    fn by_shape<T: Shaped>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
+        answer.strict(&doc, Integers::AnyWidth)?;
+        let mut walk = self.walk();
+        let own_json = self.respell_derived(doc.root(), &mut walk)?;
+        drop(doc);
+        let doc = parse(answer, &own_json, RESPELLED_DEPTH)?;
+        self.judge_opaque_fields(doc.root())?;
+        let value = deserialize(doc.root())?;
+        let walk = Walk {
+            text: Some(&own_json),
+            ..walk
+        };
+        domain(value, walk)
+    }
+
+    /// Rewrites the answer as the type's own JSON, and fails for all that its shape does not take.
+    ///
+    /// The invariants of the types that values are read through run here, and report to `walk`.
+    fn respell_derived(self, answer: Item<'_>, walk: &mut Walk<'_>) -> Result<String, Fault> {
+        let mut reader = Reader::new(self.contract.shape(), self.options.sent_spellings(), walk);
+        reader.answer(answer, self.contract.plan().growth)?;
+        Fault::unless_clean(Layer::Schema, reader.findings)?;
+        Ok(reader.out)
+    }
+
+    /// An `opaque` field brings JSON Schema keywords, which the reading of a shape does not test.
+    fn judge_opaque_fields(self, value: Item<'_>) -> Result<(), Fault> {
+        match self.contract.opaque_judge() {
+            None => Ok(()),
+            Some(Ok(judge)) => self.judge(&**judge, value),
+            Some(Err(error)) => Err(Fault::new(Layer::Schema, "bad_schema", error.to_string())),
+        }
+    }
+
+    /// Reads an answer to a run-time schema. The schema's judge decides the `schema` layer.
+    fn by_schema<T: Shaped>(
         self,
+        schema: &dyn GivenSchema,
         answer: &Answer<'_>,
         doc: Doc<'_>,
     ) -> Result<Accepted<T>, Fault> {
-        if !self.contract.is_derived() {
-            return self.read(answer, doc);
-        }
-        let room = self.contract.plan().load.stack(doc.depth());
-        let verdict = stack::with_room(room, || {
-            brake::within_limit(answer.text.len(), || self.read(answer, doc))
-        });
-        verdict.unwrap_or_else(|| Err(respell::too_complex()))
-    }
-
-    fn read<T: LlmContract>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
-        let integers = if self.contract.is_derived() {
-            Integers::AnyWidth
-        } else {
-            Integers::Within64Bits
-        };
-        answer.strict(&doc, integers)?;
-        let mut walk = self.walk();
-        let respelled = self.respell(doc.root(), &mut walk)?;
+        answer.strict(&doc, Integers::Within64Bits)?;
+        let respelled = self.respell_given(schema, doc.root())?;
         let doc = match &respelled {
-            Some(text) => {
+            Some(own_json) => {
                 drop(doc);
-                Doc::parse(text, 2 * DEEPEST).map_err(|stop| answer.unparsed(stop, 2 * DEEPEST))?
+                parse(answer, own_json, RESPELLED_DEPTH)?
             }
             None => doc,
         };
-        self.judge(doc.root())?;
-        let value = T::__read(De(doc.root())).map_err(|error| {
-            let path = doc.root().path_to(error.offset.unwrap_or(0), &Path::Root);
-            Fault::one(
-                Layer::Schema,
-                respell::refused(&Path::Root, &error.message).under(&path),
-            )
-        })?;
-        self.domain(&value, respelled.as_deref(), walk)?;
-        Ok(Accepted::new(value, Vec::new()))
+        self.judge(schema, doc.root())?;
+        domain(deserialize(doc.root())?, self.walk())
     }
 
-    /// The answer as the contract's own JSON; `None` if it can only be that already.
-    fn respell(self, answer: Item<'_>, walk: &mut Walk<'_>) -> Result<Option<String>, Fault> {
-        let Options {
-            sent_as, as_tool, ..
-        } = self.options;
-        let derived = self.contract.is_derived();
-        let sent = sent_as
-            .or((as_tool && !derived).then_some(Dialect::Plain))
-            .map(|dialect| dialect.profile().spellings);
-        if sent.is_none() && !derived {
-            return Ok(None);
-        }
-        let sent = sent.map(|sent| Spellings {
-            wrapper: sent.wrapper || as_tool,
-            ..sent
-        });
-        let mut reader = Reader::new(self.contract.shape(), sent, walk);
-        let growth = if derived {
-            self.contract.plan().growth
-        } else {
-            Growth::WithSize
-        };
-        reader.answer(answer, growth)?;
-        if !derived
-            && reader.doubts_a_null()
-            && let Some(kept) = self.keeping_nulls(answer, sent)
-        {
-            return Ok(Some(kept));
-        }
-        if derived {
-            Fault::unless_clean(Layer::Schema, reader.findings)?;
-        } else if let Some(doc) = Doc::trusted(&reader.out)
-            && let Some(flaw) = doc.flaw(Integers::AnyWidth)
-        {
-            // A shape only approximates a run-time schema, so all else is left to the judge.
-            return Err(Fault::one(Layer::Schema, Violation::flaw(&flaw, &doc)));
-        }
-        Ok(Some(reader.out))
+    /// Fails with all that `judge` finds wrong in `value`.
+    pub(super) fn judge(self, judge: &dyn SchemaJudge, value: Item<'_>) -> Result<(), Fault> {
+        let mut violations = Violations::new(self.options.max_violations);
+        judge.judge(value, &mut violations);
+        Fault::unless_clean(Layer::Schema, violations)
     }
 
-    /// The answer with each `null` left as a value, if the schema takes it so.
-    fn keeping_nulls(self, answer: Item<'_>, sent: Option<Spellings>) -> Option<String> {
-        let mut walk = self.walk();
-        let sent = sent.map(|sent| Spellings {
-            nulls: false,
-            ..sent
-        });
-        let mut reader = Reader::new(self.contract.shape(), sent, &mut walk);
-        reader.answer(answer, Growth::WithSize).ok()?;
-        let doc = Doc::trusted(&reader.out)?;
-        if doc.flaw(Integers::AnyWidth).is_some() || self.judge(doc.root()).is_err() {
-            return None;
-        }
-        Some(reader.out)
-    }
-
-    fn judge(self, value: Item<'_>) -> Result<(), Fault> {
-        let judge = self.contract.judge().as_ref();
-        let judge =
-            judge.map_err(|error| Fault::new(Layer::Schema, "bad_schema", error.to_string()))?;
-        let mut findings = Findings::new(self.options.max_violations);
-        judge.judge(value, &mut findings);
-        Fault::unless_clean(Layer::Schema, findings)
-    }
-
+    /// Starts a run of the invariants.
     #[inline]
-    fn domain<T: LlmContract>(
-        self,
-        value: &T,
-        text: Option<&str>,
-        earlier: Walk<'_>,
-    ) -> Result<(), Fault> {
-        let mut walk = self.walk();
-        walk.text = text;
-        walk.built = earlier.built;
-        walk.findings = earlier.findings;
-        // The types that a value is read through stand before it, as fields do.
-        if walk.count() == 0 {
-            value.__walk(&Path::Root, &mut walk);
-        }
-        Fault::unless_clean(Layer::Domain, walk.findings)
+    pub(super) fn walk(self) -> Walk<'a> {
+        Walk::new(self.options.max_violations, self.context)
     }
 }
 
-impl<'a> Check<'a> {
-    #[inline]
-    fn walk(self) -> Walk<'a> {
-        Walk::new(self.options.max_violations, self.context)
+/// The limit on depth for text that the check wrote itself. The answer was already held to the
+/// caller's limit, so this one only has to be out of reach.
+const RESPELLED_DEPTH: usize = 2 * DEEPEST;
+
+fn parse<'t>(answer: &Answer<'_>, text: &'t str, max_depth: usize) -> Result<Doc<'t>, Fault> {
+    Doc::parse(text, max_depth).map_err(|stop| answer.unparsed(stop, max_depth))
+}
+
+/// Builds the value. A type's own `Deserialize` can still refuse JSON that has the right shape.
+fn deserialize<T: Shaped>(json: Item<'_>) -> Result<T, Fault> {
+    raw_json::read(json).map_err(|error| {
+        let path = json.path_to(error.offset.unwrap_or(0), &Path::Root);
+        let violation = respell::refused(&Path::Root, &error.message).under(&path);
+        Fault::one(Layer::Schema, violation)
+    })
+}
+
+/// The last layer: it accepts the value if its invariants hold.
+#[inline]
+fn domain<T: Shaped>(value: T, mut walk: Walk<'_>) -> Result<Accepted<T>, Fault> {
+    // `walk` may hold violations of the types that the value was read through. Those stand before
+    // the value as its fields do, so its own invariants run only if there are none.
+    if walk.count() == 0 {
+        value.__walk(&Path::Root, &mut walk);
     }
+    Fault::unless_clean(Layer::Domain, walk.findings)?;
+    Ok(Accepted::new(value, Vec::new()))
 }

@@ -1,198 +1,24 @@
-//! The layered check.
+//! The check: a reply goes through the layers in order, and the first that fails rejects it.
+//!
+//! - [`layers`] runs them. Start reading there.
+//! - [`extract`] finds the answer in the text of a reply.
+//! - [`schema`] reads the answer by the shape of a contract, in one pass where it can.
+//! - [`given`] is the `schema` layer of a schema that was given at run time.
+//! - [`domain`] serves the invariants, and [`recheck`] serves them for a value built in code.
+//! - [`compiled`] holds all that is worked out once for a contract, and [`registry`] keeps one of
+//!   those for each Rust type.
+//!
+//! To add an option, give it a field in [`Options`] and a method on `Checker`.
 
+pub(crate) mod compiled;
 pub(crate) mod domain;
 pub(crate) mod extract;
+mod given;
 mod layers;
+mod options;
+pub(crate) mod recheck;
+pub(crate) mod registry;
 pub(crate) mod schema;
 
-use std::any::Any;
-use std::borrow::Cow;
-use std::fmt;
-use std::marker::PhantomData;
-use std::ops::Deref;
-
-pub(crate) use layers::{Check, Options};
-
-use crate::check::extract::Extract;
-use crate::contract::Contract;
-use crate::json::{DEEPEST, Json};
-use crate::model::types::Checkable;
-use crate::model::verdict::{Accepted, Rejection};
-use crate::reply::Completion;
-use crate::request::dialect::Dialect;
-
-/// Checks replies against one contract, with options. It is `Send + Sync`, and cheap to make and to clone.
-///
-/// `P` points to the context, if the type's invariants need one.
-///
-/// ```
-/// use contract_core::{Extract, LlmContract, Repair};
-///
-/// let checker = Vec::<u8>::checker().repair(true).extract(Extract::Off);
-/// let accepted = checker.check("[1, 2,]")?;
-/// assert_eq!(*accepted, [1, 2]);
-/// assert_eq!(accepted.repairs(), [Repair::TrailingComma]);
-/// # Ok::<(), contract_core::Rejection>(())
-/// ```
-#[must_use]
-pub struct Checker<T, P = &'static ()> {
-    pub(crate) contract: Cow<'static, Contract>,
-    pub(crate) options: Options,
-    pub(crate) context: P,
-    value: PhantomData<fn() -> T>,
-}
-
-impl Contract {
-    /// A checker with the default options.
-    pub fn checker(&self) -> Checker<Json> {
-        Checker::of(Cow::Owned(self.clone()))
-    }
-
-    /// Takes a reply's text through every layer.
-    ///
-    /// # Errors
-    /// The first layer that fails, with all that it found.
-    pub fn check(&self, reply: &str) -> Result<Accepted<Json>, Rejection> {
-        Check {
-            contract: self,
-            options: Options::default(),
-            context: &(),
-        }
-        .text(reply)
-    }
-}
-
-impl<T> Checker<T> {
-    #[inline]
-    pub(crate) fn of(contract: Cow<'static, Contract>) -> Self {
-        Self {
-            contract,
-            options: Options::default(),
-            context: &(),
-            value: PhantomData,
-        }
-    }
-}
-
-impl<T, P> Checker<T, P> {
-    /// Mends syntax: trailing commas, other quotes, unquoted keys, comments, Python's literals and raw control
-    /// characters. Off by default. The verdict lists each kind that was mended.
-    pub fn repair(mut self, on: bool) -> Self {
-        self.options.extractor.repair = on;
-        self
-    }
-
-    /// Sets how hard to look for the answer.
-    pub fn extract(mut self, mode: Extract) -> Self {
-        self.options.extractor.mode = mode;
-        self
-    }
-
-    /// Names the dialect that the schema was sent in.
-    ///
-    /// A run-time schema then reads that dialect's strict spellings. A derived type always reads them; for it,
-    /// this decides between two valid readings.
-    pub fn sent_as(mut self, dialect: Dialect) -> Self {
-        self.options.sent_as = Some(dialect);
-        self
-    }
-
-    /// Sets the longest reply, in bytes. The default is 16 MiB.
-    pub fn max_bytes(mut self, bytes: usize) -> Self {
-        self.options.max_bytes = bytes;
-        self
-    }
-
-    /// Sets the deepest nesting. The default is 128, and more than 256 counts as 256.
-    pub fn max_depth(mut self, levels: usize) -> Self {
-        self.options.extractor.max_depth = levels.min(DEEPEST);
-        self
-    }
-
-    /// Sets how many violations a rejection lists. The default is 100, and the least is 1.
-    pub fn max_violations(mut self, count: usize) -> Self {
-        self.options.max_violations = count.max(1);
-        self
-    }
-
-    /// Gives the invariants their `ctx`: a reference, or an `Arc` for a checker that is kept.
-    pub fn context<Q: Deref>(self, context: Q) -> Checker<T, Q> {
-        Checker {
-            contract: self.contract,
-            options: self.options,
-            context,
-            value: PhantomData,
-        }
-    }
-
-    /// The hash of the schema that replies are checked against.
-    pub fn schema_hash(&self) -> &str {
-        self.contract.schema_hash()
-    }
-}
-
-impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
-    #[inline]
-    pub(crate) fn run(&self) -> Check<'_> {
-        Check {
-            contract: &self.contract,
-            options: self.options,
-            context: &*self.context,
-        }
-    }
-
-    /// Takes a reply's text through every layer from `empty` on.
-    ///
-    /// A text alone cannot show that it was refused, or cut just after a whole value. Where the finish reason is at
-    /// hand, use [`check_completion`](Self::check_completion).
-    ///
-    /// # Errors
-    /// The first layer that fails, with all that it found.
-    #[inline]
-    pub fn check(&self, reply: &str) -> Result<Accepted<T>, Rejection> {
-        self.run().text(reply)
-    }
-
-    /// Takes what a provider sent through every layer.
-    ///
-    /// # Errors
-    /// The first layer that fails, with all that it found.
-    pub fn check_completion(&self, completion: &Completion) -> Result<Accepted<T>, Rejection> {
-        self.run().completion(completion)
-    }
-
-    /// Checks the arguments of a call to the tool that [`tool`](crate::LlmContract::tool) describes.
-    ///
-    /// # Errors
-    /// The first layer that fails, with all that it found.
-    pub fn check_arguments(&self, arguments: &str) -> Result<Accepted<T>, Rejection> {
-        self.run().arguments(arguments).map_err(Rejection::of_call)
-    }
-
-    /// Runs the invariants on a value that was built or edited in code.
-    ///
-    /// # Errors
-    /// A `domain` rejection; under a run-time schema, a `schema` one.
-    pub fn validate(&self, value: T) -> Result<Accepted<T>, Rejection> {
-        self.run().value(value)
-    }
-}
-
-impl<T, P: Clone> Clone for Checker<T, P> {
-    fn clone(&self) -> Self {
-        Self {
-            contract: self.contract.clone(),
-            options: self.options,
-            context: self.context.clone(),
-            value: PhantomData,
-        }
-    }
-}
-
-impl<T, P> fmt::Debug for Checker<T, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Checker")
-            .field("schema_hash", &self.schema_hash())
-            .finish_non_exhaustive()
-    }
-}
+pub(crate) use layers::Check;
+pub(crate) use options::Options;

@@ -4,10 +4,10 @@ use std::any::Any;
 use std::fmt;
 use std::ops::{Deref, Range};
 
-use crate::check::Checker;
 use crate::check::extract::Extract;
+use crate::checker::Checker;
 use crate::json::DEEPEST;
-use crate::model::types::Checkable;
+use crate::llm_contract::Checkable;
 use crate::model::verdict::Rejection;
 use crate::reply::TextId;
 use crate::reply::stream::preview::Opening;

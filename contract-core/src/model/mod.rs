@@ -1,4 +1,12 @@
-//! What a contract is: the shape of a type, its hash, and the verdicts that a check gives.
+//! What a contract is, and what a check says of a reply. Nothing here reads a reply or knows a
+//! provider.
+//!
+//! - [`types`] has the trait that the derive implements. A new Rust type goes there.
+//! - [`shape`] is the tree that describes a type's JSON, with its [`keyword`]s and [`pattern`]s.
+//!   [`hash`] names a schema for good.
+//! - [`source`] says whether a shape comes from a Rust type or from a schema given at run time.
+//! - [`walk`] is one run of a value's invariants.
+//! - [`verdict`] has `Accepted`, `Rejection` and `Violation`.
 
 mod finding;
 pub(crate) mod hash;
@@ -7,6 +15,7 @@ pub(crate) mod name;
 pub(crate) mod pattern;
 mod schema_error;
 pub(crate) mod shape;
+pub(crate) mod source;
 pub(crate) mod types;
 pub(crate) mod verdict;
 pub(crate) mod walk;

@@ -1,8 +1,10 @@
-//! Reading an option's value from text.
+//! Reads an option's value from text.
 
 use std::fmt;
 
-/// A name that is no dialect, API or provider. It lists those that are.
+use crate::json::visible::quoted;
+
+/// A name that is no dialect, API, provider or layer. Its message lists the names that are.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownName(String);
 
@@ -14,23 +16,49 @@ impl fmt::Display for UnknownName {
 
 impl std::error::Error for UnknownName {}
 
-/// The option that `name` names, in any letter case and with any `-`, `_` or `.`.
+/// Finds the option among `all` that `name` names, in any letter case and with any `-`, `_` or `.`.
+/// The error calls it a `what`.
 pub fn parse_name<T: Copy>(
     what: &str,
     name: &str,
     all: &[T],
     name_of: fn(T) -> &'static str,
 ) -> Result<T, UnknownName> {
-    let letters = |name: &str| name.trim().replace(['-', '_', '.'], "").to_lowercase();
-    all.iter()
-        .copied()
-        .find(|&option| letters(name_of(option)) == letters(name))
-        .ok_or_else(|| {
-            let names: Vec<_> = all.iter().copied().map(name_of).collect();
-            UnknownName(format!(
-                "unknown {what} {}; expected one of {}",
-                crate::json::visible::quoted(name),
-                names.join(", ")
-            ))
-        })
+    let wanted = letters(name);
+    for &option in all {
+        if letters(name_of(option)) == wanted {
+            return Ok(option);
+        }
+    }
+    let names: Vec<_> = all.iter().copied().map(name_of).collect();
+    Err(UnknownName(format!(
+        "unknown {what} {}; expected one of {}",
+        quoted(name),
+        names.join(", ")
+    )))
+}
+
+/// Leaves out what people spell in different ways.
+fn letters(name: &str) -> String {
+    name.trim().replace(['-', '_', '.'], "").to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_read_as_people_type_it() {
+        let table = [
+            ("llama-cpp", Some("llama-cpp")),
+            (" Llama.CPP\r\n", Some("llama-cpp")),
+            ("open_ai", Some("openai")),
+            ("llama", None),
+            ("", None),
+        ];
+        for (name, expected) in table {
+            let found = parse_name("dialect", name, &["llama-cpp", "openai"], |name| name);
+            assert_eq!(found.ok(), expected, "{name:?}");
+        }
+    }
 }

@@ -1,15 +1,15 @@
-//! The `domain` layer: what the derive's output calls to run invariants.
+//! One run of a value's invariants. The derive's output reports to it each rule that fails.
 
 use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::json::path::Path;
-use crate::model::verdict::{Findings, Violation};
+use crate::model::verdict::{Violation, Violations};
 
 /// One run of a value's invariants.
 pub struct Walk<'a> {
-    pub(crate) findings: Findings,
+    pub(crate) findings: Violations,
     pub(crate) context: &'a dyn Any,
     /// Whether the value was built in code, so that no `schema` layer has seen it.
     pub(crate) built: bool,
@@ -28,11 +28,22 @@ pub struct Rule {
     pub retry: bool,
 }
 
+impl Rule {
+    /// Lets the model try again after `violation`, if the rule says so.
+    fn mark_retry(self, violation: Violation) -> Violation {
+        if self.retry {
+            violation.retry()
+        } else {
+            violation
+        }
+    }
+}
+
 impl<'a> Walk<'a> {
     #[inline]
     pub(crate) fn new(limit: usize, context: &'a dyn Any) -> Self {
         Self {
-            findings: Findings::new(limit),
+            findings: Violations::new(limit),
             context,
             built: false,
             text: None,
@@ -45,24 +56,22 @@ impl<'a> Walk<'a> {
         self.built
     }
 
-    /// How many violations there are so far.
+    /// Says how many violations there are so far.
     #[inline]
     pub fn count(&self) -> usize {
         self.findings.count
     }
 
-    /// The context. The compiler asks for it for all but very deep types; where it is missing, the value is rejected.
+    /// Gives the context, or rejects the value if there is none of type `C`. The compiler finds
+    /// that mistake for all but very deep types.
     pub fn context<C: Any>(&mut self, path: &Path<'_>) -> Option<&'a C> {
         let context = self.context.downcast_ref();
         if context.is_none() {
-            let message = || {
-                format!(
-                    "cannot be checked without a `{}` as context",
-                    std::any::type_name::<C>()
-                )
-            };
-            self.findings
-                .add(|| Violation::of(path, "context", message()));
+            self.findings.add(|| {
+                let name = std::any::type_name::<C>();
+                let message = format!("cannot be checked without a `{name}` as context");
+                Violation::of(path, "context", message)
+            });
         }
         context
     }
@@ -77,20 +86,16 @@ impl<'a> Walk<'a> {
         message: fmt::Arguments<'_>,
     ) {
         self.findings.add(|| {
-            let message = rule
-                .message
-                .map_or_else(|| message.to_string(), str::to_owned);
-            let violation = Violation::of(path, rule.code.unwrap_or(code), message);
-            if rule.retry {
-                violation.retry()
-            } else {
-                violation
-            }
+            let message = match rule.message {
+                Some(own) => own.to_owned(),
+                None => message.to_string(),
+            };
+            rule.mark_retry(Violation::of(path, rule.code.unwrap_or(code), message))
         });
     }
 
-    /// Reports a rule that cannot be evaluated. The rule's own code, message and `retry` speak of a wrong value, so
-    /// they do not apply.
+    /// Reports a rule that cannot be evaluated. The rule's own code, message and `retry`
+    /// speak of a wrong value, so they do not apply.
     #[cold]
     pub fn bad_rule(&mut self, path: &Path<'_>, cause: &str) {
         self.findings.add(|| {
@@ -101,18 +106,14 @@ impl<'a> Walk<'a> {
         });
     }
 
-    /// Runs a rule that has the user's own code in it. A panic, such as an overflow, rejects the value.
+    /// Runs a rule that has the user's own code in it. A panic, such as an overflow, rejects the
+    /// value.
     #[inline]
     pub fn guarded(&mut self, path: &Path<'_>, rule: impl FnOnce(&mut Self)) {
         if catch_unwind(AssertUnwindSafe(|| rule(self))).is_err() {
             // The panic's own message may quote the value, so it is left out.
-            self.findings.add(|| {
-                Violation::of(
-                    path,
-                    "panic",
-                    "cannot be checked, since an invariant panicked",
-                )
-            });
+            let message = "cannot be checked, since an invariant panicked";
+            self.findings.add(|| Violation::of(path, "panic", message));
         }
     }
 
@@ -139,35 +140,34 @@ impl<'a> Walk<'a> {
         message: &'static str,
         outcome: impl Ruling,
     ) {
-        match outcome.violations() {
-            None => {}
-            Some(found) if found.is_empty() => {
-                self.fail(path, rule, "invariant", format_args!("{message}"))
-            }
-            Some(found) => found
-                .into_iter()
-                .for_each(|violation| self.adopt(path, rule, violation)),
+        let Some(found) = outcome.violations() else {
+            return;
+        };
+        if found.is_empty() {
+            self.fail(path, rule, "invariant", format_args!("{message}"));
+        }
+        for violation in found {
+            self.adopt(path, rule, violation);
         }
     }
 
+    /// Reports a violation that the user's code made, with the options of its rule.
     fn adopt(&mut self, path: &Path<'_>, rule: Rule, mut violation: Violation) {
-        if let Some(code) = rule.code.filter(|_| violation.code() == "invariant") {
+        // A code that the user's function chose is more exact than that of the whole rule.
+        if let Some(code) = rule.code
+            && violation.code() == "invariant"
+        {
             violation = violation.with_code(code);
         }
         if let Some(message) = rule.message {
             violation = violation.with_message(message);
         }
-        self.findings.add(|| {
-            if rule.retry {
-                violation.retry()
-            } else {
-                violation
-            }
-            .under(&path.to_string())
-        });
+        self.findings
+            .add(|| rule.mark_retry(violation).under(&path.to_string()));
     }
 
-    /// Orders the violations found since there were `start`, since a hash table has no order of its own.
+    /// Sorts the violations after the first `start` by their paths. A hash table has no order of
+    /// its own, and a verdict must be the same in every run.
     pub(crate) fn sort_from(&mut self, start: usize) {
         if let Some(found) = self.findings.kept.get_mut(start..) {
             found.sort_by(|a, b| a.path().cmp(b.path()));
@@ -181,29 +181,51 @@ impl<'a> Walk<'a> {
     note = "give `bool`, `Option<bool>`, `Vec<Violation>`, or `Result<(), E>` where `E` is a string, a `Violation` or a `Vec<Violation>`"
 )]
 pub trait Ruling {
-    /// `None` if the rule holds. An empty list fails with the rule's own message.
+    /// Gives `None` if the rule holds. An empty list fails with the rule's own message.
     fn violations(self) -> Option<Vec<Violation>>;
 }
 
-macro_rules! rulings {
-    ($($type:ty => |$outcome:ident| $violations:expr;)*) => {$(
+#[diagnostic::do_not_recommend]
+impl Ruling for bool {
+    #[inline]
+    fn violations(self) -> Option<Vec<Violation>> {
+        if self { None } else { Some(Vec::new()) }
+    }
+}
+
+/// `None` fails, since it comes of a sum that overflowed or a value that is missing.
+#[diagnostic::do_not_recommend]
+impl Ruling for Option<bool> {
+    #[inline]
+    fn violations(self) -> Option<Vec<Violation>> {
+        self.unwrap_or(false).violations()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Ruling for Vec<Violation> {
+    #[inline]
+    fn violations(self) -> Option<Vec<Violation>> {
+        if self.is_empty() { None } else { Some(self) }
+    }
+}
+
+/// Implements [`Ruling`] for a `Result`, with the way from its error to a list of violations.
+macro_rules! results {
+    ($($error:ty => $violations:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl Ruling for $type {
+        impl Ruling for Result<(), $error> {
             #[inline]
             fn violations(self) -> Option<Vec<Violation>> {
-                let $outcome = self;
-                $violations
+                self.err().map($violations)
             }
         }
     )*};
 }
 
-rulings! {
-    bool => |holds| (!holds).then(Vec::new);
-    Option<bool> => |holds| (holds != Some(true)).then(Vec::new);
-    Vec<Violation> => |found| (!found.is_empty()).then_some(found);
-    Result<(), Vec<Violation>> => |result| result.err();
-    Result<(), Violation> => |result| result.err().map(|violation| vec![violation]);
-    Result<(), String> => |result| result.err().map(|message| vec![Violation::new(message)]);
-    Result<(), &'static str> => |result| result.err().map(|message| vec![Violation::new(message)]);
+results! {
+    Vec<Violation> => std::convert::identity;
+    Violation => |violation| vec![violation];
+    String => |message| vec![Violation::new(message)];
+    &'static str => |message| vec![Violation::new(message)];
 }

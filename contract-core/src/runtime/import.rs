@@ -11,6 +11,7 @@ use crate::runtime::schema::graph::{Graph, Id, Sub};
 use crate::runtime::schema::laxness::subject;
 
 pub(crate) fn import(builder: &mut Builder, document: &Value, graph: &Graph, closed: bool) -> Node {
+    builder.keyword_compiler = Some(&super::keywords::Keywords);
     let first = builder.defs.len();
     let mut importer = Importer {
         builder,

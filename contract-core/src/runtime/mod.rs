@@ -1,5 +1,9 @@
 //! JSON Schema that is given at run time. Only this folder knows the `jsonschema` crate.
 
 pub(crate) mod gate;
-pub(crate) mod import;
+mod given;
+mod import;
+mod keywords;
+#[cfg(feature = "schemars")]
+pub(crate) mod opaque;
 pub(crate) mod schema;

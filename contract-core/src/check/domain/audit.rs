@@ -13,7 +13,7 @@ use super::range::Compare;
 use super::wanted_kinds::wanted_by;
 use crate::model::shape::{Condition, Remark};
 use crate::model::types::derived;
-use crate::model::types::nested::{Goal, Route};
+use crate::model::types::nested::{Destination, Route};
 use crate::request::dialect::Severity;
 
 /// Turns the stand-in for a collection into a stand-in for one of its items.
@@ -83,7 +83,7 @@ pub fn ignored(attribute: &str) -> Option<Remark> {
 ///
 /// `covered` names the types whose invariants run on the field's JSON, which need no warning.
 pub fn unreached<T>(route: impl Route<T>, covered: &[&str]) -> Option<Remark> {
-    let Goal::DeadEnd(dead_end) = route.goal() else {
+    let Destination::DeadEnd(dead_end) = route.destination() else {
         return None;
     };
     let is_covered = |path: &str| {
@@ -105,7 +105,7 @@ pub fn unreached<T>(route: impl Route<T>, covered: &[&str]) -> Option<Remark> {
 /// Warns if the field's type `T` is itself read through a derived type. `as = A` takes the place of
 /// that type, so its invariants do not run.
 pub fn bypassed<T, A>(route: impl Route<T>) -> Option<Remark> {
-    let Goal::Contract(contract) = route.goal() else {
+    let Destination::Contract(contract) = route.destination() else {
         return None;
     };
     // Where `A` has invariants, they are the ones that were meant.
@@ -127,7 +127,7 @@ pub fn bypassed<T, A>(route: impl Route<T>) -> Option<Remark> {
 
 /// Notes that some invariants may be hidden inside an `opaque` field whose type is not a contract.
 pub fn unseen<T>(route: impl Route<T>) -> Option<Remark> {
-    let Goal::DeadEnd(dead_end) = route.goal() else {
+    let Destination::DeadEnd(dead_end) = route.destination() else {
         return None;
     };
     let message =

@@ -144,7 +144,8 @@ struct Forecast<'a> {
 impl<'a> Forecast<'a> {
     fn read(&mut self, node: &'a Node, item: Item<'_>) -> Outcome {
         let mut outcome = crate::json::stack::deeper(|| self.read_kind(node, item));
-        if !item.is_container() && outcome.fit == Fit::Yes && !node.keywords_hold(item) {
+        if !item.is_container() && outcome.fit == Fit::Yes && !self.shape.keywords_hold(node, item)
+        {
             // A keyword of an opaque type may or may not be one that its `Deserialize` enforces.
             outcome.fit = Fit::Perhaps;
         }

@@ -12,7 +12,7 @@ use crate::json::path::Path;
 use crate::json::{self, Doc, Item, number, quote};
 use crate::model::keyword::Keyword;
 use crate::model::shape::{Choice, Form, Ints, Kind, Maps, Node, Probe, Shape, Test};
-use crate::model::verdict::{Fault, Findings, Layer, Violation};
+use crate::model::verdict::{Fault, Layer, Violation, Violations};
 use crate::model::walk::Walk;
 use crate::request::dialect::Spellings;
 
@@ -21,7 +21,7 @@ pub(crate) struct Reader<'a, 'w> {
     /// The spellings of the dialect that was sent, if that is known.
     pub(super) sent: Option<Spellings>,
     pub(crate) out: String,
-    pub(crate) findings: Findings,
+    pub(crate) findings: Violations,
     /// Takes the violations of the types that values are read through.
     pub(super) domain: &'a mut Walk<'w>,
     pub(super) counts: Counts,
@@ -61,7 +61,7 @@ pub(super) struct Mark {
 
 impl<'a, 'w> Reader<'a, 'w> {
     pub(crate) fn new(shape: &'a Shape, sent: Option<Spellings>, domain: &'a mut Walk<'w>) -> Self {
-        let findings = Findings::new(domain.findings.limit);
+        let findings = Violations::new(domain.findings.limit);
         Self {
             shape,
             sent,
@@ -117,7 +117,7 @@ impl<'a, 'w> Reader<'a, 'w> {
             .map(|sent| sent.wrapper && shape.is_bare(sent.maps()));
         let chosen = match asked {
             Some(true) => inner,
-            Some(false) if !shape.derived => answer,
+            Some(false) if !shape.is_derived() => answer,
             _ if !shape.takes(root, json::Kind::Object) => inner,
             _ => match [answer, inner].map(|item| self.trial(root, item).faults) {
                 [0, 0] if asked.is_none() => return self.ambiguous(answer, &Path::Root),
@@ -146,7 +146,7 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     /// Whether a strict spelling may be read. A run-time schema reads only those of the dialect sent.
     pub(super) fn reads(&self, spelling: fn(Spellings) -> bool) -> bool {
-        self.shape.derived || self.sent.is_some_and(spelling)
+        self.shape.is_derived() || self.sent.is_some_and(spelling)
     }
 
     /// Counts a value that came in a strict spelling, or in its own form where there is one.
@@ -222,7 +222,7 @@ impl<'a, 'w> Reader<'a, 'w> {
     fn count_keywords(&mut self, node: &Node, start: usize) {
         if let Some(doc) = Doc::trusted(&self.out[start..])
             && self.effort.spend(doc.root().weight())
-            && !node.keywords_hold(doc.root())
+            && !self.shape.keywords_hold(node, doc.root())
         {
             self.counts.unmet += 1;
         }
@@ -241,7 +241,7 @@ impl<'a, 'w> Reader<'a, 'w> {
                 self.integer(node, *ints, item, path)
             }
             (Kind::Number { single: true }, json::Kind::Number)
-                if self.shape.derived && !item.raw().parse().is_ok_and(f32::is_finite) =>
+                if self.shape.is_derived() && !item.raw().parse().is_ok_and(f32::is_finite) =>
             {
                 self.reject(item, || {
                     Violation::of(path, "number_range", "is beyond a 32-bit float")
@@ -292,7 +292,7 @@ impl<'a, 'w> Reader<'a, 'w> {
 
     fn any(&mut self, node: &Node, item: Item<'_>, path: &Path<'_>) {
         self.out.push_str(item.raw());
-        if self.shape.derived {
+        if self.shape.is_derived() {
             self.fits_a_value(node, item, path);
         }
     }
@@ -341,7 +341,7 @@ impl<'a, 'w> Reader<'a, 'w> {
     }
 
     fn integer(&mut self, node: &Node, ints: Option<Ints>, item: Item<'_>, path: &Path<'_>) {
-        let digits = number::integer(item.raw()).filter(|_| self.shape.derived);
+        let digits = number::integer(item.raw()).filter(|_| self.shape.is_derived());
         match (ints, digits) {
             (Some(ints), digits) if !digits.as_ref().is_some_and(|digits| ints.holds(digits)) => {
                 self.reject(item, || {

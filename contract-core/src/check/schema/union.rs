@@ -118,7 +118,7 @@ impl<'a> Reader<'a, '_> {
             spelled: self.counts.spelled > start.counts.spelled,
             foreign: self.counts.foreign > start.counts.foreign,
             unmet: self.counts.unmet > start.counts.unmet,
-            dropped: if self.shape.derived {
+            dropped: if self.shape.is_derived() {
                 0
             } else {
                 self.counts.dropped - start.counts.dropped

@@ -11,11 +11,11 @@ use std::ops::Deref;
 
 use serde_json::Value;
 
-use crate::check::Checker;
+use crate::checker::Checker;
 use crate::json::path::Path;
 use crate::json::visible::excerpt;
 use crate::json::{Doc, Item, Json, Kind, quote};
-use crate::model::types::Checkable;
+use crate::llm_contract::Checkable;
 use crate::model::verdict::{Accepted, Layer, Rejection};
 use crate::reply::{Completion, State};
 
@@ -393,8 +393,12 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
                 .map(Accepted::into_inner)
         };
         let repair = self.options.extractor.repair;
-        let mut found =
-            case.compare(verdict.as_deref(), repair, own, self.contract.is_derived())?;
+        let mut found = case.compare(
+            verdict.as_deref(),
+            repair,
+            own,
+            self.contract.compiled().shape().is_derived(),
+        )?;
         if let Some(id) = &case.id {
             found = format!("{}: {found}", excerpt(id.as_str(), 80));
         }

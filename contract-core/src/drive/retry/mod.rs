@@ -16,12 +16,12 @@ use serde_json::Value;
 pub use outcome::{Attempt, Failure, Outcome, Stop};
 pub use prompt::{Mode, Prompt};
 
-use crate::check::Checker;
+use crate::checker::Checker;
 use crate::drive::tools::unknown_tool;
 use crate::json::Doc;
+use crate::llm_contract::Checkable;
 use crate::model::SchemaError;
-use crate::model::types::Checkable;
-use crate::model::verdict::{Accepted, Fault, Findings, Layer, Rejection, Violation};
+use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation, Violations};
 use crate::reply::{Completion, Target};
 use policy::Action;
 use request::Request;
@@ -205,7 +205,7 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         let Some(completion) = self.accepted.take() else {
             return self.fail(Stop::Domain);
         };
-        let mut findings = Findings::new(self.checker.options.max_violations);
+        let mut findings = Violations::new(self.checker.options.max_violations);
         violations
             .into_iter()
             .for_each(|violation| findings.add(|| violation));

@@ -6,16 +6,17 @@ use std::ops::Deref;
 
 use serde_json::Value;
 
-use crate::check::{Check, Checker, Options};
+use crate::check::{Check, Options};
+use crate::checker::Checker;
 use crate::contract::Contract;
 use crate::json::path::Path;
 use crate::json::visible::quoted;
+use crate::llm_contract::LlmContract;
 use crate::model::SchemaError;
-use crate::model::types::LlmContract;
 use crate::model::types::context::{Depth, Fits};
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Repair, Violation, list};
 use crate::reply::{Completion, Target, ToolCall, ToolResult, merge};
-use crate::request::dialect::{self, Dialect, Purpose};
+use crate::request::dialect::{self, Dialect};
 
 /// A set of tools. Implement it with [`#[derive(LlmTools)]`](macro@crate::LlmTools), never by hand.
 pub trait LlmTools: Sized + 'static {
@@ -45,7 +46,7 @@ pub struct Tool<S> {
     name: &'static str,
     aliases: &'static [&'static str],
     description: Option<&'static str>,
-    contract: &'static Contract,
+    contract: Contract,
     check: Box<CheckArguments<S>>,
 }
 
@@ -66,7 +67,7 @@ impl<S: 'static> Tool<S> {
             name,
             aliases,
             description,
-            contract: A::__contract(),
+            contract: Contract::of::<A>(),
             check: Box::new(check),
         }
     }
@@ -177,7 +178,7 @@ impl<S, P> Toolbox<S, P> {
                     .named_tool(target, tool.name, tool.description)
                     .map_err(named)?,
             );
-            schemas.extend(tool.contract.written(target.dialect, Purpose::Tool).clone());
+            schemas.extend(tool.contract.tool_schema(target.dialect));
         }
         dialect::check_request(&schemas, answer, target.dialect)?;
         Ok(entries)
@@ -224,7 +225,7 @@ impl<S: Callable<C>, C: Any, P: Deref<Target = C>> Toolbox<S, P> {
             return Err(Rejection::new(fault, "", arguments).of_call());
         };
         let check = Check {
-            contract: tool.contract,
+            contract: tool.contract.compiled(),
             options: self.options,
             context: &*self.context,
         };

@@ -10,6 +10,7 @@ use super::{Choice, Def, Flat, Kind, Node, Object, Presence, Prop, Rest, Shape, 
 use crate::json::de::{DeError, read};
 use crate::json::number;
 use crate::model::keyword::{Keyword, Side};
+use crate::model::source::{KeywordCompiler, Source};
 
 /// Collects the definitions of one shape.
 pub struct Builder {
@@ -18,22 +19,30 @@ pub struct Builder {
     pub(crate) derived: bool,
     /// The invariants to run on the definitions with these names, in the schema that is being imported.
     pub(crate) rules_by_name: Vec<(String, Test)>,
+    /// The import of a document sets this.
+    pub(crate) keyword_compiler: Option<&'static dyn KeywordCompiler>,
 }
 
 impl Builder {
-    pub(crate) fn shape(derived: bool, root: impl FnOnce(&mut Self) -> Node) -> Shape {
+    pub(crate) fn shape(source: &Source) -> Shape {
+        let derived = matches!(source, Source::Derived(_));
         let mut builder = Self {
             defs: Vec::new(),
             by_type: HashMap::new(),
             rules_by_name: Vec::new(),
+            keyword_compiler: None,
             derived,
         };
-        let root = root(&mut builder);
+        let root = match source {
+            Source::Derived(describe) => describe(&mut builder),
+            Source::Given(schema) => schema.import(&mut builder),
+        };
         builder.merge_from(0, derived);
         Shape {
             root,
             defs: builder.defs,
-            derived,
+            source: source.clone(),
+            keyword_compiler: builder.keyword_compiler,
         }
     }
 

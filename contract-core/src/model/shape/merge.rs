@@ -137,7 +137,8 @@ impl Builder {
                 let shape = super::Shape {
                     root: Node::of(kind),
                     defs: Vec::new(),
-                    derived: false,
+                    source: crate::model::source::Source::Derived(|_| Node::default()),
+                    keyword_compiler: None,
                 };
                 choices.retain(|choice| shape.takes(&shape.root, super::kind_of(&choice.value)));
                 if choices.is_empty() {

@@ -18,6 +18,7 @@ pub(crate) use recursion::Fork;
 pub(crate) use remark::{Condition, Remark};
 
 use crate::json;
+use crate::model::source::{KeywordCompiler, Source};
 
 /// How a map is sent to a provider.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,11 +39,18 @@ pub(crate) struct Def {
 pub(crate) struct Shape {
     pub(crate) root: Node,
     pub(crate) defs: Vec<Def>,
-    /// Built from a Rust type, where `null` and a missing key are the same to an `Option`.
-    pub(crate) derived: bool,
+    pub(crate) source: Source,
+    /// What compiles the nodes' keywords. Only the import of a document brings either.
+    pub(crate) keyword_compiler: Option<&'static dyn KeywordCompiler>,
 }
 
 impl Shape {
+    /// Whether the shape is that of a Rust type, where `null` and a missing key are the same to an
+    /// `Option`.
+    pub(crate) fn is_derived(&self) -> bool {
+        matches!(self.source, Source::Derived(_))
+    }
+
     /// What `node` refers to. The builder has cut every loop of references.
     pub(crate) fn resolve<'a>(&'a self, mut node: &'a Node) -> &'a Node {
         while let Kind::Ref(def) = node.kind {

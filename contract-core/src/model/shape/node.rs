@@ -9,8 +9,8 @@ use crate::json::Item;
 use crate::json::de::DeError;
 use crate::json::path::Path;
 use crate::model::keyword::Keyword;
+use crate::model::source::SchemaJudge;
 use crate::model::walk::Walk;
-use crate::runtime::schema::Judge;
 
 /// The shape of one value.
 #[derive(Clone, Default)]
@@ -20,7 +20,7 @@ pub struct Node {
     /// JSON Schema keywords that the `schema` layer judges.
     pub(crate) keywords: Vec<(Keyword, Value)>,
     /// Tests `keywords` alone. It is compiled when a reading first needs it, after the shape is finished.
-    pub(crate) keyword_judge: OnceLock<Option<Arc<Judge>>>,
+    pub(crate) keyword_judge: OnceLock<Option<Arc<dyn SchemaJudge>>>,
     /// Keywords that only tell the model what an invariant or the Rust type enforces.
     pub(crate) hints: Vec<(Keyword, Value)>,
     /// The same, for rules that no keyword says.

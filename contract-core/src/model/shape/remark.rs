@@ -1,7 +1,6 @@
 //! What a derived type says of its own invariants, for `lint` and for the reader of replies.
 
 use super::{Ints, Kind, Node, Presence, Prop, Shape, Test};
-use crate::contract::Contract;
 use crate::json;
 use crate::json::path::{KeySegment, Path};
 use crate::model::keyword::Keyword;
@@ -28,8 +27,8 @@ pub(crate) enum Condition {
     Always,
     /// The node takes none of these kinds.
     TakesNoneOf(&'static [json::Kind]),
-    /// This other contract has invariants that run on its JSON, and not on its value.
-    IsReadThroughRules(fn() -> &'static Contract),
+    /// This other shape has invariants that run on its JSON, and not on its value.
+    IsReadThroughRules(fn() -> Shape),
 }
 
 impl Remark {
@@ -84,11 +83,9 @@ impl Shape {
             let holds = match remark.condition {
                 Condition::Always => true,
                 Condition::TakesNoneOf(kinds) => !kinds.iter().any(|&kind| self.takes(node, kind)),
-                Condition::IsReadThroughRules(contract) => contract()
-                    .shape()
-                    .defs
-                    .iter()
-                    .any(|def| has_rules_inside(&def.node)),
+                Condition::IsReadThroughRules(shape) => {
+                    shape().defs.iter().any(|def| has_rules_inside(&def.node))
+                }
             };
             if !holds {
                 continue;

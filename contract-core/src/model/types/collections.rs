@@ -11,7 +11,7 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde::de::DeserializeOwned;
 
-use super::LlmContract;
+use super::Shaped;
 use super::context::fits;
 use super::each::Each;
 use crate::json::Doc;
@@ -23,7 +23,7 @@ use crate::model::shape::{Node, Test};
 use crate::model::walk::Walk;
 
 #[diagnostic::do_not_recommend]
-impl<T: LlmContract> LlmContract for Option<T> {
+impl<T: Shaped> Shaped for Option<T> {
     fn __shape(builder: &mut Builder) -> Node {
         T::__shape(builder).or_null()
     }
@@ -41,7 +41,7 @@ fits!([T] Option<T>: T);
 macro_rules! pointers {
     ($($pointer:ident$(<$life:lifetime>)? $(: $bound:path)?),*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: LlmContract $(+ $bound)?> LlmContract for $pointer<$($life,)? T> where Self: DeserializeOwned {
+        impl<T: Shaped $(+ $bound)?> Shaped for $pointer<$($life,)? T> where Self: DeserializeOwned {
             fn __shape(builder: &mut Builder) -> Node {
                 T::__shape(builder)
             }
@@ -57,7 +57,7 @@ macro_rules! pointers {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T: LlmContract $(+ $bound)?> LlmContract for $pointer<$($life,)? [T]> where Self: DeserializeOwned {
+        impl<T: Shaped $(+ $bound)?> Shaped for $pointer<$($life,)? [T]> where Self: DeserializeOwned {
             fn __shape(builder: &mut Builder) -> Node {
                 Vec::<T>::__shape(builder)
             }
@@ -69,7 +69,7 @@ macro_rules! pointers {
 
         // `Rc` and `Arc` have `Deserialize` only with serde's `rc` feature. The unused lifetime defers that question.
         #[diagnostic::do_not_recommend]
-        impl LlmContract for $pointer<$($life,)? str> where for<'unused> Self: DeserializeOwned {
+        impl Shaped for $pointer<$($life,)? str> where for<'unused> Self: DeserializeOwned {
             fn __shape(builder: &mut Builder) -> Node {
                 String::__shape(builder)
             }
@@ -92,7 +92,7 @@ fits!([] str);
 macro_rules! tuples {
     ($(($($index:tt $name:ident)+))*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($name: LlmContract),+> LlmContract for ($($name,)+) {
+        impl<$($name: Shaped),+> Shaped for ($($name,)+) {
             fn __shape(builder: &mut Builder) -> Node {
                 Node::tuple(vec![$($name::__shape(builder)),+])
             }
@@ -138,7 +138,7 @@ macro_rules! lists {
     (@contract [] $type:ty) => {};
     (@contract [$($generics:tt)*] $type:ty => $length:expr) => {
         #[diagnostic::do_not_recommend]
-        impl<T: LlmContract, $($generics)*> LlmContract for $type where Self: DeserializeOwned {
+        impl<T: Shaped, $($generics)*> Shaped for $type where Self: DeserializeOwned {
             fn __shape(builder: &mut Builder) -> Node {
                 Node::list(T::__shape(builder), $length)
             }
@@ -188,7 +188,7 @@ macro_rules! sets {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<T: LlmContract + $($bound)+ $(, $hasher: BuildHasher + Default + 'static)?> LlmContract for $set<T $(, $hasher)?> {
+        impl<T: Shaped + $($bound)+ $(, $hasher: BuildHasher + Default + 'static)?> Shaped for $set<T $(, $hasher)?> {
             fn __shape(builder: &mut Builder) -> Node {
                 Node::list(T::__shape(builder), None).hinted("uniqueItems", true).probed(Test::Repeat(|text| {
                     let mut seen = $index::new();
@@ -218,7 +218,7 @@ macro_rules! maps {
         fits!([K, V $(, $hasher)?] $map<K, V $(, $hasher)?>: K, V);
 
         #[diagnostic::do_not_recommend]
-        impl<K: LlmContract, V $(, $hasher)?> Each for $map<K, V $(, $hasher)?> {
+        impl<K: Shaped, V $(, $hasher)?> Each for $map<K, V $(, $hasher)?> {
             type Item = V;
 
             fn each(&self, path: &Path<'_>, walk: &mut Walk<'_>, mut visit: impl FnMut(&V, &Path<'_>, &mut Walk<'_>)) {
@@ -231,7 +231,7 @@ macro_rules! maps {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<K: LlmContract + $($bound)+, V: LlmContract $(, $hasher: BuildHasher + Default + 'static)?> LlmContract
+        impl<K: Shaped + $($bound)+, V: Shaped $(, $hasher: BuildHasher + Default + 'static)?> Shaped
             for $map<K, V $(, $hasher)?>
         {
             fn __shape(builder: &mut Builder) -> Node {

@@ -5,30 +5,6 @@
 
 use std::marker::PhantomData;
 
-use super::LlmContract;
-
-/// A contract that can be checked with a context of type `C`; by default, with none.
-///
-/// Every contract has it for the right `C`. Use it as the bound in generic code:
-///
-/// ```
-/// use contract_core::Checkable;
-///
-/// fn is_good<T: Checkable>(reply: &str) -> bool {
-///     T::check(reply).is_ok()
-/// }
-/// assert!(is_good::<Vec<u8>>("[1, 2]"));
-/// ```
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be checked with the context `{C}`",
-    label = "needs another context",
-    note = "a type with `#[contract(context = ..)]`, or one that holds such a type, is checked with `check_with(reply, &context)` or `checker().context(&context)`"
-)]
-pub trait Checkable<C = ()>: LlmContract {}
-
-#[diagnostic::do_not_recommend]
-impl<C, T: LlmContract + Fits<C, Depth>> Checkable<C> for T {}
-
 /// The type's invariants, and those down to `D` types further in, need no context but `C`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be checked with the context `{C}`",

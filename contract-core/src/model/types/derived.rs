@@ -7,10 +7,10 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::LlmContract;
-use super::named_rules::Naming;
-use crate::contract::Contract;
+use super::Shaped;
+use super::nested::Of;
 use crate::json::path::Path;
+use crate::model::shape::Shape;
 use crate::model::walk::Walk;
 
 /// One derived type.
@@ -48,14 +48,14 @@ impl Derived {
 pub struct Access {
     id: TypeId,
     walk: fn(&dyn Any, &Path<'_>, &mut Walk<'_>),
-    pub(super) contract: fn() -> &'static Contract,
+    pub(super) shape: fn() -> Shape,
     #[cfg_attr(not(feature = "schemars"), expect(dead_code))]
-    pub(super) naming: Option<Naming>,
+    naming: Option<Naming>,
 }
 
 impl Access {
     /// The ways to those of `T`.
-    pub fn to<T: LlmContract>(naming: Option<Naming>) -> Self {
+    pub fn to<T: Shaped>(naming: Option<Naming>) -> Self {
         let walk = |value: &dyn Any, path: &Path<'_>, walk: &mut Walk<'_>| {
             if let Some(value) = value.downcast_ref::<T>() {
                 value.__walk(path, walk);
@@ -64,10 +64,40 @@ impl Access {
         Self {
             id: TypeId::of::<T>(),
             walk,
-            contract: T::__contract,
+            shape: super::shape_of::<T>,
             naming,
         }
     }
+}
+
+/// How to find a derived type that also has `JsonSchema` in the schema of an `opaque` field.
+#[cfg(feature = "schemars")]
+pub struct Naming {
+    pub(crate) type_name: &'static str,
+    /// Gives the name of the type's definition, if the generator has made one.
+    pub(crate) definition: fn(&mut schemars::SchemaGenerator) -> Option<String>,
+    pub(crate) rules: crate::model::shape::Test,
+}
+
+/// Without schemars, no type has a naming.
+#[cfg(not(feature = "schemars"))]
+pub enum Naming {}
+
+/// The fallback for a type without `JsonSchema`. Method lookup prefers the inherent `naming`, which
+/// `runtime::opaque` gives to the types that have it.
+pub trait NamingOther {
+    /// Gives nothing, since no schema names the type.
+    fn naming(&self) -> Option<Naming> {
+        None
+    }
+}
+
+impl<T> NamingOther for Of<T> {}
+
+/// Lists the naming of each type that has one.
+#[cfg(feature = "schemars")]
+pub(crate) fn namings() -> impl Iterator<Item = &'static Naming> {
+    BY_ID.values().filter_map(|access| access.naming.as_ref())
 }
 
 pub(super) static BY_ID: LazyLock<BTreeMap<TypeId, Access>> = LazyLock::new(|| {

@@ -4,19 +4,12 @@
 //! that applies: that of a contract, that of a container, or that of any other type.
 
 use std::any::{Any, TypeId, type_name};
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
 use std::marker::PhantomData;
-use std::sync::{Mutex, RwLock};
 
-use serde::Deserialize;
-
-use super::each::Each;
-use super::{LlmContract, derived};
-use crate::contract::Contract;
-use crate::json::de::read;
+use super::containers::Container;
+use super::{Shaped, derived, shape_of};
 use crate::json::path::Path;
-use crate::model::verdict::Violation;
+use crate::model::shape::Shape;
 use crate::model::walk::Walk;
 
 /// What the derive knows of a field's type.
@@ -45,7 +38,7 @@ impl<T> Of<T> {
     }
 }
 
-impl<T: LlmContract> Of<T> {
+impl<T: Shaped> Of<T> {
     /// The route into a contract.
     #[inline]
     pub fn route<R>(&self, _: impl FnOnce(Of<()>) -> R) -> Direct {
@@ -89,13 +82,14 @@ pub trait Route<T> {
     fn walk(&self, value: &T, path: &Path<'_>, walk: &mut Walk<'_>);
 
     /// Where the route leads.
-    fn goal(&self) -> Goal;
+    fn destination(&self) -> Destination;
 }
 
 /// Where a [`Route`] leads.
-pub enum Goal {
+#[expect(private_interfaces, reason = "only this crate looks inside")]
+pub enum Destination {
     /// To this contract. It is not built yet, since its shape may hold the one that is being built.
-    Contract(fn() -> &'static Contract),
+    Contract(fn() -> Shape),
     /// To the type of this name, which cannot be looked into.
     DeadEnd(&'static str),
 }
@@ -103,14 +97,14 @@ pub enum Goal {
 /// The type is a contract.
 pub struct Direct;
 
-impl<T: LlmContract> Route<T> for Direct {
+impl<T: Shaped> Route<T> for Direct {
     #[inline]
     fn walk(&self, value: &T, path: &Path<'_>, walk: &mut Walk<'_>) {
         value.__walk(path, walk);
     }
 
-    fn goal(&self) -> Goal {
-        Goal::Contract(T::__contract)
+    fn destination(&self) -> Destination {
+        Destination::Contract(shape_of::<T>)
     }
 }
 
@@ -123,8 +117,8 @@ impl<C: Container, R: Route<C::Item>> Route<C> for Inside<R> {
         value.visit(path, walk, |item, path, walk| self.0.walk(item, path, walk));
     }
 
-    fn goal(&self) -> Goal {
-        self.0.goal()
+    fn destination(&self) -> Destination {
+        self.0.destination()
     }
 }
 
@@ -139,110 +133,10 @@ impl<T: Any> Route<T> for End {
         }
     }
 
-    fn goal(&self) -> Goal {
+    fn destination(&self) -> Destination {
         match derived::BY_ID.get(&TypeId::of::<T>()) {
-            Some(access) if self.0 == Known::InPart => Goal::Contract(access.contract),
-            _ => Goal::DeadEnd(type_name::<T>()),
-        }
-    }
-}
-
-/// A standard type that owns its items. `Rc` and `Arc` are left out, since they can lead round in a circle.
-pub trait Container {
-    /// What it holds.
-    type Item;
-    /// Visits each item with its path.
-    fn visit(
-        &self,
-        path: &Path<'_>,
-        walk: &mut Walk<'_>,
-        visit: impl FnMut(&Self::Item, &Path<'_>, &mut Walk<'_>),
-    );
-}
-
-/// Implements [`Container`]. The body sees the container and the arguments of `visit` by the given names.
-macro_rules! containers {
-    (|$this:ident, $path:ident, $walk:ident, $visit:ident| $($([$($generics:tt)*] $type:ty),+ => $body:block)*) => {$($(
-        impl<T, $($generics)*> Container for $type {
-            type Item = T;
-
-            #[inline]
-            fn visit(&self, $path: &Path<'_>, $walk: &mut Walk<'_>, mut $visit: impl FnMut(&T, &Path<'_>, &mut Walk<'_>)) {
-                let $this = self;
-                $body
-            }
-        }
-    )+)*};
-}
-
-containers! { |this, path, walk, visit|
-    [] Box<T> => { visit(this, path, walk) }
-    [] Option<T> => {
-        if let Some(value) = this {
-            visit(value, path, walk);
-        }
-    }
-    [] Vec<T>, [] VecDeque<T>, [] LinkedList<T>, [const N: usize] [T; N], [] BTreeSet<T>, [S] HashSet<T, S> => {
-        for (index, item) in this.iter().enumerate() {
-            visit(item, &path.index(index), walk);
-        }
-    }
-    [K: LlmContract] BTreeMap<K, T>, [K: LlmContract, S] HashMap<K, T, S> => {
-        for key in this.keys() {
-            key.__walk(&Path::Entry(path, &|| key.__key().unwrap_or_default()), walk);
-        }
-        this.each(path, walk, &mut visit);
-    }
-    [] Mutex<T> => {
-        match this.try_lock() {
-            Ok(value) => visit(&value, path, walk),
-            Err(std::sync::TryLockError::Poisoned(value)) => visit(value.get_ref(), path, walk),
-            Err(std::sync::TryLockError::WouldBlock) => report_locked(path, walk),
-        }
-    }
-    [] RwLock<T> => {
-        match this.try_write() {
-            Ok(value) => visit(&value, path, walk),
-            Err(std::sync::TryLockError::Poisoned(value)) => visit(value.get_ref(), path, walk),
-            Err(std::sync::TryLockError::WouldBlock) => report_locked(path, walk),
-        }
-    }
-    [] RefCell<T> => {
-        match this.try_borrow_mut() {
-            Ok(value) => visit(&value, path, walk),
-            Err(_) => report_locked(path, walk),
-        }
-    }
-}
-
-impl<T: ?Sized> Container for PhantomData<T> {
-    type Item = ();
-
-    fn visit(&self, _: &Path<'_>, _: &mut Walk<'_>, _: impl FnMut(&(), &Path<'_>, &mut Walk<'_>)) {}
-}
-
-/// Only a value that was built in code can be locked, by its other owner or by a circle that leads back to it.
-fn report_locked(path: &Path<'_>, walk: &mut Walk<'_>) {
-    walk.bad_rule(path, "it is locked");
-}
-
-/// Runs the invariants of `T` on JSON that another type is read from.
-pub(super) fn run_on_text<T: LlmContract>(text: &str, path: &Path<'_>, walk: &mut Walk<'_>) {
-    #[derive(Deserialize)]
-    struct Flattened<T> {
-        #[serde(flatten)]
-        value: T,
-    }
-
-    // The object of a flattened value may also have the keys of a map beside it, which `T` alone would refuse.
-    let value =
-        read::<T>(text).or_else(|_| read::<Flattened<T>>(text).map(|flattened| flattened.value));
-    match value {
-        Ok(value) => value.__walk(path, walk),
-        Err(_) => {
-            let message = "is not a value of the type whose invariants it must pass";
-            walk.findings
-                .add(|| Violation::of(path, "invalid_value", message));
+            Some(access) if self.0 == Known::InPart => Destination::Contract(access.shape),
+            _ => Destination::DeadEnd(type_name::<T>()),
         }
     }
 }
@@ -250,7 +144,7 @@ pub(super) fn run_on_text<T: LlmContract>(text: &str, path: &Path<'_>, walk: &mu
 /// Gives a newtype's field as a map's key, if its type is a contract. The inherent method wins where it applies.
 pub struct Nested<'a, T>(pub &'a T);
 
-impl<T: LlmContract> Nested<'_, T> {
+impl<T: Shaped> Nested<'_, T> {
     /// The value as a map's key.
     pub fn key(&self) -> Option<String> {
         self.0.__key()

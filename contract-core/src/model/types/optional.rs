@@ -32,16 +32,14 @@ mod decimal {
 
 #[cfg(feature = "url")]
 mod link {
+    use fluent_uri::Uri;
     use percent_encoding::{CONTROLS, utf8_percent_encode};
     use url::Url;
-
-    use crate::runtime::schema::format::StringFormat;
 
     /// Whether `text` is a URI as it is written, but for letters outside ASCII, which `Url` encodes.
     ///
     /// `Url` mends much else. It drops tabs, reads a backslash as a slash, encodes `<`, and rewrites hosts.
     fn is_uri(text: &str) -> bool {
-        static URI: StringFormat = StringFormat::new("uri");
         if text.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return false;
         }
@@ -49,7 +47,9 @@ mod link {
             return false;
         };
         let encoded = utf8_percent_encode(text, CONTROLS).to_string();
-        URI.holds(&encoded) && URI.holds(url.as_str()) && keeps_host(text, &url)
+        Uri::parse(encoded.as_str()).is_ok()
+            && Uri::parse(url.as_str()).is_ok()
+            && keeps_host(text, &url)
     }
 
     /// Whether `url` has the host that `text` shows a reader. `http://0x7f.1/` has the host `127.0.0.1`.

@@ -7,22 +7,21 @@ use std::path::PathBuf;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::LlmContract;
-use super::built::require_finite;
+use super::Shaped;
 use super::context::fits;
-use crate::json::Json;
-use crate::json::de::{De, DeError};
+use crate::json::de::DeError;
 use crate::json::key::Key;
 use crate::json::path::Path;
 use crate::model::shape::build::Builder;
 use crate::model::shape::{Form, Ints, Kind, Node};
+use crate::model::verdict::Violation;
 use crate::model::walk::Walk;
 
 /// Implements the trait for types with nothing inside. `key` is for those whose `Display` is their key in a map.
 macro_rules! scalars {
     ($($type:ty $(as $key:ident)? => $shape:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl $crate::model::types::LlmContract for $type {
+        impl $crate::model::types::Shaped for $type {
             fn __shape(_: &mut $crate::model::shape::build::Builder) -> $crate::model::shape::Node {
                 $shape
             }
@@ -88,7 +87,7 @@ macro_rules! integers {
 macro_rules! floats {
     ($($type:ty, single: $single:literal;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl LlmContract for $type {
+        impl Shaped for $type {
             fn __shape(_: &mut Builder) -> Node {
                 Node::of(Kind::Number { single: $single })
             }
@@ -124,7 +123,7 @@ scalars! {
 }
 
 #[diagnostic::do_not_recommend]
-impl LlmContract for PathBuf {
+impl Shaped for PathBuf {
     // A form, though any string is a path: `a//b` and `a/b` are one key.
     fn __shape(_: &mut Builder) -> Node {
         text::<Self>("a path", |_| true)
@@ -137,24 +136,21 @@ impl LlmContract for PathBuf {
 
 fits!([] PathBuf);
 
-#[diagnostic::do_not_recommend]
-impl LlmContract for Json {
-    const __IS_TEXT: bool = true;
-
-    fn __shape(_: &mut Builder) -> Node {
-        Node {
-            keeps_digits: true,
-            ..Node::default()
-        }
-    }
-
-    fn __text(&self) -> Option<&str> {
-        Some(self.as_str())
-    }
-
-    fn __read(json: De<'_>) -> Result<Self, DeError> {
-        Ok(Self::of(json.0))
+/// Reports a float that JSON has no way to write. Only a value built in code can hold one.
+#[inline]
+fn require_finite(value: f64, path: &Path<'_>, walk: &mut Walk<'_>) {
+    if walk.is_built() && !value.is_finite() {
+        report_not_finite(path, walk);
     }
 }
 
-fits!([] Json);
+#[cold]
+fn report_not_finite(path: &Path<'_>, walk: &mut Walk<'_>) {
+    // A `range` on the same field has just failed too, and one violation is enough.
+    let last = walk.findings.kept.last();
+    if last.is_some_and(|last| last.path() == path.to_string()) {
+        return;
+    }
+    walk.findings
+        .add(|| Violation::of(path, "number_range", "must be a finite number"));
+}

@@ -1,13 +1,17 @@
-//! Fields and types whose JSON is that of another type: `as`, `from`, `flatten` and `opaque`.
+//! Fields and types whose JSON is that of another type: `as`, `from` and `flatten`.
 
-use super::LlmContract;
-use super::nested::run_on_text;
+use serde::Deserialize;
+
+use super::Shaped;
 use crate::json::de::read;
+use crate::json::path::Path;
 use crate::model::shape::build::Builder;
 use crate::model::shape::{Node, Test};
+use crate::model::verdict::Violation;
+use crate::model::walk::Walk;
 
 /// The shape of `T`, for a value that is read through it. The invariants of `T` run too.
-pub fn through<T: LlmContract>(builder: &mut Builder) -> Node {
+pub fn through<T: Shaped>(builder: &mut Builder) -> Node {
     let node = T::__shape(builder);
     if node.references().is_empty() {
         return node;
@@ -16,30 +20,27 @@ pub fn through<T: LlmContract>(builder: &mut Builder) -> Node {
 }
 
 /// The index that `index_of` gives for the variant of `T` that serde reads.
-pub fn variant_of<T: LlmContract>(text: &str, index_of: fn(&T) -> usize) -> Option<usize> {
+pub fn variant_of<T: Shaped>(text: &str, index_of: fn(&T) -> usize) -> Option<usize> {
     read::<T>(text).ok().as_ref().map(index_of)
 }
 
-/// The shape that schemars gives for `T`.
-#[cfg(feature = "schemars")]
-pub fn opaque<T: schemars::JsonSchema>(builder: &mut Builder) -> Node {
-    let settings = schemars::generate::SchemaSettings::draft2020_12().for_deserialize();
-    let document = settings
-        .into_generator()
-        .into_root_schema_for::<T>()
-        .to_value();
-    let node = match crate::runtime::schema::graph::Graph::new(
-        &document,
-        jsonschema::Draft::Draft202012,
-    ) {
-        Ok(graph) => crate::runtime::import::import(builder, &document, &graph, true),
-        Err(_) => Node::unsayable(
-            "the opaque type's `$ref`s loop or lead outside its schema",
-            "use `as` in its place",
-        ),
-    };
-    Node {
-        unsure: true,
-        ..node
+/// Runs the invariants of `T` on JSON that another type is read from.
+pub(crate) fn run_on_text<T: Shaped>(text: &str, path: &Path<'_>, walk: &mut Walk<'_>) {
+    #[derive(Deserialize)]
+    struct Flattened<T> {
+        #[serde(flatten)]
+        value: T,
+    }
+
+    // The object of a flattened value may also have the keys of a map beside it, which `T` alone would refuse.
+    let value =
+        read::<T>(text).or_else(|_| read::<Flattened<T>>(text).map(|flattened| flattened.value));
+    match value {
+        Ok(value) => value.__walk(path, walk),
+        Err(_) => {
+            let message = "is not a value of the type whose invariants it must pass";
+            walk.findings
+                .add(|| Violation::of(path, "invalid_value", message));
+        }
     }
 }

@@ -1,15 +1,40 @@
 //! The proof that a value was checked.
 
-use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use serde::{Serialize, Serializer};
 
+use super::Repair;
+
 /// A value that has passed every layer.
 ///
-/// Only a check makes one, and it gives no mutable access, so a function that takes an `Accepted<T>` cannot be
-/// handed unchecked data. To edit the value, take it out and pass it to
+/// Only a check makes one, and it gives no mutable access, so a function that takes an
+/// `Accepted<T>` cannot be handed unchecked data. To edit the value, take it out and pass it to
 /// [`validate`](crate::LlmContract::validate) afterwards.
+///
+/// ```
+/// use contract_core::{Accepted, LlmContract};
+/// use serde::Deserialize;
+///
+/// #[derive(Deserialize, LlmContract)]
+/// struct Payment {
+///     #[invariant(range = 1..=500)]
+///     euros: u32,
+/// }
+///
+/// fn pay(payment: &Accepted<Payment>) -> u32 {
+///     payment.euros
+/// }
+///
+/// let payment = Payment::check(r#"{"euros": 300}"#)?;
+/// assert_eq!(pay(&payment), 300);
+///
+/// let mut doubled = payment.into_inner();
+/// doubled.euros *= 2;
+/// assert!(Payment::validate(doubled).is_err());
+/// # Ok::<(), contract_core::Rejection>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Accepted<T> {
     value: T,
@@ -21,12 +46,12 @@ impl<T> Accepted<T> {
         Self { value, repairs }
     }
 
-    /// The value, without the proof.
+    /// Gives the value, without the proof.
     pub fn into_inner(self) -> T {
         self.value
     }
 
-    /// The kinds of syntax that were mended. Empty unless repair is on.
+    /// Lists the kinds of syntax that were mended. The list is empty unless repair is on.
     pub fn repairs(&self) -> &[Repair] {
         &self.repairs
     }
@@ -46,63 +71,42 @@ impl<T> AsRef<T> for Accepted<T> {
     }
 }
 
-/// Compares the values.
+/// Compares the values, and not the repairs.
 impl<T: PartialEq> PartialEq for Accepted<T> {
     fn eq(&self, other: &Self) -> bool {
         self.value == other.value
     }
 }
 
-/// Writes the value. There is no `Deserialize`: that would be a way round the check.
+impl<T: Eq> Eq for Accepted<T> {}
+
+/// Hashes the value, and not the repairs.
+impl<T: Hash> Hash for Accepted<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.value.hash(state);
+    }
+}
+
+/// Writes the value. There is no `Deserialize`, since that would be a way round the check.
 impl<T: Serialize> Serialize for Accepted<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.value.serialize(serializer)
     }
 }
 
-/// A kind of syntax that repair mends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Repair {
-    /// A comma before `}` or `]`.
-    TrailingComma,
-    /// A string in single quotes.
-    SingleQuotes,
-    /// A string in curly quotes.
-    CurlyQuotes,
-    /// A key without quotes.
-    UnquotedKey,
-    /// A `//` or `/* */` comment.
-    Comment,
-    /// `True`, `False` or `None`.
-    PythonLiteral,
-    /// A raw control character in a string.
-    ControlCharacter,
-}
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
 
-impl Repair {
-    /// The name in a verdict, such as `trailing_comma`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::TrailingComma => "trailing_comma",
-            Self::SingleQuotes => "single_quotes",
-            Self::CurlyQuotes => "curly_quotes",
-            Self::UnquotedKey => "unquoted_key",
-            Self::Comment => "comment",
-            Self::PythonLiteral => "python_literal",
-            Self::ControlCharacter => "control_character",
-        }
-    }
-}
+    use super::*;
 
-impl fmt::Display for Repair {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl Serialize for Repair {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
+    #[test]
+    fn a_set_tells_values_apart_and_not_repairs() {
+        let set = HashSet::from([
+            Accepted::new(1, Vec::new()),
+            Accepted::new(1, vec![Repair::Comment]),
+            Accepted::new(2, Vec::new()),
+        ]);
+        assert_eq!(set.len(), 2);
     }
 }

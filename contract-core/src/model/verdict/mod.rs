@@ -1,11 +1,25 @@
-//! What a check gives: an accepted value, or a rejection.
+//! What a check gives: an [`Accepted`] value, or a [`Rejection`].
+//!
+//! A [`Violation`] is one thing that is wrong at one place. A layer gathers them in [`Violations`],
+//! and fails with a [`Fault`]. The check ties that to the contract and the reply, which makes it a
+//! [`Rejection`].
+//!
+//! To add a violation that more than one reader reports, give it a constructor in `wording`, so
+//! that all of them say it in the same words.
 
 mod accepted;
+mod fault;
+mod feedback;
+mod layer;
 mod rejection;
+mod repair;
 mod violation;
+mod wording;
 
-pub use accepted::{Accepted, Repair};
-pub(crate) use rejection::Fault;
-pub use rejection::{Layer, Rejection};
+pub use accepted::Accepted;
+pub(crate) use fault::{Fault, Violations};
+pub use layer::Layer;
+pub use rejection::Rejection;
+pub use repair::Repair;
 pub use violation::Violation;
-pub(crate) use violation::{Findings, list};
+pub(crate) use wording::list;

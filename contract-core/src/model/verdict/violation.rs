@@ -1,4 +1,4 @@
-//! One thing that is wrong with a reply, and the wording that all layers share.
+//! One thing that is wrong with a reply.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -7,16 +7,18 @@ use serde::Serialize;
 
 use crate::json::path::{KeySegment, Path};
 use crate::json::visible::excerpt;
-use crate::json::{Doc, Flaw, Item, Kind};
 
-/// One fault, at one place.
+/// One thing that is wrong, at one place in a reply.
 ///
-/// The checks make these. So can a `with` function or a check of your own:
+/// A [`Rejection`](crate::Rejection) lists them. A `with` function or a check of your own can make
+/// one too:
 ///
 /// ```
 /// use contract_core::Violation;
 ///
-/// let violation = Violation::new("is out of stock").at("lines").at_index(2).with_code("stock").retry();
+/// let violation = Violation::new("is out of stock").at("lines").at_index(2).with_code("stock");
+/// assert_eq!(violation.path(), "$.lines[2]");
+/// assert_eq!(violation.code(), "stock");
 /// assert_eq!(violation.to_string(), "$.lines[2]: is out of stock");
 /// ```
 #[derive(Clone, PartialEq, Eq, Serialize)]
@@ -28,7 +30,7 @@ pub struct Violation {
     line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<usize>,
-    /// Text from the reply. For the model only, never for a log.
+    /// Text from the reply. It is for the model only, and never for a log.
     #[serde(skip)]
     quote: Option<String>,
     #[serde(skip)]
@@ -36,7 +38,7 @@ pub struct Violation {
 }
 
 impl Violation {
-    /// A violation of the value itself, with the code `invariant`.
+    /// Makes a violation of the value itself, with the code `invariant`.
     ///
     /// The message goes to logs, so keep the reply's values out of it.
     pub fn new(message: impl Into<Cow<'static, str>>) -> Self {
@@ -71,22 +73,23 @@ impl Violation {
         self
     }
 
-    /// JSONPath into the type's own JSON, such as `$.lines[2].qty`. Long keys are shortened.
+    /// Gives the place as a JSONPath into the type's own JSON, such as `$.lines[2].qty`. Long keys
+    /// are shortened.
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    /// A stable name for the kind of fault, such as `type` or `required`.
+    /// Gives a stable name for the kind of fault, such as `type` or `required`.
     pub fn code(&self) -> &str {
         &self.code
     }
 
-    /// What was expected. It holds no value from the reply.
+    /// Says what was expected. The message holds no value from the reply.
     pub fn message(&self) -> &str {
         &self.message
     }
 
-    /// The line and column of bad syntax in the reply, counted in characters from 1.
+    /// Gives the line and column of bad syntax in the reply, counted in characters from 1.
     pub fn position(&self) -> Option<(usize, usize)> {
         self.line.zip(self.column)
     }
@@ -96,11 +99,10 @@ impl Violation {
         code: &'static str,
         message: impl Into<Cow<'static, str>>,
     ) -> Self {
-        let (path, code, message) = (path.to_string(), code.into(), message.into());
         Self {
-            path,
-            code,
-            message,
+            path: path.to_string(),
+            code: code.into(),
+            message: message.into(),
             line: None,
             column: None,
             quote: None,
@@ -108,56 +110,7 @@ impl Violation {
         }
     }
 
-    pub(crate) fn wrong_type(path: &Path<'_>, expected: &[&str], found: Item<'_>) -> Self {
-        let phrase = |name: &str| match name {
-            "null" => "null".to_owned(),
-            "array" | "object" | "integer" => format!("an {name}"),
-            _ => format!("a {name}"),
-        };
-        let fraction = found.kind() == Kind::Number && expected.contains(&"integer");
-        let kind = phrase(if fraction {
-            "fraction"
-        } else {
-            found.kind().name()
-        });
-        let expected: Vec<_> = expected.iter().map(|name| phrase(name)).collect();
-        Self::of(
-            path,
-            "type",
-            format!("expected {}, found {kind}", expected.join(" or ")),
-        )
-        .quoting(found.raw())
-    }
-
-    pub(crate) fn flaw(flaw: &Flaw, doc: &Doc<'_>) -> Self {
-        Self::of(&Path::Root, flaw.code, flaw.message)
-            .under(&doc.root().path_to(flaw.at, &Path::Root))
-    }
-
-    pub(crate) fn missing(path: &Path<'_>, key: &str) -> Self {
-        Self::of(&path.key(key), "required", "is required, and missing")
-    }
-
-    pub(crate) fn unknown_key<'a>(
-        path: &Path<'_>,
-        key: &str,
-        known: impl Iterator<Item = &'a str>,
-    ) -> Self {
-        let message = match list(known.map(crate::json::visible::quoted)) {
-            known if known.is_empty() => "unknown key; no keys are expected here".to_owned(),
-            known => format!("unknown key; expected one of {known}"),
-        };
-        Self::of(&path.key(key), "unknown_key", message)
-    }
-
-    pub(crate) fn not_one_of(
-        path: &Path<'_>,
-        options: impl Iterator<Item = String>,
-        found: Item<'_>,
-    ) -> Self {
-        Self::of(path, "enum", format!("expected one of {}", list(options))).quoting(found.raw())
-    }
-
+    /// Keeps the start of `text` to show to the model.
     pub(crate) fn quoting(mut self, text: &str) -> Self {
         self.quote = Some(excerpt(text, 80));
         self
@@ -199,7 +152,10 @@ impl Violation {
             .unwrap_or_default();
         self.line = Some(memchr::memchr_iter(b'\n', before.as_bytes()).count() + 1);
         self.column = Some(line.chars().count() + 1);
-        self.quote = (!after.is_empty()).then(|| excerpt(after, 30));
+        self.quote = match after {
+            "" => None,
+            rest => Some(excerpt(rest, 30)),
+        };
         self
     }
 }
@@ -207,9 +163,10 @@ impl Violation {
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.path, self.message)?;
-        self.position().map_or(Ok(()), |(line, column)| {
-            write!(f, " at line {line}, column {column}")
-        })
+        if let Some((line, column)) = self.position() {
+            write!(f, " at line {line}, column {column}")?;
+        }
+        Ok(())
     }
 }
 
@@ -219,44 +176,22 @@ impl fmt::Debug for Violation {
     }
 }
 
-/// The first few of `names`, with commas.
-pub(crate) fn list(mut names: impl Iterator<Item = String>) -> String {
-    let mut shown: Vec<_> = names
-        .by_ref()
-        .take(20)
-        .map(|name| excerpt(&name, 60))
-        .collect();
-    shown.extend(names.next().map(|_| "…".to_owned()));
-    shown.join(", ")
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The violations of one layer: all are counted, and the first `limit` are kept.
-pub(crate) struct Findings {
-    pub(crate) kept: Vec<Violation>,
-    pub(crate) count: usize,
-    pub(crate) limit: usize,
-}
-
-impl Findings {
-    #[inline]
-    pub(crate) fn new(limit: usize) -> Self {
-        Self {
-            kept: Vec::new(),
-            count: 0,
-            limit,
+    #[test]
+    fn a_position_counts_characters_from_one() {
+        let table = [
+            ("abc", 0, (1, 1)),
+            ("a\r\nbc", 4, (2, 2)),
+            ("\u{e9}x", 2, (1, 2)),
+            ("\u{feff}ab", 4, (1, 2)),
+            ("ab", 9, (1, 3)),
+        ];
+        for (reply, offset, expected) in table {
+            let violation = Violation::new("is wrong").located(reply, offset);
+            assert_eq!(violation.position(), Some(expected), "{reply:?}");
         }
-    }
-
-    pub(crate) fn add(&mut self, violation: impl FnOnce() -> Violation) {
-        self.count += 1;
-        if self.kept.len() < self.limit {
-            self.kept.push(violation());
-        }
-    }
-
-    /// Forgets all but the first `count`.
-    pub(crate) fn rewind(&mut self, count: usize) {
-        self.count = count;
-        self.kept.truncate(count);
     }
 }

@@ -6,7 +6,7 @@ use crate::json::path::KeySegment;
 use crate::model::shape::{Kind, Rest, Shape, Test};
 
 pub(super) fn advise(shape: &Shape, dialect: Dialect, findings: &mut Vec<Finding>) {
-    let forks = if shape.derived {
+    let forks = if shape.is_derived() {
         shape.forks()
     } else {
         Vec::new()
@@ -54,12 +54,12 @@ pub(super) fn advise(shape: &Shape, dialect: Dialect, findings: &mut Vec<Finding
                 "a number that serde's buffer would round is rejected",
                 unbuffer,
             ),
-            Kind::Any if shape.derived => add(
+            Kind::Any if shape.is_derived() => add(
                 Severity::Note,
                 "an integer beyond 64 bits is rejected",
                 None,
             ),
-            Kind::Number { single: true } if shape.derived => add(
+            Kind::Number { single: true } if shape.is_derived() => add(
                 Severity::Note,
                 "a number beyond the range of `f32` is rejected",
                 None,

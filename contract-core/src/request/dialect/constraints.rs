@@ -1,6 +1,6 @@
 //! Writes a node's constraints: each as a keyword where the dialect has it, and else in the description.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::profile::Profile;
 use super::{Finding, Severity};
@@ -31,13 +31,11 @@ pub(super) fn write(
             (Keyword::MaxItems, length.into()),
         ]);
     }
-    if profile.tells {
-        constraints.extend_from_slice(&node.hints);
-        if let Kind::Integer(Some(ints)) = node.kind {
-            type_bounds(ints, profile, path, &mut constraints, findings);
-        }
-        key_rules(shape, node, profile, &mut constraints, &mut rules);
+    constraints.extend_from_slice(&node.hints);
+    if let Kind::Integer(Some(ints)) = node.kind {
+        type_bounds(ints, profile, path, &mut constraints, findings);
     }
+    key_rules(shape, node, profile, &mut constraints, &mut rules);
     for (own_keyword, mut value) in tightest(constraints) {
         // The count of a map's entries is that of the list that spells it.
         let is_list = out.get("type").is_some_and(|name| name == "array");
@@ -55,11 +53,6 @@ pub(super) fn write(
             continue;
         } else if !out.contains_key(&keyword) && carries(profile, &keyword, &value, out) {
             out.insert(keyword, value);
-        } else if !profile.tells {
-            let all = out.entry("allOf").or_insert_with(|| json!([]));
-            all.as_array_mut()
-                .into_iter()
-                .for_each(|all| all.push(json!({ &keyword: value })));
         } else {
             rules.push(
                 own_keyword
@@ -67,9 +60,6 @@ pub(super) fn write(
                     .unwrap_or_else(|| format!("{keyword}: {value}")),
             );
         }
-    }
-    if !profile.tells {
-        return;
     }
     rules.extend_from_slice(&node.notes);
     findings.extend(
@@ -238,7 +228,7 @@ fn tightest(constraints: Vec<(Keyword, Value)>) -> Vec<(Keyword, Value)> {
 fn carries(profile: &Profile, keyword: &str, value: &Value, schema: &Map<String, Value>) -> bool {
     let text = value.as_str().unwrap_or_default();
     let Some(keywords) = profile.keywords else {
-        return keyword != "pattern" || !profile.tells || pattern::is_within(text, Syntax::Ecma);
+        return keyword != "pattern" || pattern::is_within(text, Syntax::Ecma);
     };
     // Beside `anyOf`, `$ref` or `enum`, a constraint is refused or ignored.
     let Some(kind) = schema

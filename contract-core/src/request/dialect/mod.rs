@@ -127,11 +127,6 @@ pub(crate) fn translate(shape: &Shape, dialect: Dialect, purpose: Purpose) -> (V
     written
 }
 
-/// The schema that the `schema` layer judges a derived type by: without the keywords of invariants.
-pub(crate) fn for_judge(shape: &Shape) -> Value {
-    write::write(shape, &profile::JUDGE, Purpose::Answer, true).0
-}
-
 /// The items under a keyword of a written schema; none if it is not there.
 fn list<'a>(schema: &'a Value, keyword: &str) -> &'a [Value] {
     schema[keyword].as_array().map_or(&[], Vec::as_slice)

@@ -67,8 +67,6 @@ pub(crate) struct Profile {
     pub(crate) shows_schema: bool,
     /// On OpenAI's APIs, this dialect means a host that copies them, and not OpenAI or Azure.
     pub(crate) implies_compatible_host: bool,
-    /// Invariants are told to the reader.
-    pub(super) tells: bool,
 }
 
 const OWN: Spellings = Spellings {
@@ -93,12 +91,6 @@ const PLAIN: Profile = Profile {
     spares_unions: false,
     shows_schema: true,
     implies_compatible_host: true,
-    tells: true,
-};
-
-pub(super) const JUDGE: Profile = Profile {
-    tells: false,
-    ..PLAIN
 };
 
 const MCP: Profile = Profile {

@@ -136,7 +136,7 @@ impl Writer<'_> {
 
     fn may_inline(&self, def: usize) -> bool {
         // A derived type's hash rests on what is inlined, and no such type nests as deep as a document can.
-        let has_room = self.shape.derived || self.nesting < defs::MAX_INLINE_NESTING;
+        let has_room = self.shape.is_derived() || self.nesting < defs::MAX_INLINE_NESTING;
         self.inlined[def] && self.depth < defs::MAX_INLINE && has_room
     }
 
@@ -406,7 +406,7 @@ impl Writer<'_> {
         match prop.node.present() {
             Some(value)
                 if self.profile.spares_unions
-                    && self.shape.derived
+                    && self.shape.is_derived()
                     && prop.presence == Presence::Optional =>
             {
                 let mut value = value.clone();

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 pub use step::{Decision, GateStep, Next, SlateWrite, WriteMode};
 
-use crate::check::Checker;
+use crate::checker::Checker;
 use crate::contract::Contract;
 use crate::json::Json;
 use crate::model::Finding;

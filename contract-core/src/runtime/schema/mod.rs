@@ -31,7 +31,7 @@ use crate::model::SchemaError;
 use crate::json::path::Path;
 use crate::json::stack;
 use crate::json::{Item, Kind};
-use crate::model::verdict::{Findings, Violation};
+use crate::model::verdict::{Violation, Violations};
 use fit::{Fit, Settled};
 use graph::{Graph, Sub};
 use library::{Library, Settings};
@@ -118,7 +118,7 @@ impl Judge {
         self.resolved.as_ref().unwrap_or(&self.graph)
     }
 
-    pub(crate) fn judge(&self, value: Item<'_>, findings: &mut Findings) {
+    pub(crate) fn judge(&self, value: Item<'_>, findings: &mut Violations) {
         let allowance = budget::allowance(value, self.checked_graph().subs.len());
         if budget::within(allowance, || self.find_faults(value, findings)).is_none() {
             let message = "the schema's unions or patterns take too much work to check this value";
@@ -126,7 +126,7 @@ impl Judge {
         }
     }
 
-    fn find_faults(&self, value: Item<'_>, findings: &mut Findings) {
+    fn find_faults(&self, value: Item<'_>, findings: &mut Violations) {
         if self.library.is_valid(value) && self.fits_what_library_misses(value, &Settled::default())
         {
             if self.defaults.closed {

@@ -7,7 +7,7 @@ use super::pattern::HardPattern;
 use super::walk::{self, Goal};
 use super::{Defaults, Judge};
 use crate::json::Doc;
-use crate::model::verdict::Findings;
+use crate::model::verdict::Violations;
 
 #[test]
 #[ignore = "needs ../shared"]
@@ -31,7 +31,7 @@ fn the_walk_alone_agrees_with_the_json_schema_suite() {
         let doc = Doc::trusted(row["text"].as_str().unwrap()).unwrap();
         let fits = Fit::new(judge.checked_graph(), judge.settings, &Settled::default())
             .fits(0, doc.root());
-        let mut findings = Findings::new(10);
+        let mut findings = Violations::new(10);
         walk::walk(&judge, doc.root(), Goal::AllFaults, &mut findings);
         let expected = row["expect"] == "accept";
         if fits != expected || (findings.count == 0) != expected {

@@ -11,7 +11,7 @@ use super::{Judge, branch, budget};
 use crate::json::path::Path;
 use crate::json::stack;
 use crate::json::{Item, Kind};
-use crate::model::verdict::{Findings, Violation};
+use crate::model::verdict::{Violation, Violations};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Goal {
@@ -21,7 +21,12 @@ pub(super) enum Goal {
 }
 
 /// Lists what is wrong with `value`, and gives the branches that closing ruled out where a `oneOf` had several.
-pub(super) fn walk(judge: &Judge, value: Item<'_>, goal: Goal, findings: &mut Findings) -> Settled {
+pub(super) fn walk(
+    judge: &Judge,
+    value: Item<'_>,
+    goal: Goal,
+    findings: &mut Violations,
+) -> Settled {
     let nothing_settled = Settled::default();
     let graph = judge.checked_graph();
     let mut walker = Walker {
@@ -76,7 +81,7 @@ struct Walker<'a> {
     graph: &'a Graph,
     fit: Fit<'a>,
     goal: Goal,
-    findings: &'a mut Findings,
+    findings: &'a mut Violations,
     /// How many subschemas have been applied.
     steps: usize,
     /// The outcome of each costly trial, without which recursive unions take exponential time.

@@ -1,0 +1,141 @@
+//! All that is worked out once for a contract, whether it comes from a Rust type or from a schema.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use crate::check::extract::Root;
+use crate::check::schema::plan::Plan;
+use crate::model::shape::build::Builder;
+use crate::model::shape::{Kind, Maps, Shape};
+use crate::model::source::{GivenSchema, RootForm, SchemaJudge, Source};
+use crate::model::{SchemaError, hash};
+use crate::request::dialect::{self, Dialect, Lint, Purpose};
+
+/// A compiled contract. Each part is built when it is first needed, and is read without a lock
+/// from then on.
+pub(crate) struct Compiled {
+    source: Source,
+    shape: OnceLock<Shape>,
+    plan: OnceLock<Plan>,
+    root: OnceLock<Root>,
+    hash: OnceLock<String>,
+    opaque_judge: OnceLock<Result<Arc<dyn SchemaJudge>, SchemaError>>,
+    /// The written schemas, by dialect and then by [`Purpose`].
+    schemas: OnceLock<Box<[[CachedSchema; 2]]>>,
+}
+
+type CachedSchema = OnceLock<Result<Value, SchemaError>>;
+
+impl Compiled {
+    pub(crate) fn new(source: Source) -> Self {
+        Self {
+            source,
+            shape: OnceLock::new(),
+            plan: OnceLock::new(),
+            root: OnceLock::new(),
+            hash: OnceLock::new(),
+            opaque_judge: OnceLock::new(),
+            schemas: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn source(&self) -> &Source {
+        &self.source
+    }
+
+    pub(crate) fn shape(&self) -> &Shape {
+        self.shape.get_or_init(|| Builder::shape(&self.source))
+    }
+
+    /// Gives the steps of the one-pass reading.
+    #[inline]
+    pub(crate) fn plan(&self) -> &Plan {
+        self.plan.get_or_init(|| Plan::new(self.shape()))
+    }
+
+    /// Gives the summary of the root by which extraction tells an answer from other JSON.
+    pub(super) fn root(&self) -> &Root {
+        self.root.get_or_init(|| Root::of(self.shape()))
+    }
+
+    /// Gives the judge of the keywords that `opaque` fields bring, if the type has such a field.
+    pub(super) fn opaque_judge(&self) -> Option<&Result<Arc<dyn SchemaJudge>, SchemaError>> {
+        let shape = self.shape();
+        let compiler = shape.keyword_compiler?;
+        Some(self.opaque_judge.get_or_init(|| compiler.for_shape(shape)))
+    }
+
+    pub(crate) fn schema_hash(&self) -> &str {
+        self.hash.get_or_init(|| match &self.source {
+            Source::Derived(_) => hash::hash(&self.plain_schema()),
+            Source::Given(schema) => hash::hash(&schema.closed()),
+        })
+    }
+
+    /// Gives the name of the Rust type, or the `title` of the schema.
+    pub(crate) fn title(&self) -> Option<&str> {
+        let shape = self.shape();
+        match (&self.source, &shape.root.kind) {
+            (Source::Given(schema), _) => schema.title(),
+            (Source::Derived(_), Kind::Ref(def)) => Some(&shape.defs[*def].name),
+            (Source::Derived(_), _) => None,
+        }
+    }
+
+    /// Writes the shape as plain JSON Schema, even if a part of it is refused.
+    pub(crate) fn plain_schema(&self) -> Value {
+        dialect::translate(self.shape(), Dialect::Plain, Purpose::Answer).0
+    }
+
+    pub(crate) fn lint(&self, dialect: Dialect) -> Lint {
+        let mut lint = dialect::translate(self.shape(), dialect, Purpose::Answer).1;
+        if self.sent_unchanged(dialect).is_some() {
+            // The findings are about writing the shape, and the document is sent in its place.
+            lint.findings.clear();
+        }
+        lint
+    }
+
+    /// Gives the schema in a dialect, or the reason why the dialect cannot express it.
+    pub(crate) fn written(
+        &self,
+        dialect: Dialect,
+        purpose: Purpose,
+    ) -> &Result<Value, SchemaError> {
+        let empty = || Dialect::ALL.iter().map(|_| Default::default()).collect();
+        let schemas = self.schemas.get_or_init(empty);
+        schemas[dialect as usize][purpose as usize].get_or_init(|| self.write(dialect, purpose))
+    }
+
+    fn write(&self, dialect: Dialect, purpose: Purpose) -> Result<Value, SchemaError> {
+        if let Some(schema) = self.sent_unchanged(dialect) {
+            return Ok(schema.whole(self.root_form(dialect, purpose)));
+        }
+        let (schema, lint) = dialect::translate(self.shape(), dialect, purpose);
+        match lint.error() {
+            Some(error) => Err(error),
+            None => Ok(schema),
+        }
+    }
+
+    /// Gives the run-time schema if the dialect takes all of JSON Schema. Such a dialect is sent
+    /// the document itself, since a shape only approximates it.
+    fn sent_unchanged(&self, dialect: Dialect) -> Option<&dyn GivenSchema> {
+        match &self.source {
+            Source::Given(schema) if dialect.profile().is_complete() => Some(&**schema),
+            _ => None,
+        }
+    }
+
+    fn root_form(&self, dialect: Dialect, purpose: Purpose) -> RootForm {
+        if !dialect.profile().needs_object_root(purpose) {
+            RootForm::AsGiven
+        } else if self.shape().is_bare(Maps::AsObjects) {
+            RootForm::Wrapped
+        } else {
+            RootForm::Object
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The `schema` layer's reading of a reply to a run-time schema.
+//!
+//! A shape only approximates such a schema. So the shape serves only to read strict spellings
+//! back, and the faults that it finds are left for the schema's judge to find again.
+
+use crate::check::Check;
+use crate::check::schema::effort::Growth;
+use crate::check::schema::respell::Reader;
+use crate::json::{Doc, Integers, Item};
+use crate::model::source::SchemaJudge;
+use crate::model::verdict::{Fault, Layer, Violation};
+use crate::request::dialect::{Dialect, Purpose, Spellings};
+
+impl Check<'_> {
+    /// Rewrites the answer in the schema's own spelling. Gives `None` if no other spelling can have
+    /// been asked for.
+    pub(super) fn respell_given(
+        self,
+        judge: &dyn SchemaJudge,
+        answer: Item<'_>,
+    ) -> Result<Option<String>, Fault> {
+        let mut options = self.options;
+        if options.purpose == Purpose::Tool {
+            // Every dialect may wrap the arguments of a tool, so even an unknown one has a spelling.
+            options.sent_as.get_or_insert(Dialect::Plain);
+        }
+        let Some(sent) = options.sent_spellings() else {
+            return Ok(None);
+        };
+        let mut walk = self.walk();
+        let mut reader = Reader::new(self.contract.shape(), Some(sent), &mut walk);
+        reader.answer(answer, Growth::WithSize)?;
+        if reader.doubts_a_null()
+            && let Some(kept) = self.keeping_nulls(judge, answer, sent)
+        {
+            return Ok(Some(kept));
+        }
+        // A list of entries can repeat a key, which shows only when it is written as an object.
+        if let Some(doc) = Doc::trusted(&reader.out)
+            && let Some(flaw) = doc.flaw(Integers::AnyWidth)
+        {
+            return Err(Fault::one(Layer::Schema, Violation::flaw(&flaw, &doc)));
+        }
+        Ok(Some(reader.out))
+    }
+
+    /// Gives the answer with each `null` left as a value, if the schema takes it so.
+    fn keeping_nulls(
+        self,
+        judge: &dyn SchemaJudge,
+        answer: Item<'_>,
+        sent: Spellings,
+    ) -> Option<String> {
+        let sent = Spellings {
+            nulls: false,
+            ..sent
+        };
+        let mut walk = self.walk();
+        let mut reader = Reader::new(self.contract.shape(), Some(sent), &mut walk);
+        reader.answer(answer, Growth::WithSize).ok()?;
+        let doc = Doc::trusted(&reader.out)?;
+        if doc.flaw(Integers::AnyWidth).is_some() || self.judge(judge, doc.root()).is_err() {
+            return None;
+        }
+        Some(reader.out)
+    }
+}

@@ -1,0 +1,88 @@
+//! The violations that the reader of shapes and the judge of schemas both report, so that a reply
+//! gets the same words from either.
+
+use super::Violation;
+use crate::json::path::Path;
+use crate::json::visible::{excerpt, quoted};
+use crate::json::{Doc, Flaw, Item, Kind};
+
+impl Violation {
+    /// `found` has none of the JSON Schema types that are `expected`.
+    pub(crate) fn wrong_type(path: &Path<'_>, expected: &[&str], found: Item<'_>) -> Self {
+        // "Expected an integer, found a number" would not say what is wrong.
+        let kind = if found.kind() == Kind::Number && expected.contains(&"integer") {
+            with_article("fraction")
+        } else {
+            with_article(found.kind().name())
+        };
+        let expected: Vec<_> = expected.iter().copied().map(with_article).collect();
+        let message = format!("expected {}, found {kind}", expected.join(" or "));
+        Self::of(path, "type", message).quoting(found.raw())
+    }
+
+    /// `doc` has right syntax, but is not strict JSON.
+    pub(crate) fn flaw(flaw: &Flaw, doc: &Doc<'_>) -> Self {
+        let path = doc.root().path_to(flaw.at, &Path::Root);
+        Self::of(&Path::Root, flaw.code, flaw.message).under(&path)
+    }
+
+    /// The object at `path` lacks a key that it must have.
+    pub(crate) fn missing(path: &Path<'_>, key: &str) -> Self {
+        Self::of(&path.key(key), "required", "is required, and missing")
+    }
+
+    /// The object at `path` has a key that is not among the `known` ones.
+    pub(crate) fn unknown_key<'a>(
+        path: &Path<'_>,
+        key: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let known = list(known.map(quoted));
+        let message = if known.is_empty() {
+            "unknown key; no keys are expected here".to_owned()
+        } else {
+            format!("unknown key; expected one of {known}")
+        };
+        Self::of(&path.key(key), "unknown_key", message)
+    }
+
+    /// `found` is none of the values of an enum.
+    pub(crate) fn not_one_of(
+        path: &Path<'_>,
+        options: impl Iterator<Item = String>,
+        found: Item<'_>,
+    ) -> Self {
+        Self::of(path, "enum", format!("expected one of {}", list(options))).quoting(found.raw())
+    }
+}
+
+fn with_article(type_name: &str) -> String {
+    match type_name {
+        "null" => "null".to_owned(),
+        "array" | "object" | "integer" => format!("an {type_name}"),
+        _ => format!("a {type_name}"),
+    }
+}
+
+/// Joins the first 20 of `names` with commas, so that a large enum does not make a large message.
+pub(crate) fn list(mut names: impl Iterator<Item = String>) -> String {
+    let first = names.by_ref().take(20);
+    let mut shown: Vec<_> = first.map(|name| excerpt(&name, 60)).collect();
+    if names.next().is_some() {
+        shown.push("…".to_owned());
+    }
+    shown.join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_ends_after_twenty_names() {
+        for (count, end) in [(1, "1"), (2, "1, 2"), (20, "19, 20"), (21, "19, 20, …")] {
+            let text = list((1..=count).map(|number| number.to_string()));
+            assert!(text.ends_with(end), "{text}");
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Offers a compiled document to the check, which knows it only by these traits.
+
+use serde_json::Value;
+
+use super::import;
+use super::schema::{Judge, export, laxness};
+use crate::json::Item;
+use crate::model::SchemaError;
+use crate::model::shape::Node;
+use crate::model::shape::build::Builder;
+use crate::model::source::{GivenSchema, RootForm, SchemaJudge};
+use crate::model::verdict::Violations;
+
+impl SchemaJudge for Judge {
+    fn judge(&self, value: Item<'_>, violations: &mut Violations) {
+        Judge::judge(self, value, violations);
+    }
+}
+
+impl GivenSchema for Judge {
+    fn import(&self, builder: &mut Builder) -> Node {
+        import::import(builder, &self.document, &self.graph, self.defaults.closed)
+    }
+
+    fn title(&self) -> Option<&str> {
+        let title = self.document["title"].as_str();
+        title.filter(|title| !title.is_empty())
+    }
+
+    fn closed(&self) -> Value {
+        export::closed(self)
+    }
+
+    fn whole(&self, root: RootForm) -> Value {
+        export::whole(self, root == RootForm::Wrapped, root != RootForm::AsGiven)
+    }
+
+    fn warnings(&self) -> Vec<SchemaError> {
+        laxness::warnings(self)
+    }
+}
