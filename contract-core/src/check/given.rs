@@ -21,7 +21,8 @@ impl Check<'_> {
     ) -> Result<Option<String>, Fault> {
         let mut options = self.options;
         if options.purpose == Purpose::Tool {
-            // Every dialect may wrap the arguments of a tool, so even an unknown one has a spelling.
+            // Every dialect may wrap the arguments of a tool, so even an unknown one has a
+            // spelling.
             options.sent_as.get_or_insert(Dialect::Plain);
         }
         let Some(sent) = options.sent_spellings() else {

@@ -19,7 +19,8 @@ use crate::model::verdict::Violations;
 pub(crate) enum Source {
     /// A Rust type, with the function that describes it. Its shape says all that a reply must be.
     Derived(fn(&mut Builder) -> Node),
-    /// A JSON Schema given at run time. Its shape only approximates it, so it judges replies itself.
+    /// A JSON Schema given at run time. Its shape only approximates it, so it judges replies
+    /// itself.
     Given(Arc<dyn GivenSchema>),
 }
 

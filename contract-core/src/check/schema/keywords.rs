@@ -1,4 +1,5 @@
-//! Tests a value against the keywords of one node, to tell which branch of a union it was meant for.
+//! Tests a value against the keywords of one node, to tell which branch of a union it was meant
+//! for.
 //!
 //! This only guides a choice. A judge has the last word on the value that comes of it.
 

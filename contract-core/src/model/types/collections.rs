@@ -67,7 +67,8 @@ macro_rules! pointers {
             }
         }
 
-        // `Rc` and `Arc` have `Deserialize` only with serde's `rc` feature. The unused lifetime defers that question.
+        // `Rc` and `Arc` have `Deserialize` only with serde's `rc` feature. The unused lifetime
+        // defers that question.
         #[diagnostic::do_not_recommend]
         impl Shaped for $pointer<$($life,)? str> where for<'unused> Self: DeserializeOwned {
             fn __shape(builder: &mut Builder) -> Node {
@@ -161,7 +162,8 @@ lists! {
     [const N: usize] [T; N] => Some(N);
 }
 
-/// The items of the set at `path`, in the order of the reply. A set forgets that order, and a path needs it.
+/// Reads the items of the set at `path`, in the order of the reply. A set forgets that order, and a
+/// path needs it.
 fn as_written<T: DeserializeOwned>(text: Option<&str>, path: &Path<'_>) -> Option<Vec<T>> {
     serde::Deserialize::deserialize(De(Doc::trusted(text?)?.root().find(path))).ok()
 }

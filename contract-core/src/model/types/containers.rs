@@ -11,7 +11,8 @@ use super::each::Each;
 use crate::json::path::Path;
 use crate::model::walk::Walk;
 
-/// A standard type that owns its items. `Rc` and `Arc` are left out, since they can lead round in a circle.
+/// A standard type that owns its items. `Rc` and `Arc` are left out, since they can lead round in a
+/// circle.
 pub trait Container {
     /// What it holds.
     type Item;
@@ -24,7 +25,8 @@ pub trait Container {
     );
 }
 
-/// Implements [`Container`]. The body sees the container and the arguments of `visit` by the given names.
+/// Implements [`Container`]. The body sees the container and the arguments of `visit` by the given
+/// names.
 macro_rules! containers {
     (|$this:ident, $path:ident, $walk:ident, $visit:ident| $($([$($generics:tt)*] $type:ty),+ => $body:block)*) => {$($(
         impl<T, $($generics)*> Container for $type {
@@ -85,7 +87,8 @@ impl<T: ?Sized> Container for PhantomData<T> {
     fn visit(&self, _: &Path<'_>, _: &mut Walk<'_>, _: impl FnMut(&(), &Path<'_>, &mut Walk<'_>)) {}
 }
 
-/// Only a value that was built in code can be locked, by its other owner or by a circle that leads back to it.
+/// Only a value that was built in code can be locked, by its other owner or by a circle that leads
+/// back to it.
 fn report_locked(path: &Path<'_>, walk: &mut Walk<'_>) {
     walk.bad_rule(path, "it is locked");
 }

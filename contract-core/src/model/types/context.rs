@@ -1,7 +1,8 @@
 //! Makes a missing context a compile error.
 //!
-//! A type fits a context if all its fields do. For a recursive type that question never ends, so it is asked to a
-//! fixed depth. Below that depth, a missing context rejects the reply when it is checked.
+//! A type fits a context if all its fields do. For a recursive type that question never ends, so it
+//! is asked to a fixed depth. Below that depth, a missing context rejects the reply when it is
+//! checked.
 
 use std::marker::PhantomData;
 
@@ -13,9 +14,9 @@ use std::marker::PhantomData;
 )]
 pub trait Fits<C, D> {}
 
-/// No further.
+/// The depth at which the question stops, and every type fits.
 pub struct Floor;
-/// One type further than `D`.
+/// The depth that goes one type further than `D`.
 pub struct Deeper<D>(PhantomData<D>);
 
 type Four<D> = Deeper<Deeper<Deeper<Deeper<D>>>>;

@@ -1,4 +1,5 @@
-//! Dates and times of chrono and jiff. Their parsers take far more than RFC 3339, so each has a form.
+//! Dates and times of chrono and jiff. Their parsers take far more than RFC 3339, so each has a
+//! form.
 
 use super::scalars::{scalars, text};
 use crate::model::shape::Node;
@@ -30,7 +31,8 @@ fn after_minutes(text: &str) -> Option<&str> {
     after_two_digits(after_two_digits(text, 23)?.strip_prefix(':')?, 59)
 }
 
-/// The rest of `text` after a time of day. The parsers would alter a second of 60, and cut a tenth digit.
+/// The rest of `text` after a time of day. The parsers would alter a second of 60, and cut a tenth
+/// digit.
 fn after_time(text: &str) -> Option<&str> {
     let rest = after_two_digits(after_minutes(text)?.strip_prefix(':')?, 59)?;
     let Some(fraction) = rest.strip_prefix('.') else {
@@ -53,7 +55,8 @@ fn is_instant(text: &str) -> bool {
     after_instant(text) == Some("")
 }
 
-/// chrono can hold a leap second, and takes one in any minute. RFC 3339 has it only in the last of a UTC day.
+/// chrono can hold a leap second, and takes one in any minute. RFC 3339 has it only in the last of
+/// a UTC day.
 #[cfg(feature = "chrono")]
 fn is_instant_or_leap_second(text: &str) -> bool {
     use chrono::Timelike;

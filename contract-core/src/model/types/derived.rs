@@ -1,7 +1,8 @@
 //! The derived types of the program that may have invariants.
 //!
-//! Rust cannot ask whether a type parameter with no bound is a contract, nor what another crate's type holds. So the
-//! derive enters each type in a list that the linker gathers, where it is found at run time.
+//! Rust cannot ask whether a type parameter with no bound is a contract, nor what another crate's
+//! type holds. So the derive enters each type in a list that the linker gathers, where it is found
+//! at run time.
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
@@ -17,14 +18,14 @@ use crate::model::walk::Walk;
 pub struct Derived {
     module: &'static str,
     name: &'static str,
-    /// `None` for a generic type, whose instances cannot be listed.
+    /// This is `None` for a generic type, whose instances cannot be listed.
     access: Option<fn() -> Access>,
 }
 
 inventory::collect!(Derived);
 
 impl Derived {
-    /// The type `name` in `module`.
+    /// Makes the entry of the type `name` in `module`.
     pub const fn new(
         module: &'static str,
         name: &'static str,
@@ -37,8 +38,8 @@ impl Derived {
         }
     }
 
-    /// Whether `path`, as `type_name` writes it, may be this type. A type inside a function has more than its
-    /// module before its name.
+    /// Whether `path`, as `type_name` writes it, may be this type. A type inside a function has
+    /// more than its module before its name.
     fn has_path(&self, path: &str) -> bool {
         path.rsplit("::").next() == Some(self.name) && path.starts_with(self.module)
     }
@@ -54,7 +55,7 @@ pub struct Access {
 }
 
 impl Access {
-    /// The ways to those of `T`.
+    /// Gives the ways to the invariants of `T`.
     pub fn to<T: Shaped>(naming: Option<Naming>) -> Self {
         let walk = |value: &dyn Any, path: &Path<'_>, walk: &mut Walk<'_>| {
             if let Some(value) = value.downcast_ref::<T>() {
@@ -100,6 +101,7 @@ pub(crate) fn namings() -> impl Iterator<Item = &'static Naming> {
     BY_ID.values().filter_map(|access| access.naming.as_ref())
 }
 
+/// The listed types that are not generic.
 pub(super) static BY_ID: LazyLock<BTreeMap<TypeId, Access>> = LazyLock::new(|| {
     let accesses = inventory::iter::<Derived>().filter_map(|derived| derived.access);
     accesses
@@ -120,7 +122,7 @@ pub(crate) fn is_missing() -> bool {
     inventory::iter::<Derived>().next().is_none()
 }
 
-/// The paths in the name of a type, such as `a::Page` and `b::Line` in `a::Page<b::Line>`.
+/// Lists the paths in the name of a type, such as `a::Page` and `b::Line` in `a::Page<b::Line>`.
 pub(crate) fn paths(type_name: &str) -> impl Iterator<Item = &str> {
     type_name.split(|c: char| "<>()[],;&* ".contains(c))
 }

@@ -18,7 +18,8 @@ pub fn flattened<T: DeserializeOwned>(mut node: Node) -> Node {
         Flat::Left
     });
     if request.optional {
-        // serde makes `None` of a flattened `Option` that it fails to read, so ask whether it would fail.
+        // serde makes `None` of a flattened `Option` that it fails to read, so ask whether it would
+        // fail.
         node = node.probed(Test::Present(|text| {
             read::<Holder<Present<T>>>(text).is_ok()
         }));
@@ -33,12 +34,14 @@ struct Holder<T> {
     _value: T,
 }
 
-/// What a type asks a deserializer for. This is that deserializer, and the error that carries its answer out.
+/// What a type asks a deserializer for. This is that deserializer, and the error that carries its
+/// answer out.
 #[derive(Debug, Default)]
 struct Request {
     /// An `Option`, perhaps inside newtypes.
     optional: bool,
-    /// A struct or an enum, for which serde takes the keys out of the object. A map only looks at them.
+    /// A struct or an enum, for which serde takes the keys out of the object. A map only looks at
+    /// them.
     takes_keys: bool,
     /// How many options and newtypes have been opened. A type can be made of nothing else.
     opened: usize,

@@ -1,7 +1,8 @@
 //! Reaches the invariants inside a field whose type need not be a contract.
 //!
-//! The derive writes `(&Of::<Field>::new(..)).route(|inner| ..)`, and Rust's method lookup takes the first `route`
-//! that applies: that of a contract, that of a container, or that of any other type.
+//! The derive writes `(&Of::<Field>::new(..)).route(|inner| ..)`, and Rust's method lookup takes
+//! the first `route` that applies: that of a contract, that of a container, or that of any other
+//! type.
 
 use std::any::{Any, TypeId, type_name};
 use std::marker::PhantomData;
@@ -15,7 +16,7 @@ use crate::model::walk::Walk;
 /// What the derive knows of a field's type.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Known {
-    /// All of it. A part that is not seen to be a contract is none.
+    /// The derive knows all of it, so a part that is not seen to be a contract is none.
     Whole,
     /// It has a type parameter, which may turn out to be a contract.
     InPart,
@@ -25,13 +26,13 @@ pub enum Known {
 pub struct Of<T>(Known, PhantomData<fn() -> T>);
 
 impl<T> Of<T> {
-    /// The stand-in.
+    /// Makes the stand-in.
     #[inline]
     pub fn new(known: Known) -> Self {
         Self(known, PhantomData)
     }
 
-    /// The route that goes no further into `T`.
+    /// Gives the route that goes no further into `T`.
     #[inline]
     pub fn end(&self) -> End {
         End(self.0)
@@ -39,7 +40,7 @@ impl<T> Of<T> {
 }
 
 impl<T: Shaped> Of<T> {
-    /// The route into a contract.
+    /// Gives the route into a contract.
     #[inline]
     pub fn route<R>(&self, _: impl FnOnce(Of<()>) -> R) -> Direct {
         Direct
@@ -65,7 +66,7 @@ impl<C: Container> RouteContainer for Of<C> {
 
 /// The route into any other type.
 pub trait RouteOther {
-    /// It ends here.
+    /// Gives a route that ends here.
     fn route<R>(&self, inner: impl FnOnce(Of<()>) -> R) -> End;
 }
 
@@ -78,19 +79,20 @@ impl<T> RouteOther for &Of<T> {
 
 /// A way to the invariants inside a `T`.
 pub trait Route<T> {
-    /// Runs them.
+    /// Runs the invariants that the route leads to.
     fn walk(&self, value: &T, path: &Path<'_>, walk: &mut Walk<'_>);
 
-    /// Where the route leads.
+    /// Says where the route leads.
     fn destination(&self) -> Destination;
 }
 
 /// Where a [`Route`] leads.
 #[expect(private_interfaces, reason = "only this crate looks inside")]
 pub enum Destination {
-    /// To this contract. It is not built yet, since its shape may hold the one that is being built.
+    /// It leads to a contract. The shape is not built yet, since it may hold the one that is being
+    /// built.
     Contract(fn() -> Shape),
-    /// To the type of this name, which cannot be looked into.
+    /// It leads to the type of this name, which cannot be looked into.
     DeadEnd(&'static str),
 }
 
@@ -141,11 +143,12 @@ impl<T: Any> Route<T> for End {
     }
 }
 
-/// Gives a newtype's field as a map's key, if its type is a contract. The inherent method wins where it applies.
+/// Gives a newtype's field as a map's key, if its type is a contract. The inherent method wins
+/// where it applies.
 pub struct Nested<'a, T>(pub &'a T);
 
 impl<T: Shaped> Nested<'_, T> {
-    /// The value as a map's key.
+    /// Gives the value as a map's key.
     pub fn key(&self) -> Option<String> {
         self.0.__key()
     }
@@ -153,7 +156,7 @@ impl<T: Shaped> Nested<'_, T> {
 
 /// [`Nested`] for a type that is no contract.
 pub trait NestedOther {
-    /// Not known.
+    /// Gives nothing, since only a contract knows its key.
     fn key(&self) -> Option<String> {
         None
     }

@@ -9,7 +9,8 @@ mod decimal {
     use crate::model::shape::{Kind, Node};
     use crate::model::types::scalars::form;
 
-    /// Plain digits that a `Decimal` holds without rounding. Its own parser rounds, and takes `1_000`.
+    /// Plain digits that a `Decimal` holds without rounding. Its own parser rounds, and takes
+    /// `1_000`.
     fn is_exact(text: &str) -> bool {
         let digits =
             |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
@@ -36,9 +37,11 @@ mod link {
     use percent_encoding::{CONTROLS, utf8_percent_encode};
     use url::Url;
 
-    /// Whether `text` is a URI as it is written, but for letters outside ASCII, which `Url` encodes.
+    /// Whether `text` is a URI as it is written, but for letters outside ASCII, which `Url`
+    /// encodes.
     ///
-    /// `Url` mends much else. It drops tabs, reads a backslash as a slash, encodes `<`, and rewrites hosts.
+    /// `Url` mends much else. It drops tabs, reads a backslash as a slash, encodes `<`, and
+    /// rewrites hosts.
     fn is_uri(text: &str) -> bool {
         if text.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return false;
@@ -52,7 +55,8 @@ mod link {
             && keeps_host(text, &url)
     }
 
-    /// Whether `url` has the host that `text` shows a reader. `http://0x7f.1/` has the host `127.0.0.1`.
+    /// Whether `url` has the host that `text` shows a reader. `http://0x7f.1/` has the host
+    /// `127.0.0.1`.
     fn keeps_host(text: &str, url: &Url) -> bool {
         let Some(host) = url.host_str() else {
             return true;

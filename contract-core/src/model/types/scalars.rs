@@ -17,7 +17,8 @@ use crate::model::shape::{Form, Ints, Kind, Node};
 use crate::model::verdict::Violation;
 use crate::model::walk::Walk;
 
-/// Implements the trait for types with nothing inside. `key` is for those whose `Display` is their key in a map.
+/// Implements the trait for types with nothing inside. `key` is for those whose `Display` is their
+/// key in a map.
 macro_rules! scalars {
     ($($type:ty $(as $key:ident)? => $shape:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
@@ -44,6 +45,7 @@ macro_rules! scalars {
 ))]
 pub(super) use scalars;
 
+/// Gives the form of a string that `fits` takes and that `T` parses. `what` names it in a message.
 pub(super) fn form<T: DeserializeOwned>(what: &'static str, fits: fn(&str) -> bool) -> Form {
     Form {
         what,
@@ -124,7 +126,8 @@ scalars! {
 
 #[diagnostic::do_not_recommend]
 impl Shaped for PathBuf {
-    // A form, though any string is a path: `a//b` and `a/b` are one key.
+    // Any string is a path, but the shape has a form all the same, since `a//b` and `a/b` are one
+    // key.
     fn __shape(_: &mut Builder) -> Node {
         text::<Self>("a path", |_| true)
     }

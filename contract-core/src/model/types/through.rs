@@ -32,7 +32,8 @@ pub(crate) fn run_on_text<T: Shaped>(text: &str, path: &Path<'_>, walk: &mut Wal
         value: T,
     }
 
-    // The object of a flattened value may also have the keys of a map beside it, which `T` alone would refuse.
+    // The object of a flattened value may also have the keys of a map beside it, which `T` alone
+    // would refuse.
     let value =
         read::<T>(text).or_else(|_| read::<Flattened<T>>(text).map(|flattened| flattened.value));
     match value {
