@@ -1,72 +1,72 @@
-//! The derive macros of llm-contract. Use them through `contract-core`, which re-exports them.
+//! The derive macros of llm-contract. Use them through `contract-core`, which re-exports them and
+//! holds their documentation.
 
-mod attrs;
-mod audit;
+// Both derives run the same three stages:
+//
+// 1. `parse` turns the item and its attributes into a model, and reports bad syntax.
+// 2. `validate` reports what is well formed but cannot work.
+// 3. `expand` writes the impls. It runs only if there was no mistake, and it cannot fail.
+//
+// To add a rule to `#[invariant]`, start with a variant of `Rule` in `parse/rule.rs`. The crate then
+// does not compile until each of these knows the rule:
+//
+// - `KEYWORDS` in `parse/invariant.rs`, which reads it, and the methods of `Rule`;
+// - `validate/rule.rs`, which refuses arguments that can never work;
+// - `expand/check.rs`, which tests a value;
+// - `expand/tell.rs`, which tells the model of it;
+// - `expand/audit.rs`, which gives `lint` its remarks.
+//
+// An option, such as `retry`, starts as a field of `Invariant` in the same way. Each new message
+// gets a case in `diagnostics/`. The code that runs is in contract-core's `check/domain`.
+
+#[cfg(test)]
+mod diagnostics;
 mod errors;
 mod expand;
-mod invariant;
-mod literals;
-mod model;
-mod registry;
-mod route;
-mod rules;
-mod shape;
-mod source;
-mod tokens;
-mod tools;
-mod walk;
+mod mention;
+mod parse;
+mod validate;
 
-use proc_macro::TokenStream;
+use proc_macro2::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
 
-/// Makes a type a contract: it gets a schema for each provider, a reader for replies, and its invariants.
-///
-/// The type must also derive `Deserialize`. Its `#[serde(..)]` attributes are read as serde reads them, and its doc
-/// comments become descriptions.
-///
-/// # `#[invariant(..)]`
-///
-/// On a struct, an enum, a variant or a field. A failure rejects at the `domain` layer. A rule on an `Option` skips
-/// `None`, and a type's own rules run only when its fields have passed theirs.
-///
-/// | Rule | Holds when |
-/// |---|---|
-/// | an expression | It gives `true` or `Some(true)`. It sees `self` on a type, `value` on a field, and the fields by name on a variant |
-/// | `range = 1..=10` | The number is in the range. Decimals and dates take strings: `"0.01"..` |
-/// | `length = ..=5` | The count of characters, items or entries is in the range |
-/// | `pattern = "^a+$"` | The regular expression matches somewhere in the string |
-/// | `each(..)` | Every item, or every value of a map, passes the rules inside |
-/// | `with = function` | `function(value)`, or `function(value, ctx)` on a type with a context, finds nothing |
-///
-/// | Option | Means |
-/// |---|---|
-/// | `message = ".."` | What the violation, and the model, are told |
-/// | `code = ".."` | The violation's code |
-/// | `at = field` | On a type or a variant, the field to report at |
-/// | `retry` | The retry loop may ask the model again |
-///
-/// Plain `+` wraps in a release build, and the model chooses the numbers. Sum with `checked_add`: `None` rejects.
-/// A rule that panics rejects too, with the code `panic`.
-///
-/// # `#[contract(..)]`
-///
-/// | Attribute | On | Means |
-/// |---|---|---|
-/// | `context = Type` | a type | Its invariants can read `ctx`, and it is checked with `check_with` |
-/// | `required` | a field | The key must be there, though its value may be `null` |
-/// | `as = Type` | a field, a type | Its JSON is that of `Type`: for `deserialize_with`, or a hand-written `Deserialize` |
-/// | `opaque` | a field | Its schema comes from schemars' `JsonSchema` |
+use crate::errors::Errors;
+
+/// The macro is defined in `contract-derive`. Use it through `contract-core`.
 #[proc_macro_derive(LlmContract, attributes(contract, invariant, serde))]
-pub fn derive_contract(input: TokenStream) -> TokenStream {
-    expand::contract(&syn::parse_macro_input!(input)).into()
+pub fn derive_contract(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    contract(&input)
+        .unwrap_or_else(|errors| expand::contract_stub(&input, &errors))
+        .into()
 }
 
-/// Makes an enum a set of tools, one for each variant.
-///
-/// A variant holds its arguments as named fields, as one contract, or as `Accepted<ThatContract>`; a unit variant has
-/// none. Its doc comment describes the tool. Its name is in `snake_case`, unless `#[serde(rename)]` or
-/// `#[serde(rename_all)]` says otherwise. `#[invariant(..)]` and `#[contract(..)]` work as they do for
-/// `#[derive(LlmContract)]`. The enum itself needs no `Deserialize`.
+/// The macro is defined in `contract-derive`. Use it through `contract-core`.
 #[proc_macro_derive(LlmTools, attributes(contract, invariant, serde))]
-pub fn derive_tools(input: TokenStream) -> TokenStream {
-    tools::tools(&syn::parse_macro_input!(input)).into()
+pub fn derive_tools(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    tools(&input)
+        .unwrap_or_else(|errors| expand::tools_stub(&input, &errors))
+        .into()
+}
+
+fn contract(input: &DeriveInput) -> Result<TokenStream, Errors> {
+    let mut errors = Errors::default();
+    let Some(model) = parse::model(input, &mut errors) else {
+        return Err(errors);
+    };
+    validate::contract(&model, &mut errors);
+    errors.into_result()?;
+    Ok(expand::contract(&model))
+}
+
+fn tools(input: &DeriveInput) -> Result<TokenStream, Errors> {
+    let mut errors = Errors::default();
+    let model = parse::model(input, &mut errors);
+    let Some(set) = parse::tool_set(input, model.as_ref(), &mut errors) else {
+        return Err(errors);
+    };
+    validate::tools(&set, &mut errors);
+    errors.into_result()?;
+    Ok(expand::tools(&set))
 }

@@ -180,7 +180,7 @@ fn misuse_is_a_compile_error_that_names_the_fix() {
     let files = if rustversion::cfg!(stable(1.95)) {
         "tests/ui/*.rs"
     } else {
-        "tests/ui/options.rs"
+        "tests/ui/unreadable_options.rs"
     };
     trybuild::TestCases::new().compile_fail(files);
 }

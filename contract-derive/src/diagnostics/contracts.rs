@@ -1,0 +1,231 @@
+//! Contracts that are well formed, but cannot work.
+
+use super::{Case, assert_cases};
+
+/// Rules that no value, or every value, would pass.
+const RULES: &[Case] = &[
+    Case {
+        name: "range with no end",
+        input: "struct S { #[invariant(range = ..)] a: u8 }",
+        underlined: Some(".."),
+        message: "this range rules nothing out; give it a start or an end",
+    },
+    Case {
+        name: "length with no end",
+        input: "struct S { #[invariant(length = ..)] a: u8 }",
+        underlined: Some(".."),
+        message: "this range rules nothing out; give it a start or an end",
+    },
+    Case {
+        name: "reversed integers",
+        input: "struct S { #[invariant(range = 10..=1)] a: u8 }",
+        underlined: Some("10..=1"),
+        message: "this range is empty, so no value could pass; put the smaller end first",
+    },
+    Case {
+        name: "reversed decimals",
+        input: r#"struct S { #[invariant(range = "10.5"..="9")] a: u8 }"#,
+        underlined: Some(r#""10.5"..="9""#),
+        message: "this range is empty, so no value could pass; put the smaller end first",
+    },
+    Case {
+        name: "reversed dates",
+        input: r#"struct S { #[invariant(range = "2026-02-01".."2026-01-31")] a: u8 }"#,
+        underlined: Some(r#""2026-02-01".."2026-01-31""#),
+        message: "this range is empty, so no value could pass; put the smaller end first",
+    },
+    Case {
+        name: "equal ends",
+        input: "struct S { #[invariant(length = 3..3)] a: u8 }",
+        underlined: Some("3..3"),
+        message: "this range is empty, so no value could pass; write `..=` to include its end",
+    },
+    Case {
+        name: "length below zero",
+        input: "struct S { #[invariant(length = ..0)] a: u8 }",
+        underlined: Some("..0"),
+        message: "this range is empty, so no value could pass; write `..=` to include its end",
+    },
+    Case {
+        name: "negative length",
+        input: "struct S { #[invariant(length = -1..)] a: u8 }",
+        underlined: Some("-1.."),
+        message: "a length is a whole number, 0 or more",
+    },
+    Case {
+        name: "fractional length",
+        input: "struct S { #[invariant(length = 1.5)] a: u8 }",
+        underlined: Some("1.5"),
+        message: "a length is a whole number, 0 or more",
+    },
+    Case {
+        name: "word as a bound",
+        input: r#"struct S { #[invariant(range = "ten"..)] a: u8 }"#,
+        underlined: Some(r#""ten".."#),
+        message: r#"a string in a range is a decimal or a date, such as "0.01" or "2026-01-31""#,
+    },
+    Case {
+        name: "comma in a bound",
+        input: r#"struct S { #[invariant(range = "1,000.00"..)] a: u8 }"#,
+        underlined: Some(r#""1,000.00".."#),
+        message: r#"a decimal in a range has no comma; write it as "1000.50""#,
+    },
+    Case {
+        name: "impossible date",
+        input: r#"struct S { #[invariant(range = "2026-13-45"..)] a: u8 }"#,
+        underlined: Some(r#""2026-13-45".."#),
+        message: r#"there is no such date; write a real one, as "2026-01-31""#,
+    },
+    Case {
+        name: "invalid pattern",
+        input: r#"struct S { #[invariant(pattern = "[a-")] a: u8 }"#,
+        underlined: Some(r#""[a-""#),
+        message: "invalid regular expression: unclosed character class; correct it, or use an \
+                  expression for what the `regex` crate cannot say",
+    },
+    Case {
+        name: "huge pattern",
+        input: r#"struct S { #[invariant(pattern = "(a{1,1000} ){1,10000}")] a: u8 }"#,
+        underlined: Some(r#""(a{1,1000} ){1,10000}""#),
+        message: "this pattern is too large to compile; write `+` or `*` for its large counts, \
+                  and add a `length`",
+    },
+    Case {
+        name: "empty range inside each",
+        input: "struct S { #[invariant(each(range = 2..1))] a: u8 }",
+        underlined: Some("2..1"),
+        message: "this range is empty, so no value could pass; put the smaller end first",
+    },
+    Case {
+        name: "empty range in a skipped variant",
+        input: "enum E { #[serde(skip)] A(#[invariant(range = 2..1)] u8) }",
+        underlined: Some("2..1"),
+        message: "this range is empty, so no value could pass; put the smaller end first",
+    },
+];
+
+/// Invariants that do not suit the place where they stand.
+const PLACES: &[Case] = &[
+    Case {
+        name: "at an unknown field",
+        input: "#[invariant(true, at = z)] struct S { a: u8, b: u8 }",
+        underlined: Some("z"),
+        message: "no such field; expected one of `a`, `b`",
+    },
+    Case {
+        name: "at on a field",
+        input: "struct S { #[invariant(true, at = a)] a: u8 }",
+        underlined: Some("a"),
+        message: "`at` names a field of the struct or the variant that the invariant stands on; \
+                  remove it here",
+    },
+    Case {
+        name: "at on an enum",
+        input: "#[invariant(true, at = a)] enum E { A { a: u8 } }",
+        underlined: Some("a"),
+        message: "`at` names a field of the struct or the variant that the invariant stands on; \
+                  remove it here",
+    },
+    Case {
+        name: "length on a struct",
+        input: "#[invariant(length = 1..)] struct S { a: u8 }",
+        underlined: Some("length"),
+        message: "this rule is for one value; move it to a field",
+    },
+    Case {
+        name: "pattern on a variant",
+        input: r#"enum E { #[invariant(pattern = "a")] A { a: u8 } }"#,
+        underlined: Some(r#""a""#),
+        message: "this rule is for one value; move it to a field",
+    },
+    Case {
+        name: "each on an enum",
+        input: "#[invariant(each(true))] enum E { A(u8) }",
+        underlined: Some("each"),
+        message: "this rule is for one value; move it to a field",
+    },
+    Case {
+        name: "ctx with no context",
+        input: "struct S { #[invariant(ctx.knows(value))] a: u8 }",
+        underlined: Some("ctx"),
+        message: "`ctx` needs `#[contract(context = YourType)]` on the type",
+    },
+    Case {
+        name: "ctx in a bound with no context",
+        input: "struct S { #[invariant(range = ..ctx.limit)] a: u8 }",
+        underlined: Some("ctx"),
+        message: "`ctx` needs `#[contract(context = YourType)]` on the type",
+    },
+    Case {
+        name: "self on a field",
+        input: "struct S { #[invariant(self.a > 0)] a: u8 }",
+        underlined: Some("self"),
+        message: "a field's invariant sees `value`; to compare fields, put the invariant on the \
+                  type, with `at`",
+    },
+];
+
+/// Types whose JSON cannot be described.
+const ITEMS: &[Case] = &[
+    Case {
+        name: "lifetime",
+        input: "struct S<'a> { a: &'a str }",
+        underlined: Some("'a"),
+        message: "a contract owns its data; use `String` or `Cow<'static, str>`, and drop the \
+                  lifetime",
+    },
+    Case {
+        name: "remote definition",
+        input: r#"#[serde(remote = "Other")] struct S;"#,
+        underlined: Some("Other"),
+        message: "a `remote` definition is no contract; put `#[contract(as = ..)]` on the field \
+                  that uses it",
+    },
+    Case {
+        name: "function reads a variant",
+        input: r#"enum E { #[serde(deserialize_with = "f")] A(u8) }"#,
+        underlined: Some("f"),
+        message: "the JSON shape of this variant is not known; move `deserialize_with` to its \
+                  field, with `#[contract(as = ..)]`",
+    },
+    Case {
+        name: "function reads a field",
+        input: r#"struct S { #[serde(deserialize_with = "f")] a: u8 }"#,
+        underlined: Some("f"),
+        message: "the JSON shape that this function reads is not known; add `#[contract(as = \
+                  String)]`, with the type that it reads",
+    },
+    Case {
+        name: "required and flattened",
+        input: "struct S { #[serde(flatten)] #[contract(required)] a: T }",
+        underlined: Some("required"),
+        message: "this field has no key of its own to require; remove `required`",
+    },
+    Case {
+        name: "required and skipped",
+        input: "struct S { #[serde(skip)] #[contract(required)] a: u8 }",
+        underlined: Some("required"),
+        message: "this field has no key of its own to require; remove `required`",
+    },
+    Case {
+        name: "opaque and as",
+        input: "struct S { #[contract(opaque, as = u8)] a: u8 }",
+        underlined: Some("opaque"),
+        message: "`opaque` and `as` both give the field's shape; keep one",
+    },
+];
+
+#[test]
+fn an_unusable_rule_is_refused() {
+    assert_cases(crate::contract, RULES);
+}
+
+#[test]
+fn a_misplaced_invariant_is_refused() {
+    assert_cases(crate::contract, PLACES);
+}
+
+#[test]
+fn a_type_with_no_known_shape_is_refused() {
+    assert_cases(crate::contract, ITEMS);
+}

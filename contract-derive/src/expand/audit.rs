@@ -1,0 +1,162 @@
+//! Writes the statements that find what `lint` has to say about a type's rules.
+//!
+//! Each statement adds a remark to `__node`. In this file, `keys` is the path from the type's own
+//! JSON to the place that a remark is about.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{Expr, Ident, Member, Type};
+
+use super::bounds::{typed, varies};
+use super::enums::content_key;
+use super::route::route;
+use super::source::source;
+use super::tokens::at;
+use super::types::may_hold_contract;
+use crate::parse::{Attrs, Body, Bound, Bounds, Field, Fields, Invariant, Model, Rule};
+
+pub(super) fn audit(model: &Model<'_>) -> TokenStream {
+    let mut statements = match &model.body {
+        Body::Struct(fields) => holder(model, &model.attrs, fields, &[]),
+        Body::Enum(_) => attributes(&model.attrs, None, &[]),
+    };
+    for variant in model.variants().iter().filter(|each| !each.is_skipped) {
+        let keys = Vec::from_iter(content_key(model, variant));
+        statements.extend(holder(model, &variant.attrs, &variant.fields, &keys));
+    }
+    if model.attrs.as_type.is_some() {
+        statements.extend(remark(&[], quote!(__p::audit::other_kind::<Self>())));
+    }
+    statements
+}
+
+fn remark(keys: &[&str], remark: TokenStream) -> TokenStream {
+    quote!(__node.remark(&[#(#keys),*], #remark);)
+}
+
+/// Audits a struct or a variant, and its fields.
+fn holder(model: &Model<'_>, attrs: &Attrs, fields: &Fields<'_>, keys: &[&str]) -> TokenStream {
+    let mut statements = attributes(attrs, fields.sole().map(|field| field.ty), keys);
+    for field in &fields.list {
+        let mut keys = keys.to_vec();
+        let is_named = matches!(field.member, Member::Named(_));
+        if is_named && fields.sole().is_none() && !field.is_flattened {
+            keys.push(&field.name);
+        }
+        statements.extend(attributes(&field.attrs, Some(field.ty), &keys));
+
+        let is_sure_to_be_contract = field.is_plain() && model.read_through().is_none();
+        if !is_sure_to_be_contract && may_hold_contract(field.ty) {
+            statements.extend(out_of_reach(model, field, &keys));
+        }
+    }
+    statements
+}
+
+/// Looks for contracts in the field's type whose rules run neither on its value nor on its JSON.
+fn out_of_reach(model: &Model<'_>, field: &Field<'_>, keys: &[&str]) -> TokenStream {
+    let ty = field.ty;
+    let route = route(model, ty);
+    // `covered` names the types whose rules do run on the JSON.
+    let unreached = |covered: TokenStream| {
+        let found = quote!(__p::audit::unreached::<#ty>(#route, &#covered));
+        remark(keys, found)
+    };
+    if let Some(source) = model.read_through() {
+        return unreached(quote!([::core::any::type_name::<#source>()]));
+    }
+    if field.is_skipped {
+        return unreached(quote!([]));
+    }
+    if let Some(as_type) = &field.attrs.as_type {
+        let unreached = unreached(quote!([::core::any::type_name::<#as_type>()]));
+        let bypassed = remark(keys, quote!(__p::audit::bypassed::<#ty, #as_type>(#route)));
+        return quote!(#unreached #bypassed);
+    }
+    // What is left is an `opaque` field.
+    let unreached = unreached(quote_spanned!(at(ty)=> __p::named_in_schema::<#ty>()));
+    let unseen = remark(keys, quote!(__p::audit::unseen::<#ty>(#route)));
+    quote!(#unreached #unseen)
+}
+
+/// Audits the attributes in one place. `value_type` is the type that a `range` there applies to.
+fn attributes(attrs: &Attrs, value_type: Option<&Type>, keys: &[&str]) -> TokenStream {
+    let mut statements = TokenStream::new();
+    for name in attrs.ignored.iter().map(Ident::to_string) {
+        statements.extend(remark(keys, quote!(__p::audit::ignored(#name))));
+    }
+    let on_rules: TokenStream = attrs
+        .invariants
+        .iter()
+        .map(|invariant| rules(invariant, attrs, keys))
+        .collect();
+    if !on_rules.is_empty() {
+        // There is no value yet. This `None` only lets the compiler work out its type.
+        let value =
+            value_type.map(|ty| quote!(let __value = ::core::option::Option::None::<&#ty>;));
+        statements.extend(quote!({ #value #on_rules }));
+    }
+    statements
+}
+
+fn rules(invariant: &Invariant, attrs: &Attrs, keys: &[&str]) -> TokenStream {
+    let statements = invariant.rules.iter().map(|rule| match rule {
+        Rule::With(function) if invariant.message.is_none() => {
+            remark(keys, without_message(function, attrs))
+        }
+        Rule::Pattern(pattern) => remark(keys, quote!(__p::audit::pattern(#pattern))),
+        Rule::Range(keyword, bounds) => range(keyword, bounds, keys),
+        Rule::Each(_, inner) => on_items(rules(&inner.within(invariant), attrs, keys)),
+        Rule::With(_) | Rule::Expression(_) | Rule::Length(..) => TokenStream::new(),
+    });
+    statements.collect()
+}
+
+/// The model knows such a `with` only by its name, unless a doc comment explains it.
+fn without_message(function: &Expr, attrs: &Attrs) -> TokenStream {
+    let function = source(function);
+    match attrs.doc {
+        Some(_) => quote!(__p::audit::perhaps_explained(#function)),
+        None => quote!(__p::audit::unexplained(#function)),
+    }
+}
+
+fn range(keyword: &Ident, bounds: &Bounds, keys: &[&str]) -> TokenStream {
+    let value = peeled_value();
+    let mut statements = TokenStream::new();
+    for bound in bounds.iter() {
+        if let Some(written) = doubtful(bound) {
+            let bound = typed(bound);
+            let found = quote_spanned!(at(keyword)=> __p::audit::bound(#value, #bound, #written));
+            statements.extend(remark(keys, found));
+        }
+    }
+    statements
+}
+
+/// Runs `statements` with `__value` standing for an item of the present value.
+fn on_items(statements: TokenStream) -> TokenStream {
+    if statements.is_empty() {
+        return statements;
+    }
+    let value = peeled_value();
+    quote!({ let __value = __p::audit::item_of(#value); #statements })
+}
+
+fn peeled_value() -> TokenStream {
+    quote!(__value.and_then(|__value| __p::Peel(__value).peel()))
+}
+
+/// Returns a bound as it was written, if it may not be a value of its type and can be tried before
+/// any reply is checked.
+fn doubtful(bound: &Bound) -> Option<String> {
+    /// A decimal holds every integer below this.
+    const DECIMAL_LIMIT: u128 = 1 << 96;
+    match bound {
+        Bound::Integer(value) if value.unsigned_abs() >= DECIMAL_LIMIT => Some(value.to_string()),
+        Bound::Fraction(digits) => Some(digits.clone()),
+        Bound::Written(text) => Some(format!("{text:?}")),
+        Bound::Expression(expr) if !varies(expr) => Some(format!("`{}`", source(expr))),
+        Bound::Integer(_) | Bound::Expression(_) => None,
+    }
+}

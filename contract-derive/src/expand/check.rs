@@ -1,0 +1,217 @@
+//! Writes the code that tests one invariant.
+//!
+//! That code reports to `__walk` at `__path`. It binds the invariant's options to `__rule`, and the
+//! value under test to `__value`.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, LitStr};
+
+use super::bounds::{count, shown, typed, words};
+use super::tell::{must_pass, must_satisfy};
+use super::tokens::{at, optional, with_our_self};
+use crate::mention::mention;
+use crate::parse::{Bounds, End, Invariant, Model, Rule};
+
+/// What an invariant is about. Each `Ident` is a variable that holds a reference.
+pub(super) enum Subject {
+    /// A field, or an item inside `each`.
+    Value(Ident),
+    /// A type or a variant that holds a single value, such as a newtype.
+    Wrapper(Ident),
+    /// Any other type or variant.
+    Whole,
+}
+
+pub(super) fn check(model: &Model<'_>, invariant: &Invariant, subject: &Subject) -> TokenStream {
+    let Invariant {
+        rules,
+        message,
+        code,
+        retry,
+        // The walk has already moved `__path` to this field.
+        at: _,
+    } = invariant;
+    let message = optional(message.as_ref());
+    let code = optional(code.as_ref());
+    let scope = Scope {
+        model,
+        invariant,
+        subject,
+    };
+    let tests = rules.iter().map(|rule| scope.rule(rule));
+    quote!({
+        let __rule = __p::Rule { code: #code, message: #message, retry: #retry };
+        #(#tests)*
+    })
+}
+
+/// Where a rule stands, which decides the names that it can see.
+struct Scope<'a> {
+    model: &'a Model<'a>,
+    invariant: &'a Invariant,
+    subject: &'a Subject,
+}
+
+impl Scope<'_> {
+    /// Writes the test of one rule, in a block that gives it its value.
+    fn rule(&self, rule: &Rule) -> TokenStream {
+        let mut test = self.test(rule);
+        // The model chooses the values, and so it could make the user's own code panic.
+        if !rule.user_code().is_empty() {
+            test = quote!(__walk.guarded(__path, |__walk| { #test }););
+        }
+        match self.subject {
+            Subject::Whole => quote!({ #test }),
+            // An expression or a `with` is about the wrapper, so it runs even if that holds `None`.
+            Subject::Wrapper(value) if rule.single_value_token().is_none() => {
+                quote!({ let __value = #value; #test })
+            }
+            Subject::Wrapper(value) | Subject::Value(value) => quote! {
+                if let ::core::option::Option::Some(__value) = __p::Peel(#value).peel() { #test }
+            },
+        }
+    }
+
+    fn test(&self, rule: &Rule) -> TokenStream {
+        match rule {
+            Rule::Expression(expr) => self.expression(expr),
+            Rule::With(function) => self.with(function),
+            Rule::Range(keyword, bounds) => self.range(keyword, bounds),
+            Rule::Length(keyword, bounds) => self.length(keyword, bounds),
+            Rule::Pattern(pattern) => self.pattern(pattern),
+            Rule::Each(keyword, inner) => self.each(keyword, inner),
+        }
+    }
+
+    fn expression(&self, expr: &Expr) -> TokenStream {
+        let names = self.names_for(expr);
+        let message = must_satisfy(expr);
+        let code = with_our_self(expr.to_token_stream());
+        quote!(#names __walk.report(__path, __rule, #message, #code);)
+    }
+
+    fn with(&self, function: &Expr) -> TokenStream {
+        let mut arguments = match self.subject {
+            Subject::Value(_) => quote!(__value),
+            Subject::Wrapper(_) | Subject::Whole => quote!(self),
+        };
+        if self.model.attrs.context.is_some() {
+            arguments.extend(quote!(, __context));
+        }
+        let message = must_pass(function);
+        let call = quote_spanned!(at(function)=> (#function)(#arguments));
+        quote!(#[allow(unused_parens)] __walk.report(__path, __rule, #message, #call);)
+    }
+
+    fn range(&self, keyword: &Ident, bounds: &Bounds) -> TokenStream {
+        let value = value_at(keyword);
+        let tests = bounds.ends().map(|(bound, end)| {
+            let bound = typed(bound);
+            let is_inside = ordering_method(end);
+            quote!(__p::Compare::test(#value, #bound, ::core::cmp::Ordering::#is_inside))
+        });
+        // The worse of two results is the greater one.
+        let worst = tests.reduce(|low, high| quote!(::core::cmp::Ord::max(#low, #high)));
+        let names = self.names_for_bounds(bounds);
+        let (phrase, values) = phrase(bounds);
+        let template = format!("must be {phrase}");
+        let message = quote!(#template #(, #values)*);
+        let cause = "a bound of its `range` is no value of its type";
+        let report = report(quote!(#worst), "range", message, cause);
+        quote!(#names #report)
+    }
+
+    fn length(&self, keyword: &Ident, bounds: &Bounds) -> TokenStream {
+        let value = value_at(keyword);
+        let tests = bounds.ends().map(|(bound, end)| {
+            let bound = count(bound);
+            let is_inside = ordering_method(end);
+            quote!(__length.cmp(&#bound).#is_inside())
+        });
+        let names = self.names_for_bounds(bounds);
+        let (phrase, values) = phrase(bounds);
+        let template = format!("must have {phrase} {{}}");
+        let message = quote!(::core::format_args!(#template #(, #values)*, __unit));
+        quote! {
+            #names
+            let (__length, __unit) = __p::measure(#value);
+            if !(#(#tests)&&*) {
+                __walk.fail(__path, __rule, "length", #message);
+            }
+        }
+    }
+
+    fn pattern(&self, pattern: &LitStr) -> TokenStream {
+        let value = value_at(pattern);
+        let tested = quote!(PATTERN.test(__p::Text::text(#value)));
+        let message = quote!("must match the pattern {}", #pattern);
+        let cause = "its `pattern` is too large to compile";
+        let report = report(tested, "pattern", message, cause);
+        quote!(static PATTERN: __p::Pattern = __p::Pattern::new(#pattern); #report)
+    }
+
+    fn each(&self, keyword: &Ident, inner: &Invariant) -> TokenStream {
+        let value = value_at(keyword);
+        let item = Subject::Value(quote::format_ident!("__item"));
+        let inner = check(self.model, &inner.within(self.invariant), &item);
+        quote!(__p::Each::each(#value, __path, __walk, |__item, __path, __walk| #inner);)
+    }
+
+    /// Binds `value` and `ctx` if `code` uses them. The binding reuses the user's own token, so
+    /// that the code can see it even if it was passed through a macro.
+    fn names_for(&self, code: &impl ToTokens) -> TokenStream {
+        let mut bindings = TokenStream::new();
+        if !matches!(self.subject, Subject::Whole)
+            && let Some(value) = mention(code, "value")
+        {
+            bindings.extend(quote!(let #value = __value;));
+        }
+        if self.model.attrs.context.is_some()
+            && let Some(ctx) = mention(code, "ctx")
+        {
+            bindings.extend(quote!(let #ctx = __context;));
+        }
+        bindings
+    }
+
+    fn names_for_bounds(&self, bounds: &Bounds) -> TokenStream {
+        self.names_for(&bounds.iter().map(typed).collect::<TokenStream>())
+    }
+}
+
+/// Writes `__value` with a span that makes a type error point at the rule.
+fn value_at(rule: &impl ToTokens) -> Ident {
+    Ident::new("__value", at(rule))
+}
+
+/// Names the method of `Ordering` that is true for a value within this end.
+fn ordering_method(end: End) -> TokenStream {
+    match end {
+        End::AtLeast => quote!(is_ge),
+        End::AtMost => quote!(is_le),
+        End::LessThan => quote!(is_lt),
+    }
+}
+
+/// Returns a format string such as `at least {} and at most {}`, and its arguments.
+fn phrase(bounds: &Bounds) -> (String, Vec<TokenStream>) {
+    let parts: Vec<_> = bounds
+        .ends()
+        .map(|(_, end)| format!("{} {{}}", words(end)))
+        .collect();
+    (parts.join(" and "), bounds.iter().map(shown).collect())
+}
+
+/// Reports the `Tested` that `tested` gives. `message` holds the format arguments for a wrong
+/// value, and `cause` says what is wrong if the fault is in the rule itself.
+fn report(tested: TokenStream, code: &str, message: TokenStream, cause: &str) -> TokenStream {
+    let message = quote!(::core::format_args!(#message));
+    quote! {
+        match #tested {
+            __p::Tested::Holds => {}
+            __p::Tested::Fails => __walk.fail(__path, __rule, #code, #message),
+            __p::Tested::BadRule => __walk.bad_rule(__path, #cause),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Puts together the impls that `#[derive(LlmContract)]` writes.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{DeriveInput, Generics, Type, parse_quote};
+
+use super::fits::fits;
+use super::{registry, scoped, shape, walk};
+use crate::errors::Errors;
+use crate::mention::mention;
+use crate::parse::Model;
+
+pub(crate) fn contract(model: &Model<'_>) -> TokenStream {
+    let inner = inner_contracts(model);
+    let generics = bounded(&model.input.generics, &inner);
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let ident = &model.input.ident;
+    let name = &model.name;
+    let shape = shape::shape(model);
+    let walk = walk::walk(model);
+    let key = shape::key_method(model);
+    let cache = cached_contract(model);
+    let fits = fits(model.input, model.attrs.context.as_ref(), &inner);
+    let entry = registry::entry(model);
+    scoped(quote! {
+        #[automatically_derived]
+        impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
+            fn __shape(__builder: &mut __p::Builder) -> __p::Node {
+                __builder.named::<Self>(#name, |__builder| #shape)
+            }
+
+            #[inline]
+            fn __walk(&self, __path: &__p::Path<'_>, __walk: &mut __p::Walk<'_>) {
+                #walk
+            }
+
+            #key
+            #cache
+        }
+        #fits
+        #entry
+    })
+}
+
+/// Writes the errors beside an empty impl. Without it, each use of the type would add an error.
+pub(crate) fn contract_stub(input: &DeriveInput, errors: &Errors) -> TokenStream {
+    let generics = bounded(&input.generics, &[]);
+    let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
+    let ident = &input.ident;
+    let fits = fits(input, None, &[]);
+    scoped(quote! {
+        #errors
+        impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
+            fn __shape(_: &mut __p::Builder) -> __p::Node { __p::Node::null() }
+        }
+        #fits
+    })
+}
+
+/// Returns the types that this one's JSON is made of. Each of them must be a contract.
+fn inner_contracts<'a>(model: &'a Model<'_>) -> Vec<&'a Type> {
+    if let Some(source) = model.read_through() {
+        return vec![source];
+    }
+    let mut types = Vec::new();
+    for field in model.fields() {
+        if let Some(as_type) = &field.attrs.as_type {
+            types.push(as_type);
+        } else if field.is_plain() {
+            types.push(field.ty);
+        }
+    }
+    types
+}
+
+/// Adds the bounds that a generic type needs. Only a parameter that appears in `inner` has to be a
+/// contract, so that a skipped or opaque field can hold any type.
+fn bounded(generics: &Generics, inner: &[&Type]) -> Generics {
+    let mut bounded = generics.clone();
+    if generics.params.is_empty() {
+        return bounded;
+    }
+    let predicates = &mut bounded.make_where_clause().predicates;
+    predicates.push(parse_quote!(Self: __p::serde::de::DeserializeOwned + 'static));
+    for param in generics.type_params().map(|param| &param.ident) {
+        let name = param.to_string();
+        if inner.iter().any(|ty| mention(ty, &name).is_some()) {
+            predicates.push(parse_quote!(#param: __core::LlmContract));
+        }
+    }
+    bounded
+}
+
+/// Gives the type a `static` for its contract. All instances of a generic type would share that one
+/// `static`, so such a type keeps the trait's default, which looks the contract up by type.
+fn cached_contract(model: &Model<'_>) -> Option<TokenStream> {
+    if !model.input.generics.params.is_empty() {
+        return None;
+    }
+    Some(quote! {
+        #[inline]
+        fn __slot() -> ::core::option::Option<&'static __p::Slot> {
+            static SLOT: __p::Slot = __p::Slot::new();
+            ::core::option::Option::Some(&SLOT)
+        }
+    })
+}

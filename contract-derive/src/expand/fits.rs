@@ -1,0 +1,55 @@
+//! Writes the impl that says which contexts a type can be checked with.
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{DeriveInput, GenericParam, Generics, Type, parse_quote};
+
+use super::types::is_scalar;
+
+/// A type that names a `context` fits only that one. Any other type fits each context that all of
+/// its `inner` types fit. `__Levels` counts down, so that the question ends for a recursive type.
+pub(super) fn fits(input: &DeriveInput, context: Option<&Type>, inner: &[&Type]) -> TokenStream {
+    let mut generics = without_defaults(&input.generics);
+    generics.params.push(parse_quote!(__Levels));
+    let context = match context {
+        Some(context) => context.to_token_stream(),
+        None => {
+            generics.params.push(parse_quote!(__Context));
+            quote!(__Context)
+        }
+    };
+
+    // A bound that is sure to hold, or is already there, would only slow the compiler down.
+    let mut seen = HashSet::new();
+    for ty in inner {
+        let text = ty.to_token_stream().to_string();
+        if !is_scalar(&text) && text != "Self" && seen.insert(text) {
+            let bound = parse_quote!(#ty: __p::Fits<#context, __Levels>);
+            generics.make_where_clause().predicates.push(bound);
+        }
+    }
+
+    let ident = &input.ident;
+    let (_, type_generics, _) = input.generics.split_for_impl();
+    let (impl_generics, _, where_clause) = generics.split_for_impl();
+    quote! {
+        #[automatically_derived]
+        impl #impl_generics __p::Fits<#context, __p::Deeper<__Levels>>
+            for #ident #type_generics #where_clause {}
+    }
+}
+
+/// Our own parameters are added last, and none may follow one that has a default.
+fn without_defaults(generics: &Generics) -> Generics {
+    let mut generics = generics.clone();
+    for param in &mut generics.params {
+        match param {
+            GenericParam::Type(param) => param.default = None,
+            GenericParam::Const(param) => param.default = None,
+            GenericParam::Lifetime(_) => {}
+        }
+    }
+    generics
+}

@@ -1,0 +1,60 @@
+//! The last stage: writes the impls for a model that has no mistakes.
+//!
+//! The output holds calls, and the logic is in `contract-core`. It reaches that crate as `__core`,
+//! and its hidden items as `__p`. Its own variables start with `__` too, so that they do not hide
+//! the user's.
+//!
+//! - `contract` and `tools` put together the impls of the two derives.
+//! - `shape` and `enums` describe the JSON. To that, `tell` adds what the model is told of each
+//!   rule, and `audit` adds the remarks for `lint`.
+//! - `walk` visits each part of a value, and `check` tests each rule there. `route` and `registry`
+//!   find the rules inside a type that need not be a contract.
+//! - `fits` says which contexts the type can be checked with.
+//! - `bounds`, `source`, `tokens` and `types` are helpers.
+
+mod audit;
+mod bounds;
+mod check;
+mod contract;
+mod enums;
+mod fits;
+mod registry;
+mod route;
+mod shape;
+mod source;
+mod tell;
+mod tokens;
+mod tools;
+mod types;
+mod walk;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub(crate) use self::contract::{contract, contract_stub};
+pub(crate) use self::tools::{tools, tools_stub};
+
+/// The path by which the user's crate knows `contract-core`.
+fn core_path() -> TokenStream {
+    quote!(::contract_core)
+}
+
+/// Puts generated items into a scope of their own, where their names meet none of the user's.
+fn scoped(items: TokenStream) -> TokenStream {
+    let core = core_path();
+    quote! {
+        #[allow(
+            unused_imports, unused_variables, unused_mut, unreachable_patterns, deprecated,
+            non_snake_case
+        )]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
+        const _: () = {
+            use #core as __core;
+            use #core::__private::{
+                self as __p, NamingOther as _, BuiltOther as _, NestedOther as _, PeelOther as _,
+                RouteContainer as _, RouteOther as _,
+            };
+            #items
+        };
+    }
+}

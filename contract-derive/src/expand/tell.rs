@@ -1,0 +1,78 @@
+//! Writes the statements that tell the model of an invariant, by adding it to the schema `__node`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, LitStr};
+
+use super::bounds::{count, shown, varies, words};
+use super::source::source;
+use crate::parse::{Bound, End, Invariant, Rule};
+
+/// `at` is the JSON name of the field that the invariant reports at, if it names one.
+pub(super) fn tell(invariant: &Invariant, at: Option<&str>) -> TokenStream {
+    // A rule that has no schema keyword goes into the description.
+    let describe = |default: String| {
+        let text = invariant.message.as_ref().map_or(default, LitStr::value);
+        let text = match at {
+            Some(at) => format!("{at}: {text}"),
+            None => text,
+        };
+        quote!(__node.tell(#text);)
+    };
+    let statements = invariant.rules.iter().map(|rule| match rule {
+        Rule::Expression(expr) => describe(must_satisfy(expr)),
+        Rule::With(function) => describe(must_pass(function)),
+        Rule::Range(_, bounds) => bounds
+            .ends()
+            .map(|(bound, end)| range_end(bound, end))
+            .collect(),
+        Rule::Length(_, bounds) => bounds
+            .ends()
+            .map(|(bound, end)| match bound {
+                Bound::Expression(expr) if varies(expr) => {
+                    describe(format!("length must be {} `{}`", words(end), source(expr)))
+                }
+                _ => length_end(bound, end),
+            })
+            .collect(),
+        Rule::Pattern(pattern) => quote!(__node.tell_pattern(#pattern);),
+        Rule::Each(_, inner) => {
+            let inner = tell(&inner.within(invariant), None);
+            quote!(__node.each(|__node| { #inner });)
+        }
+    });
+    statements.collect()
+}
+
+/// Words an expression that has no `message`. The schema and the violation say the same.
+pub(super) fn must_satisfy(expr: &Expr) -> String {
+    format!("must satisfy `{}`", source(expr))
+}
+
+/// Words a `with` that has no `message`. The schema and the violation say the same.
+pub(super) fn must_pass(function: &Expr) -> String {
+    format!("must pass `{}`", source(function))
+}
+
+fn range_end(bound: &Bound, end: End) -> TokenStream {
+    let keyword = match end {
+        End::AtLeast => quote!(Minimum),
+        End::AtMost => quote!(Maximum),
+        End::LessThan => quote!(ExclusiveMaximum),
+    };
+    let bound = shown(bound);
+    let text = quote!(::std::string::ToString::to_string(&(#bound)));
+    let rule = format!("must be {}", words(end));
+    quote!(__node.tell_bound(__p::Keyword::#keyword, &#text, #rule);)
+}
+
+fn length_end(bound: &Bound, end: End) -> TokenStream {
+    // JSON Schema has no exclusive length, so `..5` is told as at most 4.
+    let (side, less) = match end {
+        End::AtLeast => (quote!(Lower), 0_usize),
+        End::AtMost => (quote!(Upper), 0),
+        End::LessThan => (quote!(Upper), 1),
+    };
+    let count = count(bound);
+    quote!(__node.tell_length(__p::Side::#side, usize::saturating_sub(#count, #less));)
+}

@@ -1,0 +1,224 @@
+//! Writes the walk over a value, which runs each invariant with its path in the JSON.
+//!
+//! The walk binds the fields to `__field0`, `__field1` and so on. It goes from the inside out, so
+//! that a rule on a type can rely on the rules of its fields.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Ident, Member, Type};
+
+use super::check::{Subject, check};
+use super::enums::content_key;
+use super::route::route;
+use super::tokens::at;
+use crate::parse::{Body, Field, Fields, Invariant, Model, Variant};
+
+/// Where the fields of a value come from.
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// serde reads each field that it does not skip from the reply.
+    Json,
+    /// Code fills the fields, since the type is read through another or the variant is skipped.
+    Code,
+}
+
+pub(super) fn walk(model: &Model<'_>) -> TokenStream {
+    let context = model.attrs.context.as_ref().map(|context| {
+        quote! {
+            let ::core::option::Option::Some(__context) = __walk.context::<#context>(__path) else {
+                return
+            };
+        }
+    });
+    let mut body = match &model.body {
+        Body::Struct(fields) => walk_struct(model, fields),
+        Body::Enum(variants) => walk_enum(model, variants),
+    };
+    if let Some(shape) = written_as(model) {
+        body = rechecked(&body, &quote!(#shape), &quote!(self));
+    }
+    quote!(#context let __before = __walk.count(); #body)
+}
+
+fn walk_struct(model: &Model<'_>, fields: &Fields<'_>) -> TokenStream {
+    let pattern = pattern(fields);
+    let inner = walk_fields(model, fields, origin(model));
+    // The user wrote a tool's rules on a variant, so they see the fields by name.
+    let names = if model.attrs.is_tool_arguments {
+        bind_by_name(fields)
+    } else {
+        TokenStream::new()
+    };
+    let own = own_checks(model, &model.attrs.invariants, Some(fields), &names);
+    quote!(let Self #pattern = self; #inner #own)
+}
+
+fn walk_enum(model: &Model<'_>, variants: &[Variant<'_>]) -> TokenStream {
+    let arms = variants.iter().map(|variant| walk_variant(model, variant));
+    let own = own_checks(model, &model.attrs.invariants, None, &TokenStream::new());
+    quote!(match self { #(#arms)* _ => {} } #own)
+}
+
+fn walk_variant(model: &Model<'_>, variant: &Variant<'_>) -> TokenStream {
+    let Variant { ident, fields, .. } = variant;
+    let pattern = pattern(fields);
+    let step = content_key(model, variant).map(|key| quote!(let __path = &__path.key(#key);));
+    let origin = if variant.is_skipped {
+        Origin::Code
+    } else {
+        origin(model)
+    };
+    let inner = walk_fields(model, fields, origin);
+    let names = bind_by_name(fields);
+    let own = own_checks(model, &variant.attrs.invariants, Some(fields), &names);
+    quote!(Self::#ident #pattern => { #step #inner #own })
+}
+
+fn origin(model: &Model<'_>) -> Origin {
+    match model.read_through() {
+        Some(_) => Origin::Code,
+        None => Origin::Json,
+    }
+}
+
+/// Runs the invariants on each field, and then those inside it.
+fn walk_fields(model: &Model<'_>, fields: &Fields<'_>, origin: Origin) -> TokenStream {
+    let mut blocks = TokenStream::new();
+    for (index, field) in fields.list.iter().enumerate() {
+        let value = binding(index);
+        let subject = Subject::Value(value.clone());
+        let mut checks = TokenStream::new();
+        for invariant in &field.attrs.invariants {
+            checks.extend(check(model, invariant, &subject));
+        }
+        checks.extend(walk_inside(model, field, &value, origin));
+        if origin == Origin::Json
+            && let Some(shape) = field_written_as(field)
+        {
+            checks = rechecked(&checks, &shape, &quote!(#value));
+        }
+        let step = step_to(model, fields, field);
+        blocks.extend(quote!({ #step #checks }));
+    }
+    blocks
+}
+
+/// Runs the invariants of a field's own type. Only a plain field that is read from the JSON is sure
+/// to be a contract, so any other is reached by a route.
+fn walk_inside(model: &Model<'_>, field: &Field<'_>, value: &Ident, origin: Origin) -> TokenStream {
+    let ty = field.ty;
+    if origin == Origin::Json && field.is_plain() {
+        return quote_spanned! {at(ty)=>
+            <#ty as __core::LlmContract>::__field_walk(#value, __path, __walk);
+        };
+    }
+    let route = route(model, ty);
+    quote!(__p::Route::<#ty>::walk(&#route, #value, __path, __walk);)
+}
+
+/// Runs the invariants of a type or a variant, if everything inside it has passed. `names` binds
+/// what they can see besides `self`, and `fields` is `None` for an enum as a whole.
+fn own_checks(
+    model: &Model<'_>,
+    invariants: &[Invariant],
+    fields: Option<&Fields<'_>>,
+    names: &TokenStream,
+) -> TokenStream {
+    if invariants.is_empty() {
+        return TokenStream::new();
+    }
+    let subject = match fields.and_then(sole_binding) {
+        Some(value) => Subject::Wrapper(value),
+        None => Subject::Whole,
+    };
+    let blocks = invariants.iter().map(|invariant| {
+        let step = fields.and_then(|fields| {
+            let field = fields.get(invariant.at.as_ref()?)?;
+            step_to(model, fields, field)
+        });
+        let check = check(model, invariant, &subject);
+        quote!({ #step #check })
+    });
+    quote!(if __walk.count() == __before { #names #(#blocks)* })
+}
+
+fn binding(index: usize) -> Ident {
+    format_ident!("__field{index}")
+}
+
+fn sole_binding(fields: &Fields<'_>) -> Option<Ident> {
+    let sole = &fields.sole()?.member;
+    let index = fields.list.iter().position(|field| field.member == *sole)?;
+    Some(binding(index))
+}
+
+/// Writes the pattern that binds every field. Braces work for tuples and units too.
+fn pattern(fields: &Fields<'_>) -> TokenStream {
+    let members = fields.list.iter().map(|field| &field.member);
+    let bindings = (0..).map(binding);
+    quote!({ #(#members: #bindings),* })
+}
+
+/// Binds each field to its own name. Fields that have none become `_0`, `_1` and so on.
+fn bind_by_name(fields: &Fields<'_>) -> TokenStream {
+    let statements = fields.list.iter().enumerate().map(|(index, field)| {
+        let name = match &field.member {
+            Member::Named(name) => name.clone(),
+            Member::Unnamed(position) => format_ident!("_{}", position.index, span = position.span),
+        };
+        let value = binding(index);
+        quote!(let #name = #value;)
+    });
+    statements.collect()
+}
+
+/// Moves `__path` down to a field, if the field has a place of its own in the JSON.
+fn step_to(model: &Model<'_>, fields: &Fields<'_>, field: &Field<'_>) -> Option<TokenStream> {
+    if fields.sole().is_some() || field.is_flattened {
+        return None;
+    }
+    let name = &field.name;
+    match field.member {
+        Member::Named(_) => Some(quote!(let __path = &__path.key(#name);)),
+        Member::Unnamed(_) if model.read_through().is_some() => None,
+        Member::Unnamed(_) => {
+            // A skipped field takes no place in the array.
+            let index = fields.read().position(|read| read.member == field.member)?;
+            Some(quote!(let __path = &__path.index(#index);))
+        }
+    }
+}
+
+/// Returns the contract that stands in for a field's type, if what the field's `Serialize` writes
+/// can be held to it. With `deserialize_with`, the two need not agree.
+fn field_written_as(field: &Field<'_>) -> Option<TokenStream> {
+    if field.deserialize_with.is_some() || field.is_skipped {
+        return None;
+    }
+    let ty = field.ty;
+    match (&field.attrs.as_type, &field.attrs.opaque) {
+        (Some(as_type), _) => Some(quote!(#as_type)),
+        (None, Some(_)) => Some(quote!(__p::Opaque<#ty>)),
+        (None, None) => None,
+    }
+}
+
+/// Returns the type that a whole value is read through, if the value is also written as one.
+fn written_as<'a>(model: &'a Model<'_>) -> Option<&'a Type> {
+    if model.attrs.as_type.is_none() && !model.has_into {
+        return None;
+    }
+    model.read_through()
+}
+
+/// Runs `checks`. A value that was built in code has not been through the `schema` layer, so if it
+/// passes them, it is then written as JSON and held to `shape`, as a reply would be.
+fn rechecked(checks: &TokenStream, shape: &TokenStream, value: &TokenStream) -> TokenStream {
+    quote! {
+        let __earlier = __walk.count();
+        #checks
+        if __walk.is_built() && __walk.count() == __earlier {
+            __p::recheck::<#shape>(__p::Built(#value).json(), __path, __walk);
+        }
+    }
+}

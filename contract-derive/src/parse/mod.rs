@@ -1,0 +1,27 @@
+//! The first stage: reads an item and its attributes into a [`Model`].
+//!
+//! The model keeps the user's own tokens, so that a later stage can point at them.
+//!
+//! - `model` and `rule` define what the other stages see.
+//! - `serde` builds the model with serde's own parser. No other file knows that parser's types, so
+//!   to use one more serde attribute, add a field in `model` and fill it in `serde`.
+//! - `attrs` reads `#[contract(..)]`, `invariant` and `bounds` read `#[invariant(..)]`, and `doc`
+//!   reads doc comments. `spelling` suggests what a misspelled option meant.
+//! - `tools` reads the variants of a model as tools.
+
+mod attrs;
+mod bounds;
+mod doc;
+mod invariant;
+mod model;
+mod rule;
+mod serde;
+mod spelling;
+mod tools;
+
+pub(crate) use self::attrs::Attrs;
+pub(crate) use self::bounds::{Bound, Bounds, End};
+pub(crate) use self::model::{Body, Field, FieldDefault, Fields, Model, Style, Tagging, Variant};
+pub(crate) use self::rule::{Invariant, Rule};
+pub(crate) use self::serde::model;
+pub(crate) use self::tools::{Arguments, Tool, ToolSet, tool_set};

@@ -1,0 +1,41 @@
+//! The second stage: refuses what is well formed but cannot work.
+//!
+//! Each check is one function, with its reason above it. To add one, write it in the file for its
+//! subject, call it from the function at the top of that file, and give it a case in
+//! `diagnostics/`. A check that needs to know a type cannot be made here. That is left to a trait
+//! bound in the generated code, or to `lint`.
+//!
+//! - `item` checks the type, its variants and its fields, and `tool_set` checks a set of tools.
+//! - `placement` checks that an invariant suits the place where it stands.
+//! - `rule` checks the arguments of each rule, and `literals` the text of patterns and bounds.
+
+mod item;
+mod literals;
+mod placement;
+mod rule;
+mod tool_set;
+
+use crate::errors::Errors;
+use crate::parse::{Model, ToolSet};
+
+pub(crate) fn contract(model: &Model<'_>, errors: &mut Errors) {
+    attributes(model, errors);
+    item::check(model, errors);
+    placement::check(model, errors);
+}
+
+/// The fields of a tool become a struct that derives `LlmContract`, which checks the rest.
+pub(crate) fn tools(set: &ToolSet<'_>, errors: &mut Errors) {
+    attributes(set.model, errors);
+    tool_set::check(set, errors);
+}
+
+/// Checks what each attribute says by itself, wherever it stands.
+fn attributes(model: &Model<'_>, errors: &mut Errors) {
+    for attrs in model.all_attrs() {
+        item::shape_is_given_once(attrs, errors);
+        for invariant in &attrs.invariants {
+            rule::check(invariant, errors);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Checks the arguments of each rule, and refuses a rule that every value or no value would pass.
+
+use std::cmp::Ordering;
+
+use super::literals::{bound_fault, pattern_fault};
+use crate::errors::Errors;
+use crate::parse::{Bound, Bounds, Invariant, Rule};
+
+/// The outcome of one check on a range. The error is the message for the user.
+type Checked = Result<(), &'static str>;
+
+pub(super) fn check(invariant: &Invariant, errors: &mut Errors) {
+    for rule in &invariant.rules {
+        match rule {
+            Rule::Range(_, bounds) => {
+                if let Err(message) = check_range(bounds) {
+                    errors.at(&bounds.original, message);
+                }
+            }
+            Rule::Length(_, bounds) => {
+                if let Err(message) = check_length(bounds) {
+                    errors.at(&bounds.original, message);
+                }
+            }
+            Rule::Pattern(pattern) => {
+                if let Some(message) = pattern_fault(&pattern.value()) {
+                    errors.at(pattern, message);
+                }
+            }
+            Rule::Each(_, inner) => check(inner, errors),
+            // The compiler checks the user's own code.
+            Rule::Expression(_) | Rule::With(_) => {}
+        }
+    }
+}
+
+fn check_range(bounds: &Bounds) -> Checked {
+    has_an_end(bounds)?;
+    strings_are_values(bounds)?;
+    is_not_empty(bounds.low.as_ref(), bounds)
+}
+
+fn check_length(bounds: &Bounds) -> Checked {
+    has_an_end(bounds)?;
+    ends_are_counts(bounds)?;
+    // A length with no lower bound starts at zero, which makes `..0` empty.
+    is_not_empty(bounds.low.as_ref().or(Some(&Bound::Integer(0))), bounds)
+}
+
+/// `..` would look like a rule and check nothing.
+fn has_an_end(bounds: &Bounds) -> Checked {
+    if bounds.low.is_none() && bounds.high.is_none() {
+        return Err("this range rules nothing out; give it a start or an end");
+    }
+    Ok(())
+}
+
+/// A length is compared as a `usize`. The compiler checks that for a bound that is an expression.
+fn ends_are_counts(bounds: &Bounds) -> Checked {
+    let is_count = |bound: &Bound| matches!(bound, Bound::Integer(0..) | Bound::Expression(_));
+    if !bounds.iter().all(is_count) {
+        return Err("a length is a whole number, 0 or more");
+    }
+    Ok(())
+}
+
+/// A string is parsed only at run time, where one that no type reads would reject every reply.
+fn strings_are_values(bounds: &Bounds) -> Checked {
+    for bound in bounds.iter() {
+        if let Bound::Written(text) = bound
+            && let Some(message) = bound_fault(text)
+        {
+            return Err(message);
+        }
+    }
+    Ok(())
+}
+
+/// An empty range would reject every reply.
+fn is_not_empty(low: Option<&Bound>, bounds: &Bounds) -> Checked {
+    let (Some(low), Some(high)) = (low, &bounds.high) else {
+        return Ok(());
+    };
+    match order(low, high) {
+        Some(Ordering::Greater) => {
+            Err("this range is empty, so no value could pass; put the smaller end first")
+        }
+        Some(Ordering::Equal) if !bounds.inclusive => {
+            Err("this range is empty, so no value could pass; write `..=` to include its end")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Orders two bounds, if that can be done without knowing their type.
+fn order(low: &Bound, high: &Bound) -> Option<Ordering> {
+    const DATE_LENGTH: usize = "2026-01-31".len();
+    match (low, high) {
+        (Bound::Integer(low), Bound::Integer(high)) => Some(low.cmp(high)),
+        // Dates that are written in full have the same order as their text.
+        (Bound::Written(first), Bound::Written(last))
+            if number(low).is_none() && first.len() == DATE_LENGTH && last.len() == DATE_LENGTH =>
+        {
+            Some(first.cmp(last))
+        }
+        _ => number(low)?.partial_cmp(&number(high)?),
+    }
+}
+
+fn number(bound: &Bound) -> Option<f64> {
+    match bound {
+        Bound::Integer(value) => Some(*value as f64),
+        Bound::Fraction(text) | Bound::Written(text) => text.parse().ok(),
+        Bound::Expression(_) => None,
+    }
+}
