@@ -7,8 +7,8 @@
 // 2. `validate` reports what is well formed but cannot work.
 // 3. `expand` writes the impls. It runs only if there was no mistake, and it cannot fail.
 //
-// To add a rule to `#[invariant]`, start with a variant of `Rule` in `parse/rule.rs`. The crate then
-// does not compile until each of these knows the rule:
+// To add a rule to `#[invariant]`, start with a variant of `Rule` in `parse/rule.rs`. The crate
+// then does not compile until each of these knows the rule:
 //
 // - `KEYWORDS` in `parse/invariant.rs`, which reads it, and the methods of `Rule`;
 // - `validate/rule.rs`, which refuses arguments that can never work;

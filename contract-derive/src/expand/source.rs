@@ -57,7 +57,7 @@ struct Printer {
     text: String,
     /// Whether the last piece allows a space after it.
     allows_space: bool,
-    /// Whether the last piece ended an operand. This tells `a - b` from `-b`, and `f(a)` from `(a)`.
+    /// Whether the last piece ended an operand. This tells `a - b` from `-b`.
     after_operand: bool,
     /// Whether we are between the two bars of a closure.
     in_closure_parameters: bool,

@@ -20,7 +20,7 @@ pub(super) fn check(set: &ToolSet<'_>, errors: &mut Errors) {
     }
 }
 
-/// A variant's fields are copied into a struct of their own, where a type parameter is not in scope.
+/// A variant's fields are copied into a struct of their own, which cannot see a type parameter.
 fn is_not_generic(model: &Model<'_>, errors: &mut Errors) {
     let generics = &model.input.generics;
     if !generics.params.is_empty() {

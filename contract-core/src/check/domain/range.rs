@@ -39,7 +39,7 @@ pub trait Compare<B> {
         true
     }
 
-    /// Tests the value against one end of a range. `inside` says which orders are within the range.
+    /// Tests the value against one end of a range. `inside` says which orders are within it.
     #[inline]
     fn test(&self, bound: B, inside: impl FnOnce(Ordering) -> bool) -> Tested {
         match self.compare(&bound).map(inside) {
