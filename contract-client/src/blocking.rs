@@ -12,10 +12,19 @@ use crate::{Error, Provider};
 /// The blocking form of [`crate::Client`], whose methods of the same names say more.
 ///
 /// For other settings, build that one and call [`into_blocking`](crate::Client::into_blocking).
+///
+/// ```
+/// use contract_client::{Client, Script};
+/// use contract_core::Api;
+///
+/// let client = Client::scripted(Api::Chat, &Script::new().reply("[2, 3]")).into_blocking()?;
+/// assert_eq!(*client.ask::<Vec<u8>>("The first two primes?")?.into_accepted(), [2, 3]);
+/// # Ok::<(), contract_client::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Client {
     inner: crate::Client,
-    /// `None` only while it is dropped.
+    /// This is `None` only while the client is being dropped.
     runtime: Option<Runtime>,
 }
 
@@ -25,10 +34,13 @@ impl crate::Client {
     /// # Errors
     /// If its runtime cannot start.
     pub fn into_blocking(self) -> Result<Client, Error> {
-        let runtime = Builder::new_current_thread().enable_all().build();
+        let runtime = Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .map_err(|error| Error::config(format!("no runtime: {error}")))?;
         Ok(Client {
             inner: self,
-            runtime: Some(runtime.map_err(|error| Error::config(format!("no runtime: {error}")))?),
+            runtime: Some(runtime),
         })
     }
 }
@@ -82,27 +94,22 @@ impl Client {
     }
 
     fn wait<T>(&self, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-        // Tokio would panic.
-        let runtime = self
-            .runtime
-            .as_ref()
-            .filter(|_| Handle::try_current().is_err());
-        runtime
-            .ok_or_else(|| {
-                Error::config(
-                    "the blocking client was called inside a Tokio runtime; use the async one",
-                )
-            })?
-            .block_on(work)
+        // Tokio panics when a thread that runs one runtime blocks on another.
+        let is_inside_runtime = Handle::try_current().is_ok();
+        match &self.runtime {
+            Some(runtime) if !is_inside_runtime => runtime.block_on(work),
+            _ => Err(Error::config(
+                "the blocking client was called inside a Tokio runtime; use the async one",
+            )),
+        }
     }
 }
 
 impl Drop for Client {
     fn drop(&mut self) {
-        // A plain drop panics inside another runtime.
-        self.runtime
-            .take()
-            .into_iter()
-            .for_each(Runtime::shutdown_background);
+        // Dropping a runtime in the usual way panics inside another runtime.
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
     }
 }

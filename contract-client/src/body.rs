@@ -77,7 +77,7 @@ impl Body {
 
 struct StreamReader<'a> {
     body: Body,
-    /// Only for Bedrock's binary framing.
+    /// The decoder of Bedrock's binary framing, if the response says that it has that framing.
     frames: Option<EventStream>,
     stream: Stream,
     watch: &'a mut (dyn FnMut(&Stream) + Send),
@@ -88,6 +88,7 @@ impl StreamReader<'_> {
         while !self.stream.has_ended() {
             let next = match timeout(LINGER, self.body.next()).await {
                 Ok(next) => next,
+                // The server has gone quiet, which matters only if more is due.
                 Err(_) if self.is_finished() => return Ok(()),
                 Err(_) => self.body.next().await,
             };

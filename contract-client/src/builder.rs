@@ -3,13 +3,14 @@
 use std::fmt;
 use std::time::Duration;
 
+use contract_core::__private::KeyHeader;
 use contract_core::{Dialect, Target};
-use reqwest::StatusCode;
 use reqwest::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
-use reqwest::redirect::Policy;
 
+use crate::address::{non_blank, variable};
 use crate::client::{Client, Transport};
-use crate::endpoint::{Endpoint, variable};
+use crate::connection::http_client;
+use crate::endpoint::Endpoint;
 use crate::http::{Http, Limits};
 use crate::secrets::{SHORTEST_KEY, Secrets};
 use crate::{Error, Provider};
@@ -20,6 +21,21 @@ const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 /// The settings of a [`Client`]. `Debug` shows no key and no header.
 ///
 /// A duration of more than a year counts as a year, so `Duration::MAX` turns a limit off.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use contract_client::{Client, Provider};
+/// use contract_core::Dialect;
+///
+/// let client = Client::builder(Provider::Compatible, "my-model")
+///     .base_url("http://localhost:8000/v1")
+///     .dialect(Dialect::Vllm)
+///     .timeout(Duration::from_secs(30))
+///     .build()?;
+/// assert_eq!(client.target().dialect(), Dialect::Vllm);
+/// # Ok::<(), contract_client::Error>(())
+/// ```
 #[must_use]
 pub struct ClientBuilder {
     provider: Provider,
@@ -111,7 +127,7 @@ impl ClientBuilder {
     /// # Errors
     /// If the address, the key or a header is missing or not valid.
     pub fn build(self) -> Result<Client, Error> {
-        let endpoint = Endpoint::new(self.provider, self.base_url.clone())?;
+        let endpoint = Endpoint::new(self.provider, self.base_url.as_deref())?;
         let key = self.key()?;
         let headers = self.headers(&endpoint, key.as_deref())?;
         let http = Http {
@@ -131,19 +147,17 @@ impl ClientBuilder {
     /// The key that was given, or else the one in the provider's variable.
     fn key(&self) -> Result<Option<String>, Error> {
         let provider = self.provider;
-        let variables = provider.facts().key_variables;
+        let host = provider.host();
         let key = match &self.key {
-            Some(key) => Some(key.trim().to_owned()).filter(|key| !key.is_empty()),
-            None => variables.iter().find_map(|name| variable(name)),
+            Some(key) => non_blank(key),
+            None => host.key_variables.iter().find_map(|name| variable(name)),
         };
-        let is_local = matches!(
-            provider,
-            Provider::Ollama | Provider::LlamaCpp | Provider::Vllm
-        );
-        if key.is_none() && self.base_url.is_none() && !is_local && self.headers.is_empty() {
+        // A gateway at another address may need no key, and a header may carry one.
+        let may_do_without = !host.needs_key || self.base_url.is_some() || !self.headers.is_empty();
+        if key.is_none() && !may_do_without {
             return Err(Error::config(format!(
                 "{provider} needs a key: set {}",
-                variables.join(" or ")
+                host.key_variables.join(" or ")
             )));
         }
         Ok(key)
@@ -154,12 +168,15 @@ impl ClientBuilder {
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         // Without this header, HTTP lets a server compress as it likes.
         headers.insert(ACCEPT_ENCODING, HeaderValue::from_static("identity"));
-        if self.provider == Provider::Anthropic {
-            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+        for &(name, value) in endpoint.route.headers {
+            headers.insert(name, HeaderValue::from_static(value));
         }
         if let Some(key) = key {
-            let (name, before_key) = endpoint.key_header();
-            insert_secret(&mut headers, name, &format!("{before_key}{key}"))?;
+            let (name, value) = match endpoint.route.key {
+                KeyHeader::Bearer => ("authorization", format!("Bearer {key}")),
+                KeyHeader::Named(name) => (name, key.to_owned()),
+            };
+            insert_secret(&mut headers, name, &value)?;
         }
         for (name, value) in &self.headers {
             insert_secret(&mut headers, name, value)?;
@@ -168,19 +185,17 @@ impl ClientBuilder {
     }
 
     fn secrets(&self, endpoint: &Endpoint, key: Option<String>) -> Secrets {
-        // In a value such as `Bearer abc`, the last word is the secret.
-        let words = self
-            .headers
-            .iter()
-            .filter_map(|(_, value)| value.split(' ').next_back());
-        let tokens = words.filter(|word| word.len() >= SHORTEST_KEY);
-        Secrets(
-            tokens
-                .chain(endpoint.base.password())
-                .map(str::to_owned)
-                .chain(key)
-                .collect(),
-        )
+        let mut secrets = Vec::new();
+        for (_, value) in &self.headers {
+            // In a value such as `Bearer abc`, the last word is the secret.
+            let last_word = value.rsplit(' ').next().unwrap_or_default();
+            if last_word.len() >= SHORTEST_KEY {
+                secrets.push(last_word.to_owned());
+            }
+        }
+        secrets.extend(endpoint.base.password().map(str::to_owned));
+        secrets.extend(key);
+        Secrets(secrets)
     }
 }
 
@@ -195,44 +210,6 @@ fn insert_secret(headers: &mut HeaderMap, name: &str, value: &str) -> Result<(),
     value.set_sensitive(true);
     headers.insert(name, value);
     Ok(())
-}
-
-fn http_client(
-    endpoint: &Endpoint,
-    headers: HeaderMap,
-    limits: Limits,
-) -> Result<reqwest::Client, Error> {
-    let mut builder = reqwest::Client::builder()
-        .user_agent(concat!("llm-contract/", env!("CARGO_PKG_VERSION")))
-        .default_headers(headers)
-        .redirect(redirects(endpoint))
-        .connect_timeout(limits.stall.min(Duration::from_secs(10)))
-        .read_timeout(limits.stall)
-        .timeout(limits.timeout);
-    if endpoint.is_loopback() {
-        builder = builder.no_proxy();
-    }
-    builder
-        .build()
-        .map_err(|error| Error::config(format!("the HTTP client could not start: {error}")))
-}
-
-fn redirects(endpoint: &Endpoint) -> Policy {
-    let origin = endpoint.base.origin();
-    Policy::custom(move |hop| {
-        // reqwest drops only `Authorization` on the way to another host, and most keys are in other headers.
-        let is_same_host = hop.url().origin() == origin;
-        // After these two, reqwest would send a GET with no body. After a 303, that is what the server asks for.
-        let loses_the_body = matches!(
-            hop.status(),
-            StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND
-        );
-        if is_same_host && !loses_the_body && hop.previous().len() < 5 {
-            hop.follow()
-        } else {
-            hop.stop()
-        }
-    })
 }
 
 impl fmt::Debug for ClientBuilder {

@@ -13,7 +13,24 @@ use serde_json::Value;
 use crate::http::{Http, Watcher};
 use crate::{ClientBuilder, Error, ErrorKind, Provider, Script};
 
-/// Asks one model. Clones share their connections.
+/// Asks one model, and checks what it answers. Clones share their connections.
+///
+/// [`ask`](Self::ask) is enough for most uses. For more control, make a [`session`](Self::session)
+/// and [`run`](Self::run) or [`stream`](Self::stream) it. The methods need a Tokio runtime; in code
+/// that is not async, call [`into_blocking`](Self::into_blocking) first.
+///
+/// ```
+/// use contract_client::{Client, Script};
+/// use contract_core::Api;
+///
+/// # tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+/// // A real client is made with `Client::new(Provider::OpenAi, "gpt-5")?`.
+/// let client = Client::scripted(Api::Chat, &Script::new().reply("[2, 3, 5]"));
+/// let outcome = client.ask::<Vec<u8>>("The first three primes?").await?;
+/// assert_eq!(*outcome.into_accepted(), [2, 3, 5]);
+/// # Ok::<(), contract_client::Error>(())
+/// # }).unwrap();
+/// ```
 #[derive(Clone)]
 pub struct Client {
     pub(crate) target: Target,
@@ -21,6 +38,7 @@ pub struct Client {
     pub(crate) transport: Transport,
 }
 
+/// Where a client's replies come from.
 #[derive(Clone)]
 pub(crate) enum Transport {
     Http(Arc<Http>),
@@ -36,7 +54,7 @@ impl Client {
         Self::builder(provider, model).build()
     }
 
-    /// For another address, a key, headers or limits.
+    /// Starts a client with settings of your own: another address, a key, headers or limits.
     pub fn builder(provider: Provider, model: impl Into<String>) -> ClientBuilder {
         ClientBuilder::new(provider, model.into())
     }
@@ -63,8 +81,7 @@ impl Client {
         self.run(&mut self.session(T::checker(), prompt)?).await
     }
 
-    /// A session for [`run`](Self::run): for a checker's options, a context, a run-time schema, a fallback handler,
-    /// or a check of your own.
+    /// Makes a session to [`run`](Self::run). Use one in place of [`ask`](Self::ask) when you need a checker's options, a context, a run-time schema, a fallback handler, or a check of your own.
     ///
     /// # Errors
     /// If the dialect cannot express the contract.
@@ -144,15 +161,17 @@ impl Client {
             }
             let model = session.model().to_owned();
             // A failed request goes through the loop too, so that it is on record and a fallback gets its turn.
-            let (completion, kind) = match self.exchange(&model, &body, &mut watcher).await {
-                Ok(completion) => (completion, ErrorKind::Rejected),
-                Err(error) if error.kind() == ErrorKind::Config => return Err(error),
-                Err(error) => (Completion::from_error(error.to_string()), error.kind()),
-            };
-            match session.receive(&completion) {
-                Step::Retry => {}
-                Step::Accepted(outcome) => return Ok(outcome),
-                Step::Failed(failure) => return Err(Error::of_failure(kind, failure)),
+            let (completion, failed_request) =
+                match self.exchange(&model, &body, &mut watcher).await {
+                    Ok(completion) => (completion, None),
+                    Err(error) if error.kind() == ErrorKind::Config => return Err(error),
+                    Err(error) => (Completion::from_error(error.to_string()), Some(error)),
+                };
+            match (session.receive(&completion), failed_request) {
+                (Step::Retry, _) => {}
+                (Step::Accepted(outcome), _) => return Ok(outcome),
+                (Step::Failed(failure), Some(error)) => return Err(error.ending(failure)),
+                (Step::Failed(failure), None) => return Err(failure.into()),
             }
         }
     }

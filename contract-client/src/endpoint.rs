@@ -1,150 +1,113 @@
-//! Where a request goes, and how its key is sent.
+//! Makes the URL of a request from a base URL and the route of an API.
 
-use contract_core::Api;
+use std::net::IpAddr;
+
+use contract_core::__private::{HttpRoute, PathPrefix};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
 
+use crate::address::{base_url, variable};
 use crate::{Error, Provider};
 
-/// What is escaped in a model's name, so that it stays one segment of a path.
+/// The characters to escape in a model's name, so that the name stays one segment of a path.
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
-/// An environment variable that is set and not blank.
-pub(crate) fn variable(name: &str) -> Option<String> {
-    std::env::var(name)
-        .ok()
-        .map(|value| value.trim().to_owned())
-        .filter(|value| !value.is_empty())
+/// How a reply is asked to come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Delivery {
+    Whole,
+    Streamed,
 }
 
-#[derive(Clone)]
 pub(crate) struct Endpoint {
-    provider: Provider,
     pub(crate) base: Url,
+    pub(crate) route: HttpRoute,
 }
 
 impl Endpoint {
-    pub(crate) fn new(provider: Provider, base_url: Option<String>) -> Result<Self, Error> {
-        let missing =
-            |what| Error::config(format!("{provider} has no address: give a base URL{what}"));
-        let base = match (base_url, provider) {
-            (Some(url), _) => url,
-            (None, Provider::Azure) => variable("AZURE_OPENAI_ENDPOINT")
-                .ok_or_else(|| missing(", or set AZURE_OPENAI_ENDPOINT"))?,
-            (None, Provider::Bedrock) => {
-                let region = variable("AWS_REGION").or_else(|| variable("AWS_DEFAULT_REGION"));
-                let region = region.filter(|region| {
-                    region
-                        .chars()
-                        .all(|c| c.is_ascii_alphanumeric() || c == '-')
-                });
-                format!(
-                    "https://bedrock-runtime.{}.amazonaws.com",
-                    region.ok_or_else(|| missing(", or set AWS_REGION"))?
-                )
-            }
-            (None, Provider::Compatible) => return Err(missing("")),
-            (None, _) => match variable("OLLAMA_HOST").filter(|_| provider == Provider::Ollama) {
-                Some(url) if url.contains("://") => url,
-                Some(host) => format!(
-                    "http://{host}{}",
-                    if host.contains(':') { "" } else { ":11434" }
-                ),
-                None => provider.facts().base_url.to_owned(),
-            },
+    pub(crate) fn new(provider: Provider, given_url: Option<&str>) -> Result<Self, Error> {
+        let Some(route) = provider.host().route else {
+            return Err(Error::config(format!("{provider} has no model to ask")));
         };
-        // The text is not quoted, since a URL may hold a password.
-        let base = Url::parse(base.trim())
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"));
-        let mut base = base.ok_or_else(|| {
-            Error::config("the base URL is not valid; it must start with http:// or https://")
-        })?;
-        if provider == Provider::Azure && !base.query_pairs().any(|(name, _)| name == "api-version")
-        {
-            let version = variable("OPENAI_API_VERSION");
-            base.query_pairs_mut()
-                .append_pair("api-version", version.as_deref().unwrap_or("2024-10-21"));
-        }
-        Ok(Self { provider, base })
+        let base = base_url(provider, given_url, &variable)?;
+        Ok(Self { base, route })
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
-        let host = self
-            .base
-            .host_str()
-            .unwrap_or_default()
-            .trim_matches(['[', ']']);
-        host == "localhost"
-            || host
-                .parse::<std::net::IpAddr>()
-                .is_ok_and(|address| address.is_loopback())
+        let host = self.base.host_str().unwrap_or_default();
+        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+        host == "localhost" || address.is_ok_and(|address| address.is_loopback())
     }
 
-    /// The header that carries the key, and what stands before the key in it.
-    pub(crate) fn key_header(&self) -> (&'static str, &'static str) {
-        match self.provider {
-            Provider::Azure => ("api-key", ""),
-            Provider::Anthropic => ("x-api-key", ""),
-            Provider::Gemini => ("x-goog-api-key", ""),
-            _ => ("authorization", "Bearer "),
-        }
-    }
-
-    pub(crate) fn url(&self, model: &str, stream: bool) -> Result<Url, Error> {
+    pub(crate) fn url(&self, model: &str, delivery: Delivery) -> Result<Url, Error> {
+        // As a segment of a path, `.` and `..` would lead somewhere else.
         if model.trim_matches('.').is_empty() {
             return Err(Error::config("the model has no name"));
         }
-        let base = self.base.path().trim_end_matches('/');
-        let segment = |name| utf8_percent_encode(name, SEGMENT);
-        // People give a base with or without its version, so both work.
-        let under =
-            |version: &str| format!("{}{version}", base.strip_suffix(version).unwrap_or(base));
-        let versioned = if base.is_empty() && self.provider != Provider::DeepSeek {
-            "/v1"
-        } else {
-            base
+        let (path, query) = match delivery {
+            Delivery::Whole => (self.route.path, &[][..]),
+            Delivery::Streamed => (self.route.stream_path, self.route.stream_query),
         };
+        let model = model.strip_prefix(self.route.model_prefix).unwrap_or(model);
+        let path = path.replace("{model}", &utf8_percent_encode(model, SEGMENT).to_string());
+        let base = self.base.path().trim_end_matches('/');
+        let prefix = missing_prefix(base, self.route.prefix);
+
         let mut url = self.base.clone();
-        url.set_path(&match self.provider.target().api() {
-            _ if self.provider == Provider::Azure => {
-                format!(
-                    "{}/deployments/{}/chat/completions",
-                    under("/openai"),
-                    segment(model)
-                )
-            }
-            Api::Responses => format!("{versioned}/responses"),
-            Api::Anthropic => format!("{}/messages", under("/v1")),
-            Api::Gemini => {
-                let version = if base.ends_with("/v1") {
-                    base.to_owned()
-                } else {
-                    under("/v1beta")
-                };
-                let method = if stream {
-                    "streamGenerateContent"
-                } else {
-                    "generateContent"
-                };
-                format!(
-                    "{version}/models/{}:{method}",
-                    segment(model.strip_prefix("models/").unwrap_or(model))
-                )
-            }
-            Api::Bedrock => {
-                format!(
-                    "{base}/model/{}/converse{}",
-                    segment(model),
-                    if stream { "-stream" } else { "" }
-                )
-            }
-            Api::Ollama => format!("{}/chat", under("/api")),
-            _ => format!("{versioned}/chat/completions"),
-        });
-        if stream && self.provider == Provider::Gemini {
-            url.query_pairs_mut().append_pair("alt", "sse");
+        url.set_path(&format!("{base}{prefix}{path}"));
+        for (name, value) in query {
+            url.query_pairs_mut().append_pair(name, value);
         }
         Ok(url)
+    }
+}
+
+/// The start of the API's paths, unless the path of the base URL already takes its place.
+fn missing_prefix(base: &str, prefix: PathPrefix) -> &'static str {
+    match prefix {
+        PathPrefix::ForBareHost(prefix) if base.is_empty() => prefix,
+        PathPrefix::OneOf(known) if !known.iter().any(|prefix| base.ends_with(prefix)) => {
+            known.first().copied().unwrap_or_default()
+        }
+        PathPrefix::None | PathPrefix::ForBareHost(_) | PathPrefix::OneOf(_) => "",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Delivery::{Streamed, Whole};
+    use super::Endpoint;
+    use crate::Provider::{Anthropic, Azure, Bedrock, DeepSeek, Gemini, Ollama, OpenAi, Responses};
+
+    #[test]
+    fn a_base_url_works_with_and_without_its_version() {
+        let cases = [
+            (OpenAi, "", Whole, "/v1/chat/completions"),
+            (OpenAi, "/proxy/", Streamed, "/proxy/chat/completions"),
+            (DeepSeek, "", Whole, "/chat/completions"),
+            (Responses, "/v1", Whole, "/v1/responses"),
+            (Anthropic, "/v1/", Whole, "/v1/messages"),
+            (Anthropic, "/proxy", Whole, "/proxy/v1/messages"),
+            (Gemini, "/v1", Whole, "/v1/models/m:generateContent"),
+            (
+                Gemini,
+                "",
+                Streamed,
+                "/v1beta/models/m:streamGenerateContent?alt=sse",
+            ),
+            (Bedrock, "", Streamed, "/model/models%2Fm/converse-stream"),
+            (Ollama, "/api", Whole, "/api/chat"),
+            (
+                Azure,
+                "/openai?api-version=1",
+                Whole,
+                "/openai/deployments/models%2Fm/chat/completions?api-version=1",
+            ),
+        ];
+        for (provider, base, delivery, expected) in cases {
+            let endpoint = Endpoint::new(provider, Some(&format!("http://a.test{base}"))).unwrap();
+            let url = endpoint.url("models/m", delivery).unwrap();
+            assert_eq!(url.as_str(), format!("http://a.test{expected}"));
+        }
     }
 }

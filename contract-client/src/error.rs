@@ -5,12 +5,44 @@ use std::fmt;
 use contract_core::{Failure, SchemaError};
 
 /// Why a question got no value. It names the cause, and never holds a key.
+///
+/// Branch on [`kind`](Self::kind), and find what the model did in [`failure`](Self::failure).
+///
+/// ```
+/// use contract_client::{Client, ErrorKind, Script};
+/// use contract_core::{Api, Completion, Layer};
+///
+/// let script = Script::new().completion(Completion::from_text("").with_refusal("I cannot."));
+/// let client = Client::scripted(Api::Chat, &script).into_blocking()?;
+///
+/// let error = client.ask::<Vec<u8>>("Two small numbers?").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Rejected);
+/// let rejection = error.failure().and_then(|failure| failure.rejection());
+/// assert_eq!(rejection.unwrap().layer(), Layer::Refusal);
+/// # Ok::<(), contract_client::Error>(())
+/// ```
+///
+/// The message is complete by itself. [`source`](std::error::Error::source) is for code that walks
+/// a chain of errors. It gives the network's own account of a lost connection or a timeout, with
+/// keys taken out, or else the [`SchemaError`] or the [`Failure`].
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
     failure: Option<Box<Failure>>,
+    cause: Option<Box<Cause>>,
 }
+
+/// What lies beneath an [`Error`], other than a [`Failure`].
+#[derive(Clone, Debug)]
+enum Cause {
+    Schema(SchemaError),
+    Network(NetworkError),
+}
+
+/// A redacted copy of what the HTTP library said. Its own error is not kept, since that cannot be redacted or cloned.
+#[derive(Clone, Debug)]
+struct NetworkError(String);
 
 /// The cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +70,7 @@ impl Error {
             kind,
             message: message.into(),
             failure: None,
+            cause: None,
         }
     }
 
@@ -45,24 +78,31 @@ impl Error {
         Self::new(ErrorKind::Config, message)
     }
 
-    pub(crate) fn of_failure(kind: ErrorKind, failure: Failure) -> Self {
+    /// Adds what the HTTP library said. The text must already be redacted.
+    pub(crate) fn caused_by(self, cause: String) -> Self {
         Self {
-            kind,
-            message: failure.to_string(),
-            failure: Some(Box::new(failure)),
+            cause: Some(Box::new(Cause::Network(NetworkError(cause)))),
+            ..self
+        }
+    }
+
+    /// Adds the failure of the session that this error ended. The kind and the cause stay.
+    pub(crate) fn ending(self, failure: Failure) -> Self {
+        Self {
+            kind: self.kind,
+            cause: self.cause,
+            ..Self::from(failure)
         }
     }
 
     pub(crate) fn of_ended_session(failure: &Failure) -> Self {
-        let message = format!("nothing was sent, because the session had already ended: {failure}");
         Self {
-            kind: ErrorKind::Rejected,
-            message,
-            failure: Some(Box::new(failure.clone())),
+            message: format!("nothing was sent, because the session had already ended: {failure}"),
+            ..Self::from(failure.clone())
         }
     }
 
-    /// The cause.
+    /// Which kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -75,13 +115,21 @@ impl Error {
 
 impl From<SchemaError> for Error {
     fn from(error: SchemaError) -> Self {
-        Self::new(ErrorKind::Schema, error.to_string())
+        let message = error.to_string();
+        Self {
+            cause: Some(Box::new(Cause::Schema(error))),
+            ..Self::new(ErrorKind::Schema, message)
+        }
     }
 }
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        Self::of_failure(ErrorKind::Rejected, failure)
+        let message = failure.to_string();
+        Self {
+            failure: Some(Box::new(failure)),
+            ..Self::new(ErrorKind::Rejected, message)
+        }
     }
 }
 
@@ -91,4 +139,20 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self.cause.as_deref() {
+            Some(Cause::Schema(error)) => Some(error),
+            Some(Cause::Network(error)) => Some(error),
+            None => Some(self.failure()?),
+        }
+    }
+}
+
+impl fmt::Display for NetworkError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for NetworkError {}

@@ -1,4 +1,4 @@
-//! One request: sending it, reading its body within limits, and sending it again where that can help.
+//! Sends a request, reads its body within the limits, and sends it again where that can help.
 
 use std::time::Duration;
 
@@ -8,16 +8,15 @@ use reqwest::{StatusCode, Url};
 use serde_json::Value;
 
 use crate::body::{Body, Unread};
-use crate::endpoint::Endpoint;
+use crate::endpoint::{Delivery, Endpoint};
 use crate::secrets::Secrets;
-use crate::{Error, ErrorKind, wait};
+use crate::setback::{BadResponse, Resend, Setback, excerpt};
+use crate::{Error, wait};
 
-/// The most characters of a server's own words that an error shows.
-const EXCERPT_LENGTH: usize = 300;
-
-/// Sees a stream each time that it grows.
+/// The function that sees a stream each time that it grows. Without one, no stream is asked for.
 pub(crate) type Watcher<'a> = Option<&'a mut (dyn FnMut(&Stream) + Send + 'a)>;
 
+/// The limits that the methods of [`ClientBuilder`](crate::ClientBuilder) set and describe.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
     pub(crate) timeout: Duration,
@@ -35,21 +34,6 @@ pub(crate) struct Http {
     pub(crate) limits: Limits,
 }
 
-/// A request that failed.
-struct Setback {
-    kind: ErrorKind,
-    message: String,
-    resend: Resend,
-}
-
-/// Whether a failed request may be sent again.
-enum Resend {
-    Never,
-    AfterBackoff,
-    /// After the wait that the server asked for.
-    After(Duration),
-}
-
 impl Http {
     pub(crate) async fn send(
         &self,
@@ -57,42 +41,53 @@ impl Http {
         body: &Value,
         watcher: &mut Watcher<'_>,
     ) -> Result<Completion, Error> {
-        let url = self.endpoint.url(model, watcher.is_some())?;
+        let delivery = match watcher {
+            Some(_) => Delivery::Streamed,
+            None => Delivery::Whole,
+        };
+        let url = self.endpoint.url(model, delivery)?;
         let mut retries = 0;
         loop {
-            let setback = match self.once(url.clone(), body, watcher).await {
+            let setback = match self.send_once(url.clone(), body, watcher).await {
                 Ok(completion) => return Ok(self.secrets.redact_completion(completion)),
                 Err(setback) => setback,
             };
-            let wait = match setback.resend {
-                Resend::Never => None,
-                Resend::AfterBackoff => Some(wait::backoff(retries).min(self.limits.max_wait)),
-                Resend::After(wait) => Some(wait),
-            };
-            let mut message = self.secrets.redact(&setback.message);
-            match wait {
-                Some(wait) if wait > self.limits.max_wait => {
-                    message += &format!(
-                        " (it asks for a wait of {} s, which passes the limit)",
-                        wait.as_secs()
-                    );
-                }
-                Some(wait) if retries < self.limits.retries => {
-                    tokio::time::sleep(wait).await;
-                    if let Some(watch) = watcher {
-                        watch(&Stream::new());
-                    }
-                    retries += 1;
-                    continue;
-                }
-                _ if retries > 0 => message += &format!(" (sent {} times)", u64::from(retries) + 1),
-                _ => {}
+            tokio::time::sleep(self.wait_or_give_up(&setback, retries)?).await;
+            if let Some(watch) = watcher {
+                watch(&Stream::new());
             }
-            return Err(Error::new(setback.kind, message));
+            retries += 1;
         }
     }
 
-    async fn once(
+    /// Gives the time to wait before the next try, or the error if there will be none.
+    fn wait_or_give_up(&self, setback: &Setback, retries: u32) -> Result<Duration, Error> {
+        let wait = match setback.resend {
+            Resend::Never => return Err(self.give_up(setback, &times_sent(retries))),
+            Resend::AfterBackoff => wait::backoff(retries).min(self.limits.max_wait),
+            Resend::After(wait) => wait,
+        };
+        if wait > self.limits.max_wait {
+            let seconds = wait.as_secs();
+            let note = format!(" (it asks for a wait of {seconds} s, which passes the limit)");
+            return Err(self.give_up(setback, &note));
+        }
+        if retries >= self.limits.retries {
+            return Err(self.give_up(setback, &times_sent(retries)));
+        }
+        Ok(wait)
+    }
+
+    /// Makes the error for the caller. Each text of the setback is redacted on its way there.
+    fn give_up(&self, setback: &Setback, note: &str) -> Error {
+        let error = Error::new(setback.kind, self.secrets.redact(&setback.message) + note);
+        match &setback.cause {
+            Some(cause) => error.caused_by(self.secrets.redact(cause)),
+            None => error,
+        }
+    }
+
+    async fn send_once(
         &self,
         url: Url,
         body: &Value,
@@ -116,113 +111,36 @@ impl Http {
         let body = body.whole().await.map_err(|why| self.unread(why))?;
         let completion = with_compression_named(Completion::read_as(self.api, &body), &headers);
         // Azure's filter and Groq's bad generations come as HTTP 400, and are for the loop to act on.
-        let is_for_the_loop = completion.state() == State::Refusal
-            || contract_core::__private::should_resend(&completion);
+        let is_for_the_loop = completion.state() == State::Refusal || completion.should_resend();
         if status.is_success() || (status == StatusCode::BAD_REQUEST && is_for_the_loop) {
             return Ok(completion);
         }
-        Err(self.bad_status(status, &headers, &body, &completion))
-    }
-
-    fn bad_status(
-        &self,
-        status: StatusCode,
-        headers: &HeaderMap,
-        body: &[u8],
-        completion: &Completion,
-    ) -> Setback {
-        let detail = if status.is_redirection() {
-            self.unfollowed_redirect(headers)
-        } else if let Some(text) = plain_text(headers, body) {
-            excerpt(text)
-        } else {
-            completion
-                .error()
-                .unwrap_or_default()
-                .replacen("the provider sent an error", "", 1)
+        let response = BadResponse {
+            status,
+            headers: &headers,
+            body: &body,
+            completion: &completion,
         };
-        // Waiting does not bring credit back.
-        let may_pass =
-            matches!(status.as_u16(), 408 | 429 | 500..) && !detail.contains("insufficient_quota");
-        let resend = if may_pass && header(headers, "x-should-retry") != Some("false") {
-            wait::asked_for(headers, body).map_or(Resend::AfterBackoff, Resend::After)
-        } else {
-            Resend::Never
-        };
-        let separator = if detail.starts_with([':', ' ']) || detail.is_empty() {
-            ""
-        } else {
-            ": "
-        };
-        let message = format!("HTTP {status}{separator}{detail}");
-        Setback {
-            kind: ErrorKind::Status(status.as_u16()),
-            message,
-            resend,
-        }
-    }
-
-    fn unfollowed_redirect(&self, headers: &HeaderMap) -> String {
-        let target =
-            header(headers, "location").and_then(|location| self.endpoint.base.join(location).ok());
-        let Some(target) = target else {
-            return "a redirect with no valid address".to_owned();
-        };
-        // The query and the user's name are left out, since they may hold a token.
-        let place = excerpt(&(target.origin().ascii_serialization() + target.path()));
-        format!(
-            "the redirect to {place} is not followed, as only a few of 303, 307 or 308 on the same host are; \
-             check the base URL"
-        )
+        Err(Setback::bad_status(&response, &self.endpoint.base))
     }
 
     fn unread(&self, why: Unread) -> Setback {
         match why {
             Unread::Lost(error) => self.lost(error),
-            Unread::TooLarge => {
-                let message = format!(
-                    "the response passes the size limit of {} bytes",
-                    self.limits.max_response_bytes
-                );
-                Setback {
-                    kind: ErrorKind::TooLarge,
-                    message,
-                    resend: Resend::Never,
-                }
-            }
+            Unread::TooLarge => Setback::too_large(self.limits.max_response_bytes),
         }
     }
 
     fn lost(&self, error: reqwest::Error) -> Setback {
-        let host = self.endpoint.base.origin().ascii_serialization();
-        if error.is_timeout() && !error.is_connect() {
-            let Limits { timeout, stall, .. } = self.limits;
-            let message = format!(
-                "the request to {host} timed out (the limits are {timeout:?} in all, and {:?} of silence)",
-                stall.min(timeout)
-            );
-            // The model may still be at work, and billing.
-            return Setback {
-                kind: ErrorKind::Timeout,
-                message,
-                resend: Resend::Never,
-            };
-        }
-        let what = if error.is_connect() {
-            "could not be made"
-        } else {
-            "was dropped"
-        };
-        let error = error.without_url();
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
-            error.source()
-        });
-        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-        Setback {
-            kind: ErrorKind::Connection,
-            message: format!("the connection to {host} {what}: {cause}"),
-            resend: Resend::AfterBackoff,
-        }
+        Setback::lost(error, &self.endpoint.base, self.limits)
+    }
+}
+
+/// The note that says how often a request was sent, if that was more than once.
+fn times_sent(retries: u32) -> String {
+    match retries {
+        0 => String::new(),
+        _ => format!(" (sent {} times)", u64::from(retries) + 1),
     }
 }
 
@@ -230,7 +148,7 @@ pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> 
     headers.get(name)?.to_str().ok().map(str::trim)
 }
 
-/// A compressed body reads as no envelope. This names the real cause.
+/// Names compression as the cause where a body could not be read. Otherwise the error would say only that the body is no known response.
 fn with_compression_named(completion: Completion, headers: &HeaderMap) -> Completion {
     let encoding = header(headers, "content-encoding")
         .unwrap_or_default()
@@ -241,39 +159,9 @@ fn with_compression_named(completion: Completion, headers: &HeaderMap) -> Comple
     if is_compressed && completion.state() == State::Provider {
         let encoding = excerpt(&encoding);
         return Completion::from_error(format!(
-            "the response is compressed ({encoding}), and this client asks for and reads only uncompressed ones"
+            "the response is compressed ({encoding}), and this client asks for and \
+             reads only uncompressed ones"
         ));
     }
     completion
-}
-
-/// The body of an error, if it is neither JSON, a page nor a stream. Gateways send such lines as `no healthy upstream`.
-fn plain_text<'a>(headers: &HeaderMap, body: &'a [u8]) -> Option<&'a str> {
-    let text = str::from_utf8(body)
-        .ok()?
-        .trim_start_matches('\u{feff}')
-        .trim();
-    let is_structured = ["{", "[", "<", "data:", "event:"]
-        .iter()
-        .any(|start| text.starts_with(start));
-    if is_structured || headers.contains_key("content-encoding") {
-        return None;
-    }
-    Some(text)
-}
-
-/// The start of `text`, on one line, with nothing that a terminal would act on.
-fn excerpt(text: &str) -> String {
-    let mut out = String::new();
-    let mut chars = text.chars();
-    for c in chars.by_ref().take(EXCERPT_LENGTH) {
-        match c {
-            '"' | '\'' | '\\' => out.push(c),
-            _ => out.extend(c.escape_debug()),
-        }
-    }
-    if chars.next().is_some() {
-        out.push('…');
-    }
-    out
 }

@@ -1,4 +1,8 @@
-//! Asks a language model over HTTP, and gives a checked value: `contract-core`'s retry loop with a client round it.
+//! Asks a language model over HTTP, and gives a value that has passed its contract.
+//!
+//! The client sends the schema of your type with the prompt, and checks the reply. If the reply is
+//! rejected for something that the model can mend, the client tells it what was wrong and asks
+//! again. The checks and that loop belong to [`contract_core`]; this crate adds the network.
 //!
 //! ```no_run
 //! use contract_client::{Client, Provider};
@@ -17,20 +21,74 @@
 //! # Ok(()) }
 //! ```
 //!
-//! [`Client`] is async and needs a Tokio runtime; [`blocking::Client`] does not. [`Script`] stands in for a model in
-//! your own tests. The feature `tracing` has the loop emit events.
+//! # Testing without a model
+//!
+//! A [`Script`] gives the replies that you wrote. Here the first one breaks a rule, so the client
+//! asks again. This example also uses the blocking client, which needs no async runtime of yours.
+//!
+//! ```
+//! use contract_client::{Client, Script};
+//! use contract_core::{Api, LlmContract};
+//!
+//! #[derive(serde::Deserialize, LlmContract)]
+//! struct Order {
+//!     #[invariant(range = 1..=1000, retry)]
+//!     quantity: u32,
+//! }
+//!
+//! let script = Script::new().reply(r#"{"quantity": 0}"#).reply(r#"{"quantity": 3}"#);
+//! let client = Client::scripted(Api::Chat, &script).into_blocking()?;
+//!
+//! let outcome = client.ask::<Order>("Three, please.")?;
+//! assert_eq!(outcome.validation_attempts(), 2);
+//! assert_eq!(outcome.into_accepted().quantity, 3);
+//! # Ok::<(), contract_client::Error>(())
+//! ```
+//!
+//! # Two kinds of retry
+//!
+//! A rejected reply is retried by the loop, as the [`Prompt`](contract_core::Prompt) says. A request
+//! that meets HTTP 408, 429, 5xx or a lost connection is sent again unchanged, as
+//! [`ClientBuilder::http_retries`] says. The two are counted apart. A request that timed out is not
+//! sent again, because the model may still be at work on it.
+//!
+//! # Keys
+//!
+//! A key comes from [`ClientBuilder::api_key`], or from the variable that its [`Provider`] names. It
+//! is kept out of errors and `Debug` output, even when a server sends it back. Redirects to another
+//! host are not followed.
+//!
+//! # Where to look
+//!
+//! | To | Use |
+//! |---|---|
+//! | Choose who serves the model | [`Provider`] |
+//! | Set an address, a key, headers or limits | [`Client::builder`] |
+//! | Ask from code that is not async | [`blocking::Client`] |
+//! | Give a context, options or a run-time schema | [`Client::session`], then [`Client::run`] |
+//! | Show a reply while it comes | [`Client::stream`] |
+//! | Send a body that you wrote | [`Client::send`] |
+//! | Find out what went wrong | [`Error`] |
+//!
+//! # Features
+//!
+//! `tracing` has the loop emit events.
 
+mod address;
 pub mod blocking;
 mod body;
 mod builder;
 mod client;
+mod connection;
 mod endpoint;
 mod error;
 mod event_stream;
+mod host;
 mod http;
 mod provider;
 mod script;
 mod secrets;
+mod setback;
 mod wait;
 
 pub use builder::ClientBuilder;

@@ -1,152 +1,142 @@
-//! The providers that the client knows: their API, address and key.
+//! The table of the providers that the client knows.
+//!
+//! To add a host of an API that `contract-core` already has, add one row to the table.
 
 use std::fmt;
 use std::str::FromStr;
 
 use contract_core::{Api, Dialect, Target, UnknownName};
+use serde::{Deserialize, Deserializer};
 
-/// Who serves the model.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Provider {
-    /// OpenAI's Chat Completions. The key is `OPENAI_API_KEY`.
-    OpenAi,
-    /// OpenAI's Responses. The key is `OPENAI_API_KEY`.
-    Responses,
-    /// Azure OpenAI at `AZURE_OPENAI_ENDPOINT`, with the deployment as the model. The key is `AZURE_OPENAI_API_KEY`,
-    /// and `OPENAI_API_VERSION` may name the API's version.
-    Azure,
-    /// Anthropic. The key is `ANTHROPIC_API_KEY`.
-    Anthropic,
-    /// Gemini. The key is `GEMINI_API_KEY` or `GOOGLE_API_KEY`.
-    Gemini,
-    /// Amazon Bedrock in `AWS_REGION`. The API key is `AWS_BEARER_TOKEN_BEDROCK`.
-    Bedrock,
-    /// Ollama at `OLLAMA_HOST`, or on this machine. `OLLAMA_API_KEY` is sent if it is set.
-    Ollama,
-    /// A llama.cpp server, by default on this machine. `LLAMA_API_KEY` is sent if it is set.
-    LlamaCpp,
-    /// A vLLM server, by default on this machine. `VLLM_API_KEY` is sent if it is set.
-    Vllm,
-    /// Groq. The key is `GROQ_API_KEY`.
-    Groq,
-    /// Mistral. The key is `MISTRAL_API_KEY`.
-    Mistral,
-    /// DeepSeek, which takes no schema: use [`Mode::Prompt`](contract_core::Mode). The key is `DEEPSEEK_API_KEY`.
-    DeepSeek,
-    /// xAI. The key is `XAI_API_KEY`.
-    Xai,
-    /// OpenRouter. The key is `OPENROUTER_API_KEY`.
-    OpenRouter,
-    /// Any other host of the Chat API. Give its base URL, and its key if it needs one.
-    Compatible,
+use crate::address::Address;
+use crate::host::{Host, azure_route, unversioned_chat_route};
+
+/// Makes [`Provider`] and all that lists its variants from one table, so that no list can miss one.
+macro_rules! providers {
+    ($($(#[$doc:meta])* $variant:ident => $host:expr,)*) => {
+        /// Who serves the model. It decides the API, the dialect, the address and the key's variable.
+        ///
+        /// A provider can be parsed or deserialized from its name, in any letter case.
+        ///
+        /// ```
+        /// use contract_client::Provider;
+        /// use contract_core::Api;
+        ///
+        /// let provider: Provider = serde_json::from_str(r#""Groq""#)?;
+        /// assert_eq!(provider, Provider::Groq);
+        /// assert_eq!(provider.target().api(), Api::Chat);
+        /// # Ok::<(), serde_json::Error>(())
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Provider {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Provider {
+            /// Every provider.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub(crate) fn host(self) -> Host {
+                match self {
+                    $(Self::$variant => $host,)*
+                }
+            }
+        }
+    };
 }
 
-pub(crate) struct Facts {
-    name: &'static str,
-    api: Api,
-    dialect: Dialect,
-    /// Empty where the address depends on the account.
-    pub(crate) base_url: &'static str,
-    pub(crate) key_variables: &'static [&'static str],
+providers! {
+    /// OpenAI's Chat Completions. The key is `OPENAI_API_KEY`.
+    OpenAi => Host {
+        is_openai_chat: true,
+        ..Host::chat("openai", "https://api.openai.com/v1", &["OPENAI_API_KEY"])
+    },
+    /// OpenAI's Responses. The key is `OPENAI_API_KEY`.
+    Responses => Host::new(
+        "responses",
+        Api::Responses,
+        Address::Fixed("https://api.openai.com/v1"),
+        &["OPENAI_API_KEY"],
+    ),
+    /// Azure OpenAI at `AZURE_OPENAI_ENDPOINT`, with the deployment as the model. The key is
+    /// `AZURE_OPENAI_API_KEY`, and `OPENAI_API_VERSION` may name the API's version.
+    Azure => Host {
+        dialect: Dialect::Azure,
+        route: azure_route(),
+        is_openai_chat: true,
+        ..Host::new("azure", Api::Chat, Address::AzureEndpoint, &["AZURE_OPENAI_API_KEY"])
+    },
+    /// Anthropic. The key is `ANTHROPIC_API_KEY`.
+    Anthropic => Host::new(
+        "anthropic",
+        Api::Anthropic,
+        Address::Fixed("https://api.anthropic.com"),
+        &["ANTHROPIC_API_KEY"],
+    ),
+    /// Gemini. The key is `GEMINI_API_KEY` or `GOOGLE_API_KEY`.
+    Gemini => Host::new(
+        "gemini",
+        Api::Gemini,
+        Address::Fixed("https://generativelanguage.googleapis.com"),
+        &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    ),
+    /// Amazon Bedrock in `AWS_REGION`. The API key is `AWS_BEARER_TOKEN_BEDROCK`.
+    Bedrock => Host::new(
+        "bedrock",
+        Api::Bedrock,
+        Address::BedrockRegion,
+        &["AWS_BEARER_TOKEN_BEDROCK"],
+    ),
+    /// Ollama at `OLLAMA_HOST`, or on this machine. `OLLAMA_API_KEY` is sent if it is set.
+    Ollama => Host {
+        needs_key: false,
+        ..Host::new("ollama", Api::Ollama, Address::OllamaHost, &["OLLAMA_API_KEY"])
+    },
+    /// A llama.cpp server, by default on this machine. `LLAMA_API_KEY` is sent if it is set.
+    LlamaCpp => Host {
+        dialect: Dialect::LlamaCpp,
+        needs_key: false,
+        ..Host::chat("llama-cpp", "http://localhost:8080/v1", &["LLAMA_API_KEY"])
+    },
+    /// A vLLM server, by default on this machine. `VLLM_API_KEY` is sent if it is set.
+    Vllm => Host {
+        dialect: Dialect::Vllm,
+        needs_key: false,
+        ..Host::chat("vllm", "http://localhost:8000/v1", &["VLLM_API_KEY"])
+    },
+    /// Groq. The key is `GROQ_API_KEY`.
+    Groq => Host::chat("groq", "https://api.groq.com/openai/v1", &["GROQ_API_KEY"]),
+    /// Mistral. The key is `MISTRAL_API_KEY`.
+    Mistral => Host::chat("mistral", "https://api.mistral.ai/v1", &["MISTRAL_API_KEY"]),
+    /// DeepSeek, which takes no schema: use [`Mode::Prompt`](contract_core::Mode). The key is
+    /// `DEEPSEEK_API_KEY`.
+    DeepSeek => Host {
+        route: unversioned_chat_route(),
+        ..Host::chat("deepseek", "https://api.deepseek.com", &["DEEPSEEK_API_KEY"])
+    },
+    /// xAI. The key is `XAI_API_KEY`.
+    Xai => Host::chat("xai", "https://api.x.ai/v1", &["XAI_API_KEY"]),
+    /// OpenRouter. The key is `OPENROUTER_API_KEY`.
+    OpenRouter => Host::chat("openrouter", "https://openrouter.ai/api/v1", &["OPENROUTER_API_KEY"]),
+    /// Any other host of the Chat API. Give its base URL, and its key if it needs one.
+    Compatible => Host::new("compatible", Api::Chat, Address::Unknown, &[]),
 }
 
 impl Provider {
-    /// Every provider.
-    pub const ALL: &[Self] = &[
-        Self::OpenAi,
-        Self::Responses,
-        Self::Azure,
-        Self::Anthropic,
-        Self::Gemini,
-        Self::Bedrock,
-        Self::Ollama,
-        Self::LlamaCpp,
-        Self::Vllm,
-        Self::Groq,
-        Self::Mistral,
-        Self::DeepSeek,
-        Self::Xai,
-        Self::OpenRouter,
-        Self::Compatible,
-    ];
-
     /// The name on the command line, such as `llama-cpp`.
     pub fn as_str(self) -> &'static str {
-        self.facts().name
+        self.host().name
     }
 
-    /// The API that it speaks, and the dialect that it takes.
+    /// The API that the provider speaks, and the dialect that it takes.
     pub fn target(self) -> Target {
-        let target = Target::from((self.facts().api, self.facts().dialect));
-        if matches!(self, Self::OpenAi | Self::Azure) {
+        let host = self.host();
+        let target = Target::from((host.api, host.dialect));
+        if host.is_openai_chat {
             target
         } else {
             target.compatible_host()
-        }
-    }
-
-    pub(crate) fn facts(self) -> Facts {
-        let own = |name, api: Api, base_url, key_variables| Facts {
-            name,
-            api,
-            dialect: api.dialect(),
-            base_url,
-            key_variables,
-        };
-        let chat = |name, base_url, key_variables| own(name, Api::Chat, base_url, key_variables);
-        match self {
-            Self::OpenAi => chat("openai", "https://api.openai.com/v1", &["OPENAI_API_KEY"]),
-            Self::Responses => Facts {
-                name: "responses",
-                api: Api::Responses,
-                ..Self::OpenAi.facts()
-            },
-            Self::Azure => Facts {
-                dialect: Dialect::Azure,
-                ..chat("azure", "", &["AZURE_OPENAI_API_KEY"])
-            },
-            Self::Anthropic => own(
-                "anthropic",
-                Api::Anthropic,
-                "https://api.anthropic.com",
-                &["ANTHROPIC_API_KEY"],
-            ),
-            Self::Gemini => own(
-                "gemini",
-                Api::Gemini,
-                "https://generativelanguage.googleapis.com",
-                &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
-            ),
-            Self::Bedrock => own("bedrock", Api::Bedrock, "", &["AWS_BEARER_TOKEN_BEDROCK"]),
-            Self::Ollama => own(
-                "ollama",
-                Api::Ollama,
-                "http://localhost:11434",
-                &["OLLAMA_API_KEY"],
-            ),
-            Self::LlamaCpp => Facts {
-                dialect: Dialect::LlamaCpp,
-                ..chat("llama-cpp", "http://localhost:8080/v1", &["LLAMA_API_KEY"])
-            },
-            Self::Vllm => Facts {
-                dialect: Dialect::Vllm,
-                ..chat("vllm", "http://localhost:8000/v1", &["VLLM_API_KEY"])
-            },
-            Self::Groq => chat("groq", "https://api.groq.com/openai/v1", &["GROQ_API_KEY"]),
-            Self::Mistral => chat("mistral", "https://api.mistral.ai/v1", &["MISTRAL_API_KEY"]),
-            Self::DeepSeek => chat(
-                "deepseek",
-                "https://api.deepseek.com",
-                &["DEEPSEEK_API_KEY"],
-            ),
-            Self::Xai => chat("xai", "https://api.x.ai/v1", &["XAI_API_KEY"]),
-            Self::OpenRouter => chat(
-                "openrouter",
-                "https://openrouter.ai/api/v1",
-                &["OPENROUTER_API_KEY"],
-            ),
-            Self::Compatible => chat("compatible", "", &[]),
         }
     }
 }
@@ -162,5 +152,40 @@ impl FromStr for Provider {
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
         contract_core::__private::parse_name("provider", name, Self::ALL, Self::as_str)
+    }
+}
+
+/// Reads the provider's name, in any letter case.
+impl<'de> Deserialize<'de> for Provider {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        name.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use contract_core::__private::route;
+    use contract_core::Api;
+    use serde_json::{from_value, json};
+
+    use super::Provider;
+
+    #[test]
+    fn a_provider_is_read_by_its_name_in_any_letter_case() {
+        for &provider in Provider::ALL {
+            let name = json!(provider.as_str().to_uppercase());
+            assert_eq!(from_value::<Provider>(name).unwrap(), provider);
+        }
+        let error = from_value::<Provider>(json!("nobody")).unwrap_err();
+        assert!(error.to_string().contains("expected one of openai"));
+    }
+
+    #[test]
+    fn exactly_the_apis_with_a_route_have_a_provider() {
+        for &api in Api::ALL {
+            let has_provider = Provider::ALL.iter().any(|each| each.host().api == api);
+            assert_eq!(has_provider, route(api).is_some(), "{api}");
+        }
     }
 }

@@ -11,17 +11,15 @@ pub(crate) const SHORTEST_KEY: usize = 8;
 pub(crate) struct Secrets(pub(crate) Vec<String>);
 
 impl Secrets {
-    /// For what the server says of a failure.
+    /// Takes every secret out of what a server said about a failure.
     pub(crate) fn redact(&self, text: &str) -> String {
-        self.0
-            .iter()
-            .fold(text.to_owned(), |text, secret| without(&text, secret))
+        without_all(text, self.0.iter())
     }
 
-    /// For a rejection. A placeholder is left alone, since taking it out would garble the paths that hold that word.
+    /// Takes the keys out of a rejection. A short placeholder is left alone, since taking it out would garble the paths that hold that word.
     pub(crate) fn redact_keys(&self, text: &str) -> String {
         let keys = self.0.iter().filter(|secret| secret.len() >= SHORTEST_KEY);
-        keys.fold(text.to_owned(), |text, key| without(&text, key))
+        without_all(text, keys)
     }
 
     /// Redacts an error or a refusal. The text of a reply is never changed, since it may become a value.
@@ -40,6 +38,14 @@ impl Secrets {
         }
         completion
     }
+}
+
+fn without_all<'a>(text: &str, secrets: impl Iterator<Item = &'a String>) -> String {
+    let mut text = text.to_owned();
+    for secret in secrets {
+        text = without(&text, secret);
+    }
+    text
 }
 
 fn without(text: &str, secret: &str) -> String {
@@ -64,4 +70,28 @@ fn strip_start_of<'a>(secret: &str, text: &'a str) -> Option<&'a str> {
     (4..=longest)
         .rev()
         .find_map(|end| text.strip_suffix(secret.get(..end)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Secrets;
+
+    #[test]
+    fn a_key_is_taken_out_even_where_it_was_cut() {
+        let secrets = Secrets(vec!["sk-0123456789".to_owned()]);
+        for (text, expected) in [
+            ("bad key sk-0123456789.", "bad key [redacted]."),
+            ("bad key sk-012… and more", "bad key [redacted]… and more"),
+            ("a task-…", "a task-…"),
+        ] {
+            assert_eq!(secrets.redact(text), expected);
+        }
+    }
+
+    #[test]
+    fn a_placeholder_stays_in_a_rejection() {
+        let secrets = Secrets(vec!["EMPTY".to_owned()]);
+        assert_eq!(secrets.redact_keys("$.EMPTY"), "$.EMPTY");
+        assert_eq!(secrets.redact("$.EMPTY"), "$.[redacted]");
+    }
 }

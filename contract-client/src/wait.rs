@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::http::header;
 
-/// Half a second, doubled for each retry up to eight seconds, less up to a quarter so that clients drift apart.
+/// The wait when the server names none. It starts at half a second, and doubles with each retry up to eight seconds. Up to a quarter is taken off at random, so that clients drift apart.
 pub(crate) fn backoff(retries: u32) -> Duration {
     Duration::from_millis(500 << retries.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0)
 }
@@ -45,4 +45,33 @@ fn in_body(body: &[u8]) -> Option<Duration> {
 fn seconds(text: &str) -> Option<Duration> {
     let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds >= 0.0)?;
     Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use reqwest::header::{HeaderMap, HeaderValue};
+
+    use super::asked_for;
+
+    #[test]
+    fn a_wait_is_read_in_each_form_that_a_header_has() {
+        for (name, value, expected) in [
+            ("retry-after", "2", Some(Duration::from_secs(2))),
+            ("retry-after-ms", "250", Some(Duration::from_millis(250))),
+            (
+                "retry-after",
+                "Sun, 06 Nov 1994 08:49:37 GMT",
+                Some(Duration::ZERO),
+            ),
+            ("retry-after", "1e99", Some(Duration::MAX)),
+            ("retry-after", "-1", None),
+            ("retry-after", "soon", None),
+        ] {
+            let mut headers = HeaderMap::new();
+            headers.insert(name, HeaderValue::from_static(value));
+            assert_eq!(asked_for(&headers, b""), expected, "{value}");
+        }
+    }
 }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::json::Doc;
 use crate::model::verdict::Rejection;
+use crate::request::api::ToolResult;
 
 /// A call to a tool, as the model made it. `Debug` leaves out the arguments.
 #[derive(Clone, PartialEq, Eq)]
@@ -103,13 +104,4 @@ impl fmt::Debug for ToolCall {
             .field("name", &self.name)
             .finish_non_exhaustive()
     }
-}
-
-/// The answer to one [`ToolCall`]. [`Api::tool_results`] writes a turn's answers as messages.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ToolResult {
-    pub(super) id: Option<String>,
-    pub(super) name: String,
-    pub(super) content: String,
-    pub(super) is_error: bool,
 }

@@ -2,61 +2,33 @@
 
 use std::fmt;
 
-use serde::Serialize;
 use serde_json::Value;
 
-use super::{Api, Draft, End, ToolCall};
-use crate::json::visible::quoted;
-use crate::model::verdict::{Fault, Layer};
-use crate::reply::text::{self, Reasoning, reasoning};
+use super::draft::Problem;
+use super::{Draft, End, ProviderError, ToolCall, Usage};
+use crate::model::verdict::Layer;
+use crate::reply::text::{Reasoning, reasoning};
+use crate::request::api::{Api, Role};
 
 /// One reply of a model: its state, text, tool calls and token usage.
 ///
 /// Get one from a response body with [`read`](Self::read), from a [`Stream`](crate::Stream), or from another
 /// client's fields with [`from_text`](Self::from_text). `Debug` shows none of its content.
+///
+/// ```
+/// use contract_core::{Completion, LlmContract, State};
+///
+/// let body = r#"{"choices": [{"message": {"content": "[2, 3]"}, "finish_reason": "stop"}]}"#;
+/// let completion = Completion::read(body);
+/// assert_eq!(completion.state(), State::Complete);
+/// assert_eq!(completion.text(), "[2, 3]");
+/// assert_eq!(*Vec::<u8>::checker().check_completion(&completion)?, [2, 3]);
+/// # Ok::<(), contract_core::Rejection>(())
+/// ```
 #[derive(Clone)]
 pub struct Completion {
     pub(crate) api: Option<Api>,
     pub(crate) draft: Draft,
-}
-
-/// What the envelope alone says of a reply. Each fault is the [`Layer`] of the same name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum State {
-    /// The model finished, with text or tool calls. The text need not be JSON.
-    Complete,
-    /// An error, a reply that is still queued, or an unknown finish reason.
-    Provider,
-    /// The model or a filter declined.
-    Refusal,
-    /// No text and no call.
-    Empty,
-    /// Cut or paused.
-    Truncation,
-}
-
-impl fmt::Display for State {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Complete => "complete",
-            Self::Provider => Layer::Provider.as_str(),
-            Self::Refusal => Layer::Refusal.as_str(),
-            Self::Empty => Layer::Empty.as_str(),
-            Self::Truncation => Layer::Truncation.as_str(),
-        })
-    }
-}
-
-/// Token counts, where the provider reported them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Usage {
-    /// The prompt, with its cached part.
-    pub input_tokens: Option<u64>,
-    /// The reply, with its reasoning.
-    pub output_tokens: Option<u64>,
 }
 
 impl Completion {
@@ -66,7 +38,8 @@ impl Completion {
     /// use contract_core::{Completion, Layer, LlmContract};
     ///
     /// let cut = Completion::from_text("[1, 2]").with_finish_reason("length");
-    /// assert_eq!(Vec::<u8>::checker().check_completion(&cut).unwrap_err().layer(), Layer::Truncation);
+    /// let rejection = Vec::<u8>::checker().check_completion(&cut).unwrap_err();
+    /// assert_eq!(rejection.layer(), Layer::Truncation);
     /// ```
     pub fn from_text(text: impl Into<String>) -> Self {
         let mut draft = Draft::default();
@@ -89,7 +62,9 @@ impl Completion {
     #[must_use]
     pub fn with_finish_reason(mut self, reason: &str) -> Self {
         let end = End::of_any(reason);
-        if !(end == End::Complete && self.end() == Some(End::Calls)) {
+        // A `stop` after `tool_calls` does not make the text a final answer.
+        let would_hide_calls = end == End::Complete && self.end() == Some(End::Calls);
+        if !would_hide_calls {
             self.draft.end_with(end, reason);
         }
         self
@@ -114,18 +89,6 @@ impl Completion {
         self.api
     }
 
-    /// What the envelope says of the reply.
-    pub fn state(&self) -> State {
-        match self.fault().map(|fault| fault.layer) {
-            Some(Layer::Refusal) => State::Refusal,
-            Some(Layer::Empty) => State::Empty,
-            Some(Layer::Truncation) => State::Truncation,
-            Some(_) => State::Provider,
-            None if self.is_blank() => State::Empty,
-            None => State::Complete,
-        }
-    }
-
     /// The first choice's text, without reasoning.
     pub fn text(&self) -> &str {
         reasoning::answer(self.raw(), self.reasoning()).unwrap_or(self.raw())
@@ -138,11 +101,12 @@ impl Completion {
 
     /// The finish reason as the provider spelled it.
     pub fn finish_reason(&self) -> Option<&str> {
-        self.draft
-            .end
-            .as_ref()
-            .map(|(_, reason)| &**reason)
-            .filter(|reason| !reason.is_empty())
+        let (_, reason) = self.draft.end.as_ref()?;
+        if reason.is_empty() {
+            None
+        } else {
+            Some(reason)
+        }
     }
 
     /// The provider's refusal text.
@@ -152,13 +116,40 @@ impl Completion {
 
     /// What went wrong, if the state is `provider`.
     pub fn error(&self) -> Option<String> {
-        let fault = self
-            .fault()
-            .filter(|fault| fault.layer == Layer::Provider)?;
-        fault
-            .violations
-            .first()
-            .map(|violation| violation.message().to_owned())
+        let fault = self.fault()?;
+        if fault.layer != Layer::Provider {
+            return None;
+        }
+        Some(fault.violations.first()?.message().to_owned())
+    }
+
+    /// The error that the provider itself sent, as data.
+    ///
+    /// It is `None` where the state is `provider` for another reason, such as a body that is no known response. [`error`](Self::error) describes those too.
+    pub fn provider_error(&self) -> Option<&ProviderError> {
+        match self.draft.problem.as_ref()? {
+            Problem::Sent(error) => Some(error),
+            Problem::Found { .. } => None,
+        }
+    }
+
+    /// Whether the generation went wrong in a way that sending the same request again may mend.
+    ///
+    /// Groq reports that with HTTP 400. A client of your own should hand such a response to its [`Session`](crate::Session), and not treat it as a bad request.
+    ///
+    /// ```
+    /// use contract_core::Completion;
+    ///
+    /// let body = r#"{"error": {"code": "json_validate_failed", "failed_generation": "{"}}"#;
+    /// assert!(Completion::read(body).should_resend());
+    /// assert!(!Completion::read(r#"{"error": {"code": "invalid_api_key"}}"#).should_resend());
+    /// ```
+    pub fn should_resend(&self) -> bool {
+        match &self.draft.problem {
+            Some(Problem::Sent(error)) => error.should_resend(),
+            Some(Problem::Found { .. }) => false,
+            None => self.end() == Some(End::Malformed),
+        }
     }
 
     /// The token counts.
@@ -178,17 +169,17 @@ impl Completion {
     }
 
     pub(crate) fn turn_for(&self, api: Api) -> Vec<Value> {
-        match () {
-            // Providers refuse an empty message, and reasoning with nothing after it.
-            _ if self.raw().trim().is_empty()
-                && self.calls().is_empty()
-                && self.end() != Some(End::Paused) =>
-            {
-                Vec::new()
-            }
-            _ if self.replays_calls(api) => api.wire().turn(&self.draft),
-            _ if self.raw().trim().is_empty() => Vec::new(),
-            _ => vec![api.wire().message(super::Role::Assistant, self.raw())],
+        let has_text = !self.raw().trim().is_empty();
+        // Providers refuse an empty message, and reasoning with nothing after it.
+        if !has_text && self.calls().is_empty() && self.end() != Some(End::Paused) {
+            return Vec::new();
+        }
+        if self.replays_calls(api) {
+            api.reader().turn(&self.draft)
+        } else if has_text {
+            vec![api.writer().message(Role::Assistant, self.raw())]
+        } else {
+            Vec::new()
         }
     }
 
@@ -212,84 +203,11 @@ impl Completion {
     }
 
     pub(crate) fn end(&self) -> Option<End> {
-        self.draft.end.as_ref().map(|(end, _)| *end)
+        self.draft.ending()
     }
 
     pub(crate) fn wants_tools(&self) -> bool {
         !self.calls().is_empty() || self.end() == Some(End::Calls)
-    }
-
-    /// Whether the provider's advice is to send the same request again.
-    pub(crate) fn should_resend(&self) -> bool {
-        self.draft
-            .failure
-            .as_ref()
-            .map_or(self.end() == Some(End::Malformed), |failure| failure.resend)
-    }
-
-    fn is_blank(&self) -> bool {
-        self.calls().is_empty() && reasoning::is_all(self.raw(), self.reasoning())
-    }
-
-    /// The first fault of the envelope. A blank text after a normal stop is left to the check of the text.
-    pub(crate) fn fault(&self) -> Option<Fault> {
-        let reason = || quoted(self.finish_reason().unwrap_or_default());
-        let provider = |code, message| Some(Fault::new(Layer::Provider, code, message));
-        if let Some(failure) = &self.draft.failure {
-            return provider(failure.code, failure.message.clone());
-        }
-        let (code, message) = match self.end() {
-            Some(End::Unknown) => {
-                return provider(
-                    "unknown_finish_reason",
-                    format!(
-                        "the finish reason {} is not known to mean complete",
-                        reason()
-                    ),
-                );
-            }
-            Some(End::Failed | End::Malformed) => {
-                return provider("failed", format!("the provider reported {}", reason()));
-            }
-            _ if self.draft.is_refused() => {
-                return Some(Fault::new(
-                    Layer::Refusal,
-                    "refusal",
-                    "the model or a filter declined to answer",
-                ));
-            }
-            Some(End::Cut) if self.draft.has_cut_call => (
-                "unfinished",
-                format!(
-                    "the arguments of a call stop short, though the reply ends with {}",
-                    reason()
-                ),
-            ),
-            Some(End::Cut) => (
-                "max_tokens",
-                format!("the reply was cut at the token limit ({})", reason()),
-            ),
-            Some(End::Paused) => (
-                "paused",
-                format!("the provider paused the reply ({})", reason()),
-            ),
-            Some(End::Complete | End::Calls) if !self.draft.unfinished => return None,
-            _ => (
-                "unfinished",
-                "the reply ends before the provider said that it was finished".to_owned(),
-            ),
-        };
-        Some(if self.is_blank() {
-            text::empty()
-        } else {
-            Fault::new(Layer::Truncation, code, message)
-        })
-    }
-}
-
-impl Draft {
-    pub(super) fn is_refused(&self) -> bool {
-        self.refusal.is_some() || matches!(self.end, Some((End::Refused, _)))
     }
 }
 

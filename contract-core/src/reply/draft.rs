@@ -2,44 +2,30 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::api::Items;
 use super::blocks::{Blocks, MOST_BLOCKS};
-use super::failure::Failure;
+use super::error::{Reported, read_error};
 use super::join::Joiner;
-use super::responses::Items;
-use super::{Api, ToolCall, Usage};
+use super::{End, ProviderError, ToolCall, Usage};
 use crate::json::visible::quoted;
 use crate::json::{Item, Kind};
+use crate::model::verdict::{Fault, Layer};
 
-/// Why a reply ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum End {
-    Complete,
-    Calls,
-    /// The budget, or the context window, ran out.
-    Cut,
-    /// The provider stopped early, and can go on.
-    Paused,
-    Refused,
-    /// The generation went wrong, and the provider's advice is to send the same request again.
-    Malformed,
-    Failed,
-    Unknown,
+/// What rejects a reply at the `provider` layer, whatever its finish reason is.
+#[derive(Clone, Debug)]
+pub(super) enum Problem {
+    /// The provider sent an error.
+    Sent(ProviderError),
+    /// We found something wrong with the response, or there was none.
+    Found { code: &'static str, message: String },
 }
 
-impl End {
-    /// What a finish reason of any API means, in any letter case.
-    pub(super) fn of_any(reason: &str) -> Self {
-        let spellings = [reason.trim().to_lowercase(), reason.trim().to_uppercase()];
-        let mut endings = Api::ALL
-            .iter()
-            .flat_map(|api| spellings.iter().map(|reason| api.wire().ending(reason)));
-        endings
-            .find(|end| *end != Self::Unknown)
-            .unwrap_or(Self::Unknown)
-    }
-
-    pub(super) fn is_normal(self) -> bool {
-        matches!(self, Self::Complete | Self::Calls)
+impl Problem {
+    pub(super) fn to_fault(&self) -> Fault {
+        match self {
+            Self::Sent(error) => Fault::new(Layer::Provider, "error", error.to_string()),
+            Self::Found { code, message } => Fault::new(Layer::Provider, code, message.clone()),
+        }
     }
 }
 
@@ -54,6 +40,7 @@ impl TextId {
     }
 }
 
+/// All that is known of a reply so far. The readers of the APIs fill it in through its methods.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Draft {
     /// The answer's text, with any inline reasoning.
@@ -83,7 +70,8 @@ pub(crate) struct Draft {
     /// Some reasoning came in a field, block or part of its own.
     pub(super) reasoning_apart: bool,
     pub(super) refusal: Option<String>,
-    pub(super) failure: Option<Failure>,
+    /// The first thing that went wrong.
+    pub(super) problem: Option<Problem>,
     pub(super) usage: Usage,
     pub(super) blocks: Blocks,
     /// What the output items of Responses have shown.
@@ -93,9 +81,41 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
+    /// What the finish reason means, if one has come.
+    pub(super) fn ending(&self) -> Option<End> {
+        self.end.as_ref().map(|(end, _)| *end)
+    }
+
+    pub(super) fn ends_normally(&self) -> bool {
+        self.ending().is_some_and(End::is_normal)
+    }
+
+    pub(super) fn is_refused(&self) -> bool {
+        self.refusal.is_some() || self.ending() == Some(End::Refused)
+    }
+
+    /// Rejects the reply at the `provider` layer. Only the first problem is kept.
+    pub(crate) fn fail(&mut self, code: &'static str, message: impl Into<String>) {
+        let message = message.into();
+        self.problem.get_or_insert(Problem::Found { code, message });
+    }
+
+    /// Notes an error that the provider sent. Some of those are really refusals.
+    pub(super) fn fail_with(&mut self, error: Item<'_>) {
+        match read_error(error) {
+            Reported::Error(error) => {
+                self.problem.get_or_insert(Problem::Sent(error));
+            }
+            Reported::Refusal { code, text } => {
+                self.end = Some((End::Refused, code));
+                self.refusal.get_or_insert(text);
+            }
+        }
+    }
+
     /// Notes why the reply ended. Nothing undoes an earlier fault.
     pub(super) fn end_with(&mut self, end: End, reason: &str) {
-        if self.end.as_ref().is_none_or(|(end, _)| end.is_normal()) {
+        if self.ending().is_none_or(End::is_normal) {
             self.end = Some((end, reason.to_owned()));
         }
     }
@@ -109,7 +129,7 @@ impl Draft {
         }
     }
 
-    /// Notes content. After a normal finish reason, it shows that the reply had not finished.
+    /// Notes that more content has come. That cancels a normal finish reason, since the reply had not finished after all.
     pub(super) fn go_on(&mut self) {
         self.end.take_if(|(end, _)| end.is_normal());
     }
@@ -130,6 +150,7 @@ impl Draft {
         self.text_is_parted = true;
     }
 
+    /// Puts the provider's last word on the text in place of what was streamed.
     pub(super) fn replace_text(&mut self, text: String) {
         if !text.starts_with(&self.text) {
             self.rewritten = Some(TextId::fresh());
@@ -161,7 +182,7 @@ impl Draft {
         }
     }
 
-    /// Something that changes whenever the text or the calls do.
+    /// A value that changes whenever the text or the calls do, so that a change can be noticed.
     pub(super) fn extent(&self) -> impl PartialEq + use<> {
         (
             self.text.len(),
@@ -180,7 +201,7 @@ impl Draft {
         if self.has_content() {
             self.fail(
                 "not_an_envelope",
-                "expected one reply, found the start of a second".to_owned(),
+                "expected one reply, found the start of a second",
             );
         }
     }
@@ -193,6 +214,7 @@ impl Draft {
         }
     }
 
+    /// Notes the token counts that are given. A later count replaces an earlier one.
     pub(super) fn count(&mut self, input: Item<'_>, output: Item<'_>) {
         self.usage.input_tokens = input.u64().or(self.usage.input_tokens);
         self.usage.output_tokens = output.u64().or(self.usage.output_tokens);
@@ -203,6 +225,7 @@ impl Draft {
         self.reasoning_apart |= reasoning.at(0).exists() || !reasoning.text().trim().is_empty();
     }
 
+    /// Adds to the text of a refusal. An empty text is no refusal.
     pub(super) fn refuse(&mut self, text: &str) {
         if !text.is_empty() {
             self.refusal.get_or_insert_default().push_str(text);
@@ -218,8 +241,9 @@ impl Draft {
             );
         }
         self.unfinished |= self.end_is_tentative && !self.closed;
-        let ends_normally = self.end.as_ref().is_some_and(|(end, _)| end.is_normal());
-        match std::mem::take(&mut self.joiner).settle(std::mem::take(&mut self.restated)) {
+        let ends_normally = self.ends_normally();
+        let streamed = std::mem::take(&mut self.joiner);
+        match streamed.settle(std::mem::take(&mut self.restated)) {
             Ok(settled) => {
                 self.calls = settled.calls;
                 self.unfinished |= settled.is_unfinished;

@@ -1,10 +1,12 @@
 //! Sends each body or event to the API whose shape it has.
 
-use super::failure::error_in;
-use super::{Api, Completion, Draft};
+use super::draft::Problem;
+use super::error::error_in;
+use super::{Completion, Draft, ProviderError};
 use crate::json::visible::{excerpt, quoted};
 use crate::json::{Item, Kind};
 use crate::model::verdict::list;
+use crate::request::api::Api;
 
 /// The events of one reply.
 #[derive(Clone, Debug, Default)]
@@ -27,7 +29,7 @@ impl Envelope {
         } else if event.get("custom_id").exists() {
             return self.batch_line(event);
         }
-        let ours = |api: &Api| api.wire().recognises(event);
+        let ours = |api: &Api| api.reader().recognises(event);
         let api = self.api.map_or_else(
             || Api::ALL.iter().copied().find(ours),
             |api| Some(api).filter(ours),
@@ -50,7 +52,7 @@ impl Envelope {
     fn read(&mut self, api: Api, event: Item<'_>) {
         let was_closed = self.draft.closed;
         let before = self.draft.extent();
-        api.wire().read(event, &mut self.draft);
+        api.reader().read(event, &mut self.draft);
         if was_closed && self.draft.extent() != before {
             self.draft.fail(
                 "not_an_envelope",
@@ -120,15 +122,15 @@ impl Envelope {
     /// Notes that the framing marked an event as an error, whatever that event held.
     pub(crate) fn marked_as_error(&mut self) {
         if !self.draft.is_refused() {
-            self.draft
-                .fail("error", "the provider sent an error".to_owned());
+            let error = Problem::Sent(ProviderError::UNEXPLAINED);
+            self.draft.problem.get_or_insert(error);
         }
     }
 
     pub(crate) fn finish(mut self) -> Completion {
         self.draft.settle();
         if let Some(api) = self.api {
-            api.wire().conclude(&mut self.draft);
+            api.reader().conclude(&mut self.draft);
         }
         self.draft.unfinished |= self.has_events && self.draft.end.is_none();
         if !self.recognised && !self.draft.is_refused() {
@@ -151,8 +153,8 @@ impl Envelope {
 /// Whether some API reads text, a call or a fault in the event. Pings and a gateway's own counts hold none.
 fn holds_a_reply(event: Item<'_>) -> bool {
     let mut draft = Draft::default();
-    if let Some(api) = Api::ALL.iter().find(|api| api.wire().recognises(event)) {
-        api.wire().read(event, &mut draft);
+    if let Some(api) = Api::ALL.iter().find(|api| api.reader().recognises(event)) {
+        api.reader().read(event, &mut draft);
     }
     draft.has_content() || draft.is_refused() || draft.end.is_some_and(|(end, _)| !end.is_normal())
 }

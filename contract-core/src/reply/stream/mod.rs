@@ -10,7 +10,8 @@ pub use preview::Preview;
 use crate::json::{Doc, Json};
 use crate::reply::envelope::Envelope;
 use crate::reply::text::trim;
-use crate::reply::{Api, Completion, TextId};
+use crate::reply::{Completion, TextId};
+use crate::request::api::Api;
 use frames::Frames;
 
 /// Puts a streamed reply together.

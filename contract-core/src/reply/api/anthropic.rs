@@ -4,18 +4,18 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::blocks::{Holds, Unclaimed};
-use super::join::{Joiner, Piece, Stage, index_in};
-use super::wire::pruned;
-use super::{Draft, End, Format, Parts, ToolCall, ToolResult, Wire};
+use super::ReplyReader;
 use crate::json::{DEEPEST, Item, ScanError, scan};
+use crate::reply::blocks::{Holds, Unclaimed};
+use crate::reply::join::{Joiner, Piece, Stage, index_in};
+use crate::reply::{Draft, End, ToolCall};
 
-pub(super) struct Anthropic;
+pub(super) struct AnthropicReader;
 
 /// Where the block of a server's tool keeps its input while it streams. It is taken out again for the replay.
 const PARTIAL: &str = "partial_json";
 
-impl Wire for Anthropic {
+impl ReplyReader for AnthropicReader {
     fn recognises(&self, event: Item<'_>) -> bool {
         let kind = event.get("type").text();
         kind.starts_with("content_block_")
@@ -75,35 +75,6 @@ impl Wire for Anthropic {
             }
         }
         vec![json!({ "role": "assistant", "content": content })]
-    }
-
-    fn format(&self, format: Format<'_>) -> Value {
-        json!({ "output_config": { "format": { "type": "json_schema", "schema": format.schema } } })
-    }
-
-    // A call is never forced: that is a 400 on newer models, and on any that thinks.
-    fn tool(&self, tool: Format<'_>) -> Value {
-        tool.fields(true, "input_schema")
-    }
-
-    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
-        let block = |result: &ToolResult| json!({ "type": "tool_result", "tool_use_id": result.id, "is_error": result.is_error, "content": result.content });
-        vec![json!({ "role": "user", "content": results.iter().map(block).collect::<Value>() })]
-    }
-
-    fn default_budget(&self) -> Option<u32> {
-        Some(4096)
-    }
-
-    fn body(&self, parts: &Parts<'_>) -> Value {
-        pruned(json!({
-            "model": parts.model,
-            "max_tokens": parts.max_tokens,
-            "system": parts.system,
-            "messages": parts.messages,
-            "temperature": parts.temperature,
-            "stream": parts.stream.then_some(true),
-        }))
     }
 }
 

@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::blocks::{Holds, Unclaimed};
-use super::join::{Piece, Stage};
-use super::wire::pruned;
-use super::{Draft, End, Format, Parts, Role, ToolResult, Wire};
+use super::ReplyReader;
 use crate::json::Item;
+use crate::reply::blocks::{Holds, Unclaimed};
+use crate::reply::join::{Piece, Stage};
+use crate::reply::{Draft, End};
 
-pub(super) struct Gemini;
+pub(super) struct GeminiReader;
 
-impl Wire for Gemini {
+impl ReplyReader for GeminiReader {
     fn recognises(&self, event: Item<'_>) -> bool {
         ["candidates", "promptFeedback", "usageMetadata"]
             .iter()
@@ -84,47 +84,6 @@ impl Wire for Gemini {
             }
         }
         vec![json!({ "role": "model", "parts": parts })]
-    }
-
-    fn format(&self, format: Format<'_>) -> Value {
-        json!({ "generationConfig": { "responseMimeType": "application/json", "responseJsonSchema": format.schema } })
-    }
-
-    fn tool(&self, tool: Format<'_>) -> Value {
-        json!({ "functionDeclarations": [tool.fields(false, "parametersJsonSchema")] })
-    }
-
-    // Gemini has no `strict`. `VALIDATED` is its automatic mode with the schemas enforced.
-    fn tools(&self, entries: Vec<Value>, force: bool) -> Value {
-        let declarations: Vec<_> = entries
-            .iter()
-            .map(|entry| &entry["functionDeclarations"][0])
-            .collect();
-        json!({
-            "tools": [{ "functionDeclarations": declarations }],
-            "toolConfig": { "functionCallingConfig": { "mode": if force { "ANY" } else { "VALIDATED" } } },
-        })
-    }
-
-    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
-        let part = |result: &ToolResult| {
-            let key = if result.is_error { "error" } else { "output" };
-            json!({ "functionResponse": pruned(json!({ "name": result.name, "id": result.id, "response": { key: result.content } })) })
-        };
-        vec![json!({ "role": "user", "parts": results.iter().map(part).collect::<Value>() })]
-    }
-
-    fn message(&self, role: Role, text: &str) -> Value {
-        json!({ "role": if role == Role::User { "user" } else { "model" }, "parts": [{ "text": text }] })
-    }
-
-    /// The model, and whether to stream, are in the URL.
-    fn body(&self, parts: &Parts<'_>) -> Value {
-        pruned(json!({
-            "systemInstruction": parts.system.map(|text| json!({ "parts": [{ "text": text }] })),
-            "contents": parts.messages,
-            "generationConfig": pruned(json!({ "maxOutputTokens": parts.max_tokens, "temperature": parts.temperature })),
-        }))
     }
 }
 

@@ -2,16 +2,17 @@
 
 use serde_json::{Value, json};
 
-use super::call::Input;
-use super::failure::error_in;
-use super::join::{Joiner, Piece, Stage, index_in};
-use super::wire::pruned;
-use super::{Draft, End, Format, Parts, ToolCall, ToolResult, Wire, or_no_arguments};
+use super::ReplyReader;
 use crate::json::{Doc, Item, Kind};
+use crate::reply::call::Input;
+use crate::reply::error::error_in;
+use crate::reply::join::{Joiner, Piece, Stage, index_in};
+use crate::reply::{Draft, End, ToolCall, or_no_arguments};
+use crate::request::api::merge;
 
-pub(super) struct Chat;
+pub(super) struct ChatReader;
 
-impl Wire for Chat {
+impl ReplyReader for ChatReader {
     fn recognises(&self, event: Item<'_>) -> bool {
         event.get("choices").kind() == Kind::Array
     }
@@ -66,47 +67,10 @@ impl Wire for Chat {
         if !draft.calls.is_empty() {
             message["tool_calls"] = draft.calls.iter().map(replay).collect();
             for (_, reasoning) in draft.blocks.values() {
-                super::merge(&mut message, reasoning);
+                merge(&mut message, reasoning);
             }
         }
         vec![message]
-    }
-
-    fn format(&self, format: Format<'_>) -> Value {
-        json!({ "response_format": { "type": "json_schema", "json_schema": format.fields(true, "schema") } })
-    }
-
-    fn tool(&self, tool: Format<'_>) -> Value {
-        json!({ "type": "function", "function": tool.fields(true, "parameters") })
-    }
-
-    // llama.cpp reads only the string form of `tool_choice`.
-    fn tools(&self, entries: Vec<Value>, force: bool) -> Value {
-        pruned(json!({ "tools": entries, "tool_choice": force.then_some("required") }))
-    }
-
-    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
-        results
-            .iter()
-            .map(|result| json!({ "role": "tool", "tool_call_id": result.id, "content": result.content }))
-            .collect()
-    }
-
-    fn body(&self, parts: &Parts<'_>) -> Value {
-        let budget = if parts.target.compatible {
-            "max_tokens"
-        } else {
-            "max_completion_tokens"
-        };
-        pruned(json!({
-            "model": parts.model,
-            "messages": parts.with_system(),
-            budget: parts.max_tokens,
-            "temperature": parts.temperature,
-            "stream": parts.stream.then_some(true),
-            // Mistral refuses fields that it does not know.
-            "stream_options": (parts.stream && !parts.target.compatible).then(|| json!({ "include_usage": true })),
-        }))
     }
 }
 
@@ -192,7 +156,7 @@ fn restate(message: Item<'_>, draft: &mut Draft) {
     } else if !whole.text.is_empty() {
         draft.begin();
     }
-    draft.failure = draft.failure.take().or(whole.failure);
+    draft.problem = draft.problem.take().or(whole.problem);
     draft.refusal = draft.refusal.take().or(whole.refusal);
     add_calls(message, Stage::Listed, &mut draft.restated);
 }

@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::join::{Piece, Stage};
-use super::wire::pruned;
-use super::{Draft, End, Format, Parts, ToolCall, ToolResult, Wire};
+use super::ReplyReader;
 use crate::json::{Item, Kind};
+use crate::reply::join::{Piece, Stage};
+use crate::reply::{Draft, End, ToolCall};
+use crate::request::api::pruned;
 
-pub(super) struct Ollama;
+pub(super) struct OllamaReader;
 
-impl Wire for Ollama {
+impl ReplyReader for OllamaReader {
     fn recognises(&self, event: Item<'_>) -> bool {
         event.get("done").kind() == Kind::Boolean
             && ["message", "response", "model"]
@@ -71,32 +72,5 @@ impl Wire for Ollama {
             "thinking": draft.blocks.values().next().map(|(_, mut block)| block["thinking"].take()),
             "tool_calls": (!draft.calls.is_empty()).then(|| draft.calls.iter().map(call).collect::<Value>()),
         }))]
-    }
-
-    fn format(&self, format: Format<'_>) -> Value {
-        json!({ "format": format.schema })
-    }
-
-    fn tool(&self, tool: Format<'_>) -> Value {
-        json!({ "type": "function", "function": tool.fields(false, "parameters") })
-    }
-
-    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
-        results
-            .iter()
-            .map(|result| json!({ "role": "tool", "tool_name": result.name, "content": result.content }))
-            .collect()
-    }
-
-    fn body(&self, parts: &Parts<'_>) -> Value {
-        pruned(json!({
-            "model": parts.model,
-            "messages": parts.with_system(),
-            "options": pruned(json!({ "num_predict": parts.max_tokens, "temperature": parts.temperature })),
-            "stream": parts.stream,
-            // By default, Ollama drops what does not fit the context, and still ends with `stop`.
-            "truncate": false,
-            "shift": false,
-        }))
     }
 }

@@ -4,17 +4,17 @@ mod items;
 
 use serde_json::{Value, json};
 
-use super::blocks::{Holds, Unclaimed};
-use super::failure::error_in;
-use super::join::{Piece, Stage, index_in};
-use super::wire::pruned;
-use super::{Draft, End, Format, Parts, ToolResult, Wire, merge, or_no_arguments};
+use super::ReplyReader;
 use crate::json::{Item, Kind};
-pub(super) use items::Items;
+use crate::reply::blocks::{Holds, Unclaimed};
+use crate::reply::error::error_in;
+use crate::reply::join::{Piece, Stage, index_in};
+use crate::reply::{Draft, End, or_no_arguments};
+pub(in crate::reply) use items::Items;
 
-pub(super) struct Responses;
+pub(super) struct ResponsesReader;
 
-impl Wire for Responses {
+impl ReplyReader for ResponsesReader {
     fn recognises(&self, event: Item<'_>) -> bool {
         event.get("output").kind() == Kind::Array
             || event.get("type").text().starts_with("response.")
@@ -76,34 +76,6 @@ impl Wire for Responses {
         }
         items
     }
-
-    fn format(&self, format: Format<'_>) -> Value {
-        json!({ "text": { "format": typed("json_schema", format.fields(true, "schema")) } })
-    }
-
-    fn tool(&self, tool: Format<'_>) -> Value {
-        typed("function", tool.fields(true, "parameters"))
-    }
-
-    fn tools(&self, entries: Vec<Value>, force: bool) -> Value {
-        super::chat::Chat.tools(entries, force)
-    }
-
-    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
-        let output = |result: &ToolResult| json!({ "type": "function_call_output", "call_id": result.id, "output": result.content });
-        results.iter().map(output).collect()
-    }
-
-    fn body(&self, parts: &Parts<'_>) -> Value {
-        pruned(json!({
-            "model": parts.model,
-            "instructions": parts.system,
-            "input": parts.messages,
-            "max_output_tokens": parts.max_tokens,
-            "temperature": parts.temperature,
-            "stream": parts.stream.then_some(true),
-        }))
-    }
 }
 
 /// Reads an event of a stream that neither starts nor ends the response.
@@ -154,10 +126,4 @@ fn read_response(response: Item<'_>, draft: &mut Draft) {
         items::replace_all(response.get("output"), draft);
     }
     draft.closed = true;
-}
-
-fn typed(kind: &str, fields: Value) -> Value {
-    let mut object = json!({ "type": kind });
-    merge(&mut object, fields);
-    object
 }

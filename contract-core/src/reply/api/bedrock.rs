@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::blocks::{Holds, Unclaimed};
-use super::join::{Piece, Stage, index_in};
-use super::wire::pruned;
-use super::{Draft, End, Format, Parts, Role, ToolCall, ToolResult, Wire};
+use super::ReplyReader;
 use crate::json::visible::quoted;
 use crate::json::{Item, Kind};
+use crate::reply::blocks::{Holds, Unclaimed};
+use crate::reply::join::{Piece, Stage, index_in};
+use crate::reply::{Draft, End, ToolCall};
 
-pub(super) struct Bedrock;
+pub(super) struct BedrockReader;
 
 const EVENTS: [&str; 5] = [
     "messageStart",
@@ -21,7 +21,7 @@ const EVENTS: [&str; 5] = [
 
 const INDEX: &str = "contentBlockIndex";
 
-impl Wire for Bedrock {
+impl ReplyReader for BedrockReader {
     fn recognises(&self, event: Item<'_>) -> bool {
         event.get("output").get("message").exists()
             || event.get("stopReason").exists()
@@ -98,54 +98,6 @@ impl Wire for Bedrock {
             }
         }
         vec![json!({ "role": "assistant", "content": content })]
-    }
-
-    fn format(&self, format: Format<'_>) -> Value {
-        let schema = Format {
-            schema: format.schema.to_string().into(),
-            ..format
-        }
-        .fields(false, "schema");
-        json!({ "outputConfig": { "textFormat": { "type": "json_schema", "structure": { "jsonSchema": schema } } } })
-    }
-
-    fn tool(&self, tool: Format<'_>) -> Value {
-        json!({ "toolSpec": Format { schema: json!({ "json": tool.schema }), ..tool }.fields(true, "inputSchema") })
-    }
-
-    // A call is never forced, since not every model takes that.
-    fn tools(&self, entries: Vec<Value>, _: bool) -> Value {
-        json!({ "toolConfig": { "tools": entries } })
-    }
-
-    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
-        let block = |result: &ToolResult| {
-            let status = result.is_error.then_some("error");
-            json!({ "toolResult": pruned(json!({ "toolUseId": result.id, "status": status, "content": [{ "text": result.content }] })) })
-        };
-        vec![json!({ "role": "user", "content": results.iter().map(block).collect::<Value>() })]
-    }
-
-    fn message(&self, role: Role, text: &str) -> Value {
-        json!({ "role": role.name(), "content": [{ "text": text }] })
-    }
-
-    // The roles must take turns.
-    fn add_user_text(&self, messages: &mut Vec<Value>, text: &str) {
-        let last = messages.last_mut().filter(|last| last["role"] == "user");
-        match last.and_then(|last| last.get_mut("content")?.as_array_mut()) {
-            Some(content) => content.push(json!({ "text": text })),
-            None => messages.push(self.message(Role::User, text)),
-        }
-    }
-
-    /// The model, and whether to stream, are in the URL.
-    fn body(&self, parts: &Parts<'_>) -> Value {
-        pruned(json!({
-            "system": parts.system.map(|text| json!([{ "text": text }])),
-            "messages": parts.messages,
-            "inferenceConfig": pruned(json!({ "maxTokens": parts.max_tokens, "temperature": parts.temperature })),
-        }))
     }
 }
 

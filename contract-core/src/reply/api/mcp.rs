@@ -1,11 +1,12 @@
 //! The tools and tool results of the Model Context Protocol.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Draft, End, Format, Parts, ToolResult, Wire};
+use super::ReplyReader;
 use crate::json::{Item, Kind};
+use crate::reply::{Draft, End};
 
-pub(super) struct Mcp;
+pub(super) struct McpReader;
 
 /// The result, inside its JSON-RPC response or alone.
 fn result(event: Item<'_>) -> Item<'_> {
@@ -16,7 +17,7 @@ fn result(event: Item<'_>) -> Item<'_> {
     }
 }
 
-impl Wire for Mcp {
+impl ReplyReader for McpReader {
     fn recognises(&self, event: Item<'_>) -> bool {
         const KEYS: [&str; 5] = [
             "content",
@@ -67,23 +68,5 @@ impl Wire for Mcp {
 
     fn turn(&self, _: &Draft) -> Vec<Value> {
         Vec::new()
-    }
-
-    fn format(&self, format: Format<'_>) -> Value {
-        json!({ "outputSchema": format.schema })
-    }
-
-    fn tool(&self, tool: Format<'_>) -> Value {
-        tool.fields(false, "inputSchema")
-    }
-
-    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
-        let each = |result: &ToolResult| json!({ "content": [{ "type": "text", "text": result.content }], "isError": result.is_error });
-        results.iter().map(each).collect()
-    }
-
-    /// MCP has no model to ask, and the loop refuses it before it gets here.
-    fn body(&self, _: &Parts<'_>) -> Value {
-        json!({})
     }
 }

@@ -1,0 +1,194 @@
+//! Says why one request failed, and whether sending it again can help.
+
+use std::time::Duration;
+
+use contract_core::Completion;
+use reqwest::header::HeaderMap;
+use reqwest::{StatusCode, Url};
+
+use crate::http::{Limits, header};
+use crate::{ErrorKind, wait};
+
+/// The most characters of a server's own words that an error shows.
+const EXCERPT_LENGTH: usize = 300;
+
+/// OpenAI's code for an account with no credit. It comes with HTTP 429, but no wait will help.
+const OUT_OF_CREDIT: &str = "insufficient_quota";
+
+/// One request that failed. Its texts are not redacted yet, so they may hold a key.
+pub(crate) struct Setback {
+    pub(crate) kind: ErrorKind,
+    pub(crate) message: String,
+    /// What the HTTP library said, if the failure was its own.
+    pub(crate) cause: Option<String>,
+    pub(crate) resend: Resend,
+}
+
+/// Whether a failed request may be sent again.
+pub(crate) enum Resend {
+    Never,
+    AfterBackoff,
+    /// It may be sent after the wait that the server asked for.
+    After(Duration),
+}
+
+/// A response whose status is not a success.
+pub(crate) struct BadResponse<'a> {
+    pub(crate) status: StatusCode,
+    pub(crate) headers: &'a HeaderMap,
+    pub(crate) body: &'a [u8],
+    /// The body, as `contract-core` read it.
+    pub(crate) completion: &'a Completion,
+}
+
+impl Setback {
+    pub(crate) fn bad_status(response: &BadResponse<'_>, base: &Url) -> Self {
+        Self {
+            kind: ErrorKind::Status(response.status.as_u16()),
+            message: format!("HTTP {}{}", response.status, response.detail(base)),
+            cause: None,
+            resend: response.resend(),
+        }
+    }
+
+    pub(crate) fn too_large(limit: usize) -> Self {
+        Self {
+            kind: ErrorKind::TooLarge,
+            message: format!("the response passes the size limit of {limit} bytes"),
+            cause: None,
+            resend: Resend::Never,
+        }
+    }
+
+    /// The connection could not be made, was dropped, or stayed silent for too long.
+    pub(crate) fn lost(error: reqwest::Error, base: &Url, limits: Limits) -> Self {
+        // Only the origin is named, because the rest of a URL may hold a token.
+        let host = base.origin().ascii_serialization();
+        let error = error.without_url();
+        let causes = causes(&error);
+        if error.is_timeout() && !error.is_connect() {
+            let in_all = limits.timeout;
+            let silence = limits.stall.min(in_all);
+            return Self {
+                kind: ErrorKind::Timeout,
+                message: format!(
+                    "the request to {host} timed out \
+                     (the limits are {in_all:?} in all, and {silence:?} of silence)"
+                ),
+                cause: Some(causes.join(": ")),
+                // The model may still be at work, and a second request would be billed too.
+                resend: Resend::Never,
+            };
+        }
+        let what = if error.is_connect() {
+            "could not be made"
+        } else {
+            "was dropped"
+        };
+        let root_cause = causes.last().map_or("", String::as_str);
+        Self {
+            kind: ErrorKind::Connection,
+            message: format!("the connection to {host} {what}: {root_cause}"),
+            cause: Some(causes.join(": ")),
+            resend: Resend::AfterBackoff,
+        }
+    }
+}
+
+/// The messages of an error and of its sources, from the outermost to the innermost.
+fn causes(error: &(dyn std::error::Error + 'static)) -> Vec<String> {
+    std::iter::successors(Some(error), |error| error.source())
+        .map(ToString::to_string)
+        .collect()
+}
+
+impl BadResponse<'_> {
+    /// What the message says after the status, such as ` (overloaded): try later`. It may be empty.
+    fn detail(&self, base: &Url) -> String {
+        if self.status.is_redirection() {
+            return after_colon(&unfollowed_redirect(self.headers, base));
+        }
+        if let Some(text) = self.plain_text() {
+            return after_colon(&excerpt(text));
+        }
+        match self.completion.provider_error() {
+            // The words of an error about a bad generation are withheld, so the completion
+            // describes that one.
+            Some(error) if !error.should_resend() => {
+                let code = error.code().map(|code| format!(" ({code})"));
+                code.unwrap_or_default() + &after_colon(error.message().unwrap_or_default())
+            }
+            _ => after_colon(&self.completion.error().unwrap_or_default()),
+        }
+    }
+
+    fn resend(&self) -> Resend {
+        let may_pass = matches!(self.status.as_u16(), 408 | 429 | 500..);
+        let server_says_no = header(self.headers, "x-should-retry") == Some("false");
+        if !may_pass || server_says_no || self.is_out_of_credit() {
+            return Resend::Never;
+        }
+        wait::asked_for(self.headers, self.body).map_or(Resend::AfterBackoff, Resend::After)
+    }
+
+    /// Gateways pass OpenAI's code on inside words of their own, so those are searched too.
+    fn is_out_of_credit(&self) -> bool {
+        if let Some(text) = self.plain_text() {
+            return excerpt(text).contains(OUT_OF_CREDIT);
+        }
+        let Some(error) = self.completion.provider_error() else {
+            return false;
+        };
+        let mut words = [error.code(), error.message()].into_iter().flatten();
+        words.any(|words| words.contains(OUT_OF_CREDIT))
+    }
+
+    /// The body, if it is not JSON, a page or a stream. Gateways send such lines as `no healthy upstream`.
+    fn plain_text(&self) -> Option<&str> {
+        let text = str::from_utf8(self.body).ok()?;
+        let text = text.trim_start_matches('\u{feff}').trim();
+        let is_structured = ["{", "[", "<", "data:", "event:"]
+            .iter()
+            .any(|start| text.starts_with(start));
+        if is_structured || self.headers.contains_key("content-encoding") {
+            return None;
+        }
+        Some(text)
+    }
+}
+
+fn after_colon(text: &str) -> String {
+    if text.is_empty() {
+        String::new()
+    } else {
+        format!(": {text}")
+    }
+}
+
+fn unfollowed_redirect(headers: &HeaderMap, base: &Url) -> String {
+    let Some(Ok(target)) = header(headers, "location").map(|location| base.join(location)) else {
+        return "a redirect with no valid address".to_owned();
+    };
+    // The query and the user's name are left out, since they may hold a token.
+    let place = excerpt(&(target.origin().ascii_serialization() + target.path()));
+    format!(
+        "the redirect to {place} is not followed, as only a few of 303, 307 or 308 on the same \
+         host are; check the base URL"
+    )
+}
+
+/// The start of `text`, on one line, with nothing that a terminal would act on.
+pub(crate) fn excerpt(text: &str) -> String {
+    let mut out = String::new();
+    let mut chars = text.chars();
+    for c in chars.by_ref().take(EXCERPT_LENGTH) {
+        match c {
+            '"' | '\'' | '\\' => out.push(c),
+            _ => out.extend(c.escape_debug()),
+        }
+    }
+    if chars.next().is_some() {
+        out.push('…');
+    }
+    out
+}

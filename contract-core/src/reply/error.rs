@@ -1,0 +1,238 @@
+//! The errors that providers send, which each of them spells in its own way.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use crate::json::visible::excerpt;
+use crate::json::{Item, Kind};
+
+/// The error codes that are really refusals: Azure's filter, and the policy codes of Responses.
+const REFUSAL_CODES: [&str; 5] = [
+    "content_filter",
+    "invalid_prompt",
+    "bio_policy",
+    "misalignment_policy_violation",
+    "image_content_policy_violation",
+];
+
+/// The most characters of a provider's code that are kept.
+const CODE_LENGTH: usize = 60;
+
+/// The most characters of a provider's message that are kept.
+const MESSAGE_LENGTH: usize = 300;
+
+/// An error that a provider sent in place of a reply, or in the middle of one.
+///
+/// Its texts are shortened and escaped, so that they can be logged.
+///
+/// ```
+/// use contract_core::Completion;
+///
+/// let body = r#"{"error": {"type": "overloaded_error", "message": "Try later"}}"#;
+/// let completion = Completion::read(body);
+/// let error = completion.provider_error().unwrap();
+/// assert_eq!(error.code(), Some("overloaded_error"));
+/// assert_eq!(error.message(), Some("Try later"));
+/// assert_eq!(error.to_string(), "the provider sent an error (overloaded_error): Try later");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProviderError {
+    code: Option<String>,
+    message: Option<String>,
+    is_bad_generation: bool,
+}
+
+impl ProviderError {
+    /// An error of which the provider said nothing more.
+    pub(super) const UNEXPLAINED: Self = Self {
+        code: None,
+        message: None,
+        is_bad_generation: false,
+    };
+
+    /// The provider's own name for the error, such as `insufficient_quota`.
+    pub fn code(&self) -> Option<&str> {
+        self.code.as_deref()
+    }
+
+    /// The provider's own words. They are left out where they are known to quote the model's reply.
+    pub fn message(&self) -> Option<&str> {
+        self.message.as_deref()
+    }
+
+    /// Whether the provider could not use what the model generated, so that the same request may
+    /// well succeed. Rate limits and outages do not count: the HTTP status tells of those.
+    pub fn should_resend(&self) -> bool {
+        self.is_bad_generation
+    }
+}
+
+impl fmt::Display for ProviderError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_bad_generation {
+            f.write_str("the provider could not use what the model generated")?;
+        } else {
+            f.write_str("the provider sent an error")?;
+        }
+        if let Some(code) = &self.code {
+            write!(f, " ({code})")?;
+        }
+        if let Some(message) = &self.message {
+            write!(f, ": {message}")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for ProviderError {}
+
+/// What the body of an error turns out to mean.
+pub(super) enum Reported {
+    Error(ProviderError),
+    Refusal { code: String, text: String },
+}
+
+/// Finds the error in a body or an event, if it has one.
+pub(super) fn error_in(event: Item<'_>) -> Option<Item<'_>> {
+    let error = event.get("error");
+    if error.kind() == Kind::Object {
+        return Some(error);
+    }
+    let has_error_field = !error.is_null() && error.raw() != "false";
+    if has_error_field || is_bare_error(event) {
+        return Some(event);
+    }
+    // Bedrock's streams name the event after the exception.
+    let (_, exception) = event
+        .members()
+        .find(|(name, _)| name.ends_with("Exception"))?;
+    Some(exception)
+}
+
+/// Whether the event is itself an error: it says so, or it holds nothing but a message.
+fn is_bare_error(event: Item<'_>) -> bool {
+    let holds_only = |key| {
+        event.get(key).exists()
+            && event
+                .members()
+                .all(|(name, _)| name == key || name == "request_id" || name == "__type")
+    };
+    event.get("type").text() == "error"
+        || event.get("object").text() == "error"
+        || holds_only("detail")
+        || holds_only("Message")
+        || (holds_only("message") && event.get("message").kind() == Kind::String)
+}
+
+/// Reads an error that [`error_in`] found.
+pub(super) fn read_error(mut error: Item<'_>) -> Reported {
+    // An Anthropic batch line holds a whole error body, with the error inside it.
+    if error.get("error").kind() == Kind::Object {
+        error = error.get("error");
+    }
+    let code = first_text(error, &["code", "status", "type"]).filter(|code| code != "error");
+    let words = message_of(error).unwrap_or_default();
+    if let Some(code) = code.as_deref()
+        && REFUSAL_CODES.contains(&code)
+    {
+        return Reported::Refusal {
+            code: code.to_owned(),
+            text: words.into_owned(),
+        };
+    }
+    // Groq answers a bad generation with a 400 whose message may quote what was generated.
+    let is_bad_generation = error.get("failed_generation").exists();
+    let message = if is_bad_generation || words.is_empty() {
+        None
+    } else {
+        Some(excerpt(without_reply(&words), MESSAGE_LENGTH))
+    };
+    Reported::Error(ProviderError {
+        code: code.map(|code| excerpt(&code, CODE_LENGTH)),
+        message,
+        is_bad_generation,
+    })
+}
+
+fn message_of(error: Item<'_>) -> Option<Cow<'_, str>> {
+    // Mistral has no single message. It lists what is wrong with a request.
+    first_text(error, &["message", "error", "detail", "Message"]).or_else(|| {
+        [error, error.get("message")]
+            .iter()
+            .find_map(|holder| holder.get("detail").at(0).get("msg").str())
+    })
+}
+
+/// The first of these members that is a string and is not empty.
+fn first_text<'a>(object: Item<'a>, keys: &[&str]) -> Option<Cow<'a, str>> {
+    keys.iter()
+        .filter_map(|key| object.get(key).str())
+        .find(|text| !text.is_empty())
+}
+
+/// llama.cpp and Ollama quote a reply that they could not parse, and no reply may reach a log.
+fn without_reply(message: &str) -> &str {
+    let quotes = ["Failed to parse input", "error parsing tool call"]
+        .iter()
+        .any(|start| message.starts_with(start));
+    if quotes {
+        message.split(':').next().unwrap_or_default()
+    } else {
+        message
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::reply::Completion;
+
+    #[test]
+    fn each_spelling_of_an_error_gives_its_code_and_its_message() {
+        let cases = [
+            (
+                r#"{"error": {"code": "c", "type": "t", "message": "m"}}"#,
+                Some("c"),
+                Some("m"),
+            ),
+            (
+                r#"{"error": {"code": 429, "status": "s"}}"#,
+                Some("s"),
+                None,
+            ),
+            (r#"{"error": "m"}"#, None, Some("m")),
+            (r#"{"detail": [{"msg": "m"}]}"#, None, Some("m")),
+            (
+                r#"{"throttlingException": {"message": "m"}}"#,
+                None,
+                Some("m"),
+            ),
+            (
+                r#"{"error": "Failed to parse input: reply"}"#,
+                None,
+                Some("Failed to parse input"),
+            ),
+        ];
+        for (body, code, message) in cases {
+            let completion = Completion::read(body);
+            let error = completion.provider_error().expect(body);
+            assert_eq!((error.code(), error.message()), (code, message), "{body}");
+            assert!(!completion.should_resend(), "{body}");
+        }
+    }
+
+    #[test]
+    fn a_bad_generation_is_resent_and_not_quoted() {
+        let completion =
+            Completion::read(r#"{"error": {"message": "x", "failed_generation": "x"}}"#);
+        assert!(completion.should_resend());
+        assert_eq!(completion.provider_error().unwrap().message(), None);
+    }
+
+    #[test]
+    fn a_refusal_and_an_unknown_body_are_not_errors_of_the_provider() {
+        for body in [r#"{"error": {"code": "content_filter"}}"#, "<html>"] {
+            assert_eq!(Completion::read(body).provider_error(), None, "{body}");
+        }
+    }
+}

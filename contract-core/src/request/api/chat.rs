@@ -1,0 +1,69 @@
+//! Writes requests for OpenAI's Chat Completions, and for the hosts that copy it.
+
+use serde_json::{Value, json};
+
+use super::route::{HttpRoute, KeyHeader, PathPrefix};
+use super::{Format, Parts, RequestWriter, ToolChoice, ToolResult, pruned};
+
+pub(super) struct ChatWriter;
+
+impl RequestWriter for ChatWriter {
+    fn route(&self) -> Option<HttpRoute> {
+        Some(HttpRoute {
+            prefix: PathPrefix::ForBareHost("/v1"),
+            path: "/chat/completions",
+            stream_path: "/chat/completions",
+            stream_query: &[],
+            model_prefix: "",
+            key: KeyHeader::Bearer,
+            headers: &[],
+        })
+    }
+
+    fn format(&self, format: Format<'_>) -> Value {
+        let schema = format.strict_fields("schema");
+        json!({ "response_format": { "type": "json_schema", "json_schema": schema } })
+    }
+
+    fn tool(&self, tool: Format<'_>) -> Value {
+        json!({ "type": "function", "function": tool.strict_fields("parameters") })
+    }
+
+    fn tools(&self, entries: Vec<Value>, choice: ToolChoice) -> Value {
+        match choice {
+            ToolChoice::Auto => json!({ "tools": entries }),
+            // The tool is not named, because llama.cpp reads only the string form of the choice.
+            ToolChoice::Required => json!({ "tools": entries, "tool_choice": "required" }),
+        }
+    }
+
+    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
+        results.iter().map(result_message).collect()
+    }
+
+    fn body(&self, parts: &Parts<'_>) -> Value {
+        let budget_key = if parts.target.compatible {
+            "max_tokens"
+        } else {
+            "max_completion_tokens"
+        };
+        let mut body = pruned(json!({
+            "model": parts.model,
+            "messages": parts.messages_with_system(),
+            budget_key: parts.max_tokens,
+            "temperature": parts.temperature,
+        }));
+        if parts.stream {
+            body["stream"] = true.into();
+            // Other hosts are not asked for the usage: Mistral refuses fields that it does not know.
+            if !parts.target.compatible {
+                body["stream_options"] = json!({ "include_usage": true });
+            }
+        }
+        body
+    }
+}
+
+fn result_message(result: &ToolResult) -> Value {
+    json!({ "role": "tool", "tool_call_id": result.id, "content": result.content })
+}

@@ -1,0 +1,86 @@
+//! Writes requests for Gemini's `generateContent`.
+
+use serde_json::{Value, json};
+
+use super::route::{HttpRoute, KeyHeader, PathPrefix};
+use super::{Format, Parts, RequestWriter, Role, ToolChoice, ToolResult, pruned};
+
+pub(super) struct GeminiWriter;
+
+impl RequestWriter for GeminiWriter {
+    fn route(&self) -> Option<HttpRoute> {
+        Some(HttpRoute {
+            prefix: PathPrefix::OneOf(&["/v1beta", "/v1"]),
+            path: "/models/{model}:generateContent",
+            stream_path: "/models/{model}:streamGenerateContent",
+            stream_query: &[("alt", "sse")],
+            model_prefix: "models/",
+            key: KeyHeader::Named("x-goog-api-key"),
+            headers: &[],
+        })
+    }
+
+    fn format(&self, format: Format<'_>) -> Value {
+        json!({
+            "generationConfig": {
+                "responseMimeType": "application/json",
+                "responseJsonSchema": format.schema,
+            },
+        })
+    }
+
+    fn tool(&self, tool: Format<'_>) -> Value {
+        json!({ "functionDeclarations": [tool.fields("parametersJsonSchema")] })
+    }
+
+    fn tools(&self, entries: Vec<Value>, choice: ToolChoice) -> Value {
+        let declarations: Vec<_> = entries
+            .iter()
+            .map(|entry| &entry["functionDeclarations"][0])
+            .collect();
+        let mode = match choice {
+            // Gemini has no `strict`. This is its automatic mode with the schemas enforced.
+            ToolChoice::Auto => "VALIDATED",
+            ToolChoice::Required => "ANY",
+        };
+        json!({
+            "tools": [{ "functionDeclarations": declarations }],
+            "toolConfig": { "functionCallingConfig": { "mode": mode } },
+        })
+    }
+
+    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
+        let parts: Value = results.iter().map(result_part).collect();
+        vec![json!({ "role": "user", "parts": parts })]
+    }
+
+    fn message(&self, role: Role, text: &str) -> Value {
+        let role = match role {
+            Role::User => "user",
+            Role::Assistant => "model",
+        };
+        json!({ "role": role, "parts": [{ "text": text }] })
+    }
+
+    /// The body names no model and asks for no stream, because the path does both.
+    fn body(&self, parts: &Parts<'_>) -> Value {
+        pruned(json!({
+            "systemInstruction": parts.system.map(|text| json!({ "parts": [{ "text": text }] })),
+            "contents": parts.messages,
+            "generationConfig": pruned(json!({
+                "maxOutputTokens": parts.max_tokens,
+                "temperature": parts.temperature,
+            })),
+        }))
+    }
+}
+
+fn result_part(result: &ToolResult) -> Value {
+    let key = if result.is_error { "error" } else { "output" };
+    let response = pruned(json!({
+        "name": result.name,
+        "id": result.id,
+        "response": { key: result.content },
+    }));
+    json!({ "functionResponse": response })
+}

@@ -1,0 +1,35 @@
+//! Writes the tools and tool results of the Model Context Protocol.
+
+use serde_json::{Value, json};
+
+use super::route::HttpRoute;
+use super::{Format, Parts, RequestWriter, ToolResult};
+
+pub(super) struct McpWriter;
+
+impl RequestWriter for McpWriter {
+    fn route(&self) -> Option<HttpRoute> {
+        None
+    }
+
+    fn format(&self, format: Format<'_>) -> Value {
+        json!({ "outputSchema": format.schema })
+    }
+
+    fn tool(&self, tool: Format<'_>) -> Value {
+        tool.fields("inputSchema")
+    }
+
+    fn results(&self, results: &[ToolResult]) -> Vec<Value> {
+        results.iter().map(call_result).collect()
+    }
+
+    /// MCP has no model to ask, so a session refuses it before any body is written.
+    fn body(&self, _: &Parts<'_>) -> Value {
+        json!({})
+    }
+}
+
+fn call_result(result: &ToolResult) -> Value {
+    json!({ "content": [{ "type": "text", "text": result.content }], "isError": result.is_error })
+}

@@ -1,0 +1,120 @@
+//! What each API provides to write a request, and what it is given.
+
+use serde_json::{Value, json};
+
+use super::route::HttpRoute;
+use super::{Target, ToolResult, pruned};
+
+/// Writes the requests of one API. A method has a default only where most APIs agree.
+pub(crate) trait RequestWriter: Sync {
+    /// Says how a request travels over HTTP. It is `None` for an API that has no model to ask.
+    fn route(&self) -> Option<HttpRoute>;
+
+    /// Writes the request fields that ask for structured output.
+    fn format(&self, format: Format<'_>) -> Value;
+
+    /// Writes one entry of the tool list.
+    fn tool(&self, tool: Format<'_>) -> Value;
+
+    /// Writes the request fields that offer a list of tools.
+    fn tools(&self, entries: Vec<Value>, _: ToolChoice) -> Value {
+        json!({ "tools": entries })
+    }
+
+    /// Writes the messages that answer the tool calls of one turn.
+    fn results(&self, results: &[ToolResult]) -> Vec<Value>;
+
+    /// Writes a message that holds only text.
+    fn message(&self, role: Role, text: &str) -> Value {
+        json!({ "role": role.name(), "content": text })
+    }
+
+    /// Adds the user's text to the end of a history.
+    fn add_user_text(&self, messages: &mut Vec<Value>, text: &str) {
+        messages.push(self.message(Role::User, text));
+    }
+
+    /// The token budget to send when the caller set none, if the API requires one.
+    fn default_budget(&self) -> Option<u32> {
+        None
+    }
+
+    /// Writes a request without its schemas, which are merged in afterwards.
+    fn body(&self, parts: &Parts<'_>) -> Value;
+}
+
+/// Whether the model has to call one of the tools that it is offered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ToolChoice {
+    /// The model may call a tool, or answer in text.
+    Auto,
+    /// A call is required, if every model of the API can be told so.
+    Required,
+}
+
+/// A schema with a name: a response format, or a tool.
+pub(crate) struct Format<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) description: Option<&'a str>,
+    pub(crate) schema: Value,
+}
+
+impl Format<'_> {
+    /// Writes the name, any description, and the schema under `schema_key`.
+    pub(super) fn fields(self, schema_key: &str) -> Value {
+        let mut fields = self.heading();
+        fields[schema_key] = self.schema;
+        fields
+    }
+
+    /// Writes the same as [`fields`](Self::fields), and asks the provider to enforce the schema.
+    pub(super) fn strict_fields(self, schema_key: &str) -> Value {
+        let mut fields = self.heading();
+        fields["strict"] = true.into();
+        fields[schema_key] = self.schema;
+        fields
+    }
+
+    fn heading(&self) -> Value {
+        pruned(json!({ "name": self.name, "description": self.description }))
+    }
+}
+
+/// Who wrote a message.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Role {
+    User,
+    Assistant,
+}
+
+impl Role {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::User => "user",
+            Self::Assistant => "assistant",
+        }
+    }
+}
+
+/// What a request holds beside its schemas.
+pub(crate) struct Parts<'a> {
+    pub(crate) target: Target,
+    pub(crate) model: &'a str,
+    pub(crate) system: Option<&'a str>,
+    pub(crate) messages: &'a [Value],
+    pub(crate) max_tokens: Option<u32>,
+    pub(crate) temperature: Option<f64>,
+    pub(crate) stream: bool,
+}
+
+impl Parts<'_> {
+    /// The messages, with the system prompt as the first of them.
+    pub(super) fn messages_with_system(&self) -> Vec<Value> {
+        let mut messages = Vec::new();
+        if let Some(system) = self.system {
+            messages.push(json!({ "role": "system", "content": system }));
+        }
+        messages.extend_from_slice(self.messages);
+        messages
+    }
+}
