@@ -21,7 +21,8 @@ pub(crate) enum Address {
     Unknown,
 }
 
-/// Looks up an environment variable. Tests pass their own, since a process has only one environment.
+/// Looks up an environment variable. Tests pass their own, since a process has only one
+/// environment.
 pub(crate) type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// Reads a variable of the process's environment. A blank one counts as not set.

@@ -9,8 +9,8 @@ use tokio::time::timeout;
 use crate::event_stream::EventStream;
 use crate::http::header;
 
-/// How long a finished stream is still read. What the server has sent by then is judged too, and a body that is read
-/// to its end leaves the connection fit for the next request.
+/// How long a finished stream is still read. What the server has sent by then is judged too, and a
+/// body that is read to its end leaves the connection fit for the next request.
 const LINGER: Duration = Duration::from_millis(250);
 
 /// Why a body was not read to its end.
@@ -50,8 +50,8 @@ impl Body {
         Ok(whole)
     }
 
-    /// Reads a stream, and shows it to `watch` as it grows. Once the reply is finished, it does not matter how or
-    /// whether the connection ends.
+    /// Reads a stream, and shows it to `watch` as it grows. Once the reply is finished, it does not
+    /// matter how or whether the connection ends.
     pub(crate) async fn stream(
         self,
         api: Api,
@@ -113,8 +113,9 @@ impl StreamReader<'_> {
         (self.watch)(&self.stream);
     }
 
-    /// Whether nothing more is due. Gemini and some hosts of the Chat API send no closing event, so a reply that is
-    /// complete and has its usage counts too. Finding that out copies the stream, so it is not asked for every chunk.
+    /// Whether nothing more is due. Gemini and some hosts of the Chat API send no closing event, so
+    /// a reply that is complete and has its usage counts too. Finding that out copies the stream,
+    /// so it is not asked for every chunk.
     fn is_finished(&self) -> bool {
         if self.stream.has_ended() {
             return true;

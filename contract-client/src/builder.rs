@@ -15,7 +15,8 @@ use crate::http::{Http, Limits};
 use crate::secrets::{SHORTEST_KEY, Secrets};
 use crate::{Error, Provider};
 
-/// A year, which stands for any longer duration. Adding `Duration::MAX` to the present time would panic.
+/// A year, which stands for any longer duration. Adding `Duration::MAX` to the present time would
+/// panic.
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// The settings of a [`Client`]. `Debug` shows no key and no header.
@@ -67,7 +68,8 @@ impl ClientBuilder {
         }
     }
 
-    /// Sends requests here, and not to the provider's own address. The provider's key goes along if there is one.
+    /// Sends requests here, and not to the provider's own address. The provider's key goes along if
+    /// there is one.
     pub fn base_url(mut self, url: impl Into<String>) -> Self {
         self.base_url = Some(url.into());
         self
@@ -79,7 +81,8 @@ impl ClientBuilder {
         self
     }
 
-    /// Adds a header to every request, in place of any of that name. Its value is kept out of errors, as a key is.
+    /// Adds a header to every request, in place of any of that name. Its value is kept out of
+    /// errors, as a key is.
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.headers.push((name.into(), value.into()));
         self
@@ -97,7 +100,8 @@ impl ClientBuilder {
         self
     }
 
-    /// Sets how long the server may send nothing. The default is 3 minutes; stream a reply that needs more thought.
+    /// Sets how long the server may send nothing. The default is 3 minutes; stream a reply that
+    /// needs more thought.
     pub fn stall_timeout(mut self, timeout: Duration) -> Self {
         self.limits.stall = timeout.min(LONGEST);
         self
@@ -109,14 +113,15 @@ impl ClientBuilder {
         self
     }
 
-    /// Sets how often a request is sent again after HTTP 408, 429 or 5xx, or a lost connection. The default is 2.
-    /// These do not count as validation retries.
+    /// Sets how often a request is sent again after HTTP 408, 429 or 5xx, or a lost connection. The
+    /// default is 2. These do not count as validation retries.
     pub fn http_retries(mut self, retries: u32) -> Self {
         self.limits.retries = retries;
         self
     }
 
-    /// Sets the longest `Retry-After` that is waited for. A longer one is an error. The default is 1 minute.
+    /// Sets the longest `Retry-After` that is waited for. A longer one is an error. The default is
+    /// 1 minute.
     pub fn max_wait(mut self, wait: Duration) -> Self {
         self.limits.max_wait = wait.min(LONGEST);
         self

@@ -81,7 +81,9 @@ impl Client {
         self.run(&mut self.session(T::checker(), prompt)?).await
     }
 
-    /// Makes a session to [`run`](Self::run). Use one in place of [`ask`](Self::ask) when you need a checker's options, a context, a run-time schema, a fallback handler, or a check of your own.
+    /// Makes a session to [`run`](Self::run). Use one in place of [`ask`](Self::ask) when you need
+    /// a checker's options, a context, a run-time schema, a fallback handler, or a check of your
+    /// own.
     ///
     /// # Errors
     /// If the dialect cannot express the contract.
@@ -96,8 +98,8 @@ impl Client {
     /// Runs a session until a reply passes. After [`Session::reject`] gives `Retry`, call it again.
     ///
     /// # Errors
-    /// If no reply was accepted, or a request failed. That ends the session: running it again sends nothing and gives
-    /// an error, so make a new one to try later.
+    /// If no reply was accepted, or a request failed. That ends the session: running it again sends
+    /// nothing and gives an error, so make a new one to try later.
     pub async fn run<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
@@ -105,8 +107,8 @@ impl Client {
         self.drive(session, None).await
     }
 
-    /// Like [`run`](Self::run), with each reply streamed. `watch` sees the stream each time that it grows; a retry
-    /// starts with a stream whose text is empty.
+    /// Like [`run`](Self::run), with each reply streamed. `watch` sees the stream each time that it
+    /// grows; a retry starts with a stream whose text is empty.
     ///
     /// # Errors
     /// As for [`run`](Self::run).
@@ -118,7 +120,8 @@ impl Client {
         self.drive(session, Some(&mut watch)).await
     }
 
-    /// Sends a body that you wrote, such as a turn of an agent with tools. Only HTTP errors are retried.
+    /// Sends a body that you wrote, such as a turn of an agent with tools. Only HTTP errors are
+    /// retried.
     ///
     /// # Errors
     /// If the request failed.
@@ -160,7 +163,8 @@ impl Client {
                 watch(&Stream::new());
             }
             let model = session.model().to_owned();
-            // A failed request goes through the loop too, so that it is on record and a fallback gets its turn.
+            // A failed request goes through the loop too, so that it is on record and a fallback
+            // gets its turn.
             let (completion, failed_request) =
                 match self.exchange(&model, &body, &mut watcher).await {
                     Ok(completion) => (completion, None),

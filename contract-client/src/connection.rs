@@ -38,9 +38,11 @@ pub(crate) fn http_client(
 fn redirects(endpoint: &Endpoint) -> Policy {
     let origin = endpoint.base.origin();
     Policy::custom(move |hop| {
-        // On the way to another host, reqwest drops only `Authorization`. Most keys are in other headers, and would go along.
+        // On the way to another host, reqwest drops only `Authorization`. Most keys are in other
+        // headers, and would go along.
         let is_same_host = hop.url().origin() == origin;
-        // After a 301 or a 302, reqwest would send a GET with no body. It does so after a 303 too, but there the server has asked for it.
+        // After a 301 or a 302, reqwest would send a GET with no body. It does so after a 303 too,
+        // but there the server has asked for it.
         let loses_the_body = matches!(
             hop.status(),
             StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND

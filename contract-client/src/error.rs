@@ -40,7 +40,8 @@ enum Cause {
     Network(NetworkError),
 }
 
-/// A redacted copy of what the HTTP library said. Its own error is not kept, since that cannot be redacted or cloned.
+/// A redacted copy of what the HTTP library said. Its own error is not kept, since that cannot be
+/// redacted or cloned.
 #[derive(Clone, Debug)]
 struct NetworkError(String);
 
@@ -107,7 +108,8 @@ impl Error {
         self.kind
     }
 
-    /// Every attempt, if the loop ran. A request that failed is its last attempt, at the `provider` layer.
+    /// Every attempt, if the loop ran. A request that failed is its last attempt, at the `provider`
+    /// layer.
     pub fn failure(&self) -> Option<&Failure> {
         self.failure.as_deref()
     }

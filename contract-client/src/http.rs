@@ -110,7 +110,8 @@ impl Http {
         }
         let body = body.whole().await.map_err(|why| self.unread(why))?;
         let completion = with_compression_named(Completion::read_as(self.api, &body), &headers);
-        // Azure's filter and Groq's bad generations come as HTTP 400, and are for the loop to act on.
+        // Azure's filter and Groq's bad generations come as HTTP 400, and are for the loop to act
+        // on.
         let is_for_the_loop = completion.state() == State::Refusal || completion.should_resend();
         if status.is_success() || (status == StatusCode::BAD_REQUEST && is_for_the_loop) {
             return Ok(completion);
@@ -148,7 +149,8 @@ pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> 
     headers.get(name)?.to_str().ok().map(str::trim)
 }
 
-/// Names compression as the cause where a body could not be read. Otherwise the error would say only that the body is no known response.
+/// Names compression as the cause where a body could not be read. Otherwise the error would say
+/// only that the body is no known response.
 fn with_compression_named(completion: Completion, headers: &HeaderMap) -> Completion {
     let encoding = header(headers, "content-encoding")
         .unwrap_or_default()

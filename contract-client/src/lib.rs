@@ -47,16 +47,16 @@
 //!
 //! # Two kinds of retry
 //!
-//! A rejected reply is retried by the loop, as the [`Prompt`](contract_core::Prompt) says. A request
-//! that meets HTTP 408, 429, 5xx or a lost connection is sent again unchanged, as
+//! A rejected reply is retried by the loop, as the [`Prompt`](contract_core::Prompt) says. A
+//! request that meets HTTP 408, 429, 5xx or a lost connection is sent again unchanged, as
 //! [`ClientBuilder::http_retries`] says. The two are counted apart. A request that timed out is not
 //! sent again, because the model may still be at work on it.
 //!
 //! # Keys
 //!
-//! A key comes from [`ClientBuilder::api_key`], or from the variable that its [`Provider`] names. It
-//! is kept out of errors and `Debug` output, even when a server sends it back. Redirects to another
-//! host are not followed.
+//! A key comes from [`ClientBuilder::api_key`], or from the variable that its [`Provider`] names.
+//! It is kept out of errors and `Debug` output, even when a server sends it back. Redirects to
+//! another host are not followed.
 //!
 //! # Where to look
 //!

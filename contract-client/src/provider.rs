@@ -14,7 +14,8 @@ use crate::host::{Host, azure_route, unversioned_chat_route};
 /// Makes [`Provider`] and all that lists its variants from one table, so that no list can miss one.
 macro_rules! providers {
     ($($(#[$doc:meta])* $variant:ident => $host:expr,)*) => {
-        /// Who serves the model. It decides the API, the dialect, the address and the key's variable.
+        /// Who serves the model. It decides the API, the dialect, the address and the key's
+        /// variable.
         ///
         /// A provider can be parsed or deserialized from its name, in any letter case.
         ///

@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::http::Watcher;
 use crate::{Error, ErrorKind};
 
-/// Replies that a client gives in order, with no network. Clones share them, and the requests that were made.
+/// Replies that a client gives in order, with no network. Clones share them, and the requests that
+/// were made.
 ///
 /// ```
 /// use contract_client::{Client, Script};

@@ -16,13 +16,15 @@ impl Secrets {
         without_all(text, self.0.iter())
     }
 
-    /// Takes the keys out of a rejection. A short placeholder is left alone, since taking it out would garble the paths that hold that word.
+    /// Takes the keys out of a rejection. A short placeholder is left alone, since taking it out
+    /// would garble the paths that hold that word.
     pub(crate) fn redact_keys(&self, text: &str) -> String {
         let keys = self.0.iter().filter(|secret| secret.len() >= SHORTEST_KEY);
         without_all(text, keys)
     }
 
-    /// Redacts an error or a refusal. The text of a reply is never changed, since it may become a value.
+    /// Redacts an error or a refusal. The text of a reply is never changed, since it may become a
+    /// value.
     pub(crate) fn redact_completion(&self, completion: Completion) -> Completion {
         if let Some(error) = completion.error() {
             let redacted = self.redact(&error);

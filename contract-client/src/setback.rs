@@ -143,7 +143,8 @@ impl BadResponse<'_> {
         words.any(|words| words.contains(OUT_OF_CREDIT))
     }
 
-    /// The body, if it is not JSON, a page or a stream. Gateways send such lines as `no healthy upstream`.
+    /// The body, if it is not JSON, a page or a stream. Gateways send such lines as `no healthy
+    /// upstream`.
     fn plain_text(&self) -> Option<&str> {
         let text = str::from_utf8(self.body).ok()?;
         let text = text.trim_start_matches('\u{feff}').trim();

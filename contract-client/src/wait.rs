@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::http::header;
 
-/// The wait when the server names none. It starts at half a second, and doubles with each retry up to eight seconds. Up to a quarter is taken off at random, so that clients drift apart.
+/// The wait when the server names none. It starts at half a second, and doubles with each retry up
+/// to eight seconds. Up to a quarter is taken off at random, so that clients drift apart.
 pub(crate) fn backoff(retries: u32) -> Duration {
     Duration::from_millis(500 << retries.min(4)).mul_f64(1.0 - fastrand::f64() / 4.0)
 }

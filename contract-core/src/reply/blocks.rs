@@ -1,6 +1,7 @@
 //! The pieces of the model's turn as its API has them, to send back.
 //!
-//! They are kept as text. A tree costs some 45 times the text, and most turns are never sent back.
+//! They are kept as text, because a parsed tree takes some 45 times the memory, and most turns are
+//! never sent back.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -22,7 +23,7 @@ pub(super) enum Holds {
     Reasoning,
     /// A call for the client to run.
     Call,
-    /// Such as a tool that the server ran.
+    /// Anything else, such as a tool that the server ran.
     Other,
 }
 
@@ -30,7 +31,7 @@ pub(super) enum Holds {
 type Keys = &'static [&'static str];
 
 #[derive(Clone, Debug, Default)]
-struct Block {
+struct KeptBlock {
     holds: Holds,
     json: Box<str>,
     /// What deltas have added to its strings.
@@ -40,7 +41,8 @@ struct Block {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Blocks {
     /// In the order in which they came, since a gateway may use an index twice.
-    list: Vec<Block>,
+    list: Vec<KeptBlock>,
+    /// For each index of a stream, the position in `list` of the last block that had it.
     latest: HashMap<u64, usize>,
     pub(super) too_many: bool,
 }
@@ -51,7 +53,7 @@ impl Blocks {
         if block.kind() == Kind::Object {
             self.add(
                 index,
-                Block {
+                KeptBlock {
                     holds,
                     json: block.raw().into(),
                     added: Vec::new(),
@@ -68,7 +70,7 @@ impl Blocks {
         }
     }
 
-    fn add(&mut self, index: Option<u64>, block: Block) {
+    fn add(&mut self, index: Option<u64>, block: KeptBlock) {
         if self.list.len() == MOST_BLOCKS {
             self.too_many = true;
             return;
@@ -88,10 +90,11 @@ impl Blocks {
         self.latest.remove(&index);
     }
 
-    /// Appends to a string in the block at `index`, and makes what is not there.
+    /// Appends to a string in the block at `index`, and makes the block or the string if it is not
+    /// there.
     pub(super) fn append(&mut self, index: u64, keys: Keys, text: &str) {
         if !self.latest.contains_key(&index) {
-            self.add(Some(index), Block::default());
+            self.add(Some(index), KeptBlock::default());
         }
         let Some(&at) = self.latest.get(&index) else {
             return;
@@ -110,7 +113,7 @@ impl Blocks {
     }
 }
 
-impl Block {
+impl KeptBlock {
     fn to_value(&self) -> Value {
         let mut block = Doc::trusted(&self.json).map_or(Value::Null, |doc| doc.root().to_value());
         for (keys, text) in &self.added {

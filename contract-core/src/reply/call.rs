@@ -9,6 +9,21 @@ use crate::model::verdict::Rejection;
 use crate::request::api::ToolResult;
 
 /// A call to a tool, as the model made it. `Debug` leaves out the arguments.
+///
+/// The call is not checked yet. Give the completion to a [`Toolbox`](crate::Toolbox) before you act
+/// on it. Then answer it with [`result`](Self::result), [`error`](Self::error) or
+/// [`rejected`](Self::rejected).
+///
+/// ```
+/// use contract_core::{Api, ToolCall};
+///
+/// let call = ToolCall::new("call_1", "weather", r#"{"city": "Oslo"}"#);
+/// assert_eq!(call.name(), "weather");
+///
+/// let messages = Api::Chat.tool_results(&[call.result("Rain")]);
+/// assert_eq!(messages[0]["tool_call_id"], "call_1");
+/// assert_eq!(messages[0]["content"], "Rain");
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct ToolCall {
     pub(super) id: Option<String>,

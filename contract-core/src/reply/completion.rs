@@ -12,8 +12,9 @@ use crate::request::api::{Api, Role};
 
 /// One reply of a model: its state, text, tool calls and token usage.
 ///
-/// Get one from a response body with [`read`](Self::read), from a [`Stream`](crate::Stream), or from another
-/// client's fields with [`from_text`](Self::from_text). `Debug` shows none of its content.
+/// Get one from a response body with [`read`](Self::read), from a [`Stream`](crate::Stream), or
+/// from another client's fields with [`from_text`](Self::from_text). `Debug` shows none of its
+/// content.
 ///
 /// ```
 /// use contract_core::{Completion, LlmContract, State};
@@ -48,7 +49,8 @@ impl Completion {
         Self { api: None, draft }
     }
 
-    /// A request that failed before there was a reply, such as one that timed out. It rejects at `provider`.
+    /// A request that failed before there was a reply, such as one that timed out. It rejects at
+    /// `provider`.
     ///
     /// The message goes to logs, so keep keys out of it.
     pub fn from_error(message: impl Into<String>) -> Self {
@@ -57,8 +59,8 @@ impl Completion {
         Self { api: None, draft }
     }
 
-    /// Adds a finish reason of any API, in any letter case. One that is not known rejects at `provider`, and
-    /// none undoes a fault that the completion already has.
+    /// Adds a finish reason of any API, in any letter case. One that is not known rejects at
+    /// `provider`, and none undoes a fault that the completion already has.
     #[must_use]
     pub fn with_finish_reason(mut self, reason: &str) -> Self {
         let end = End::of_any(reason);
@@ -94,7 +96,8 @@ impl Completion {
         reasoning::answer(self.raw(), self.reasoning()).unwrap_or(self.raw())
     }
 
-    /// The calls for the client to run. They are not checked yet, and may be cut: see [`Toolbox`](crate::Toolbox).
+    /// The calls for the client to run. They are not checked yet, and may be cut: see
+    /// [`Toolbox`](crate::Toolbox).
     pub fn calls(&self) -> &[ToolCall] {
         &self.draft.calls
     }
@@ -125,7 +128,8 @@ impl Completion {
 
     /// The error that the provider itself sent, as data.
     ///
-    /// It is `None` where the state is `provider` for another reason, such as a body that is no known response. [`error`](Self::error) describes those too.
+    /// It is `None` where the state is `provider` for another reason, such as a body that is no
+    /// known response. [`error`](Self::error) describes those too.
     pub fn provider_error(&self) -> Option<&ProviderError> {
         match self.draft.problem.as_ref()? {
             Problem::Sent(error) => Some(error),
@@ -135,7 +139,8 @@ impl Completion {
 
     /// Whether the generation went wrong in a way that sending the same request again may mend.
     ///
-    /// Groq reports that with HTTP 400. A client of your own should hand such a response to its [`Session`](crate::Session), and not treat it as a bad request.
+    /// Groq reports that with HTTP 400. A client of your own should hand such a response to its
+    /// [`Session`](crate::Session), and not treat it as a bad request.
     ///
     /// ```
     /// use contract_core::Completion;
@@ -162,8 +167,8 @@ impl Completion {
         self.draft.id.as_deref()
     }
 
-    /// The model's turn, as messages to append to the history. Reasoning blocks and signatures are kept, since
-    /// providers ask for them back. Empty if there is nothing to replay.
+    /// The model's turn, as messages to append to the history. Reasoning blocks and signatures are
+    /// kept, since providers ask for them back. Empty if there is nothing to replay.
     pub fn turn(&self) -> Vec<Value> {
         self.turn_for(self.api.unwrap_or(Api::Chat))
     }
@@ -183,7 +188,8 @@ impl Completion {
         }
     }
 
-    /// Whether the turn can be written for `api` with its calls. Most APIs need their own blocks for that.
+    /// Whether the turn can be written for `api` with its calls. Most APIs need their own blocks
+    /// for that.
     pub(crate) fn replays_calls(&self, api: Api) -> bool {
         self.api == Some(api) || (self.api.is_none() && matches!(api, Api::Chat | Api::Ollama))
     }

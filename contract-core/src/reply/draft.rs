@@ -49,7 +49,8 @@ pub(crate) struct Draft {
     pub(crate) rewritten: Option<TextId>,
     /// Something has come after the text, so more text is no part of the same word or number.
     text_is_parted: bool,
-    /// The text starts with JSON that a model left open when it declined, for the next model to finish.
+    /// The text starts with JSON that a model left open when it declined, for the next model to
+    /// finish.
     pub(super) has_declined_text: bool,
     /// The calls, once the reply is over.
     pub(super) calls: Vec<ToolCall>,
@@ -129,7 +130,8 @@ impl Draft {
         }
     }
 
-    /// Notes that more content has come. That cancels a normal finish reason, since the reply had not finished after all.
+    /// Notes that more content has come. That cancels a normal finish reason, since the reply had
+    /// not finished after all.
     pub(super) fn go_on(&mut self) {
         self.end.take_if(|(end, _)| end.is_normal());
     }
@@ -196,7 +198,8 @@ impl Draft {
         !self.text.is_empty() || self.joiner.size() > 0 || self.restated.size() > 0
     }
 
-    /// Notes the start of a reply. After content, that is a second one, and the two must not be joined.
+    /// Notes the start of a reply. After content, that is a second one, and the two must not be
+    /// joined.
     pub(super) fn begin(&mut self) {
         if self.has_content() {
             self.fail(

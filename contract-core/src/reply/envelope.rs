@@ -1,4 +1,7 @@
-//! Sends each body or event to the API whose shape it has.
+//! Hands each body or event to the reader of the API whose shape it has.
+//!
+//! An envelope is all that a provider puts round the model's text. What is no API's envelope is
+//! rejected, with a description that does not quote it.
 
 use super::draft::Problem;
 use super::error::error_in;
@@ -7,6 +10,9 @@ use crate::json::visible::{excerpt, quoted};
 use crate::json::{Item, Kind};
 use crate::model::verdict::list;
 use crate::request::api::Api;
+
+/// How much of the start of a page is searched for its title, in bytes.
+const PAGE_HEAD: usize = 2000;
 
 /// The events of one reply.
 #[derive(Clone, Debug, Default)]
@@ -23,29 +29,38 @@ pub(crate) struct Envelope {
 
 impl Envelope {
     pub(crate) fn add(&mut self, event: Item<'_>) {
-        // Gemini streams as one array unless it is asked for SSE, and sometimes wraps an error in one.
+        // Gemini streams as one array unless it is asked for SSE, and sometimes wraps an error in
+        // one.
         if event.kind() == Kind::Array && event.at(0).kind() == Kind::Object {
-            return event.items().for_each(|event| self.add(event));
-        } else if event.get("custom_id").exists() {
-            return self.batch_line(event);
+            for event in event.items() {
+                self.add(event);
+            }
+            return;
         }
-        let ours = |api: &Api| api.reader().recognises(event);
-        let api = self.api.map_or_else(
-            || Api::ALL.iter().copied().find(ours),
-            |api| Some(api).filter(ours),
-        );
-        if let Some(api) = api {
-            (self.api, self.recognised, self.has_events) = (Some(api), true, true);
+        if event.get("custom_id").exists() {
+            return self.add_batch_line(event);
+        }
+        if let Some(api) = self.api_of(event) {
+            self.api = Some(api);
+            self.recognised = true;
+            self.has_events = true;
             self.read(api, event);
         } else if self.has_events && holds_a_reply(event) {
             self.draft.not_understood("an event of another API");
         }
-        match error_in(event) {
-            Some(error) => self.draft.fail_with(error),
-            None if !self.recognised && self.stranger.is_none() => {
-                self.stranger = Some(describe(event))
-            }
-            None => {}
+        if let Some(error) = error_in(event) {
+            self.draft.fail_with(error);
+        } else if !self.recognised && self.stranger.is_none() {
+            self.stranger = Some(describe_json(event));
+        }
+    }
+
+    /// The API that should read the event. Once a reply has an API, no other is considered.
+    fn api_of(&self, event: Item<'_>) -> Option<Api> {
+        match self.api {
+            Some(api) if api.reader().recognises(event) => Some(api),
+            Some(_) => None,
+            None => detect_api(event),
         }
     }
 
@@ -56,28 +71,21 @@ impl Envelope {
         if was_closed && self.draft.extent() != before {
             self.draft.fail(
                 "not_an_envelope",
-                "expected one reply, found more after its end".to_owned(),
+                "expected one reply, found more after its end",
             );
         }
     }
 
-    fn batch_line(&mut self, line: Item<'_>) {
-        if self
-            .draft
-            .id
-            .replace(line.get("custom_id").text().into())
-            .is_some()
-        {
-            return self.draft.fail(
-                "not_an_envelope",
-                "expected one batch line, found several".to_owned(),
-            );
+    /// Reads a line of a batch's results: OpenAI's has a `response`, and Anthropic's a `result`.
+    fn add_batch_line(&mut self, line: Item<'_>) {
+        let earlier_id = self.draft.id.replace(line.get("custom_id").text().into());
+        if earlier_id.is_some() {
+            return self
+                .draft
+                .fail("not_an_envelope", "expected one batch line, found several");
         }
-        let (response, result) = (line.get("response"), line.get("result"));
-        let status = response
-            .get("status_code")
-            .u64()
-            .filter(|status| !(200..300).contains(status));
+        let response = line.get("response");
+        let result = line.get("result");
         if let Some(error) = error_in(line).or(error_in(result)) {
             self.draft.fail_with(error);
         } else if response.get("body").kind() == Kind::Object {
@@ -92,7 +100,10 @@ impl Envelope {
             self.draft
                 .fail("error", format!("the batch request did not run: {outcome}"));
         }
-        if let Some(status) = status.filter(|_| !self.draft.is_refused()) {
+        if let Some(status) = response.get("status_code").u64()
+            && !(200..300).contains(&status)
+            && !self.draft.is_refused()
+        {
             self.draft.fail(
                 "error",
                 format!("the batch request ended with HTTP {status}"),
@@ -102,21 +113,8 @@ impl Envelope {
 
     /// Notes a body that is not JSON. Only its kind is named, since it may be the reply itself.
     pub(crate) fn not_json(&mut self, text: &str) {
-        let text = text.trim();
-        let start = text.get(..text.len().min(2000)).unwrap_or(text);
-        let lower = start.to_ascii_lowercase();
-        let title = lower
-            .find("<title>")
-            .and_then(|at| start[at + 7..].split('<').next());
-        self.stranger.get_or_insert(match title {
-            _ if text.is_empty() => "an empty body".to_owned(),
-            Some(title) if text.starts_with('<') => {
-                format!("an HTML page titled \"{}\"", excerpt(title.trim(), 100))
-            }
-            _ if text.starts_with('<') => "an HTML or XML page".to_owned(),
-            _ if text.starts_with(['{', '[']) => "JSON that is broken or cut".to_owned(),
-            _ => format!("{} bytes of plain text", text.len()),
-        });
+        self.stranger
+            .get_or_insert_with(|| describe_text(text.trim()));
     }
 
     /// Notes that the framing marked an event as an error, whatever that event held.
@@ -150,21 +148,70 @@ impl Envelope {
     }
 }
 
-/// Whether some API reads text, a call or a fault in the event. Pings and a gateway's own counts hold none.
-fn holds_a_reply(event: Item<'_>) -> bool {
-    let mut draft = Draft::default();
-    if let Some(api) = Api::ALL.iter().find(|api| api.reader().recognises(event)) {
-        api.reader().read(event, &mut draft);
-    }
-    draft.has_content() || draft.is_refused() || draft.end.is_some_and(|(end, _)| !end.is_normal())
+/// The first API that recognises the event.
+fn detect_api(event: Item<'_>) -> Option<Api> {
+    Api::ALL
+        .iter()
+        .copied()
+        .find(|api| api.reader().recognises(event))
 }
 
-fn describe(event: Item<'_>) -> String {
+/// Whether some API reads text, a call or a fault in the event. Pings and a gateway's own counts
+/// hold none.
+fn holds_a_reply(event: Item<'_>) -> bool {
+    let mut draft = Draft::default();
+    if let Some(api) = detect_api(event) {
+        api.reader().read(event, &mut draft);
+    }
+    draft.has_content() || draft.is_refused() || draft.ending().is_some_and(|end| !end.is_normal())
+}
+
+fn describe_json(event: Item<'_>) -> String {
     match event.members().next() {
         Some(_) => format!(
             "a JSON object with the keys {}",
             list(event.members().take(8).map(|(key, _)| quoted(&key)))
         ),
         None => format!("a JSON {}", event.kind().name()),
+    }
+}
+
+fn describe_text(text: &str) -> String {
+    match text.chars().next() {
+        None => "an empty body".to_owned(),
+        Some('<') => match title_of(text) {
+            Some(title) => format!("an HTML page titled \"{}\"", excerpt(title.trim(), 100)),
+            None => "an HTML or XML page".to_owned(),
+        },
+        Some('{' | '[') => "JSON that is broken or cut".to_owned(),
+        Some(_) => format!("{} bytes of plain text", text.len()),
+    }
+}
+
+fn title_of(page: &str) -> Option<&str> {
+    const TAG: &str = "<title>";
+    let head = page.get(..PAGE_HEAD).unwrap_or(page);
+    let start = head.to_ascii_lowercase().find(TAG)? + TAG.len();
+    head[start..].split('<').next()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::describe_text;
+
+    #[test]
+    fn a_body_that_is_not_json_is_described_and_not_quoted() {
+        for (body, expected) in [
+            ("", "an empty body"),
+            (
+                "<html><TITLE> Down </TITLE>",
+                "an HTML page titled \"Down\"",
+            ),
+            ("<?xml?>", "an HTML or XML page"),
+            ("{\"a\": ", "JSON that is broken or cut"),
+            ("a <title>b", "10 bytes of plain text"),
+        ] {
+            assert_eq!(describe_text(body), expected);
+        }
     }
 }

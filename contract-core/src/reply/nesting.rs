@@ -34,3 +34,26 @@ impl Nesting {
         self.has_closed && self.depth == 0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Nesting;
+
+    #[test]
+    fn only_brackets_outside_strings_count_however_the_text_is_split() {
+        for (text, is_whole) in [
+            ("12", false),
+            (r#"{"a": [1]}"#, true),
+            (r#"{"a": [1]"#, false),
+            (r#"{"a": "\"}"#, false),
+            (r#"{"a": "\\"}"#, true),
+        ] {
+            for at in 0..text.len() {
+                let mut nesting = Nesting::default();
+                nesting.feed(&text[..at]);
+                nesting.feed(&text[at..]);
+                assert_eq!(nesting.is_whole(), is_whole, "{text} at {at}");
+            }
+        }
+    }
+}

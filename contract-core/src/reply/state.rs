@@ -59,7 +59,8 @@ impl Completion {
         }
     }
 
-    /// The first fault of the envelope. A blank text after a normal stop is not one, because the check of the text reports that.
+    /// The first fault of the envelope. A blank text after a normal stop is not one, because the
+    /// check of the text reports that.
     pub(crate) fn fault(&self) -> Option<Fault> {
         if let Some(fault) = self.provider_fault() {
             return Some(fault);

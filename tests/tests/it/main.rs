@@ -1,6 +1,7 @@
 //! Tests of the libraries through their public API, as one binary so that they link once.
 
 mod client;
+mod client_settings;
 mod decoys;
 mod dialects;
 mod envelopes;

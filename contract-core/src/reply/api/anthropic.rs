@@ -1,4 +1,4 @@
-//! Anthropic's Messages.
+//! Reads the replies of Anthropic's Messages.
 
 use std::collections::HashSet;
 
@@ -12,7 +12,8 @@ use crate::reply::{Draft, End, ToolCall};
 
 pub(super) struct AnthropicReader;
 
-/// Where the block of a server's tool keeps its input while it streams. It is taken out again for the replay.
+/// Where the block of a server's tool keeps its input while it streams. It is taken out again for
+/// the replay.
 const PARTIAL: &str = "partial_json";
 
 impl ReplyReader for AnthropicReader {
@@ -88,16 +89,17 @@ fn add_message(message: Item<'_>, draft: &mut Draft) {
 
 fn note_end(message: Item<'_>, usage: Item<'_>, draft: &mut Draft) {
     draft.finish(message.get("stop_reason"));
-    if matches!(draft.end, Some((End::Refused, _))) {
+    if draft.ending() == Some(End::Refused) {
         draft.refuse(&message.get("stop_details").get("explanation").text());
     }
+    // Anthropic counts the cached parts of a prompt apart from the rest.
     draft.count(Item::ABSENT, usage.get("output_tokens"));
-    let input = [
+    let input_keys = [
         "input_tokens",
         "cache_read_input_tokens",
         "cache_creation_input_tokens",
     ];
-    let input = input
+    let input = input_keys
         .iter()
         .filter_map(|key| usage.get(key).u64())
         .reduce(u64::saturating_add);
@@ -114,9 +116,13 @@ fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft
         _ => Holds::Other,
     };
     let block = index_in(index).unwrap_or(0);
-    draft
-        .blocks
-        .push((stage == Stage::Start).then_some(block), holds, content);
+    // Only a block of a stream is named again by later events.
+    let open_at = if stage == Stage::Start {
+        Some(block)
+    } else {
+        None
+    };
+    draft.blocks.push(open_at, holds, content);
     match holds {
         Holds::Text => draft.say_field(content.get("text")),
         Holds::Reasoning => {
@@ -136,8 +142,8 @@ fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft
                 ..piece
             });
         }
-        _ if kind == "fallback" => drop_declined(draft),
-        _ => draft.part_text(),
+        Holds::Other if kind == "fallback" => drop_declined(draft),
+        Holds::Other | Holds::Commentary => draft.part_text(),
     }
 }
 
@@ -149,18 +155,16 @@ fn add_delta(index: Item<'_>, delta: Item<'_>, draft: &mut Draft) {
         "thinking_delta" => &["thinking"],
         "signature_delta" => &["signature"],
         "input_json_delta" if holds == Some(Holds::Other) => &[PARTIAL],
-        "input_json_delta" => {
-            let piece =
-                Piece::new(Stage::Delta, Item::ABSENT, Item::ABSENT, delta.get(PARTIAL)).at(index);
-            if !piece.arguments.is_empty() {
-                draft.go_on();
-            }
-            return draft.joiner.add(&piece);
-        }
+        "input_json_delta" => return add_arguments(index, delta.get(PARTIAL), draft),
         "citations_delta" => return,
-        // The answer is in text blocks and calls, so what is added to another block is no part of it.
-        _ if matches!(holds, Some(Holds::Reasoning | Holds::Other)) => return,
-        _ => return draft.unknown_type(delta),
+        _ => {
+            // The answer is in text blocks and calls. An unknown delta of any other block cannot be
+            // a part of it, and so does no harm.
+            if !matches!(holds, Some(Holds::Reasoning | Holds::Other)) {
+                draft.unknown_type(delta);
+            }
+            return;
+        }
     };
     let piece = delta.get(keys[0]);
     draft.note_reasoning(delta.get("thinking"));
@@ -173,9 +177,19 @@ fn add_delta(index: Item<'_>, delta: Item<'_>, draft: &mut Draft) {
     }
 }
 
-/// A `fallback` block ends the output of a model that declined. Its calls must not run, and its text is no answer.
+fn add_arguments(index: Item<'_>, arguments: Item<'_>, draft: &mut Draft) {
+    let piece = Piece::new(Stage::Delta, Item::ABSENT, Item::ABSENT, arguments).at(index);
+    if !piece.arguments.is_empty() {
+        draft.go_on();
+    }
+    draft.joiner.add(&piece);
+}
+
+/// A `fallback` block ends the output of a model that declined. Its calls must not run, and its
+/// text is no answer.
 ///
-/// The next model goes on from that text, so JSON that it left open is kept for that model to finish.
+/// The next model goes on from that text, so JSON that it left open is kept for that model to
+/// finish.
 fn drop_declined(draft: &mut Draft) {
     draft.joiner = Joiner::default();
     let text = draft.text.trim();
@@ -184,7 +198,8 @@ fn drop_declined(draft: &mut Draft) {
     let may_be_open = text.matches(['{', '[']).count() > text.matches(['}', ']']).count()
         || text.starts_with(|c: char| c.is_ascii_digit() || c == '"' || c == '-');
     // Open JSON is kept only once, so that many such blocks cannot have it read many times.
-    if is_open && !std::mem::replace(&mut draft.has_declined_text, true) {
+    if is_open && !draft.has_declined_text {
+        draft.has_declined_text = true;
         return;
     }
     if is_open || may_be_open {
@@ -193,7 +208,8 @@ fn drop_declined(draft: &mut Draft) {
     draft.replace_text(String::new());
 }
 
-/// Leaves out what a model that declined thought and called, as the API asks. Its text and finished tools stay.
+/// Leaves out what a model that declined thought and called, as the API asks. Its text and finished
+/// tools stay.
 fn without_declined(mut blocks: Vec<(Holds, Value)>) -> Vec<(Holds, Value)> {
     let Some(last) = blocks
         .iter()

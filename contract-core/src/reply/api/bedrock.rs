@@ -1,4 +1,6 @@
-//! Amazon Bedrock's Converse. A stream's events come decoded, each as `{"contentBlockDelta": {..}}`.
+//! Reads the replies of Amazon Bedrock's Converse.
+//!
+//! A stream's events come decoded, each as `{"contentBlockDelta": {..}}`.
 
 use serde_json::{Value, json};
 
@@ -65,14 +67,12 @@ impl ReplyReader for BedrockReader {
                 part.get("usage").get("outputTokens"),
             );
         }
-        // The usage comes after `messageStop`.
+        // The stream is not closed by `messageStop`, because the usage comes after that.
         draft.closed |= draft.end.is_some() && event.get("metadata").exists();
         // A guardrail's own message comes as the text.
-        if draft.refusal.is_none()
-            && draft
-                .end
-                .as_ref()
-                .is_some_and(|(_, reason)| reason == "guardrail_intervened")
+        if let Some((_, reason)) = &draft.end
+            && reason == "guardrail_intervened"
+            && draft.refusal.is_none()
         {
             draft.refusal = Some(draft.text.clone());
         }
@@ -101,21 +101,25 @@ impl ReplyReader for BedrockReader {
     }
 }
 
-fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft) {
+/// Tells what a block holds by its keys, since Bedrock's blocks have no `type`.
+fn holds(content: Item<'_>) -> Holds {
     let call = content.get("toolUse");
-    let reasoning = content.get("reasoningContent");
-    let holds = if call.kind() == Kind::Object && call.get("type").text() != "server_tool_use" {
+    let is_text = |key: &str| key == "text" || key == "citationsContent";
+    if call.kind() == Kind::Object && call.get("type").text() != "server_tool_use" {
         Holds::Call
-    } else if reasoning.exists() {
+    } else if content.get("reasoningContent").exists() {
         Holds::Reasoning
-    } else if content
-        .members()
-        .all(|(key, _)| key == "text" || key == "citationsContent")
-    {
+    } else if content.members().all(|(key, _)| is_text(&key)) {
         Holds::Text
     } else {
         Holds::Other
-    };
+    }
+}
+
+fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft) {
+    let call = content.get("toolUse");
+    let reasoning = content.get("reasoningContent");
+    let holds = holds(content);
     if content.members().next().is_some() {
         draft.blocks.push(index_in(index), holds, content);
     }
@@ -130,15 +134,13 @@ fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft
     }
     if holds == Holds::Call {
         draft.go_on();
-        draft.joiner.add(
-            &Piece::new(
-                stage,
-                call.get("toolUseId"),
-                call.get("name"),
-                call.get("input"),
-            )
-            .at(index),
+        let piece = Piece::new(
+            stage,
+            call.get("toolUseId"),
+            call.get("name"),
+            call.get("input"),
         );
+        draft.joiner.add(&piece.at(index));
     }
 }
 
@@ -165,8 +167,11 @@ fn add_delta(index: Item<'_>, delta: Item<'_>, draft: &mut Draft) {
             }
             "reasoningContent" => add_reasoning(block, piece, draft),
             "citation" | "toolResult" | "image" => {}
-            _ if piece.is_null() => {}
-            _ => draft.not_understood(&format!("a delta named {}", quoted(&key))),
+            _ => {
+                if !piece.is_null() {
+                    draft.not_understood(&format!("a delta named {}", quoted(&key)));
+                }
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Gemini's `generateContent`.
+//! Reads the replies of Gemini's `generateContent`.
 
 use serde_json::{Value, json};
 
@@ -47,14 +47,8 @@ impl ReplyReader for GeminiReader {
 
     /// Each event of a stream is a whole envelope with the new parts.
     fn read(&self, event: Item<'_>, draft: &mut Draft) {
-        let (usage, feedback) = (event.get("usageMetadata"), event.get("promptFeedback"));
-        draft.count(usage.get("promptTokenCount"), Item::ABSENT);
-        let output = ["candidatesTokenCount", "thoughtsTokenCount"]
-            .iter()
-            .filter_map(|key| usage.get(key).u64());
-        draft.usage.output_tokens = output
-            .reduce(u64::saturating_add)
-            .or(draft.usage.output_tokens);
+        note_usage(event.get("usageMetadata"), draft);
+        let feedback = event.get("promptFeedback");
         if let Some(reason) = feedback.get("blockReason").str() {
             draft.end = Some((End::Refused, reason.into()));
             draft.refuse(&feedback.get("blockReasonMessage").text());
@@ -62,7 +56,7 @@ impl ReplyReader for GeminiReader {
         let Some(candidate) = event
             .get("candidates")
             .items()
-            .find(|c| c.get("index").u64().unwrap_or(0) == 0)
+            .find(|candidate| candidate.get("index").u64().unwrap_or(0) == 0)
         else {
             return;
         };
@@ -70,7 +64,7 @@ impl ReplyReader for GeminiReader {
             read_part(part, draft);
         }
         draft.finish(candidate.get("finishReason"));
-        if matches!(draft.end, Some((End::Refused, _))) {
+        if draft.ending() == Some(End::Refused) {
             draft.refuse(&candidate.get("finishMessage").text());
         }
     }
@@ -87,9 +81,17 @@ impl ReplyReader for GeminiReader {
     }
 }
 
+fn note_usage(usage: Item<'_>, draft: &mut Draft) {
+    draft.count(usage.get("promptTokenCount"), Item::ABSENT);
+    // Gemini counts the reasoning apart from the answer.
+    let output = ["candidatesTokenCount", "thoughtsTokenCount"]
+        .iter()
+        .filter_map(|key| usage.get(key).u64())
+        .reduce(u64::saturating_add);
+    draft.usage.output_tokens = output.or(draft.usage.output_tokens);
+}
+
 fn read_part(part: Item<'_>, draft: &mut Draft) {
-    // Parts have no index. This one stands for the run of bare text that the last parts make.
-    const RUN: u64 = 0;
     let text = part.get("text");
     let call = part.get("functionCall");
     let is_text = text.exists() || part.only("thoughtSignature").is_some();
@@ -107,23 +109,10 @@ fn read_part(part: Item<'_>, draft: &mut Draft) {
     if call.get("willContinue").is_true() || call.get("partialArgs").at(0).exists() {
         draft.fail(
             "failed",
-            "arguments in pieces are not read; turn off `streamFunctionCallArguments`".to_owned(),
+            "arguments in pieces are not read; turn off `streamFunctionCallArguments`",
         );
     }
-    if part.only("text").is_none() {
-        draft.blocks.close(RUN);
-        draft.blocks.push(
-            None,
-            if call.is_null() {
-                Holds::Other
-            } else {
-                Holds::Call
-            },
-            part,
-        );
-    } else if !text.text().is_empty() {
-        draft.blocks.append(RUN, &["text"], &text.text());
-    }
+    keep_for_replay(part, draft);
     if !call.is_null() {
         draft.joiner.add(&Piece::new(
             Stage::Listed,
@@ -132,4 +121,24 @@ fn read_part(part: Item<'_>, draft: &mut Draft) {
             call.get("args"),
         ));
     }
+}
+
+/// Keeps a part for the model's turn. Parts of bare text that follow each other become one.
+fn keep_for_replay(part: Item<'_>, draft: &mut Draft) {
+    // Parts have no index. This one stands for the run of bare text that is still growing.
+    const RUN: u64 = 0;
+    if part.only("text").is_some() {
+        let text = part.get("text").text();
+        if !text.is_empty() {
+            draft.blocks.append(RUN, &["text"], &text);
+        }
+        return;
+    }
+    let holds = if part.get("functionCall").is_null() {
+        Holds::Other
+    } else {
+        Holds::Call
+    };
+    draft.blocks.close(RUN);
+    draft.blocks.push(None, holds, part);
 }

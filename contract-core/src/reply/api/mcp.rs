@@ -1,4 +1,4 @@
-//! The tools and tool results of the Model Context Protocol.
+//! Reads the tool results of the Model Context Protocol.
 
 use serde_json::Value;
 
@@ -27,10 +27,13 @@ impl ReplyReader for McpReader {
             "_meta",
         ];
         let result = result(event);
-        // Only these keys, so that another API's message without its finish reason is not taken for a result.
-        let blocks = result.get("content").kind() == Kind::Array
+        // No other key is allowed, so that another API's message without its finish reason is not
+        // taken for a result.
+        let has_only_content = result.get("content").kind() == Kind::Array
             && result.members().all(|(key, _)| KEYS.contains(&&*key));
-        blocks || result.get("structuredContent").exists() || result.get("resultType").exists()
+        has_only_content
+            || result.get("structuredContent").exists()
+            || result.get("resultType").exists()
     }
 
     fn ending(&self, reason: &str) -> End {
@@ -42,7 +45,8 @@ impl ReplyReader for McpReader {
     }
 
     fn read(&self, event: Item<'_>, draft: &mut Draft) {
-        let (result, structured) = (result(event), result(event).get("structuredContent"));
+        let result = result(event);
+        let structured = result.get("structuredContent");
         draft.begin();
         if structured.is_null() {
             // Each block is a text of its own: `1` and `2` are not `12`.
@@ -62,7 +66,7 @@ impl ReplyReader for McpReader {
             draft.end_with(self.ending(&kind), &kind);
         }
         if !matches!(result.get("isError").raw(), "false" | "null") {
-            draft.fail("error", "the tool reported an error".to_owned());
+            draft.fail("error", "the tool reported an error");
         }
     }
 

@@ -1,4 +1,4 @@
-//! Ollama's `/api/chat`.
+//! Reads the replies of Ollama's `/api/chat`.
 
 use serde_json::{Value, json};
 
@@ -54,23 +54,25 @@ impl ReplyReader for OllamaReader {
         if !draft.unfinished && draft.end.is_none() {
             draft.fail(
                 "failed",
-                "Ollama ended the reply with no reason, as it does when its runner is lost"
-                    .to_owned(),
+                "Ollama ended the reply with no reason, as it does when its runner is lost",
             );
         }
     }
 
     fn turn(&self, draft: &Draft) -> Vec<Value> {
-        let call = |call: &ToolCall| {
-            pruned(
-                json!({ "id": call.id, "function": { "name": call.name, "arguments": call.to_object() } }),
-            )
-        };
-        vec![pruned(json!({
-            "role": "assistant",
-            "content": draft.text,
-            "thinking": draft.blocks.values().next().map(|(_, mut block)| block["thinking"].take()),
-            "tool_calls": (!draft.calls.is_empty()).then(|| draft.calls.iter().map(call).collect::<Value>()),
-        }))]
+        let mut message = json!({ "role": "assistant", "content": draft.text });
+        if let Some((_, mut block)) = draft.blocks.values().next() {
+            message["thinking"] = block["thinking"].take();
+        }
+        if !draft.calls.is_empty() {
+            message["tool_calls"] = draft.calls.iter().map(replay).collect();
+        }
+        vec![pruned(message)]
     }
+}
+
+/// Writes a call as an entry of `tool_calls`, to send it back.
+fn replay(call: &ToolCall) -> Value {
+    let function = json!({ "name": call.name, "arguments": call.to_object() });
+    pruned(json!({ "id": call.id, "function": function }))
 }

@@ -8,10 +8,13 @@ use crate::reply::nesting::Nesting;
 /// How far the arguments of a call have come.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Progress {
+    /// Nothing but white space has come.
     Blank,
     /// `{}` or `null`: either the call has no arguments, or this holds their place.
     Placeholder,
+    /// Some text has come, and no closing bracket has ended it.
     Open,
+    /// Every bracket is closed.
     Whole,
 }
 
@@ -21,9 +24,10 @@ pub(super) struct Arguments {
     nesting: Nesting,
     /// The first few bytes that are not white space, which are enough to tell a placeholder.
     head: Vec<u8>,
-    /// Where the last piece starts that may have been all the arguments so far, and not more of them.
+    /// Where the last piece starts that may have been all the arguments so far, and not more of
+    /// them.
     restated_at: usize,
-    /// Kept, so that many repeats of one large call do not each parse it.
+    /// The fingerprint is kept, so that many repeats of one large call do not each parse it.
     fingerprint: OnceLock<String>,
 }
 
@@ -38,8 +42,13 @@ impl Arguments {
         match self.head.as_slice() {
             b"" => Progress::Blank,
             b"{}" | b"null" => Progress::Placeholder,
-            _ if self.nesting.is_whole() => Progress::Whole,
-            _ => Progress::Open,
+            _ => {
+                if self.nesting.is_whole() {
+                    Progress::Whole
+                } else {
+                    Progress::Open
+                }
+            }
         }
     }
 
@@ -71,7 +80,8 @@ impl Arguments {
     }
 
     pub(super) fn append(&mut self, piece: &str) {
-        let room = "null!".len() - self.head.len();
+        // One byte more than the longest placeholder shows that the text is not that placeholder.
+        let room = "null".len() + 1 - self.head.len();
         self.head.extend(
             piece
                 .bytes()
@@ -89,7 +99,8 @@ impl Arguments {
             *self = Self::default();
         }
         if self.may_be_restated_by(piece) {
-            // A nested object can start as its parent does, so appending wins wherever the grammar allows it.
+            // A nested object can start as its parent does, so appending wins wherever the grammar
+            // allows it.
             if is_broken(&[&self.text, piece].concat()) {
                 *self = Self::default();
             }
@@ -134,5 +145,32 @@ fn is_broken(text: &str) -> bool {
     match measure(text) {
         Ok(end) => !text[end..].trim().is_empty(),
         Err(stop) => stop != ScanError::Cut,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Arguments, Progress};
+
+    #[test]
+    fn pieces_are_appended_unless_they_restate_the_arguments() {
+        let cases: [(&[&str], _, _); 5] = [
+            (&[" "], " ", Progress::Blank),
+            (&["{", "}"], "{}", Progress::Placeholder),
+            (&["{}", r#"{"a":"#], r#"{"a":"#, Progress::Open),
+            (&[r#"{"a":1"#, r#"{"a":1}"#], r#"{"a":1}"#, Progress::Whole),
+            (
+                &[r#"{"a":"#, r#"{"a":1}"#],
+                r#"{"a":{"a":1}"#,
+                Progress::Open,
+            ),
+        ];
+        for (pieces, text, progress) in cases {
+            let mut arguments = Arguments::default();
+            for piece in pieces {
+                arguments.add(piece);
+            }
+            assert_eq!((&*arguments.text, arguments.progress()), (text, progress));
+        }
     }
 }

@@ -1,8 +1,12 @@
 //! Joins the pieces of tool calls, for every API.
 //!
-//! Gateways leave out, repeat and renumber a piece's id, index and name, so none of the three is trusted alone.
-//! `place` finds the call that a piece belongs to, `arguments` grows that call's text, and `settle` folds repeats
-//! once the reply is over. Where the pieces have no consistent reading, or more than one, the result is a [`Conflict`].
+//! Gateways leave out, repeat and renumber a piece's id, index and name, so none of the three is
+//! trusted alone. `place` finds the call that a piece belongs to, `arguments` grows that call's
+//! text, and `settle` folds repeats once the reply is over. Where the pieces have no consistent
+//! reading, or more than one, the result is a [`Conflict`].
+//!
+//! A piece's id and index are called its labels. A reader of an API only makes [`Piece`]s, so what
+//! a new gateway does to them is dealt with here, once for all APIs.
 
 mod arguments;
 mod place;
@@ -10,11 +14,12 @@ mod settle;
 
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::Hash;
 
 use super::call::Input;
 use crate::json::{Item, Kind};
 use arguments::{Arguments, Progress};
-use place::Place;
+use place::Destination;
 
 /// The most calls that one reply may hold.
 const MOST_CALLS: usize = 100_000;
@@ -83,7 +88,8 @@ pub(super) struct Piece<'a> {
 }
 
 impl<'a> Piece<'a> {
-    /// A piece whose arguments are JSON, or JSON inside a string. Their text is kept, to be judged as strictly.
+    /// A piece whose arguments are JSON, or JSON inside a string. Their text is kept, to be judged
+    /// as strictly.
     pub(super) fn new(stage: Stage, id: Item<'a>, name: Item<'a>, arguments: Item<'a>) -> Self {
         let arguments = match arguments.kind() {
             Kind::Null | Kind::String => arguments.text(),
@@ -120,8 +126,9 @@ pub(super) fn index_in(index: Item<'_>) -> Option<u64> {
     index.u64().or_else(|| index.text().parse().ok())
 }
 
+/// A call whose pieces are still coming, with the evidence that `settle` will weigh.
 #[derive(Clone, Debug, Default)]
-struct Call {
+struct PartialCall {
     id: String,
     index: Option<u64>,
     name: String,
@@ -134,7 +141,8 @@ struct Call {
     ended: bool,
     /// It took a piece whose id or index was not its own.
     drifted: bool,
-    /// Its name came again, so a piece that started another call of the same tool may have gone into it.
+    /// Its name came again, so a piece that started another call of the same tool may have gone
+    /// into it.
     named_twice: bool,
     /// It came whole, in a list.
     listed: bool,
@@ -152,14 +160,28 @@ enum Twin {
 /// The calls that have used an id or an index.
 #[derive(Clone, Copy, Debug)]
 struct Owners {
+    /// The position of the last call that used it.
     latest: usize,
+    /// Whether more than one call has used it, so that it names none of them for sure.
     several: bool,
+}
+
+impl Owners {
+    /// Notes in `owners` that the call at `at` uses `label`.
+    fn note<L: Eq + Hash>(owners: &mut HashMap<L, Self>, label: L, at: usize) {
+        let owners = owners.entry(label).or_insert(Self {
+            latest: at,
+            several: false,
+        });
+        owners.several |= owners.latest != at;
+        owners.latest = at;
+    }
 }
 
 /// The calls of one reply, while their pieces come.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Joiner {
-    calls: Vec<Call>,
+    calls: Vec<PartialCall>,
     by_id: HashMap<String, Owners>,
     by_index: HashMap<u64, Owners>,
     /// The calls that have not ended, and whose arguments are not whole.
@@ -196,13 +218,13 @@ impl Joiner {
 
     fn try_add(&mut self, piece: &Piece<'_>) -> Result<(), Conflict> {
         let at = match self.place(piece)? {
-            Place::Nowhere => return Ok(()),
-            Place::New(twin) => self.open(piece, twin)?,
-            Place::Own(at) => {
+            Destination::Nowhere => return Ok(()),
+            Destination::New(twin) => self.open(piece, twin)?,
+            Destination::Own(at) => {
                 self.learn_labels(at, piece);
                 at
             }
-            Place::Strayed(at) => {
+            Destination::Strayed(at) => {
                 self.calls[at].drifted = true;
                 self.strayed.insert(piece.index);
                 at
@@ -226,12 +248,12 @@ impl Joiner {
         }
         let only_announced = piece.stage == Stage::Start;
         let listed = piece.stage == Stage::Listed;
-        self.calls.push(Call {
+        self.calls.push(PartialCall {
             twin,
             only_announced,
             listed,
             input: piece.input,
-            ..Call::default()
+            ..PartialCall::default()
         });
         self.learn_labels(at, piece);
         Ok(at)
@@ -240,38 +262,22 @@ impl Joiner {
     /// Gives a call the id and the index that it lacks.
     fn learn_labels(&mut self, at: usize, piece: &Piece<'_>) {
         let call = &mut self.calls[at];
-        let first = Owners {
-            latest: at,
-            several: false,
-        };
-        let join = |owners: &mut Owners| {
-            *owners = Owners {
-                latest: at,
-                several: owners.several || owners.latest != at,
-            };
-        };
         // The id to answer is the one that the finished call has.
         if !piece.id.is_empty() && (call.id.is_empty() || piece.stage == Stage::End) {
             call.id = piece.id.to_string();
-            self.by_id
-                .entry(call.id.clone())
-                .and_modify(join)
-                .or_insert(first);
+            Owners::note(&mut self.by_id, call.id.clone(), at);
         }
         if !piece.item_id.is_empty() && piece.stage == Stage::Start {
-            self.by_id
-                .entry(piece.item_id.to_string())
-                .and_modify(join)
-                .or_insert(first);
+            Owners::note(&mut self.by_id, piece.item_id.to_string(), at);
         }
         if let (None, Some(index)) = (call.index, piece.index) {
             call.index = Some(index);
-            self.by_index.entry(index).and_modify(join).or_insert(first);
+            Owners::note(&mut self.by_index, index, at);
         }
     }
 }
 
-impl Call {
+impl PartialCall {
     /// A name may come again, grow, or come in pieces.
     fn take_name(&mut self, name: &str) {
         if name.is_empty() {
@@ -292,8 +298,7 @@ impl Call {
                 self.arguments.add(&piece.arguments);
             }
             // An announcement that comes again must not put its placeholder among the arguments.
-            Stage::Start
-                if matches!(&*piece.arguments, "{}") && !self.arguments.text.is_empty() => {}
+            Stage::Start if piece.arguments == "{}" && !self.arguments.text.is_empty() => {}
             Stage::Start => self.arguments.add(&piece.arguments),
             Stage::Listed | Stage::Arguments | Stage::End => {
                 self.only_announced = false;

@@ -1,31 +1,33 @@
 //! Finds the call that a piece belongs to.
 
 use super::arguments::{Progress, opens};
-use super::{Call, Conflict, Input, Joiner, Owners, Piece, Stage, Twin};
+use super::{Conflict, Input, Joiner, Owners, PartialCall, Piece, Stage, Twin};
 
 /// The most unfinished calls among which to look for a piece's owner. It keeps the time linear.
 const MOST_RIVALS: usize = 256;
 
-/// What parts the words of a tool's name.
+/// The characters that stand between the words of a tool's name.
 const SEPARATORS: [char; 3] = ['_', '-', '.'];
 
-pub(super) enum Place {
+/// Where a piece goes. A number is the position of a call in the joiner's list.
+pub(super) enum Destination {
     /// The piece holds nothing.
     Nowhere,
     /// The call that the piece's labels name.
     Own(usize),
     /// The only call that can take the piece, though the piece has an id or an index of its own.
     Strayed(usize),
+    /// The piece starts a call, which may turn out to repeat an earlier one.
     New(Option<Twin>),
 }
 
 impl Joiner {
-    pub(super) fn place(&self, piece: &Piece<'_>) -> Result<Place, Conflict> {
+    pub(super) fn place(&self, piece: &Piece<'_>) -> Result<Destination, Conflict> {
         if piece.name.is_empty() && piece.arguments.is_empty() {
             return Ok(self.place_empty(piece));
         }
         if piece.stage == Stage::Listed {
-            return Ok(Place::New(None));
+            return Ok(Destination::New(None));
         }
         if piece.name.is_empty() {
             self.place_nameless(piece)
@@ -35,17 +37,19 @@ impl Joiner {
     }
 
     /// A piece with only labels matters if it brings a new call's id ahead of the name.
-    fn place_empty(&self, piece: &Piece<'_>) -> Place {
+    fn place_empty(&self, piece: &Piece<'_>) -> Destination {
         match self.labelled(piece) {
             Some(owners) if !owners.several && piece.stage != Stage::Listed => {
-                Place::Own(owners.latest)
+                Destination::Own(owners.latest)
             }
-            None if !piece.id.is_empty() => Place::New(None),
-            _ => Place::Nowhere,
+            None if !piece.id.is_empty() => Destination::New(None),
+            _ => Destination::Nowhere,
         }
     }
 
-    fn place_nameless(&self, piece: &Piece<'_>) -> Result<Place, Conflict> {
+    /// Places a piece with arguments and no name. Its labels decide if they name one call that has
+    /// room for it. Otherwise it goes to the only call that can take it.
+    fn place_nameless(&self, piece: &Piece<'_>) -> Result<Destination, Conflict> {
         let owners = self.labelled(piece);
         if let Some(Owners {
             latest,
@@ -68,12 +72,13 @@ impl Joiner {
             Some(at) if piece.stage != Stage::Delta => self.in_call(at, piece),
             Some(at) if !opens(&piece.arguments) => self.in_call(at, piece),
             // Either the arguments come again, or this is a new call whose name comes late.
-            Some(at) => Place::New(Some(Twin::Same(at))),
-            None => Place::New(None),
+            Some(at) => Destination::New(Some(Twin::Same(at))),
+            None => Destination::New(None),
         })
     }
 
-    fn place_named(&self, piece: &Piece<'_>) -> Result<Place, Conflict> {
+    /// Places a piece with a name, which may start a call or may repeat the name of one.
+    fn place_named(&self, piece: &Piece<'_>) -> Result<Destination, Conflict> {
         let owners = self.labelled(piece);
         // Arguments that start in mid-value start no call, whatever labels they have.
         if piece.stage == Stage::Delta && piece.input == Input::Json && continues(&piece.arguments)
@@ -88,14 +93,14 @@ impl Joiner {
             .map(|owners| owners.latest)
             .or(self.calls.len().checked_sub(1))
         else {
-            return Ok(Place::New(None));
+            return Ok(Destination::New(None));
         };
         let call = &self.calls[at];
         if call.has_other_index(piece) || call.has_other_id(piece) {
             return call.place_relabelled(at, piece);
         }
         if call.name.is_empty() {
-            Ok(Place::Own(at))
+            Ok(Destination::Own(at))
         } else if call.name == piece.name {
             Ok(call.place_namesake(at, piece))
         } else {
@@ -143,7 +148,8 @@ impl Joiner {
         let is_opening = opens(&piece.arguments);
         let mut rivals = Vec::new();
         for &at in &self.waiting {
-            // A label that is known keeps the start of some arguments among the calls that have used it.
+            // A label that is known keeps the start of some arguments among the calls that have
+            // used it.
             let in_reach = owners.is_none_or(|owners| {
                 !(is_opening || owners.several) || self.shares_label(at, piece)
             });
@@ -153,18 +159,21 @@ impl Joiner {
         }
         let latest = owners.map_or(self.calls.len().saturating_sub(1), |owners| owners.latest);
         let progress = |at: usize| self.calls[at].arguments.progress();
-        // A `{}` that another call has followed is that call's whole arguments, unless the latest call has one too.
+        // A `{}` that another call has followed is that call's whole arguments, unless the latest
+        // call has one too.
         if !self.calls.is_empty() && progress(latest) != Progress::Placeholder {
             rivals.retain(|&at| progress(at) != Progress::Placeholder);
         }
         match rivals[..] {
             [] => Ok(None),
-            // An earlier call with no arguments so far may have none, so it takes no piece on a guess.
+            // An earlier call with no arguments so far may have none, so it takes no piece on a
+            // guess.
             [at] if at == latest || progress(at) == Progress::Open => Ok(Some(at)),
             _ => Err(Conflict::SeveralOwners),
         }
     }
 
+    /// Whether the piece has the id or the index of the call at `at`, and not another call's id.
     fn shares_label(&self, at: usize, piece: &Piece<'_>) -> bool {
         let call = &self.calls[at];
         let is_foreign = self.by_id.contains_key(&*piece.id) && call.id != piece.id;
@@ -172,19 +181,21 @@ impl Joiner {
         !is_foreign && (is_same || call.index == piece.index)
     }
 
-    fn in_call(&self, at: usize, piece: &Piece<'_>) -> Place {
+    /// Sends a piece to the call at `at`, and says whether the piece's labels agree with that.
+    fn in_call(&self, at: usize, piece: &Piece<'_>) -> Destination {
         let call = &self.calls[at];
         let is_labelled =
             self.labelled(piece).is_some() || (piece.id.is_empty() && piece.index.is_none());
         if is_labelled && !call.has_other_index(piece) && !call.has_other_id(piece) {
-            Place::Own(at)
+            Destination::Own(at)
         } else {
-            Place::Strayed(at)
+            Destination::Strayed(at)
         }
     }
 }
 
-impl Call {
+impl PartialCall {
+    /// Whether the call's JSON has closed, so that it has no room for more.
     fn is_full(&self) -> bool {
         self.input == Input::Json && self.arguments.progress() == Progress::Whole
     }
@@ -197,6 +208,7 @@ impl Call {
         self.index.is_some() && piece.index.is_some() && self.index != piece.index
     }
 
+    /// Whether nothing in the name or the arguments of the piece speaks against this call.
     fn could_take(&self, piece: &Piece<'_>) -> bool {
         if self.name.is_empty() && (self.has_other_id(piece) || self.has_other_index(piece)) {
             return false;
@@ -212,59 +224,63 @@ impl Call {
         name.starts_with(SEPARATORS) || self.name.ends_with(SEPARATORS)
     }
 
-    /// A named piece whose id or index is not this call's. As a rule, it starts a call.
-    fn place_relabelled(&self, at: usize, piece: &Piece<'_>) -> Result<Place, Conflict> {
+    /// Places a named piece whose id or index is not this call's. As a rule, it starts a call.
+    fn place_relabelled(&self, at: usize, piece: &Piece<'_>) -> Result<Destination, Conflict> {
         let progress = self.arguments.progress();
         let is_delta = piece.stage == Stage::Delta;
         let shares_no_label = self.has_other_index(piece) && self.has_other_id(piece);
         if self.name != piece.name {
             if !is_delta || progress != Progress::Blank || !self.has_tail(&piece.name) {
-                return Ok(Place::New(None));
+                return Ok(Destination::New(None));
             }
             return if self.has_other_index(piece) {
                 Err(Conflict::TwoNames)
             } else {
-                Ok(Place::Strayed(at))
+                Ok(Destination::Strayed(at))
             };
         }
         // Some gateways give the finished call another id or index than they announced.
         if piece.stage == Stage::End && !self.ended && !shares_no_label {
-            return Ok(Place::Own(at));
+            return Ok(Destination::Own(at));
         }
         if is_delta && progress == Progress::Open && (self.drifted || continues(&piece.arguments)) {
-            return Ok(Place::Strayed(at));
+            return Ok(Destination::Strayed(at));
         }
-        // New labels show no new call where they have changed within a call, or where the id has gone.
+        // New labels show no new call where they have changed within a call, or where the id has
+        // gone.
         if self.drifted || (piece.id.is_empty() && !self.id.is_empty()) {
-            return Ok(Place::New(Some(Twin::Namesake(at))));
+            return Ok(Destination::New(Some(Twin::Namesake(at))));
         }
-        Ok(Place::New(None))
+        Ok(Destination::New(None))
     }
 
-    /// A piece with this call's name, and no label against it.
-    fn place_namesake(&self, at: usize, piece: &Piece<'_>) -> Place {
+    /// Places a piece that has this call's name, and no label that speaks against this call.
+    fn place_namesake(&self, at: usize, piece: &Piece<'_>) -> Destination {
         let has_id = !self.id.is_empty();
         let states_it = matches!(piece.stage, Stage::Arguments | Stage::End);
         if self.input == Input::Text
             || continues(&piece.arguments)
             || (states_it && (has_id || !self.ended))
         {
-            return Place::Own(at);
+            return Destination::Own(at);
         }
         match (self.arguments.progress(), has_id) {
-            (Progress::Whole, true) if opens(&piece.arguments) => Place::New(Some(Twin::Same(at))),
-            (_, true) => Place::Own(at),
+            (Progress::Whole, true) if opens(&piece.arguments) => {
+                Destination::New(Some(Twin::Same(at)))
+            }
+            (_, true) => Destination::Own(at),
             (Progress::Blank | Progress::Open, false)
                 if !self.ended && piece.stage != Stage::Start =>
             {
-                Place::Own(at)
+                Destination::Own(at)
             }
-            (_, false) => Place::New(Some(Twin::Namesake(at))),
+            (_, false) => Destination::New(Some(Twin::Namesake(at))),
         }
     }
 
-    /// A piece with another name than this call's, and no label against it. It is more of the name, or a new call.
-    fn place_other_name(&self, at: usize, piece: &Piece<'_>) -> Result<Place, Conflict> {
+    /// Places a piece that has another name, and no label that speaks against this call. It holds
+    /// either more of this call's name, or the start of a new call.
+    fn place_other_name(&self, at: usize, piece: &Piece<'_>) -> Result<Destination, Conflict> {
         let has_id = !self.id.is_empty();
         let is_tail = self.has_tail(&piece.name);
         let has_grown = piece.name.starts_with(&self.name);
@@ -272,13 +288,14 @@ impl Call {
         if piece.stage == Stage::Delta && progress == Progress::Blank {
             let starts_a_word = self.name.starts_with(char::is_lowercase)
                 && !piece.name.starts_with(char::is_lowercase);
-            // A host that gives ids gives one to each call, and the arguments start once the name is whole.
+            // A host that gives ids gives one to each call, and the arguments start once the name
+            // is whole.
             let is_more_of_it =
                 piece.arguments.is_empty() && (piece.id.is_empty() || starts_a_word);
             return if is_tail || (has_id && (has_grown || is_more_of_it)) {
-                Ok(Place::Own(at))
+                Ok(Destination::Own(at))
             } else if !has_id && opens(&piece.arguments) && !has_grown && !starts_a_word {
-                Ok(Place::New(None))
+                Ok(Destination::New(None))
             } else {
                 Err(Conflict::TwoNames)
             };
@@ -288,7 +305,7 @@ impl Call {
         if renames_it || may_be_its_name || continues(&piece.arguments) {
             return Err(Conflict::TwoNames);
         }
-        Ok(Place::New(None))
+        Ok(Destination::New(None))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::arguments::Progress;
-use super::{Call, Conflict, Input, Joiner, Twin};
+use super::{Conflict, Input, Joiner, PartialCall, Twin};
 use crate::reply::ToolCall;
 
 /// The calls of a reply.
@@ -16,13 +16,16 @@ pub(in crate::reply) struct Settled {
 }
 
 impl Joiner {
-    /// `restated` holds the calls as the last event of the stream lists them, if it does.
+    /// Makes the list of calls. `restated` holds the calls as the last event of the stream lists
+    /// them, if it does.
     pub(in crate::reply) fn settle(self, restated: Self) -> Result<Settled, Conflict> {
         let restated = restated.distinct_calls()?;
         let calls = match self.distinct_calls() {
             Ok(streamed) => reconcile(streamed, restated)?,
             // A list that gives every call its arguments needs nothing from the pieces.
-            Err(_) if !restated.is_empty() && restated.iter().all(Call::has_arguments) => restated,
+            Err(_) if !restated.is_empty() && restated.iter().all(PartialCall::has_arguments) => {
+                restated
+            }
             Err(conflict) => return Err(conflict),
         };
         Ok(Settled {
@@ -32,11 +35,13 @@ impl Joiner {
             is_unfinished: calls
                 .iter()
                 .any(|call| call.only_announced && !call.has_arguments()),
-            calls: calls.into_iter().map(Call::into_tool_call).collect(),
+            calls: calls.into_iter().map(PartialCall::into_tool_call).collect(),
         })
     }
 
-    fn distinct_calls(self) -> Result<Vec<Call>, Conflict> {
+    /// Folds the repeats among the calls, and refuses any list that could be read in two ways. A
+    /// call that is run twice, or with another call's arguments, is worse than a rejection.
+    fn distinct_calls(self) -> Result<Vec<PartialCall>, Conflict> {
         if let Some(conflict) = self.conflict {
             return Err(conflict);
         }
@@ -60,7 +65,7 @@ impl Joiner {
     }
 }
 
-impl Call {
+impl PartialCall {
     fn has_arguments(&self) -> bool {
         !self.arguments.are_absent()
     }
@@ -69,16 +74,19 @@ impl Call {
         self.arguments.progress() == Progress::Blank && !self.ended
     }
 
-    /// Whether its pieces have each looked like the start of a call, with the name and with new labels.
+    /// Whether its pieces have each looked like the start of a call, with the name and with new
+    /// labels.
     fn is_named_under_new_labels(&self) -> bool {
         self.drifted && self.named_twice
     }
 
+    /// Refuses a call that has no name, or whose lack of arguments may be a fault of the joining.
     fn check(&self, strayed: &HashSet<Option<u64>>) -> Result<(), Conflict> {
         if self.name.is_empty() {
             return Err(Conflict::NoOwner);
         }
-        // The piece that strayed from this index may have been this call's arguments, sent ahead of its name.
+        // The piece that strayed from this index may have been this call's arguments, sent ahead of
+        // its name.
         if self.is_blank() && strayed.contains(&self.index) {
             return Err(Conflict::SeveralOwners);
         }
@@ -105,8 +113,8 @@ impl Call {
 }
 
 /// Drops each call that only repeats its twin.
-fn fold_twins(calls: Vec<Call>) -> Result<Vec<Call>, Conflict> {
-    let mut kept: Vec<Call> = Vec::new();
+fn fold_twins(calls: Vec<PartialCall>) -> Result<Vec<PartialCall>, Conflict> {
+    let mut kept: Vec<PartialCall> = Vec::new();
     // For each call as it came, the position in `kept` of the call that it turned out to be.
     let mut positions = Vec::new();
     for mut call in calls {
@@ -126,8 +134,13 @@ fn fold_twins(calls: Vec<Call>) -> Result<Vec<Call>, Conflict> {
     Ok(kept)
 }
 
-/// Folds a call into the one at `twin`, whose labels it has. Gives where it went, or `None` if it is a call of its own.
-fn fold_repeat(call: &mut Call, twin: usize, kept: &mut [Call]) -> Result<Option<usize>, Conflict> {
+/// Folds a call into the one at `twin`, whose labels it has. Gives where it went, or `None` if it
+/// is a call of its own.
+fn fold_repeat(
+    call: &mut PartialCall,
+    twin: usize,
+    kept: &mut [PartialCall],
+) -> Result<Option<usize>, Conflict> {
     if call.stands_apart_from(&kept[twin]) {
         return Ok(None);
     }
@@ -153,7 +166,7 @@ fn fold_repeat(call: &mut Call, twin: usize, kept: &mut [Call]) -> Result<Option
 }
 
 /// With nothing else to tell two calls of one tool apart, each needs arguments of its own.
-fn check_differs(call: &Call, namesake: &Call) -> Result<(), Conflict> {
+fn check_differs(call: &PartialCall, namesake: &PartialCall) -> Result<(), Conflict> {
     let both_have_arguments = call.has_arguments() && namesake.has_arguments();
     if both_have_arguments && call.arguments.fingerprint() != namesake.arguments.fingerprint() {
         Ok(())
@@ -162,9 +175,10 @@ fn check_differs(call: &Call, namesake: &Call) -> Result<(), Conflict> {
     }
 }
 
-/// A call with no arguments, just before one of the same tool that has some, may be only the head of that call.
-fn fold_heads(calls: Vec<Call>) -> Result<Vec<Call>, Conflict> {
-    let mut kept: Vec<Call> = Vec::new();
+/// Drops a call that is only the head of the next one: its first piece, which had a name and no
+/// arguments, and was taken for a call because its labels differ.
+fn fold_heads(calls: Vec<PartialCall>) -> Result<Vec<PartialCall>, Conflict> {
+    let mut kept: Vec<PartialCall> = Vec::new();
     for call in calls {
         if let Some(head) = kept.last()
             && head.name == call.name
@@ -183,8 +197,9 @@ fn fold_heads(calls: Vec<Call>) -> Result<Vec<Call>, Conflict> {
     Ok(kept)
 }
 
-/// A call with no arguments may also be the head of a later call, where that call's labels count for little.
-fn check_heads(calls: &[Call]) -> Result<(), Conflict> {
+/// A call with no arguments may also be the head of a later call, where that call's labels count
+/// for little.
+fn check_heads(calls: &[PartialCall]) -> Result<(), Conflict> {
     let mut heads = HashSet::new();
     for call in calls.iter().filter(|call| !call.listed) {
         let has_weak_labels =
@@ -199,8 +214,9 @@ fn check_heads(calls: &[Call]) -> Result<(), Conflict> {
     Ok(())
 }
 
-/// Two equal calls of a stream are two only if both have an id, or neither has and their indexes differ.
-fn check_repeats_without_ids(calls: &[Call]) -> Result<(), Conflict> {
+/// Two equal calls of a stream are two only if both have an id, or neither has and their indexes
+/// differ.
+fn check_repeats_without_ids(calls: &[PartialCall]) -> Result<(), Conflict> {
     let streamed = || calls.iter().filter(|call| !call.listed);
     if calls.len() < 2 || streamed().all(|call| !call.id.is_empty()) {
         return Ok(());
@@ -222,8 +238,9 @@ fn check_repeats_without_ids(calls: &[Call]) -> Result<(), Conflict> {
     Ok(())
 }
 
-/// Lists a call once where its id, name and arguments come again. Some hosts give all their calls one id.
-fn fold_ids(calls: Vec<Call>) -> Result<Vec<Call>, Conflict> {
+/// Lists a call once where its id, name and arguments come again. Some hosts give all their calls
+/// one id.
+fn fold_ids(calls: Vec<PartialCall>) -> Result<Vec<PartialCall>, Conflict> {
     let mut groups: HashMap<&str, Vec<usize>> = HashMap::new();
     for (at, call) in calls
         .iter()
@@ -259,8 +276,12 @@ fn fold_ids(calls: Vec<Call>) -> Result<Vec<Call>, Conflict> {
         .collect())
 }
 
-/// Holds the streamed calls against the final list. The list decides, but may not drop or change what was streamed.
-fn reconcile(streamed: Vec<Call>, mut restated: Vec<Call>) -> Result<Vec<Call>, Conflict> {
+/// Holds the streamed calls against the final list. The list decides, but may not drop or change
+/// what was streamed.
+fn reconcile(
+    streamed: Vec<PartialCall>,
+    mut restated: Vec<PartialCall>,
+) -> Result<Vec<PartialCall>, Conflict> {
     if restated.is_empty() {
         return Ok(streamed);
     }

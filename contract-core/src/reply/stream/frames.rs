@@ -4,13 +4,21 @@ use crate::json::{Doc, ScanError};
 use crate::reply::envelope::Envelope;
 use crate::reply::nesting::Nesting;
 
+/// The data of the event that closes a stream of the Chat API.
+const DONE: &str = "[DONE]";
+
+const NOT_UTF8: &str = "the response is not UTF-8 text";
+
+/// How a body marks off its events. Its first line that is not blank decides.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Framing {
     #[default]
     Unknown,
+    /// The body has server-sent events.
     Sse,
+    /// Each line is one JSON value.
     Lines,
-    /// One value, or no stream at all. It is read at the end.
+    /// The body is one value, or is not JSON at all. It is read at the end.
     Whole,
 }
 
@@ -58,13 +66,13 @@ impl Frames {
             line.extend_from_slice(&bytes[..end]);
             match str::from_utf8(&line) {
                 Ok(line) => self.take(line, envelope),
-                Err(_) => envelope.draft.fail(
-                    "not_an_envelope",
-                    "the response is not UTF-8 text".to_owned(),
-                ),
+                Err(_) => envelope.draft.fail("not_an_envelope", NOT_UTF8),
             }
             line.clear();
-            (self.line, self.after_return, bytes) = (line, bytes[end] == b'\r', &bytes[end + 1..]);
+            // The buffer is used again, so that each line does not need a new one.
+            self.line = line;
+            self.after_return = bytes[end] == b'\r';
+            bytes = &bytes[end + 1..];
         }
     }
 
@@ -91,17 +99,25 @@ impl Frames {
                 envelope.draft.not_understood("an event inside a comment")
             }
             ("" | "id" | "retry", _) if !line.is_empty() => {}
-            _ if line.trim().is_empty() => self.dispatch(envelope),
-            // A provider that fails in mid-stream may send its error with no framing.
-            _ if line.starts_with('{') => event(line, envelope),
-            _ if line.contains(['{', '}', '"']) => {
-                envelope.draft.not_understood("JSON outside an event")
-            }
-            _ => {}
+            _ => self.take_other_line(line, envelope),
         }
     }
 
-    /// An event ends as soon as its data is whole, since some gateways leave out the blank line after it.
+    /// Reads a line of an SSE body that is no known field.
+    fn take_other_line(&mut self, line: &str, envelope: &mut Envelope) {
+        if line.trim().is_empty() {
+            self.dispatch(envelope);
+        } else if line.starts_with('{') {
+            // A provider that fails in mid-stream may send its error with no framing.
+            event(line, envelope);
+        } else if line.contains(['{', '}', '"']) {
+            // SSE says to skip such a line, but it may have held a piece of the answer.
+            envelope.draft.not_understood("JSON outside an event");
+        }
+    }
+
+    /// An event ends as soon as its data is whole, since some gateways leave out the blank line
+    /// after it.
     fn take_data(&mut self, data: &str, envelope: &mut Envelope) {
         if self.data.is_empty()
             && let Some(doc) = Doc::trusted(data)
@@ -122,54 +138,59 @@ impl Frames {
         self.nesting = Nesting::default();
     }
 
+    /// Reads what is left when the body ends.
     pub(super) fn finish(&mut self, envelope: &mut Envelope) {
         let line = std::mem::take(&mut self.line);
-        let last = match str::from_utf8(&line) {
-            Ok(last) => last,
-            Err(_) if envelope.recognised => return envelope.draft.unfinished = true,
-            Err(_) => {
-                return envelope.draft.fail(
-                    "not_an_envelope",
-                    "the response is not UTF-8 text".to_owned(),
-                );
+        let Ok(last_line) = str::from_utf8(&line) else {
+            if envelope.recognised {
+                // The stream was cut in the middle of a character.
+                envelope.draft.unfinished = true;
+            } else {
+                envelope.draft.fail("not_an_envelope", NOT_UTF8);
             }
+            return;
         };
-        match self.framing {
-            Framing::Lines => self.data.push_str(last),
-            Framing::Sse
-                if !last.starts_with("data:")
-                    && !last.starts_with(':')
-                    && !last.trim().is_empty() =>
-            {
-                envelope.draft.unfinished = true
-            }
-            _ => self.take(last, envelope),
-        }
-        let rest = self.data.trim();
-        match Doc::parse(rest, 2 * crate::json::DEEPEST) {
-            Ok(doc) => envelope.add(doc.root()),
-            Err(_) if !envelope.recognised => envelope.not_json(rest),
-            Err(ScanError::Cut)
-                if self.data.is_empty() || (self.framing == Framing::Lines && rest.is_empty()) => {}
-            Err(_) => envelope.draft.unfinished |= rest != DONE,
-        }
+        self.take_last_line(last_line, envelope);
+        self.take_last_data(envelope);
         if self.error {
             envelope.marked_as_error();
         }
     }
+
+    /// Reads the line that no line break ended, and that may therefore be cut.
+    fn take_last_line(&mut self, line: &str, envelope: &mut Envelope) {
+        let starts_an_event =
+            !line.starts_with("data:") && !line.starts_with(':') && !line.trim().is_empty();
+        match self.framing {
+            Framing::Lines => self.data.push_str(line),
+            Framing::Sse if starts_an_event => envelope.draft.unfinished = true,
+            Framing::Sse | Framing::Unknown | Framing::Whole => self.take(line, envelope),
+        }
+    }
+
+    /// Reads the data that no event has taken. Unless it is whole, the reply is unfinished.
+    fn take_last_data(&self, envelope: &mut Envelope) {
+        let rest = self.data.trim();
+        let nothing_is_left =
+            self.data.is_empty() || (self.framing == Framing::Lines && rest.is_empty());
+        match Doc::parse(rest, 2 * crate::json::DEEPEST) {
+            Ok(doc) => envelope.add(doc.root()),
+            Err(_) if !envelope.recognised => envelope.not_json(rest),
+            Err(ScanError::Cut) if nothing_is_left => {}
+            Err(_) => envelope.draft.unfinished |= rest != DONE,
+        }
+    }
 }
 
-const DONE: &str = "[DONE]";
-
+/// Adds the data of one event to the envelope.
 pub(super) fn event(data: &str, envelope: &mut Envelope) {
     match Doc::trusted(data) {
         Some(doc) => envelope.add(doc.root()),
         None if data.trim() == DONE => envelope.draft.closed = true,
         None if data.trim().is_empty() => {}
-        // It may have held a piece of the answer.
-        None => envelope.draft.fail(
-            "not_an_envelope",
-            "an event of the stream is not JSON".to_owned(),
-        ),
+        // The event cannot be skipped, because it may have held a piece of the answer.
+        None => envelope
+            .draft
+            .fail("not_an_envelope", "an event of the stream is not JSON"),
     }
 }

@@ -1,4 +1,7 @@
-//! Replies that arrive in pieces.
+//! Turns the bytes of a response into a [`Completion`], whether they come at once or in pieces.
+//!
+//! `frames` cuts the bytes into events, and a new text framing goes there. `preview` shows the JSON
+//! of a reply that has not finished.
 
 mod frames;
 pub(crate) mod preview;
@@ -16,17 +19,20 @@ use frames::Frames;
 
 /// Puts a streamed reply together.
 ///
-/// Feed it the body's bytes in any split (SSE or NDJSON), decoded events, or plain text deltas. While it runs there
-/// are only [`Preview`]s; [`finish`](Self::finish) gives the [`Completion`] to check. A stream that ends early is
-/// `truncation`, even when its JSON parses.
+/// Feed it the body's bytes in any split (SSE or NDJSON), decoded events, or plain text deltas.
+/// While it runs there are only [`Preview`]s; [`finish`](Self::finish) gives the [`Completion`] to
+/// check. A stream that ends early is `truncation`, even when its JSON parses.
 ///
 /// ```
 /// use contract_core::{LlmContract, Stream};
 ///
 /// let mut stream = Stream::new();
-/// stream.feed(b"data: {\"choices\": [{\"delta\": {\"content\": \"[1, 2, \"}}]}\n\n");
+/// stream.feed(br#"data: {"choices": [{"delta": {"content": "[1, 2, "}}]}"#);
+/// stream.feed(b"\n\n");
 /// assert_eq!(stream.preview().unwrap().as_str(), "[1,2]");
-/// stream.feed(b"data: {\"choices\": [{\"delta\": {\"content\": \"3]\"}, \"finish_reason\": \"stop\"}]}\n\n");
+///
+/// stream.feed(br#"data: {"choices": [{"delta": {"content": "3]"}, "finish_reason": "stop"}]}"#);
+/// stream.feed(b"\n\n");
 /// assert_eq!(*Vec::<u8>::checker().check_completion(&stream.finish())?, [1, 2, 3]);
 /// # Ok::<(), contract_core::Rejection>(())
 /// ```
@@ -70,7 +76,8 @@ impl Stream {
         frames::event(event, &mut self.envelope);
     }
 
-    /// Adds a text delta from another client. Say how it ended with [`Completion::with_finish_reason`].
+    /// Adds a text delta from another client. Say how it ended with
+    /// [`Completion::with_finish_reason`].
     pub fn feed_text(&mut self, delta: &str) {
         self.envelope.recognised = true;
         self.envelope.draft.text += delta;
@@ -92,11 +99,13 @@ impl Stream {
         preview::so_far(self.text())
     }
 
-    /// Whether the event that closes the stream has come, so that there is no need to wait for more bytes.
+    /// Whether the event that closes the stream has come, so that there is no need to wait for more
+    /// bytes.
     ///
-    /// That event is Chat's `[DONE]`, Anthropic's `message_stop`, the last event of Responses, Bedrock's `metadata`,
-    /// or Ollama's line with `done`. The usage has come by then. Gemini has no such event, so read its stream to the
-    /// end of the body. Only [`finish`](Self::finish) says whether the reply is complete.
+    /// That event is Chat's `[DONE]`, Anthropic's `message_stop`, the last event of Responses,
+    /// Bedrock's `metadata`, or Ollama's line with `done`. The usage has come by then. Gemini has
+    /// no such event, so read its stream to the end of the body. Only [`finish`](Self::finish) says
+    /// whether the reply is complete.
     ///
     /// ```
     /// let mut stream = contract_core::Stream::new();
@@ -109,7 +118,7 @@ impl Stream {
         self.envelope.draft.closed
     }
 
-    /// Ends the stream.
+    /// Ends the stream, and gives the reply to check.
     pub fn finish(mut self) -> Completion {
         self.frames.finish(&mut self.envelope);
         self.envelope.finish()
@@ -127,8 +136,21 @@ impl fmt::Debug for Stream {
 impl Completion {
     /// Reads a response body, a saved stream or a batch line of any API.
     ///
-    /// This never fails. What is no known envelope, such as a proxy's error page, has the state `provider`, and a
-    /// check of it says what was seen.
+    /// This never fails. What is no known envelope, such as a proxy's error page, has the state
+    /// `provider`, and a check of it says what was seen.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, State};
+    ///
+    /// let body = r#"{"message": {"content": "[1, 2"}, "done": true, "done_reason": "length"}"#;
+    /// let cut = Completion::read(body);
+    /// assert_eq!(cut.api(), Some(Api::Ollama));
+    /// assert_eq!(cut.state(), State::Truncation);
+    ///
+    /// let page = Completion::read("<html><title>502 Bad Gateway</title></html>");
+    /// assert_eq!(page.state(), State::Provider);
+    /// assert!(page.error().unwrap().contains("502 Bad Gateway"));
+    /// ```
     pub fn read(body: impl AsRef<[u8]>) -> Self {
         read(Stream::new(), body.as_ref())
     }
@@ -140,12 +162,13 @@ impl Completion {
 }
 
 fn read(mut stream: Stream, body: &[u8]) -> Completion {
-    match str::from_utf8(body)
-        .ok()
-        .and_then(|text| Doc::trusted(trim(text)))
+    // Most bodies are one JSON value, which needs no cutting into lines.
+    if let Ok(text) = str::from_utf8(body)
+        && let Some(doc) = Doc::trusted(trim(text))
     {
-        Some(doc) => stream.envelope.add(doc.root()),
-        None => stream.feed(body),
+        stream.envelope.add(doc.root());
+    } else {
+        stream.feed(body);
     }
     stream.finish()
 }

@@ -7,7 +7,8 @@ use crate::reply::text::marks::{self, Mark};
 
 /// A value from a reply that is still streaming: fit to show, not to act on.
 ///
-/// The reply may yet be cut, refused or corrected. No function that takes an [`Accepted`](crate::Accepted) takes this.
+/// The reply may yet be cut, refused or corrected. No function that takes an
+/// [`Accepted`](crate::Accepted) takes this.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Preview<T>(pub(crate) T);
 
@@ -26,7 +27,8 @@ impl<T> Deref for Preview<T> {
     }
 }
 
-/// Finds the first bracket after any reasoning, in a text that grows. It reads each byte about once.
+/// Finds the first bracket after any reasoning, in a text that grows. It reads each byte about
+/// once.
 ///
 /// Unlike a check, it does not know a closing tag in a quotation from a real one.
 #[derive(Clone, Default)]
@@ -71,8 +73,8 @@ impl Opening {
         }
     }
 
-    /// The end of the mark at `self.at`, and of any reasoning that it opens. It is `None` while that reasoning is open,
-    /// and for a mark that rejects the reply.
+    /// The end of the mark at `self.at`, and of any reasoning that it opens. It is `None` while
+    /// that reasoning is open, and for a mark that rejects the reply.
     fn end_of(&mut self, mark: Mark<'_>, length: usize, text: &str) -> Option<usize> {
         let closer = match mark {
             Mark::Close | Mark::Frame => return Some(self.at + length),
@@ -90,7 +92,8 @@ impl Opening {
     }
 }
 
-/// Whether `text` starts an object or a list, unlike `{name}` and `[see below]`. It is `None` until that shows.
+/// Whether `text` starts an object or a list, unlike `{name}` and `[see below]`. It is `None` until
+/// that shows.
 fn starts_json(text: &str) -> Option<bool> {
     match text.as_bytes() {
         [b'{' | b'['] => None,
@@ -112,18 +115,26 @@ pub(crate) fn so_far(text: &str) -> Option<Preview<Json>> {
     Doc::trusted(&close(well_formed)).map(|doc| Preview(Json::of(doc.root())))
 }
 
-/// Closes a well-formed start of JSON. An open string is kept; a key with no value, and a number that may grow, are not.
+/// Closes a well-formed start of JSON. An open string is kept; a key with no value, and a number
+/// that may grow, are not.
 fn close(json: &str) -> String {
-    let (mut closers, mut keep, mut wants_key) = (Vec::new(), 0, false);
+    let mut closers = Vec::new();
+    // The length of the longest start that is valid once the closers follow it.
+    let mut keep = 0;
+    let mut wants_key = false;
     let mut at = 0;
     while let Some(&byte) = json.as_bytes().get(at) {
         let mut end = at + 1;
         match byte {
             b'{' | b'[' => {
                 closers.push(if byte == b'{' { '}' } else { ']' });
-                (keep, wants_key) = (end, byte == b'{');
+                keep = end;
+                wants_key = byte == b'{';
             }
-            b'}' | b']' => (keep, _) = (end, closers.pop()),
+            b'}' | b']' => {
+                closers.pop();
+                keep = end;
+            }
             b',' => wants_key = closers.last() == Some(&'}'),
             b':' => wants_key = false,
             b' ' | b'\n' | b'\r' | b'\t' => {}
@@ -132,7 +143,9 @@ fn close(json: &str) -> String {
                     end = at + length;
                     let may_grow =
                         end == json.len() && json.ends_with(|c: char| c.is_ascii_digit());
-                    keep = if wants_key || may_grow { keep } else { end };
+                    if !wants_key && !may_grow {
+                        keep = end;
+                    }
                 }
                 Err(_) if byte == b'"' && !wants_key => {
                     closers.push('"');
@@ -150,28 +163,55 @@ fn close(json: &str) -> String {
         .collect()
 }
 
-/// The length of an open string without the escape, or the half of a surrogate pair, that it may end in.
+/// The length of an open string without the escape, or the half of a surrogate pair, that it may
+/// end in.
 fn whole_escapes(string: &str) -> usize {
     let mut at = 0;
     while let Some(found) = string.get(at..).and_then(|rest| rest.find('\\')) {
         let escape = &string.as_bytes()[at + found..];
-        let length = match escape {
-            [
-                _,
-                b'u',
-                b'd' | b'D',
-                b'8' | b'9' | b'a' | b'b' | b'A' | b'B',
-                _,
-                _,
-                rest @ ..,
-            ] if rest.len() < 6 => 12,
-            [_, b'u', ..] => 6,
-            _ => 2,
-        };
+        let length = escape_length(escape);
         if escape.len() < length {
             return at + found;
         }
         at += found + length;
     }
     string.len()
+}
+
+/// How many bytes must have come for the escape at the start of `escape` to be whole.
+fn escape_length(escape: &[u8]) -> usize {
+    const UNICODE: usize = r"\u0000".len();
+    if escape.get(1) != Some(&b'u') {
+        return r"\n".len();
+    }
+    let is_high_surrogate = matches!(
+        escape.get(2..4),
+        Some([b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B'])
+    );
+    // The first half of a surrogate pair is no character until the second half has come.
+    if is_high_surrogate && escape.len() < 2 * UNICODE {
+        2 * UNICODE
+    } else {
+        UNICODE
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::close;
+
+    #[test]
+    fn a_start_of_json_is_closed_without_what_may_still_change() {
+        for (start, expected) in [
+            ("[1, 2", "[1]"),
+            ("[true", "[true]"),
+            (r#"{"a": 1, "b":"#, r#"{"a": 1}"#),
+            (r#"{"a": ["x"#, r#"{"a": ["x"]}"#),
+            (r#"["x\u00"#, r#"["x"]"#),
+            (r#"["x\ud83d\ud"#, r#"["x"]"#),
+            (r#"["x\ud83d\ude00"#, r#"["x\ud83d\ude00"]"#),
+        ] {
+            assert_eq!(close(start), expected);
+        }
+    }
 }

@@ -55,7 +55,8 @@ impl RequestWriter for ChatWriter {
         }));
         if parts.stream {
             body["stream"] = true.into();
-            // Other hosts are not asked for the usage: Mistral refuses fields that it does not know.
+            // Other hosts are not asked for the usage: Mistral refuses fields that it does not
+            // know.
             if !parts.target.compatible {
                 body["stream_options"] = json!({ "include_usage": true });
             }

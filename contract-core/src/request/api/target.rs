@@ -27,7 +27,8 @@ impl Target {
 
     /// The same host, with schemas in another dialect.
     ///
-    /// `(Api::Chat, Dialect::Plain)` names a host that copies OpenAI's API. This names OpenAI itself:
+    /// `(Api::Chat, Dialect::Plain)` names a host that copies OpenAI's API. This names OpenAI
+    /// itself:
     ///
     /// ```
     /// use contract_core::{Api, Dialect, Target};
@@ -40,7 +41,8 @@ impl Target {
         Self { dialect, ..self }
     }
 
-    /// For a host that copies OpenAI's Chat API, where the budget is `max_tokens` and not `max_completion_tokens`.
+    /// For a host that copies OpenAI's Chat API, where the budget is `max_tokens` and not
+    /// `max_completion_tokens`.
     #[must_use]
     pub fn compatible_host(self) -> Self {
         Self {

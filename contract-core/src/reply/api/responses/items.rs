@@ -1,4 +1,5 @@
-//! The output items of a response: messages, calls, reasoning, and the work of the server's own tools.
+//! The output items of a response: messages, calls, reasoning, and the work of the server's own
+//! tools.
 
 use std::collections::HashSet;
 
@@ -24,6 +25,7 @@ pub(in crate::reply) struct Items {
     message_start: usize,
     /// The deltas of a message differ from the text that it ended with.
     has_unclear_text: bool,
+    /// A message or a call was left incomplete, whatever the status of the response says.
     is_half_made: bool,
     /// The `call_id` of each item that is not a function call and waits for an output.
     awaited: HashSet<String>,
@@ -40,6 +42,7 @@ impl Items {
     }
 }
 
+/// Reads an item that a stream has begun.
 pub(super) fn announce(index: Item<'_>, item: Item<'_>, draft: &mut Draft) {
     let holds = holds(item);
     draft
@@ -60,6 +63,7 @@ pub(super) fn announce(index: Item<'_>, item: Item<'_>, draft: &mut Draft) {
     }
 }
 
+/// Reads an item that a stream has finished, and holds it against its deltas.
 pub(super) fn finish(index: Item<'_>, item: Item<'_>, draft: &mut Draft) {
     let holds = holds(item);
     draft
@@ -89,10 +93,7 @@ pub(super) fn replace_all(output: Item<'_>, draft: &mut Draft) {
     match draft.items.output.as_deref() {
         Some(earlier) if earlier == output.raw() => return,
         Some(_) => {
-            return draft.fail(
-                "not_an_envelope",
-                "expected one response, found a second".to_owned(),
-            );
+            return draft.fail("not_an_envelope", "expected one response, found a second");
         }
         None => {}
     }
@@ -153,7 +154,8 @@ pub(super) fn note_refusal(part: Item<'_>, draft: &mut Draft) {
         .get_or_insert_with(|| part.get("refusal").text().into());
 }
 
-/// The items may show what the response's own status does not.
+/// Corrects the ending from the items. They may show a cut, or a call that waits, where the status
+/// of the response says only `completed`.
 pub(super) fn conclude(draft: &mut Draft) {
     let items = &draft.items;
     draft
@@ -168,7 +170,7 @@ pub(super) fn conclude(draft: &mut Draft) {
     } else if waits {
         draft.correct_end(End::Calls);
     }
-    if draft.items.has_unclear_text && draft.end.as_ref().is_some_and(|(end, _)| end.is_normal()) {
+    if draft.items.has_unclear_text && draft.ends_normally() {
         draft.not_understood("a message whose deltas and whole text differ");
     }
 }
@@ -204,7 +206,8 @@ fn piece_of(stage: Stage, call: Item<'_>) -> Piece<'_> {
         call.get("arguments"),
     );
     piece.item_id = call.get("id").text();
-    // The `delete` of a namespace is not the tool named `delete`. `functions` is where tools are by default.
+    // The `delete` of a namespace is not the tool named `delete`. `functions` is where tools are by
+    // default.
     let namespace = call.get("namespace").text();
     if !piece.name.is_empty() && !["", "functions", &piece.name].contains(&&*namespace) {
         piece.name = format!("{namespace}.{}", piece.name).into();

@@ -1,4 +1,6 @@
-//! OpenAI's Responses.
+//! Reads the replies of OpenAI's Responses.
+//!
+//! This file reads the events and the response as a whole. `items` reads what the output holds.
 
 mod items;
 
@@ -20,7 +22,7 @@ impl ReplyReader for ResponsesReader {
             || event.get("type").text().starts_with("response.")
     }
 
-    /// A `status`, or the reason that a response is incomplete.
+    /// The reason is either a `status`, or the reason why a response is incomplete.
     fn ending(&self, reason: &str) -> End {
         match reason {
             "completed" => End::Complete,
@@ -58,11 +60,8 @@ impl ReplyReader for ResponsesReader {
         let mut calls = Unclaimed::new(&draft.calls);
         let mut items = Vec::new();
         for (holds, mut item) in draft.blocks.values() {
-            if holds == Holds::Call
-                && !draft
-                    .items
-                    .is_answered(item["call_id"].as_str().unwrap_or_default())
-            {
+            let call_id = item["call_id"].as_str().unwrap_or_default();
+            if holds == Holds::Call && !draft.items.is_answered(call_id) {
                 let Some(call) = calls.claim(&item["call_id"]) else {
                     continue;
                 };
@@ -71,8 +70,12 @@ impl ReplyReader for ResponsesReader {
             items.push(item);
         }
         for call in calls.rest() {
-            let arguments = or_no_arguments(call.arguments());
-            items.push(json!({ "type": "function_call", "call_id": call.id(), "name": call.name(), "arguments": arguments }));
+            items.push(json!({
+                "type": "function_call",
+                "call_id": call.id(),
+                "name": call.name(),
+                "arguments": or_no_arguments(call.arguments()),
+            }));
         }
         items
     }
@@ -106,12 +109,14 @@ fn read_progress(name: &str, event: Item<'_>, draft: &mut Draft) {
         }
         "output_item.added" => items::announce(index, event.get("item"), draft),
         "output_item.done" => items::finish(index, event.get("item"), draft),
-        // The other events tell of a tool's progress. Its item says whether it waits for the client.
+        // The other events tell of a tool's progress. Its item says whether it waits for the
+        // client.
         _ => {}
     }
 }
 
-/// A whole response. It replaces what the deltas gave, unless its output is empty, as ChatGPT's is.
+/// Reads a whole response. It replaces what the deltas gave, unless its output is empty, as
+/// ChatGPT's is.
 fn read_response(response: Item<'_>, draft: &mut Draft) {
     draft.count(
         response.get("usage").get("input_tokens"),
