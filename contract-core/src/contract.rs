@@ -13,7 +13,7 @@ use crate::model::source::Source;
 use crate::model::types::Shaped;
 use crate::model::verdict::{Accepted, Rejection};
 use crate::model::{Finding, SchemaError, Severity};
-use crate::reply::{Api, Format, Target};
+use crate::request::api::{Api, Format, Target};
 use crate::request::dialect::{self, Dialect, Lint, Purpose};
 use crate::runtime::schema::{Defaults, Judge};
 
@@ -145,7 +145,7 @@ impl Contract {
     /// Fails as [`schema`](Self::schema) does.
     pub fn request_fields(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
         let target = target.into();
-        Ok(target.api.wire().format(Format {
+        Ok(target.api.writer().format(Format {
             name: &self.name(),
             description: self.compiled().shape().description(),
             schema: self.schema(target.dialect)?,
@@ -209,7 +209,7 @@ impl Contract {
     ) -> Result<Value, SchemaError> {
         let schema = self.tool_schema(target.dialect)?;
         dialect::check_tool(name, &schema, target.dialect)?;
-        Ok(target.api.wire().tool(Format {
+        Ok(target.api.writer().tool(Format {
             name,
             description: description.or(self.compiled().shape().description()),
             schema,

@@ -69,7 +69,8 @@ pub use model::name::UnknownName;
 pub use model::verdict::{Accepted, Layer, Rejection, Repair, Violation};
 pub use model::{Finding, SchemaError, Severity};
 pub use reply::stream::{Preview, Stream};
-pub use reply::{Api, Completion, State, Target, ToolCall, ToolResult, Usage};
+pub use reply::{Completion, ProviderError, State, ToolCall, Usage};
+pub use request::api::{Api, Target, ToolResult};
 pub use request::dialect::{Dialect, LimitUse, Lint};
 pub use runtime::gate::{
     Decision, Gate, GateError, GateStep, Next, SlateWrite, Workflow, WriteMode,
@@ -104,6 +105,7 @@ pub mod __private {
     pub use crate::model::types::through::{through, variant_of};
     pub use crate::model::types::{Shaped, Slot};
     pub use crate::model::walk::{Rule, Walk};
+    pub use crate::request::api::route::{HttpRoute, KeyHeader, PathPrefix, route};
     #[cfg(feature = "schemars")]
     pub use crate::runtime::opaque::named_rules::{named_in_schema, with_named_rules};
     #[cfg(feature = "schemars")]
@@ -115,11 +117,6 @@ pub mod __private {
             bound, bypassed, ignored, item_of, other_kind, pattern, perhaps_explained, unexplained,
             unreached, unseen,
         };
-    }
-
-    /// Whether the provider's advice is to send the same request again.
-    pub fn should_resend(completion: &crate::Completion) -> bool {
-        completion.should_resend()
     }
 
     /// The checker without its one-pass reading, for tests that compare the two.

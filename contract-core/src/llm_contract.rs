@@ -13,7 +13,7 @@ use crate::model::types::Shaped;
 use crate::model::types::context::{Depth, Fits};
 use crate::model::verdict::{Accepted, Rejection};
 use crate::model::walk::Walk;
-use crate::reply::Target;
+use crate::request::api::Target;
 use crate::request::dialect::{Dialect, Lint};
 
 /// A type that a model can be asked for: it has a schema, a reader for replies, and invariants.

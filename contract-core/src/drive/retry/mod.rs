@@ -22,7 +22,8 @@ use crate::json::Doc;
 use crate::llm_contract::Checkable;
 use crate::model::SchemaError;
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation, Violations};
-use crate::reply::{Completion, Target};
+use crate::reply::Completion;
+use crate::request::api::Target;
 use policy::Action;
 use request::Request;
 

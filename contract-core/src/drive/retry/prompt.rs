@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::reply::{Role, merge};
+use crate::request::api::{Role, merge};
 
 /// How the model is told of the contract.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,7 +6,8 @@ use super::prompt::{Message, Mode, Prompt};
 use crate::contract::Contract;
 use crate::model::SchemaError;
 use crate::model::verdict::Rejection;
-use crate::reply::{Api, Completion, Parts, Target, merge};
+use crate::reply::Completion;
+use crate::request::api::{Api, Parts, Target, ToolChoice, merge};
 use crate::request::dialect::Dialect;
 
 /// The budget that a host is taken to have applied, where neither the request nor the reply names one.
@@ -50,7 +51,10 @@ impl Request {
                 unseen.then(|| contract.prompt()),
             ),
             Mode::Tool => {
-                let fields = target.api.wire().tools(vec![contract.tool(target)?], true);
+                let fields = target
+                    .api
+                    .writer()
+                    .tools(vec![contract.tool(target)?], ToolChoice::Required);
                 (
                     fields,
                     Some(format!("Give your answer by calling the tool `{name}`.")),
@@ -81,7 +85,7 @@ impl Request {
     }
 
     fn restart(&mut self) {
-        let wire = self.target.api.wire();
+        let wire = self.target.api.writer();
         let message = |message: &Message| match message {
             Message::Text(role, text) => wire.message(*role, text),
             Message::Raw(message) => message.clone(),
@@ -108,7 +112,7 @@ impl Request {
     }
 
     pub(super) fn body(&self, stream: bool) -> Value {
-        let mut body = self.target.api.wire().body(&Parts {
+        let mut body = self.target.api.writer().body(&Parts {
             target: self.target,
             model: &self.model,
             system: self.system.as_deref(),
@@ -136,7 +140,7 @@ impl Request {
             .collect();
         self.replay(completion);
         if errors.is_empty() || !completion.replays_calls(api) {
-            api.wire()
+            api.writer()
                 .add_user_text(&mut self.messages, &rejection.feedback());
         } else {
             self.messages.extend(api.tool_results(&errors));
@@ -148,7 +152,7 @@ impl Request {
     pub(super) fn correct_without_turn(&mut self, rejection: &Rejection) {
         self.target
             .api
-            .wire()
+            .writer()
             .add_user_text(&mut self.messages, &rejection.feedback());
         self.cool_down();
     }

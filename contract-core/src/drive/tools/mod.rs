@@ -15,7 +15,8 @@ use crate::llm_contract::LlmContract;
 use crate::model::SchemaError;
 use crate::model::types::context::{Depth, Fits};
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Repair, Violation, list};
-use crate::reply::{Completion, Target, ToolCall, ToolResult, merge};
+use crate::reply::{Completion, ToolCall};
+use crate::request::api::{Target, ToolChoice, ToolResult, merge};
 use crate::request::dialect::{self, Dialect};
 
 /// A set of tools. Implement it with [`#[derive(LlmTools)]`](macro@crate::LlmTools), never by hand.
@@ -143,7 +144,10 @@ impl<S, P> Toolbox<S, P> {
     /// As for [`list`](Self::list).
     pub fn request_fields(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
         let target = target.into();
-        Ok(target.api.wire().tools(self.list(target)?, false))
+        Ok(target
+            .api
+            .writer()
+            .tools(self.list(target)?, ToolChoice::Auto))
     }
 
     /// The fields that offer the tools and ask for a final answer of type `T`.
@@ -155,9 +159,9 @@ impl<S, P> Toolbox<S, P> {
         target: impl Into<Target>,
     ) -> Result<Value, SchemaError> {
         let target = target.into();
-        let mut fields = target.api.wire().tools(
+        let mut fields = target.api.writer().tools(
             self.entries(target, Some(&T::schema(target.dialect)?))?,
-            false,
+            ToolChoice::Auto,
         );
         merge(&mut fields, T::request_fields(target)?);
         Ok(fields)
