@@ -1,4 +1,5 @@
-//! Prints an order's strict schema, and takes some replies through the layers. Given a file, checks that reply.
+//! Prints an order's strict schema, and takes some replies through the layers. Given a file, checks
+//! that reply.
 
 use std::process::ExitCode;
 
@@ -53,20 +54,9 @@ fn report(verdict: &Result<Accepted<Order>, Rejection>) {
 
 const GOOD: &str = r#"{"sku": "AB-1234", "quantity": 3, "currency": "EUR", "ordered": "2026-03-02", "shipped": null, "tags": ["gift"]}"#;
 
-fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
-    if let Some(path) = std::env::args_os().nth(1) {
-        let reply = std::fs::read_to_string(&path)
-            .map_err(|error| format!("{}: {error}", path.display()))?;
-        let verdict = Order::check(&reply);
-        report(&verdict);
-        return Ok(ExitCode::from(u8::from(verdict.is_err())));
-    }
-
-    println!(
-        "The schema for OpenAI's strict mode:\n{:#}\n",
-        Order::schema(Dialect::OpenAi)?
-    );
-    let replies = [
+/// Replies that pass, and replies that fail at one layer after another.
+fn sample_replies() -> Vec<(&'static str, Completion)> {
+    vec![
         ("A good reply", Completion::from_text(GOOD)),
         (
             "The same, fenced in prose",
@@ -100,8 +90,23 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
             "Shipped before it was ordered",
             Completion::from_text(GOOD.replace("null", r#""2026-03-01""#)),
         ),
-    ];
-    for (what, completion) in &replies {
+    ]
+}
+
+fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
+    if let Some(path) = std::env::args_os().nth(1) {
+        let reply = std::fs::read_to_string(&path)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
+        let verdict = Order::check(&reply);
+        report(&verdict);
+        return Ok(ExitCode::from(u8::from(verdict.is_err())));
+    }
+
+    println!(
+        "The schema for OpenAI's strict mode:\n{:#}\n",
+        Order::schema(Dialect::OpenAi)?
+    );
+    for (what, completion) in &sample_replies() {
         println!("{what}");
         report(&Order::checker().check_completion(completion));
     }

@@ -1,4 +1,5 @@
-//! Shows each task of a list as it streams in, and acts only on the finished list. The stream is canned.
+//! Shows each task of a list as it streams in, and acts only on the finished list. The stream is
+//! canned.
 
 use contract_core::{Accepted, LlmContract, Stream};
 use serde::Deserialize;
@@ -35,16 +36,16 @@ fn body() -> String {
 }
 
 fn main() -> Result<(), contract_core::Rejection> {
-    let (mut stream, mut tasks) = (Stream::new(), Task::checker().elements().in_field("tasks"));
+    let mut stream = Stream::new();
+    let mut tasks = Task::checker().elements().in_field("tasks");
     for bytes in body().as_bytes().chunks(100) {
         stream.feed(bytes);
         for task in tasks.take(&stream) {
             let task = task?;
             println!("preview: {} ({} h)", task.title, task.hours);
-            stream
-                .preview()
-                .into_iter()
-                .for_each(|so_far| println!("  so far: {}", *so_far));
+            if let Some(so_far) = stream.preview() {
+                println!("  so far: {}", *so_far);
+            }
         }
     }
     schedule(&Plan::checker().check_completion(&stream.finish())?);

@@ -1,5 +1,9 @@
-//! Turns a language model's reply into a typed value that is safe to act on, or a rejection that says which layer
-//! failed and where.
+//! Turns a language model's reply into a typed value that is safe to act on, or into a rejection
+//! that says what was wrong and where.
+//!
+//! Derive [`LlmContract`](macro@LlmContract) on the type that you want from the model, and write
+//! your rules on it. Such a type is called a *contract*. It gives you the JSON Schema to send with
+//! the request, and the check to run on the reply.
 //!
 //! ```
 //! use contract_core::{Dialect, Layer, LlmContract};
@@ -26,23 +30,38 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! | To | Use |
-//! |---|---|
-//! | Describe a type, and its rules | [`#[derive(LlmContract)]`](macro@LlmContract) |
-//! | Use a schema given at run time | [`Contract`] |
-//! | Set options, or give a context | [`Checker`] |
-//! | Read what a provider sent | [`Completion`], [`Stream`] |
-//! | Check tool calls | [`#[derive(LlmTools)]`](macro@LlmTools), [`Toolbox`] |
-//! | Retry with feedback, with any client | [`Session`] |
-//! | Branch or store in a workflow | [`Gate`], [`Workflow`] |
-//! | Test a type against saved replies | [`Checker::assert_cases`] |
+//! # The check
 //!
-//! This crate does no I/O. It turns on serde_json's `preserve_order` and `float_roundtrip` for your whole build.
+//! A reply goes through a series of [layers](Layer), from what the provider said about it down to
+//! your own rules. If it passes them all, you get an [`Accepted<T>`]. Only a check can make one, so
+//! a function that takes an `Accepted<T>` cannot be handed unchecked data. Otherwise you get a
+//! [`Rejection`], which lists each [`Violation`] that the first failing layer found.
+//!
+//! A [`Checker`] is the same check with options, such as limits or a context for your rules. A
+//! [`Contract`] takes the place of the derive when you have a JSON Schema at run time. To test a
+//! contract against saved replies, use [`Checker::assert_cases`].
+//!
+//! # Where to read on
+//!
+//! | Topic | Read it to |
+//! |---|---|
+//! | [`provider`] | Put the schema into a request, and read the response |
+//! | [`retry`] | Ask again with feedback until a reply passes |
+//! | [`tools`] | Offer tools, and check each call before you run it |
+//! | [`stream`] | Show a reply while it arrives |
+//! | [`gate`] | Branch or store in a workflow |
+//!
+//! This crate does no I/O, so it works with any HTTP client. The `contract-client` crate sends the
+//! requests for you.
 //!
 //! # Features
 //!
-//! `chrono`, `jiff`, `uuid`, `url`, `rust_decimal` and `indexmap` make those crates' types contracts. `schemars`,
-//! the only default, is for `#[contract(opaque)]`. `tracing` has the retry loop emit events.
+//! - `chrono`, `jiff`, `uuid`, `url`, `rust_decimal` and `indexmap` let a contract hold the types
+//!   of those crates.
+//! - `schemars`, the only default, lets `#[contract(opaque)]` take a field's schema from schemars.
+//! - `tracing` makes the retry loop emit events.
+//!
+//! This crate turns on serde_json's `preserve_order` and `float_roundtrip` for your whole build.
 
 mod check;
 mod checker;
@@ -54,6 +73,7 @@ mod model;
 mod reply;
 mod request;
 mod runtime;
+mod topics;
 
 pub use check::extract::Extract;
 pub use checker::Checker;
@@ -75,6 +95,7 @@ pub use request::dialect::{Dialect, LimitUse, Lint};
 pub use runtime::gate::{
     Decision, Gate, GateError, GateStep, Next, SlateWrite, Workflow, WriteMode,
 };
+pub use topics::{gate, provider, retry, stream, tools};
 
 /// What generated code and the other crates of this workspace use. No part of the public API.
 #[doc(hidden)]

@@ -1,4 +1,5 @@
-//! The retry loop with `async-openai` doing the HTTP. Give it a llama.cpp server: `async_openai BASE_URL MODEL`.
+//! The retry loop with `async-openai` doing the HTTP. Give it a llama.cpp server:
+//! `async_openai BASE_URL MODEL`.
 
 use async_openai::{Client, config::OpenAIConfig};
 use contract_core::{Completion, Dialect, LlmContract, Prompt, Session, Step};
