@@ -1,4 +1,12 @@
-//! What is built on the check: retries, tool calls, streamed lists and case files.
+//! What is built on top of the check.
+//!
+//! - `retry/` asks a model again until a reply passes.
+//! - `tools/` offers a set of tools, and checks the calls to them.
+//! - `elements/` checks each element of a list while the rest of it streams.
+//! - `cases/` tests a contract against a file of saved replies.
+//!
+//! Nothing here does I/O. A loop is a state machine that takes a `Completion` and gives the next
+//! request, and the caller sends that. A new way to use the check gets a folder of its own here.
 
 pub(crate) mod cases;
 pub(crate) mod elements;

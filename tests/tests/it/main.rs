@@ -1,5 +1,6 @@
 //! Tests of the libraries through their public API, as one binary so that they link once.
 
+mod arguments;
 mod client;
 mod client_settings;
 mod decoys;

@@ -1,4 +1,5 @@
-//! Slips in writing a case file: a misspelt key, which would be passed over in silence, and a file of another form.
+//! Recognises common mistakes in a case file: a misspelt key, which would otherwise be ignored
+//! without a word, and a file that is not made of rows.
 
 use super::CaseError;
 use crate::json::Item;
@@ -7,8 +8,15 @@ use crate::json::visible::quoted;
 /// The keys that a row can lack without an error.
 const OPTIONAL_KEYS: [&str; 5] = ["expect", "finish", "repaired", "schema", "value"];
 
-/// Each key of `row` that looks meant for one that the row lacks, with that one and the value.
-pub(super) fn misspelt_keys(row: Item<'_>) -> Vec<(String, &'static str, Item<'_>)> {
+/// A key that looks like a misspelling of one that the row lacks.
+pub(super) struct MisspeltKey<'a> {
+    /// The key as it was written, quoted for a message.
+    pub(super) written: String,
+    pub(super) meant: &'static str,
+    pub(super) value: Item<'a>,
+}
+
+pub(super) fn misspelt_keys(row: Item<'_>) -> Vec<MisspeltKey<'_>> {
     let mut found = Vec::new();
     for (key, value) in row.members() {
         if value.is_null() || OPTIONAL_KEYS.contains(&&*key) {
@@ -17,12 +25,17 @@ pub(super) fn misspelt_keys(row: Item<'_>) -> Vec<(String, &'static str, Item<'_
         if let Some(meant) = meant_key(&key)
             && row.get(meant).is_null()
         {
-            found.push((quoted(&key), meant, value));
+            found.push(MisspeltKey {
+                written: quoted(&key),
+                meant,
+                value,
+            });
         }
     }
     found
 }
 
+/// The optional key that `key` may stand for. Letter case and punctuation do not count.
 fn meant_key(key: &str) -> Option<&'static str> {
     let letters = key.chars().filter(|c| c.is_alphanumeric()).take(32);
     let word: String = letters.flat_map(char::to_lowercase).collect();
@@ -32,13 +45,17 @@ fn meant_key(key: &str) -> Option<&'static str> {
         "jsonschema" => Some("schema"),
         "except" | "excepted" => Some("expect"),
         word if word.starts_with("expect") => Some("expect"),
-        word => OPTIONAL_KEYS.into_iter().find(|known| {
-            known.len().abs_diff(word.len()) <= 1 && strsim::osa_distance(known, word) <= 1
-        }),
+        word => OPTIONAL_KEYS
+            .into_iter()
+            .find(|known| is_one_edit_apart(known, word)),
     }
 }
 
-/// Says why `line`, which is no JSON value, cannot be read.
+fn is_one_edit_apart(a: &str, b: &str) -> bool {
+    a.len().abs_diff(b.len()) <= 1 && strsim::osa_distance(a, b) <= 1
+}
+
+/// Says why `line`, which is not a JSON value, cannot be read.
 pub(super) fn not_json(line: &str) -> CaseError {
     let opens_array = line
         .strip_prefix('[')
@@ -60,5 +77,26 @@ pub(super) fn not_json(line: &str) -> CaseError {
     CaseError::of_row("not valid JSON")
 }
 
+/// The message for a file that is one JSON array, whether on one line or on several.
 pub(super) const ARRAY: &str =
     "this is a JSON array; write one object on each line, as `jq -c '.[]'` does";
+
+#[cfg(test)]
+mod tests {
+    use super::meant_key;
+
+    #[test]
+    fn near_misses_are_told_from_notes() {
+        let rows = [
+            ("finish_reason", Some("finish")),
+            ("Expected", Some("expect")),
+            ("expected_value", Some("value")),
+            ("shcema", Some("schema")),
+            ("why", None),
+            ("input", None),
+        ];
+        for (key, meant) in rows {
+            assert_eq!(meant_key(key), meant, "{key}");
+        }
+    }
+}

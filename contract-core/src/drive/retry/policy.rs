@@ -1,33 +1,166 @@
-//! What each kind of rejection calls for.
+//! Decides what a rejection calls for, and when a model has had enough tries.
 
 use super::Stop;
 use crate::model::verdict::{Layer, Rejection, Violation};
 use crate::reply::{Completion, End};
 
+/// What to do about a rejected reply.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
+    /// Send the same request again.
     Resend,
-    /// Send a paused turn back, so that the model goes on.
+    /// Send a paused turn back, so that the model goes on with it.
     Resume,
+    /// Send the same request with more tokens to spend.
     RaiseBudget,
+    /// Send the model's turn back, followed by what was wrong with it.
     Feedback,
+    /// Say what was wrong, without the model's turn.
+    FeedbackAlone,
+    /// Ask this model no more.
     Stop(Stop),
 }
 
-pub(super) fn action(rejection: &Rejection, completion: &Completion) -> Action {
-    // A violation that was not listed may be one that forbids a retry.
-    let may_retry =
-        || rejection.omitted() == 0 && rejection.violations().iter().all(Violation::may_retry);
+/// The limits on asking one model again, and how much of them is used.
+pub(super) struct Policy {
+    max_retries: u32,
+    /// A longer turn is not sent back to the model, since that would cost much and mend nothing.
+    max_turn_bytes: usize,
+    retries: u32,
+    /// The content of the reply that the last feedback was about.
+    last_corrected: Option<String>,
+}
+
+impl Policy {
+    pub(super) fn new(max_retries: u32, max_turn_bytes: usize) -> Self {
+        Self {
+            max_retries,
+            max_turn_bytes,
+            retries: 0,
+            last_corrected: None,
+        }
+    }
+
+    /// Forgets the replies so far, so that another model gets all the retries.
+    pub(super) fn restart(&mut self) {
+        self.retries = 0;
+        self.last_corrected = None;
+    }
+
+    /// Decides what to do about a rejected reply, and counts that as a retry. `turn_bytes` is the
+    /// size of the model's whole turn, with any paused parts.
+    pub(super) fn decide(
+        &mut self,
+        rejection: &Rejection,
+        completion: &Completion,
+        turn_bytes: usize,
+    ) -> Action {
+        let mut action = remedy(rejection, completion);
+        if let Action::Stop(_) = action {
+            return action;
+        }
+        if turn_bytes > self.max_turn_bytes && matches!(action, Action::Resume | Action::Feedback) {
+            action = Action::FeedbackAlone;
+        }
+        if matches!(action, Action::Feedback | Action::FeedbackAlone) {
+            let content = Some(content_of(completion));
+            if content == self.last_corrected {
+                return Action::Stop(Stop::Repeated);
+            }
+            self.last_corrected = content;
+        }
+        if self.retries >= self.max_retries {
+            return Action::Stop(Stop::Retries);
+        }
+        self.retries += 1;
+        action
+    }
+}
+
+/// What could mend this rejection, leaving the limits aside.
+fn remedy(rejection: &Rejection, completion: &Completion) -> Action {
     match rejection.layer() {
         Layer::Provider if completion.should_resend() => Action::Resend,
         Layer::Provider => Action::Stop(Stop::Provider),
         Layer::Refusal => Action::Stop(Stop::Refusal),
-        Layer::Empty | Layer::Truncation => match completion.end() {
-            Some(End::Cut) => Action::RaiseBudget,
-            Some(End::Paused) if completion.finish_reason() == Some("pause_turn") => Action::Resume,
-            _ if completion.fault().is_some() => Action::Resend,
-            _ => Action::Feedback,
-        },
-        Layer::Domain if !may_retry() => Action::Stop(Stop::Domain),
-        Layer::Extract | Layer::Parse | Layer::Schema | Layer::Domain => Action::Feedback,
+        Layer::Empty | Layer::Truncation => remedy_for_unfinished(completion),
+        Layer::Extract | Layer::Parse | Layer::Schema => Action::Feedback,
+        Layer::Domain if every_rule_allows_retry(rejection) => Action::Feedback,
+        Layer::Domain => Action::Stop(Stop::Domain),
+    }
+}
+
+fn remedy_for_unfinished(completion: &Completion) -> Action {
+    let end = completion.end();
+    if end == Some(End::Cut) {
+        return Action::RaiseBudget;
+    }
+    if end == Some(End::Paused) && completion.finish_reason() == Some("pause_turn") {
+        return Action::Resume;
+    }
+    if completion.fault().is_some() {
+        // The reply broke off on the provider's side, so the model has nothing to correct.
+        return Action::Resend;
+    }
+    Action::Feedback
+}
+
+fn every_rule_allows_retry(rejection: &Rejection) -> bool {
+    // A violation that was counted but not listed may be one that forbids a retry.
+    rejection.omitted() == 0 && rejection.violations().iter().all(Violation::may_retry)
+}
+
+/// A reply's text and calls as one string, to tell whether the model repeats itself.
+fn content_of(completion: &Completion) -> String {
+    let mut content = completion.text().trim().to_owned();
+    for call in completion.calls() {
+        content += call.name();
+        content += call.arguments();
+    }
+    content
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Action, Policy, Stop};
+    use crate::{Completion, LlmContract};
+
+    fn decide(policy: &mut Policy, completion: &Completion) -> Action {
+        let rejection = u8::checker().check_completion(completion).unwrap_err();
+        policy.decide(&rejection, completion, completion.raw().len())
+    }
+
+    #[test]
+    fn each_rejection_has_its_action() {
+        let text = Completion::from_text;
+        let rows = [
+            (text("300"), Action::Feedback),
+            (text(""), Action::Feedback),
+            (text("a reply past the limit"), Action::FeedbackAlone),
+            (text("3").with_finish_reason("length"), Action::RaiseBudget),
+            (text("3").with_finish_reason("pause_turn"), Action::Resume),
+            (text("").with_refusal("No."), Action::Stop(Stop::Refusal)),
+            (Completion::from_error("down"), Action::Stop(Stop::Provider)),
+        ];
+        for (completion, expected) in rows {
+            let action = decide(&mut Policy::new(2, 10), &completion);
+            assert_eq!(action, expected, "{completion:?}");
+        }
+    }
+
+    #[test]
+    fn a_model_gets_only_so_many_tries() {
+        let rows = [
+            (["300", " 300 "], Stop::Repeated),
+            (["300", "400"], Stop::Retries),
+        ];
+        for (replies, stop) in rows {
+            let [first, second] = replies.map(Completion::from_text);
+            let mut policy = Policy::new(1, 10);
+            assert_eq!(decide(&mut policy, &first), Action::Feedback);
+            assert_eq!(decide(&mut policy, &second), Action::Stop(stop));
+            policy.restart();
+            assert_eq!(decide(&mut policy, &second), Action::Feedback);
+        }
     }
 }

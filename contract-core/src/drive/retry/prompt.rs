@@ -1,4 +1,4 @@
-//! What to ask, and how hard to try.
+//! The messages of a question, and the settings of the loop that asks it.
 
 use std::fmt;
 
@@ -10,28 +10,38 @@ use crate::request::api::{Role, merge};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Mode {
-    /// As the API's structured output.
+    /// The schema is sent as the API's structured output.
     #[default]
     Structured,
-    /// As the arguments of one strict tool. The call is forced, except on Anthropic, Bedrock and Ollama, where not
-    /// every model takes that.
+    /// The schema is sent as the arguments of one strict tool. The call is forced, except on
+    /// Anthropic, Bedrock and Ollama, where not every model allows that.
     Tool,
-    /// As text in the system prompt, for a model with no schema mode.
+    /// The schema is described in the system prompt, for a model with no schema mode.
     Prompt,
 }
 
 #[derive(Clone)]
 pub(super) enum Message {
+    /// A text, which is written in the API's form once the API is known.
     Text(Role, String),
+    /// A message that the caller has already written in the API's form.
     Raw(Value),
 }
 
-/// The messages and the settings of one question. A string converts to one, as the user's message.
+/// The messages and the settings of one question.
+///
+/// Where a function takes a prompt, you can give it a string instead, which becomes the user's
+/// message.
 ///
 /// ```
-/// use contract_core::Prompt;
+/// use contract_core::{Api, LlmContract, Prompt, Session};
 ///
-/// let prompt = Prompt::new().system("You take orders.").user("Three of AB-1234, in euros.").retries(1);
+/// let prompt = Prompt::new().system("You count mugs.").user("Three, please.").max_tokens(100);
+/// let request = Session::new(u8::checker(), Api::Anthropic, "my-model", prompt)?.request();
+///
+/// assert_eq!(request["system"], "You count mugs.");
+/// assert_eq!(request["max_tokens"], 100);
+/// # Ok::<(), contract_core::SchemaError>(())
 /// ```
 #[derive(Clone)]
 #[must_use]
@@ -49,7 +59,7 @@ pub struct Prompt {
 }
 
 impl Prompt {
-    /// No messages, and the default settings.
+    /// Makes a prompt with no messages and the default settings.
     pub fn new() -> Self {
         Self {
             system: None,
@@ -100,7 +110,8 @@ impl Prompt {
         self
     }
 
-    /// Sets the first request's output budget. By default none is sent, except 4,096 to Anthropic, which needs one.
+    /// Sets how many tokens the first reply may have. By default no budget is sent, except to
+    /// Anthropic, which needs one and gets 4,096.
     pub fn max_tokens(mut self, tokens: u32) -> Self {
         self.max_tokens = Some(tokens);
         self
@@ -112,7 +123,8 @@ impl Prompt {
         self
     }
 
-    /// Sets the temperature, which is halved on each repair turn. By default none is sent: many models refuse one.
+    /// Sets the temperature, which is halved each time that feedback is sent. By default none is
+    /// sent, because many models refuse one.
     pub fn temperature(mut self, temperature: f64) -> Self {
         self.temperature = Some(temperature);
         self
@@ -124,22 +136,25 @@ impl Prompt {
         self
     }
 
-    /// Names a model of the same API to start again with, if the first gives no value. It is not asked after a
-    /// refusal, or after an invariant without `retry`.
+    /// Names a model of the same API to start again with, if the first gives no value. It is not
+    /// asked after a refusal, or after an invariant without `retry`.
     pub fn fallback_model(mut self, model: impl Into<String>) -> Self {
         self.fallback_model = Some(model.into());
         self
     }
 
-    /// Puts each rejected reply's text into the serialized attempts, for a human queue. Off by default.
+    /// Puts the text of each rejected reply into the serialized attempts, for a person to look at.
+    /// This is off by default, because a reply may hold private data.
     pub fn keep_raw(mut self, keep: bool) -> Self {
         self.keep_raw = keep;
         self
     }
 
-    /// Adds a field to every request. An object is merged into what is there; anything else replaces it.
+    /// Adds a field to every request. An object is merged into what is already there, and any other
+    /// value replaces it.
     ///
-    /// The loop cannot change such a field, so set the budget with [`max_tokens`](Self::max_tokens), and not here.
+    /// The loop cannot change such a field, so set the token budget with
+    /// [`max_tokens`](Self::max_tokens) instead.
     pub fn field(mut self, name: &str, value: impl Into<Value>) -> Self {
         merge(&mut self.fields, json!({ name: value.into() }));
         self
@@ -164,7 +179,7 @@ impl From<String> for Prompt {
     }
 }
 
-/// Shows no text.
+/// Shows none of the text, which may be private.
 impl fmt::Debug for Prompt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Prompt")

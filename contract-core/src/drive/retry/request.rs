@@ -1,8 +1,9 @@
-//! The next request of a session.
+//! The next request of a session, and the ways in which a retry changes it.
 
 use serde_json::{Value, json};
 
 use super::prompt::{Message, Mode, Prompt};
+use super::{Stop, budget};
 use crate::contract::Contract;
 use crate::model::SchemaError;
 use crate::model::verdict::Rejection;
@@ -10,18 +11,14 @@ use crate::reply::Completion;
 use crate::request::api::{Api, Parts, Target, ToolChoice, merge};
 use crate::request::dialect::Dialect;
 
-/// The budget that a host is taken to have applied, where neither the request nor the reply names one.
-const ASSUMED_BUDGET: u64 = 4096;
-
-/// JSON takes more tokens than prose, which has about four bytes to each.
-const BYTES_PER_TOKEN: u64 = 3;
-
-pub(super) struct Request {
-    pub(super) prompt: Prompt,
-    pub(super) model: String,
+pub(super) struct NextRequest {
+    prompt: Prompt,
+    model: String,
     target: Target,
+    /// The contract's name, which is also the tool's name in tool mode.
     name: String,
-    /// The system prompt and the schema never change: Anthropic binds its thinking blocks to them.
+    /// The system prompt. It and the schema never change within a session, because Anthropic binds
+    /// its thinking blocks to them.
     system: Option<String>,
     schema_fields: Value,
     messages: Vec<Value>,
@@ -29,7 +26,7 @@ pub(super) struct Request {
     temperature: Option<f64>,
 }
 
-impl Request {
+impl NextRequest {
     pub(super) fn new(
         contract: &Contract,
         target: Target,
@@ -37,167 +34,171 @@ impl Request {
         prompt: Prompt,
     ) -> Result<Self, SchemaError> {
         if target.api == Api::Mcp {
-            return Err(SchemaError::new(
-                "$",
-                "MCP has no model to ask",
-                "name the API of a model",
-            ));
+            let fix = "name the API of a model";
+            return Err(SchemaError::new("$", "MCP has no model to ask", fix));
         }
-        let name = contract.name();
-        let unseen = !target.dialect.profile().shows_schema;
-        let (schema_fields, instruction) = match prompt.mode {
-            Mode::Structured => (
-                contract.request_fields(target)?,
-                unseen.then(|| contract.prompt()),
-            ),
-            Mode::Tool => {
-                let fields = target
-                    .api
-                    .writer()
-                    .tools(vec![contract.tool(target)?], ToolChoice::Required);
-                (
-                    fields,
-                    Some(format!("Give your answer by calling the tool `{name}`.")),
-                )
-            }
-            Mode::Prompt => (json!({}), Some(contract.prompt())),
-        };
-        let system = prompt
-            .system
-            .clone()
-            .into_iter()
-            .chain(instruction)
-            .reduce(|own, ours| format!("{own}\n\n{ours}"));
-        let (model, messages) = (model.to_owned(), Vec::new());
         let mut request = Self {
+            schema_fields: schema_fields(contract, target, prompt.mode)?,
+            system: system_prompt(contract, target, &prompt),
+            name: contract.name(),
             prompt,
-            model,
             target,
-            name,
-            system,
-            schema_fields,
-            messages,
+            model: String::new(),
+            messages: Vec::new(),
             max_tokens: None,
             temperature: None,
         };
-        request.restart();
+        request.restart_with(model.to_owned());
         Ok(request)
     }
 
-    fn restart(&mut self) {
-        let wire = self.target.api.writer();
-        let message = |message: &Message| match message {
-            Message::Text(role, text) => wire.message(*role, text),
+    /// Goes back to the prompt's own messages and settings, in order to ask `model`.
+    pub(super) fn restart_with(&mut self, model: String) {
+        let writer = self.target.api.writer();
+        let write = |message: &Message| match message {
+            Message::Text(role, text) => writer.message(*role, text),
             Message::Raw(message) => message.clone(),
         };
-        self.messages = self.prompt.messages.iter().map(message).collect();
-        (self.max_tokens, self.temperature) = (
-            self.prompt.max_tokens.or(wire.default_budget()),
-            self.prompt.temperature,
-        );
+        self.model = model;
+        self.messages = self.prompt.messages.iter().map(write).collect();
+        self.max_tokens = self.prompt.max_tokens.or(writer.default_budget());
+        self.temperature = self.prompt.temperature;
+    }
+
+    /// Takes the fallback model out of the prompt, so that it is tried only once.
+    pub(super) fn take_fallback_model(&mut self) -> Option<String> {
+        self.prompt.fallback_model.take()
+    }
+
+    pub(super) fn prompt(&self) -> &Prompt {
+        &self.prompt
+    }
+
+    pub(super) fn model(&self) -> &str {
+        &self.model
     }
 
     /// The dialect whose spellings the model was shown.
     pub(super) fn dialect(&self) -> Dialect {
-        if self.prompt.mode == Mode::Prompt {
-            Dialect::Plain
-        } else {
-            self.target.dialect
+        match self.prompt.mode {
+            Mode::Structured | Mode::Tool => self.target.dialect,
+            Mode::Prompt => Dialect::Plain,
         }
     }
 
-    /// The tool to be called, in tool mode.
+    /// The tool that the model must call, in tool mode.
     pub(super) fn tool(&self) -> Option<&str> {
-        (self.prompt.mode == Mode::Tool).then_some(&self.name)
+        match self.prompt.mode {
+            Mode::Tool => Some(&self.name),
+            Mode::Structured | Mode::Prompt => None,
+        }
     }
 
-    pub(super) fn body(&self, stream: bool) -> Value {
-        let mut body = self.target.api.writer().body(&Parts {
+    pub(super) fn body(&self) -> Value {
+        self.write(&self.parts())
+    }
+
+    pub(super) fn streaming_body(&self) -> Value {
+        self.write(&Parts {
+            stream: true,
+            ..self.parts()
+        })
+    }
+
+    fn parts(&self) -> Parts<'_> {
+        Parts {
             target: self.target,
             model: &self.model,
             system: self.system.as_deref(),
             messages: &self.messages,
             max_tokens: self.max_tokens,
             temperature: self.temperature,
-            stream,
-        });
+            stream: false,
+        }
+    }
+
+    fn write(&self, parts: &Parts<'_>) -> Value {
+        let mut body = self.target.api.writer().body(parts);
         merge(&mut body, self.schema_fields.clone());
+        // The caller's own fields come last, so that they can override ours.
         merge(&mut body, self.prompt.fields.clone());
         body
     }
 
-    pub(super) fn replay(&mut self, completion: &Completion) {
+    /// Appends the model's turn to the messages.
+    pub(super) fn add_turn(&mut self, completion: &Completion) {
         self.messages.extend(completion.turn_for(self.target.api));
     }
 
-    /// Appends the model's turn, and the feedback as the answer to each of its calls or as a message.
-    pub(super) fn correct(&mut self, completion: &Completion, rejection: &Rejection) {
+    /// Appends the model's turn and the feedback on it. If the turn is sent back with calls, the
+    /// feedback is the result of each, because providers refuse a call that has no result.
+    pub(super) fn add_turn_and_feedback(&mut self, completion: &Completion, rejection: &Rejection) {
         let api = self.target.api;
-        let errors: Vec<_> = completion
-            .calls()
-            .iter()
-            .map(|call| call.rejected(rejection))
-            .collect();
-        self.replay(completion);
-        if errors.is_empty() || !completion.replays_calls(api) {
-            api.writer()
-                .add_user_text(&mut self.messages, &rejection.feedback());
-        } else {
-            self.messages.extend(api.tool_results(&errors));
+        let calls = completion.calls();
+        self.add_turn(completion);
+        if calls.is_empty() || !completion.replays_calls(api) {
+            self.add_feedback(rejection);
+            return;
         }
-        self.cool_down();
+        let errors: Vec<_> = calls.iter().map(|call| call.rejected(rejection)).collect();
+        self.messages.extend(api.tool_results(&errors));
+        self.halve_temperature();
     }
 
-    /// Appends the feedback alone, for a turn that is too large to send back.
-    pub(super) fn correct_without_turn(&mut self, rejection: &Rejection) {
-        self.target
-            .api
-            .writer()
-            .add_user_text(&mut self.messages, &rejection.feedback());
-        self.cool_down();
+    /// Appends the feedback as a message of the user.
+    pub(super) fn add_feedback(&mut self, rejection: &Rejection) {
+        let writer = self.target.api.writer();
+        writer.add_user_text(&mut self.messages, &rejection.feedback());
+        self.halve_temperature();
     }
 
-    fn cool_down(&mut self) {
-        self.temperature = self.temperature.map(|temperature| temperature / 2.0);
+    fn halve_temperature(&mut self) {
+        if let Some(temperature) = &mut self.temperature {
+            *temperature /= 2.0;
+        }
     }
 
-    /// Doubles the budget at which `cut` ended, and adds at least 1,024 tokens. Says whether the cap left room for that.
-    pub(super) fn raise_budget(&mut self, cut: &Completion) -> bool {
-        let old = self.max_tokens.unwrap_or_else(|| tokens_spent(cut));
-        let new = old
-            .saturating_add(old.max(1024))
-            .min(self.prompt.max_tokens_cap);
-        self.max_tokens = Some(new);
-        new > old
-    }
-
-    /// Starts again with the fallback model, if there is one left.
-    pub(super) fn fall_back(&mut self) -> bool {
-        let Some(model) = self.prompt.fallback_model.take() else {
-            return false;
-        };
-        self.model = model;
-        self.restart();
-        true
+    /// Allows more tokens than the reply `cut` had, unless the budget is already at its cap.
+    pub(super) fn raise_budget(&mut self, cut: &Completion) -> Result<(), Stop> {
+        let old = self.max_tokens.unwrap_or_else(|| budget::tokens_spent(cut));
+        let raised = budget::raised(old, self.prompt.max_tokens_cap).ok_or(Stop::Budget)?;
+        self.max_tokens = Some(raised);
+        Ok(())
     }
 }
 
-/// The bytes of a reply's text and calls.
-pub(super) fn size(reply: &Completion) -> usize {
-    reply.raw().len()
-        + reply
-            .calls()
-            .iter()
-            .map(|call| call.arguments().len())
-            .sum::<usize>()
+/// The fields of the request that carry the contract's schema.
+fn schema_fields(contract: &Contract, target: Target, mode: Mode) -> Result<Value, SchemaError> {
+    match mode {
+        Mode::Structured => contract.request_fields(target),
+        Mode::Tool => {
+            let tools = vec![contract.tool(target)?];
+            Ok(target.api.writer().tools(tools, ToolChoice::Required))
+        }
+        Mode::Prompt => Ok(json!({})),
+    }
 }
 
-/// The tokens that a reply took: as reported, or else as its size suggests.
-fn tokens_spent(reply: &Completion) -> u32 {
-    let tokens = match reply.usage().output_tokens {
-        // Some gateways report 0 for a count that they do not have.
-        None | Some(0) => (size(reply) as u64 / BYTES_PER_TOKEN).max(ASSUMED_BUDGET),
-        Some(reported) => reported,
+/// The caller's system prompt, followed by what the model must be told about the contract.
+fn system_prompt(contract: &Contract, target: Target, prompt: &Prompt) -> Option<String> {
+    let Some(instruction) = instruction(contract, target, prompt.mode) else {
+        return prompt.system.clone();
     };
-    u32::try_from(tokens).unwrap_or(u32::MAX)
+    match &prompt.system {
+        Some(system) => Some(format!("{system}\n\n{instruction}")),
+        None => Some(instruction),
+    }
+}
+
+fn instruction(contract: &Contract, target: Target, mode: Mode) -> Option<String> {
+    match mode {
+        Mode::Structured if target.dialect.profile().shows_schema => None,
+        // Some servers only make a grammar of the schema. Their model, like one that is sent no
+        // schema at all, has to read it in the prompt.
+        Mode::Structured | Mode::Prompt => Some(contract.prompt()),
+        Mode::Tool => {
+            let name = contract.name();
+            Some(format!("Give your answer by calling the tool `{name}`."))
+        }
+    }
 }

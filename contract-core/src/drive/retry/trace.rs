@@ -1,4 +1,4 @@
-//! The loop's `tracing` events. None holds text from a reply.
+//! The loop's `tracing` events. They go to logs, so none of them holds text from a reply.
 #![cfg_attr(not(feature = "tracing"), expect(unused_variables))]
 
 use super::{Failure, Outcome};

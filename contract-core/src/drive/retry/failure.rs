@@ -1,0 +1,133 @@
+//! The end of a session that got no value.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::attempt::{Attempt, last_rejection};
+use crate::model::verdict::{Layer, Rejection};
+
+/// Why a session gave up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stop {
+    /// The retries ran out.
+    Retries,
+    /// The model gave the same bad reply again after feedback.
+    Repeated,
+    /// The reply was cut, and the budget is at its cap.
+    Budget,
+    /// The model or a filter declined.
+    Refusal,
+    /// An invariant without `retry` failed.
+    Domain,
+    /// The provider failed, and did not say to try again.
+    Provider,
+}
+
+impl Stop {
+    /// Whether the fallback model may be asked after this. Another model must not be a way round a
+    /// refusal, or round a rule that forbids a second try.
+    pub(super) fn allows_another_model(self) -> bool {
+        match self {
+            Self::Retries | Self::Repeated | Self::Budget | Self::Provider => true,
+            Self::Refusal | Self::Domain => false,
+        }
+    }
+
+    fn reason(self) -> &'static str {
+        match self {
+            Self::Retries => "no retries are left",
+            Self::Repeated => "the model repeated its reply",
+            Self::Budget => "the token budget is at its cap",
+            Self::Refusal => "a refusal is not retried",
+            Self::Domain => "an invariant without `retry` failed",
+            Self::Provider => "the provider failed",
+        }
+    }
+}
+
+/// A question that got no value. It keeps every attempt, and you can serialize it into a queue for
+/// a person to look at.
+///
+/// ```
+/// use contract_core::{Api, Completion, Layer, LlmContract, Prompt, Session, Step, Stop};
+///
+/// let prompt = Prompt::new().user("A small number?").retries(0);
+/// let mut session = Session::new(u8::checker(), Api::Chat, "gpt-5", prompt)?;
+/// let Step::Failed(failure) = session.receive(&Completion::from_text("300")) else {
+///     panic!("300 is too large, and there are no retries");
+/// };
+///
+/// assert_eq!(failure.stop(), Stop::Retries);
+/// assert_eq!(failure.reject_layer(), Layer::Schema);
+/// assert_eq!(serde_json::to_value(&failure)?["validation_attempts"], 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    stop: Stop,
+    reject_layer: Option<Layer>,
+    validation_attempts: usize,
+    schema_hash: String,
+    attempts: Vec<Attempt>,
+}
+
+impl Failure {
+    pub(super) fn new(stop: Stop, attempts: Vec<Attempt>, schema_hash: &str) -> Self {
+        let reject_layer = last_rejection(&attempts).map(Rejection::layer);
+        Self {
+            stop,
+            reject_layer,
+            validation_attempts: attempts.len(),
+            schema_hash: schema_hash.to_owned(),
+            attempts,
+        }
+    }
+
+    /// Why the session gave up.
+    pub fn stop(&self) -> Stop {
+        self.stop
+    }
+
+    /// The last rejection. There is none only if [`reject`](crate::Session::reject) was called
+    /// before any reply.
+    pub fn rejection(&self) -> Option<&Rejection> {
+        last_rejection(&self.attempts)
+    }
+
+    /// The layer of the last rejection.
+    pub fn reject_layer(&self) -> Layer {
+        self.reject_layer.unwrap_or(Layer::Domain)
+    }
+
+    /// The record of every reply, in order.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.attempts
+    }
+
+    /// How many replies were checked. Resends after HTTP errors do not count.
+    pub fn validation_attempts(&self) -> usize {
+        self.validation_attempts
+    }
+
+    /// The hash of the contract's schema.
+    pub fn schema_hash(&self) -> &str {
+        &self.schema_hash
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = self.validation_attempts;
+        let noun = if count == 1 { "attempt" } else { "attempts" };
+        write!(f, "no value after {count} {noun} ({})", self.stop.reason())?;
+        if let Some(rejection) = self.rejection() {
+            write!(f, ": {rejection}")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,345 @@
+//! One question to a model, from the first request to its end.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Deref;
+
+use serde_json::Value;
+
+use super::outcome::Origin;
+use super::policy::{Action, Policy};
+use super::request::NextRequest;
+use super::{Attempt, Failure, Outcome, Prompt, Stop, budget, tool_mode, trace};
+use crate::checker::Checker;
+use crate::llm_contract::Checkable;
+use crate::model::SchemaError;
+use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation, Violations};
+use crate::reply::Completion;
+use crate::request::api::Target;
+
+/// What to do after a reply. There will never be a fourth case, so a `match` needs no `_`.
+#[derive(Debug)]
+#[must_use]
+pub enum Step<T> {
+    /// Send [`Session::request`] again.
+    Retry,
+    /// The reply passed, or the [`fallback`](Session::fallback) handler gave a value. The session
+    /// keeps no copy of the value.
+    Accepted(Outcome<T>),
+    /// The session has given up, and there will be no value.
+    Failed(Failure),
+}
+
+type FallbackHandler<T> = Box<dyn FnOnce(&Failure) -> Option<T> + Send>;
+type Redactor = Box<dyn Fn(&str) -> String + Send>;
+
+/// One question to a model, from the first request to a checked value or a failure.
+///
+/// A session sends nothing itself, so it works with any client. Send its
+/// [`request`](Self::request), give the reply to [`receive`](Self::receive), and repeat while that
+/// says [`Step::Retry`]. The [`retry`](crate::retry) module shows the whole loop.
+///
+/// ```
+/// use contract_core::{Api, Completion, LlmContract, Session, Step};
+///
+/// let mut session = Session::new(Vec::<u8>::checker(), Api::Chat, "gpt-5", "Two small numbers?")?;
+///
+/// // 300 is no `u8`, so the next request tells the model where it went wrong.
+/// assert!(matches!(session.receive(&Completion::from_text("[1, 300]")), Step::Retry));
+/// assert!(session.request().to_string().contains("$[1]"));
+///
+/// assert!(matches!(session.receive(&Completion::from_text("[1, 30]")), Step::Accepted(_)));
+/// # Ok::<(), contract_core::SchemaError>(())
+/// ```
+pub struct Session<T, P = &'static ()> {
+    checker: Checker<T, P>,
+    request: NextRequest,
+    policy: Policy,
+    attempts: Vec<Attempt>,
+    /// The text of the paused replies that the next reply continues.
+    paused_text: String,
+    /// The reply that was just accepted, which the caller may still reject.
+    accepted_reply: Option<Completion>,
+    /// Why the session gave up, once it has.
+    failure: Option<Failure>,
+    fallback_handler: Option<FallbackHandler<T>>,
+    redactor: Option<Redactor>,
+}
+
+impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
+    /// Starts a session, and prepares its first request.
+    ///
+    /// # Errors
+    /// Fails if the target's dialect cannot express the contract.
+    pub fn new(
+        checker: Checker<T, P>,
+        target: impl Into<Target>,
+        model: &str,
+        prompt: impl Into<Prompt>,
+    ) -> Result<Self, SchemaError> {
+        let prompt = prompt.into();
+        let policy = Policy::new(prompt.retries, checker.options.max_bytes);
+        let request = NextRequest::new(&checker.contract, target.into(), model, prompt)?;
+        Ok(Self {
+            checker: checker.sent_as(request.dialect()),
+            request,
+            policy,
+            attempts: Vec::new(),
+            paused_text: String::new(),
+            accepted_reply: None,
+            failure: None,
+            fallback_handler: None,
+            redactor: None,
+        })
+    }
+
+    /// Sets what to do instead of failing, such as reading the value from a form. The value that
+    /// `handler` gives must still pass the invariants.
+    #[must_use]
+    pub fn fallback(
+        mut self,
+        handler: impl FnOnce(&Failure) -> Option<T> + Send + 'static,
+    ) -> Self {
+        self.fallback_handler = Some(Box::new(handler));
+        self
+    }
+
+    /// The body of the next request.
+    pub fn request(&self) -> Value {
+        self.request.body()
+    }
+
+    /// The body of the next request, asking for the reply as a stream.
+    pub fn streaming_request(&self) -> Value {
+        self.request.streaming_body()
+    }
+
+    /// The model to ask next. Gemini and Bedrock need it in the URL.
+    pub fn model(&self) -> &str {
+        self.request.model()
+    }
+
+    /// The record of every reply so far.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.attempts
+    }
+
+    /// Why the session gave up, once it has. It checks no reply after that, so send no more
+    /// requests.
+    ///
+    /// This is also `Some` if a [`fallback`](Self::fallback) handler then gave a value.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Session, Stop};
+    ///
+    /// let mut session = Session::new(u8::checker(), Api::Chat, "gpt-5", "A small number?")?;
+    /// assert!(session.failure().is_none());
+    /// let _ = session.receive(&Completion::from_error("HTTP 429"));
+    /// assert_eq!(session.failure().map(|failure| failure.stop()), Some(Stop::Provider));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    pub fn failure(&self) -> Option<&Failure> {
+        self.failure.as_ref()
+    }
+
+    /// Has `redact` rewrite each rejection before it is recorded. `contract-client` uses this to
+    /// take out its keys, since a model may repeat one in a place that a path shows.
+    #[doc(hidden)]
+    pub fn __redact_with(&mut self, redact: impl Fn(&str) -> String + Send + 'static) {
+        self.redactor = Some(Box::new(redact));
+    }
+
+    /// Checks the reply to the last request, and says what to do next.
+    pub fn receive(&mut self, completion: &Completion) -> Step<T> {
+        if let Some(failure) = &self.failure {
+            return Step::Failed(failure.clone());
+        }
+        self.accepted_reply = None;
+        self.attempts
+            .push(Attempt::new(self.model(), completion.usage()));
+
+        match self.check(&self.whole_turn(completion)) {
+            Ok(value) => self.accept(value, completion),
+            Err(rejection) => self.respond_to(rejection, completion),
+        }
+    }
+
+    /// Rejects the value that was just accepted, because it failed a check of your own such as a
+    /// look-up in a database.
+    ///
+    /// This is a `domain` failure like any other: the model is asked again only if every violation
+    /// has [`retry`](Violation::retry).
+    ///
+    /// Handle all three steps. If the session gives up and has a [`fallback`](Self::fallback)
+    /// handler, the handler's value comes as [`Step::Accepted`], here and nowhere else.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Session, Step, Violation};
+    ///
+    /// let session = Session::new(u8::checker(), Api::Chat, "gpt-5", "Pick a seat.")?;
+    /// let mut session = session.fallback(|_| Some(9));
+    /// let _seven = session.receive(&Completion::from_text("7"));
+    ///
+    /// let step = session.reject([Violation::new("is taken")]);
+    /// assert!(matches!(step, Step::Accepted(outcome) if **outcome.value() == 9));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    pub fn reject(&mut self, violations: impl IntoIterator<Item = Violation>) -> Step<T> {
+        let Some(completion) = self.accepted_reply.take() else {
+            return self.give_up(Stop::Domain);
+        };
+        let fault = domain_fault(violations, self.checker.options.max_violations);
+        let raw = match completion.calls().first() {
+            Some(call) => call.arguments(),
+            None => completion.raw(),
+        };
+        let rejection = self.checker.run().reject(fault, raw);
+        self.respond_to(rejection, &completion)
+    }
+
+    /// The reply, with the text of any paused replies that it continues put in front.
+    fn whole_turn<'a>(&self, completion: &'a Completion) -> Cow<'a, Completion> {
+        if self.paused_text.is_empty() {
+            return Cow::Borrowed(completion);
+        }
+        let mut turn = completion.clone();
+        turn.draft.text.insert_str(0, &self.paused_text);
+        Cow::Owned(turn)
+    }
+
+    /// Gives the verdict on a turn. Every reply that the session accepts has passed this.
+    fn check(&self, turn: &Completion) -> Result<Accepted<T>, Rejection> {
+        let check = self.checker.run();
+        match self.request.tool() {
+            Some(tool) => tool_mode::check_answer(check, tool, turn),
+            None => check.completion(turn),
+        }
+    }
+
+    fn accept(&mut self, value: Accepted<T>, completion: &Completion) -> Step<T> {
+        self.accepted_reply = Some(completion.clone());
+        if let Some(attempt) = self.attempts.last_mut() {
+            attempt.note_repairs(value.repairs());
+        }
+        self.succeed(value, Origin::Model)
+    }
+
+    /// Records a rejection, and either prepares the next request or gives up.
+    fn respond_to(&mut self, mut rejection: Rejection, completion: &Completion) -> Step<T> {
+        if self.request.tool().is_some() {
+            rejection = tool_mode::word_as_call(rejection, completion);
+        }
+        let turn_bytes = self.paused_text.len() + budget::reply_bytes(completion);
+        let action = self.policy.decide(&rejection, completion, turn_bytes);
+        let prepared = self.prepare(action, &rejection, completion);
+        self.record(rejection);
+
+        match prepared {
+            Ok(()) => Step::Retry,
+            Err(stop) => self.switch_model_or_give_up(stop),
+        }
+    }
+
+    /// Changes the next request as `action` says, or gives the reason why there will be none.
+    fn prepare(
+        &mut self,
+        action: Action,
+        rejection: &Rejection,
+        completion: &Completion,
+    ) -> Result<(), Stop> {
+        match action {
+            Action::Stop(stop) => return Err(stop),
+            Action::Resend => {}
+            Action::Resume => {
+                self.paused_text += completion.raw();
+                self.request.add_turn(completion);
+            }
+            Action::RaiseBudget => self.request.raise_budget(completion)?,
+            Action::Feedback => {
+                self.paused_text.clear();
+                self.request.add_turn_and_feedback(completion, rejection);
+            }
+            Action::FeedbackAlone => {
+                self.paused_text.clear();
+                self.request.add_feedback(rejection);
+            }
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, mut rejection: Rejection) {
+        if let Some(redactor) = &self.redactor {
+            rejection.redact(redactor);
+        }
+        trace::rejected(&rejection, self.attempts.len());
+        if let Some(attempt) = self.attempts.last_mut() {
+            attempt.note_rejection(rejection, self.request.prompt());
+        }
+    }
+
+    fn switch_model_or_give_up(&mut self, stop: Stop) -> Step<T> {
+        if !stop.allows_another_model() {
+            return self.give_up(stop);
+        }
+        let Some(model) = self.request.take_fallback_model() else {
+            return self.give_up(stop);
+        };
+        self.request.restart_with(model);
+        self.policy.restart();
+        self.paused_text.clear();
+        Step::Retry
+    }
+
+    /// Ends the session. A session that has already ended keeps its first failure.
+    fn give_up(&mut self, stop: Stop) -> Step<T> {
+        let failure = match &self.failure {
+            Some(first) => first.clone(),
+            None => Failure::new(stop, self.attempts.clone(), self.checker.schema_hash()),
+        };
+        self.failure = Some(failure.clone());
+
+        if let Some(value) = self.fallback_value(&failure) {
+            return self.succeed(value, Origin::FallbackHandler);
+        }
+        trace::failed(&failure);
+        Step::Failed(failure)
+    }
+
+    /// Runs the fallback handler, at most once. Its value is validated, because the caller gets it
+    /// as an `Accepted` like any other.
+    fn fallback_value(&mut self, failure: &Failure) -> Option<Accepted<T>> {
+        let handler = self.fallback_handler.take()?;
+        let value = handler(failure)?;
+        self.checker.validate(value).ok()
+    }
+
+    fn succeed(&self, value: Accepted<T>, origin: Origin) -> Step<T> {
+        let attempts = self.attempts.clone();
+        let outcome = Outcome::new(value, attempts, self.checker.schema_hash(), origin);
+        trace::accepted(&outcome);
+        Step::Accepted(outcome)
+    }
+}
+
+/// Makes a fault of the caller's own violations. An empty list is a fault too, since the caller did
+/// ask for a rejection.
+fn domain_fault(violations: impl IntoIterator<Item = Violation>, max_violations: usize) -> Fault {
+    let mut found = Violations::new(max_violations);
+    for violation in violations {
+        found.add(|| violation);
+    }
+    match Fault::unless_clean(Layer::Domain, found) {
+        Err(fault) => fault,
+        Ok(()) => Fault::new(Layer::Domain, "invariant", "was rejected by the caller"),
+    }
+}
+
+impl<T, P> fmt::Debug for Session<T, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session")
+            .field("model", &self.request.model())
+            .field("attempts", &self.attempts)
+            .finish_non_exhaustive()
+    }
+}

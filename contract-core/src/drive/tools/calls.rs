@@ -1,0 +1,91 @@
+//! Checks the tool calls of a reply.
+
+use std::any::Any;
+use std::ops::Deref;
+
+use super::{Callable, Toolbox};
+use crate::check::Check;
+use crate::json::path::Path;
+use crate::json::visible::quoted;
+use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation, list};
+use crate::reply::{Completion, ToolCall};
+use crate::request::api::ToolResult;
+
+/// One call of a turn, with its verdict.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct CheckedCall<S> {
+    /// The call as it came. It has the id, so use it to make the [`ToolResult`].
+    pub call: ToolCall,
+    /// The typed call, or the reason why it must not run.
+    pub verdict: Result<Accepted<S>, Rejection>,
+}
+
+impl<S> CheckedCall<S> {
+    /// The error to send back to the model, if the call was rejected.
+    pub fn error(&self) -> Option<ToolResult> {
+        let rejection = self.verdict.as_ref().err()?;
+        Some(self.call.rejected(rejection))
+    }
+}
+
+impl<S: Callable<C>, C: Any, P: Deref<Target = C>> Toolbox<S, P> {
+    /// Checks all the calls of a turn, so that you see every verdict before you run any.
+    ///
+    /// The list is empty if the model called no tool. Its text may then be the final answer.
+    ///
+    /// # Errors
+    /// Fails if the reply as a whole is an error, was refused or was cut. None of its calls may run
+    /// then, not even one that is whole.
+    pub fn check(&self, completion: &Completion) -> Result<Vec<CheckedCall<S>>, Rejection> {
+        check_envelope(completion)?;
+        let check = |call: &ToolCall| CheckedCall {
+            verdict: self.check_call(call.name(), call.arguments()),
+            call: call.clone(),
+        };
+        Ok(completion.calls().iter().map(check).collect())
+    }
+
+    /// Checks one call that another client received. `arguments` is JSON text.
+    ///
+    /// A call alone does not show that its reply was cut, so look at the finish reason first.
+    ///
+    /// # Errors
+    /// An unknown tool is rejected at `schema`. Otherwise the rejection is that of the first layer
+    /// that the arguments fail.
+    pub fn check_call(&self, name: &str, arguments: &str) -> Result<Accepted<S>, Rejection> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.answers_to(name)) else {
+            let fault = unknown_tool(name, self.tools.iter().map(|tool| tool.name));
+            return Err(Rejection::new(fault, NO_SCHEMA_HASH, arguments).of_call());
+        };
+        let check = Check {
+            contract: tool.contract.compiled(),
+            options: self.options,
+            context: &*self.context,
+        };
+        (tool.check_arguments)(check, arguments).map_err(Rejection::of_call)
+    }
+}
+
+/// Each tool has its own schema, so a rejection that concerns no one tool has no hash.
+const NO_SCHEMA_HASH: &str = "";
+
+/// Rejects a reply that failed as a whole.
+fn check_envelope(completion: &Completion) -> Result<(), Rejection> {
+    let Some(fault) = completion.fault() else {
+        return Ok(());
+    };
+    let rejection =
+        Rejection::new(fault, NO_SCHEMA_HASH, completion.raw()).with_refusal(completion.refusal());
+    if completion.wants_tools() {
+        return Err(rejection.of_call());
+    }
+    Err(rejection)
+}
+
+/// The fault of a call to `name`, which is none of the `known` tools.
+pub(crate) fn unknown_tool<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Fault {
+    let message = format!("unknown tool; expected one of {}", list(known.map(quoted)));
+    let violation = Violation::of(&Path::Root, "unknown_tool", message).quoting(name);
+    Fault::one(Layer::Schema, violation)
+}

@@ -1,0 +1,88 @@
+//! A tool set together with the options for checking its calls.
+
+use std::fmt;
+use std::ops::Deref;
+
+use super::Tool;
+use crate::check::Options;
+use crate::checker::Checker;
+use crate::request::dialect::Dialect;
+
+/// Writes a tool set into a request for any API, and turns a reply's calls into checked, typed
+/// values. It is `Send + Sync`.
+///
+/// Get one from [`LlmTools::toolbox`](crate::LlmTools::toolbox). The [`tools`](crate::tools) module
+/// shows a whole turn.
+///
+/// ```
+/// use contract_core::{Layer, LlmTools};
+///
+/// #[derive(Debug, PartialEq, LlmTools)]
+/// enum Lamp {
+///     /// Sets the brightness.
+///     Dim {
+///         #[invariant(range = 0..=100)]
+///         percent: u8,
+///     },
+/// }
+///
+/// let toolbox = Lamp::toolbox();
+/// assert_eq!(*toolbox.check_call("dim", r#"{"percent": 40}"#)?, Lamp::Dim { percent: 40 });
+///
+/// let too_bright = toolbox.check_call("dim", r#"{"percent": 140}"#).unwrap_err();
+/// assert_eq!(too_bright.layer(), Layer::Domain);
+/// # Ok::<(), contract_core::Rejection>(())
+/// ```
+#[must_use]
+pub struct Toolbox<S, P = &'static ()> {
+    pub(super) tools: Vec<Tool<S>>,
+    pub(super) options: Options,
+    pub(super) context: P,
+}
+
+impl<S> Toolbox<S> {
+    pub(super) fn new(tools: Vec<Tool<S>>) -> Self {
+        Self {
+            tools,
+            options: Options::default(),
+            context: &(),
+        }
+    }
+}
+
+impl<S, P> Toolbox<S, P> {
+    /// Mends the syntax of arguments, as [`Checker::repair`] does for a reply.
+    pub fn repair(mut self, on: bool) -> Self {
+        self.options.extractor.repair = on;
+        self
+    }
+
+    /// Names the dialect that the tools were sent in, as [`Checker::sent_as`] does.
+    pub fn sent_as(mut self, dialect: Dialect) -> Self {
+        self.options.sent_as = Some(dialect);
+        self
+    }
+
+    /// Gives the tools' invariants their `ctx`, as [`Checker::context`] does.
+    pub fn context<Q: Deref>(self, context: Q) -> Toolbox<S, Q> {
+        Toolbox {
+            tools: self.tools,
+            options: self.options,
+            context,
+        }
+    }
+
+    /// Copies a checker's limits, repair setting and dialect. Its context is not copied.
+    pub fn options_of<T, Q>(mut self, checker: &Checker<T, Q>) -> Self {
+        self.options = checker.options;
+        self
+    }
+}
+
+impl<S, P> fmt::Debug for Toolbox<S, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set()
+            .entries(self.tools.iter().map(|tool| tool.name))
+            .finish()
+    }
+}
