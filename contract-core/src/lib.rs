@@ -78,7 +78,12 @@ mod topics;
 pub use check::extract::Extract;
 pub use checker::Checker;
 pub use contract::Contract;
-pub use contract_derive::{LlmContract, LlmTools};
+#[doc(inline)]
+#[doc = include_str!("derives/contract.md")]
+pub use contract_derive::LlmContract;
+#[doc(inline)]
+#[doc = include_str!("derives/tools.md")]
+pub use contract_derive::LlmTools;
 pub use drive::cases::{Case, CaseError};
 pub use drive::elements::Elements;
 pub use drive::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
