@@ -1,6 +1,6 @@
 //! A named case for each error that the derives report.
 //!
-//! These run on tokens, with no compiler. What needs one is in `tests/tests/ui`: the errors from
+//! These run on tokens, with no compiler. What needs one is in `tests/compile-errors`: the errors from
 //! trait bounds, the stub impls, and the places that a parser's errors point at.
 
 mod contracts;

@@ -173,14 +173,3 @@ fn a_context_too_deep_for_the_compiler_to_see_still_rejects() {
         "domain: $ context"
     );
 }
-
-#[test]
-fn misuse_is_a_compile_error_that_names_the_fix() {
-    // The compiler words the others, so they are pinned to one release of it.
-    let files = if rustversion::cfg!(stable(1.95)) {
-        "tests/ui/*.rs"
-    } else {
-        "tests/ui/unreadable_options.rs"
-    };
-    trybuild::TestCases::new().compile_fail(files);
-}

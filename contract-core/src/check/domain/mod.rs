@@ -17,7 +17,7 @@
 //! 3. If a schema keyword can say the rule, add a `tell_` method to `Node` in `model/shape`.
 //!    Otherwise `Node::tell` puts the rule into the description.
 //! 4. Teach the derive the rule. The guide in `contract-derive/src/lib.rs` lists those edits.
-//! 5. Add a case to `tests/tests/ui` for a type that the rule does not apply to, and describe the
+//! 5. Add a case to `tests/compile-errors` for a type that the rule does not fit, and describe the
 //!    rule in `docs/attributes.md` and in the derive's rustdoc.
 
 pub(crate) mod audit;
