@@ -7,3 +7,4 @@ mod keywords;
 #[cfg(feature = "schemars")]
 pub(crate) mod opaque;
 pub(crate) mod schema;
+mod typo;

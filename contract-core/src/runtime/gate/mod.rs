@@ -1,13 +1,24 @@
-//! Gates for workflows: verify and branch, verify and persist. Decisions only; the caller does the writing.
+//! Gates for workflows. A gate checks a reply, and then says where to go or what to store. This
+//! folder only decides; the caller does the writing.
+//!
+//! - [`parse`] reads a workflow's steps through [`located`] values, and fails with a
+//!   [`GateError`].
+//! - [`step`] holds what was read, and turns a reply into a [`Decision`].
+//!
+//! To add a key to a gate, list it among the known keys in [`parse`], keep its value in a
+//! `step::Branch`, and act on it in [`GateStep::decide_completion`].
 
+mod decision;
+mod error;
+mod located;
 mod parse;
 mod step;
 
-use std::fmt;
-
 use serde_json::Value;
 
-pub use step::{Decision, GateStep, Next, SlateWrite, WriteMode};
+pub use decision::{Decision, Next, SlateWrite, WriteMode};
+pub use error::GateError;
+pub use step::GateStep;
 
 use crate::checker::Checker;
 use crate::contract::Contract;
@@ -16,53 +27,62 @@ use crate::model::Finding;
 use crate::model::SchemaError;
 use crate::model::verdict::Rejection;
 
-/// A yes-or-no question about a reply. It never fails on one: no JSON is simply "no".
+/// A yes-or-no question about a reply. No reply makes it fail: one with no JSON is simply a "no".
 ///
 /// ```
 /// use contract_core::{Gate, Layer};
 /// use serde_json::json;
 ///
-/// let gate = Gate::new(json!({ "required": ["grade"], "properties": { "grade": { "type": "integer", "minimum": 7 } } }))?;
+/// let gate = Gate::new(json!({
+///     "required": ["grade"],
+///     "properties": { "grade": { "type": "integer", "minimum": 7 } },
+/// }))?;
 /// assert!(gate.matches(r#"I give it {"grade": 8}"#));
+/// assert!(!gate.matches(r#"I give it {"grade": 4}"#));
 /// assert_eq!(gate.why_not("It is fine.").unwrap().layer(), Layer::Extract);
 /// # Ok::<(), contract_core::SchemaError>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Gate(Checker<Json>);
+pub struct Gate {
+    checker: Checker<Json>,
+}
 
 impl Gate {
-    /// A gate with the defaults of [`Contract::new`], so objects are closed.
+    /// Makes a gate with the defaults of [`Contract::new`], so objects are closed.
     ///
     /// # Errors
-    /// If the schema is invalid.
+    /// Fails if the schema is invalid.
     pub fn new(schema: Value) -> Result<Self, SchemaError> {
-        Contract::new(schema).map(|contract| Self(contract.checker()))
+        Ok(Self::from(Contract::new(schema)?.checker()))
     }
 
-    /// Whether the reply's answer fits.
+    /// Says whether the reply's answer fits the schema.
     pub fn matches(&self, reply: &str) -> bool {
         self.why_not(reply).is_none()
     }
 
-    /// Why the reply does not match; `None` if it does.
+    /// Says why the reply does not match, or gives `None` if it does.
     pub fn why_not(&self, reply: &str) -> Option<Rejection> {
-        self.0.check(reply).err()
+        self.checker.check(reply).err()
     }
 
-    /// Where the gate lets through more than its author likely meant, each with the fix.
+    /// Lists the places where the gate lets through more than its author likely meant.
     pub fn warnings(&self) -> Vec<Finding> {
-        self.0.contract.warnings()
+        self.checker.contract.warnings()
     }
 }
 
-/// A gate with a checker's options.
+/// Makes a gate with a checker's options.
 impl From<Checker<Json>> for Gate {
     fn from(checker: Checker<Json>) -> Self {
-        Self(checker)
+        Self { checker }
     }
 }
 
-/// The gates of a workflow: a list of steps, or one bare step. Keys that are not ours are left alone.
+/// The gates of a workflow, which is a list of steps or a single step.
+///
+/// Only the keys `id`, `if` and `slateWrite` of a step are read. Its other keys belong to the
+/// program that runs the workflow, and are left alone.
 ///
 /// ```
 /// use contract_core::{Next, Workflow};
@@ -70,8 +90,13 @@ impl From<Checker<Json>> for Gate {
 ///
 /// let workflow = Workflow::new(&json!([
 ///     { "id": "rewrite", "systemPrompt": "Improve the draft." },
-///     { "id": "review", "if": { "jsonMatches": { "const": true }, "else": { "jump": { "stepId": "rewrite" } } } },
+///     { "id": "review", "if": {
+///         "jsonMatches": { "const": true },
+///         "else": { "jump": { "stepId": "rewrite" } },
+///     } },
 /// ]))?;
+/// assert!(workflow.step("rewrite").is_none()); // That step has no gate.
+///
 /// let decision = workflow.step("review").unwrap().decide("false");
 /// assert_eq!(decision.next, Next::Jump("rewrite".into()));
 /// # Ok::<(), contract_core::GateError>(())
@@ -85,21 +110,23 @@ impl Workflow {
     /// Reads the steps, as any YAML or JSON parser gives them.
     ///
     /// # Errors
-    /// For a misspelt key in a gate, an invalid schema, a jump to no step of a list, or a name that would leave the
-    /// slates' folder.
+    /// Fails on a misspelt key in a gate, an invalid schema, a jump to a step that is not in the
+    /// list, or a name that would leave the slates' folder.
     pub fn new(steps: &Value) -> Result<Self, GateError> {
         Self::with(steps, Gate::new)
     }
 
-    /// Like [`new`](Self::new), with `gate` making each gate from its schema, to give it other options.
+    /// Reads the steps, and calls `gate` to make each gate from its schema. Use it to give the
+    /// gates other options.
     ///
     /// # Errors
-    /// As for [`new`](Self::new).
+    /// Fails as [`new`](Self::new) does.
     pub fn with(
         steps: &Value,
         gate: impl Fn(Value) -> Result<Gate, SchemaError>,
     ) -> Result<Self, GateError> {
-        parse::steps(steps, &gate).map(|steps| Self { steps })
+        let steps = parse::steps(steps, &gate)?;
+        Ok(Self { steps })
     }
 
     /// The steps that have a gate.
@@ -112,30 +139,3 @@ impl Workflow {
         self.steps.iter().find(|step| step.id() == Some(id))
     }
 }
-
-/// A fault in a workflow.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct GateError {
-    pointer: String,
-    message: String,
-}
-
-impl GateError {
-    /// Where it is, as a JSON Pointer into the steps, such as `/1/if/then`.
-    pub fn pointer(&self) -> &str {
-        &self.pointer
-    }
-
-    /// What is wrong, and what to do.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
-}
-
-impl fmt::Display for GateError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{}: {}", self.pointer, self.message)
-    }
-}
-
-impl std::error::Error for GateError {}

@@ -1,162 +1,102 @@
-//! Reads a workflow's steps. Inside a gate every key must be known, since a misspelt one would check nothing.
+//! Reads a workflow's steps. Inside a gate every key must be known, since a misspelt one would
+//! check nothing.
 
 use std::path::PathBuf;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::step::{Branch, Destination, GateStep, Next, WriteMode};
-use super::{Gate, GateError};
+use super::located::Located;
+use super::step::{Branch, Destination};
+use super::{Gate, GateError, GateStep, Next, WriteMode};
 use crate::json::visible::quoted;
 use crate::model::SchemaError;
-use crate::runtime::schema::graph::pointer_to;
-use crate::runtime::schema::laxness::nearest;
+use crate::model::verdict::list;
+use crate::runtime::typo::likely_meant;
 
 type MakeGate<'a> = &'a dyn Fn(Value) -> Result<Gate, SchemaError>;
 
-/// A value, and where it is.
-struct Place<'a> {
-    value: &'a Value,
-    pointer: String,
-}
-
-impl<'a> Place<'a> {
-    fn fail<T>(&self, message: impl Into<String>) -> Result<T, GateError> {
-        Err(GateError {
-            pointer: self.pointer.clone(),
-            message: message.into(),
-        })
-    }
-
-    fn get(&self, key: &str) -> Option<Self> {
-        Some(Self {
-            value: self.value.get(key)?,
-            pointer: pointer_to(&self.pointer, key),
-        })
-    }
-
-    fn need(&self, key: &str) -> Result<Self, GateError> {
-        self.get(key)
-            .map_or_else(|| self.fail(format!("`{key}` is missing")), Ok)
-    }
-
-    /// Fails unless this is a mapping with no keys but these.
-    fn keys(&self, known: &[&str]) -> Result<&Self, GateError> {
-        let expected = format!("`{}`", known.join("`, `"));
-        let Some(members) = self.value.as_object() else {
-            return self.fail(format!("expected a mapping with {expected}"));
-        };
-        let Some(key) = members.keys().find(|key| !known.contains(&key.as_str())) else {
-            return Ok(self);
-        };
-        let hint = nearest(key, known.iter().copied())
-            .map_or(format!("expected {expected}"), |key| {
-                format!("did you mean `{key}`?")
-            });
-        self.need(key)?
-            .fail(format!("unknown key {}; {hint}", quoted(key)))
-    }
-
-    /// A name. YAML reads `2026` as a number, which names a folder or a step just as well.
-    fn text(&self) -> Result<String, GateError> {
-        match self.value {
-            Value::String(text) if !text.is_empty() && !text.contains(char::is_control) => {
-                Ok(text.clone())
-            }
-            Value::Number(number) if !number.is_f64() => Ok(number.to_string()),
-            _ => self.fail("expected a name on one line; put it in quotes"),
-        }
-    }
-
-    fn is(&self, word: &str) -> bool {
-        self.value
-            .as_str()
-            .is_some_and(|text| text.trim().eq_ignore_ascii_case(word))
-    }
-}
-
-pub(super) fn steps(document: &Value, gate: MakeGate<'_>) -> Result<Vec<GateStep>, GateError> {
-    let root = Place {
-        value: document,
-        pointer: String::new(),
+/// Reads all the steps, and gives those that have a gate.
+pub(super) fn steps(document: &Value, make_gate: MakeGate<'_>) -> Result<Vec<GateStep>, GateError> {
+    let all = list_steps(document)?;
+    let ids = unique_ids(&all)?;
+    let parser = StepParser {
+        make_gate,
+        jump_targets: document.is_array().then_some(ids),
     };
-    let places = match document {
-        Value::Array(list) => list
-            .iter()
-            .enumerate()
-            .map(|(at, value)| Place {
+    let mut steps = Vec::new();
+    for step in &all {
+        steps.extend(parser.step(step)?);
+    }
+    Ok(steps)
+}
+
+fn list_steps(document: &Value) -> Result<Vec<Located<'_>>, GateError> {
+    match document {
+        Value::Array(steps) => {
+            let locate = |(index, value)| Located {
                 value,
-                pointer: format!("/{at}"),
-            })
-            .collect(),
-        Value::Object(_) => vec![root],
-        _ => return root.fail("expected a list of steps, or one step"),
-    };
+                pointer: format!("/{index}"),
+            };
+            Ok(steps.iter().enumerate().map(locate).collect())
+        }
+        Value::Object(_) => Ok(vec![Located {
+            value: document,
+            pointer: String::new(),
+        }]),
+        _ => Err(GateError::new("", "expected a list of steps, or one step")),
+    }
+}
+
+fn unique_ids(steps: &[Located<'_>]) -> Result<Vec<String>, GateError> {
     let mut ids = Vec::new();
-    for id in places.iter().filter_map(|step| step.get("id")) {
-        if ids.contains(&id.text()?) {
-            return id.fail(format!("two steps have the id {}", quoted(&id.text()?)));
+    for member in steps.iter().filter_map(|step| step.get("id")) {
+        let id = member.name()?;
+        if ids.contains(&id) {
+            return Err(member.error(format!("two steps have the id {}", quoted(&id))));
         }
-        ids.push(id.text()?);
+        ids.push(id);
     }
-    // A bare step may jump to any step of the workflow that it was taken from.
-    let parser = Parser {
-        gate,
-        ids: document.is_array().then_some(ids),
-    };
-    let steps: Result<Vec<_>, _> = places.iter().map(|step| parser.step(step)).collect();
-    Ok(steps?
-        .into_iter()
-        .filter(|step| !step.branches.is_empty())
-        .collect())
+    Ok(ids)
 }
 
-struct Parser<'a> {
-    gate: MakeGate<'a>,
-    ids: Option<Vec<String>>,
+struct StepParser<'a> {
+    make_gate: MakeGate<'a>,
+    /// The ids that a jump may name. This is `None` for a single step, which may jump to any step
+    /// of the workflow that it was taken from.
+    jump_targets: Option<Vec<String>>,
 }
 
-impl Parser<'_> {
-    fn step(&self, step: &Place<'_>) -> Result<GateStep, GateError> {
-        let Some(keys) = step.value.as_object().map(Map::keys) else {
-            return step.fail("expected a step, as a mapping");
+impl StepParser<'_> {
+    /// Reads a step, or gives `None` if it has no gate.
+    fn step(&self, step: &Located<'_>) -> Result<Option<GateStep>, GateError> {
+        refuse_slips(step)?;
+        let mut branches = Vec::new();
+        // An `if` that is a text or a flag is a condition of the program that runs the workflow.
+        if let Some(condition) = step.get("if")
+            && !condition.value.is_string()
+            && !condition.value.is_boolean()
+        {
+            branches.push(self.condition(&condition)?);
+        }
+        if let Some(slate_write) = step.get("slateWrite") {
+            branches.push(self.slate_write(&slate_write)?);
+        }
+        let mut branches = branches.into_iter();
+        let Some(first) = branches.next() else {
+            return Ok(None);
         };
-        for key in keys {
-            // Other keys belong to the host, but these can only be slips that would switch a gate off.
-            let meant = nearest(key, ["slateWrite"].into_iter())
-                .or(key.eq_ignore_ascii_case("if").then_some("if"));
-            match meant {
-                Some(meant) if meant != key => {
-                    return step.need(key)?.fail(format!(
-                        "unknown key {}; did you mean `{meant}`?",
-                        quoted(key)
-                    ));
-                }
-                None if matches!(&**key, "jsonMatches" | "then" | "else") => {
-                    return step
-                        .need(key)?
-                        .fail(format!("`{key}` belongs under `if`; indent it"));
-                }
-                _ => {}
-            }
-        }
-        // An `if` that is no mapping is the host's own kind of condition.
-        let condition = step
-            .get("if")
-            .filter(|place| !place.value.is_string() && !place.value.is_boolean());
-        let branches = condition.map(|place| self.condition(&place)).into_iter();
-        let branches = branches
-            .chain(step.get("slateWrite").map(|place| self.slate_write(&place)))
-            .collect::<Result<_, _>>()?;
-        Ok(GateStep {
-            id: step.get("id").map(|id| id.text()).transpose()?,
-            branches,
-        })
+        Ok(Some(GateStep {
+            id: step.optional_name("id")?,
+            first,
+            second: branches.next(),
+        }))
     }
 
-    fn branch(&self, schema: Place<'_>) -> Result<Branch, GateError> {
-        let gate = (self.gate)(schema.value.clone()).map_err(|error| GateError {
-            pointer: format!("{}{}", schema.pointer, error.path().trim_start_matches('#')),
-            message: format!("{}; {}", error.message(), error.fix()),
+    /// Makes a branch that checks by `schema`, writes nothing, and continues either way.
+    fn branch(&self, schema: Located<'_>) -> Result<Branch, GateError> {
+        let gate = (self.make_gate)(schema.value.clone()).map_err(|error| {
+            let pointer = format!("{}{}", schema.pointer, error.path().trim_start_matches('#'));
+            GateError::new(&pointer, error.message()).with_fix(error.fix())
         })?;
         Ok(Branch {
             gate,
@@ -167,95 +107,143 @@ impl Parser<'_> {
         })
     }
 
-    fn condition(&self, place: &Place<'_>) -> Result<Branch, GateError> {
-        let mut branch = self.branch(
-            place
-                .keys(&["jsonMatches", "then", "else"])?
-                .need("jsonMatches")?,
-        )?;
-        if let Some(then) = place.get("then") {
+    fn condition(&self, condition: &Located<'_>) -> Result<Branch, GateError> {
+        condition.allow_only(&["jsonMatches", "then", "else"])?;
+        let mut branch = self.branch(condition.require("jsonMatches")?)?;
+        if let Some(then) = condition.get("then") {
             branch.then = self.next(&then)?;
-            branch.write = then
-                .get("write")
-                .map(|write| destination(write.keys(&["to", "from", "field", "on"])?))
-                .transpose()?;
+            if let Some(write) = then.get("write") {
+                write.allow_only(&["to", "from", "field", "on"])?;
+                branch.write = Some(destination(&write)?);
+            }
         }
-        if let Some(otherwise) = place.get("else") {
+        if let Some(otherwise) = condition.get("else") {
             if let Some(write) = otherwise.get("write") {
-                return write
-                    .fail("nothing is written without a match, so `write` belongs under `then`");
+                return Err(write
+                    .error("nothing is written without a match, so `write` belongs under `then`"));
             }
             branch.otherwise = self.next(&otherwise)?;
         }
         Ok(branch)
     }
 
-    fn slate_write(&self, place: &Place<'_>) -> Result<Branch, GateError> {
-        let write = Some(destination(
-            place.keys(&["to", "from", "field", "on", "match"])?,
-        )?);
-        Ok(Branch {
-            write,
-            ..self.branch(place.need("match")?)?
-        })
+    fn slate_write(&self, slate_write: &Located<'_>) -> Result<Branch, GateError> {
+        slate_write.allow_only(&["to", "from", "field", "on", "match"])?;
+        let destination = destination(slate_write)?;
+        let mut branch = self.branch(slate_write.require("match")?)?;
+        branch.write = Some(destination);
+        Ok(branch)
     }
 
-    fn next(&self, place: &Place<'_>) -> Result<Next, GateError> {
-        if place.is("continue") {
+    /// Reads where a `then` or an `else` goes.
+    fn next(&self, outcome: &Located<'_>) -> Result<Next, GateError> {
+        if outcome.is_word("continue") {
             return Ok(Next::Continue);
-        } else if !place.value.is_object() {
-            return place.fail("expected `continue`, or a mapping with `jump` or `write`");
         }
-        let Some(jump) = place.keys(&["jump", "write"])?.get("jump") else {
+        if !outcome.value.is_object() {
+            return Err(outcome.error("expected `continue`, or a mapping with `jump` or `write`"));
+        }
+        outcome.allow_only(&["jump", "write"])?;
+        let Some(jump) = outcome.get("jump") else {
             return Ok(Next::Continue);
         };
-        let target = jump.keys(&["stepId"])?.need("stepId")?;
-        let id = target.text()?;
-        match &self.ids {
-            Some(ids) if !ids.contains(&id) => target.fail(format!(
-                "no step has the id {}; the steps are {}",
-                quoted(&id),
-                crate::model::verdict::list(ids.iter().cloned())
-            )),
-            _ => Ok(Next::Jump(id)),
+        jump.allow_only(&["stepId"])?;
+        let target = jump.require("stepId")?;
+        let id = target.name()?;
+        if let Some(ids) = &self.jump_targets
+            && !ids.contains(&id)
+        {
+            let error = target.error(format!("no step has the id {}", quoted(&id)));
+            return Err(error.with_fix(format!("the steps are {}", list(ids.iter().cloned()))));
         }
+        Ok(Next::Jump(id))
     }
 }
 
-fn destination(place: &Place<'_>) -> Result<Destination, GateError> {
-    let mode = match place.get("on") {
-        Some(on) if on.is("replace") => WriteMode::Replace,
-        Some(on) if !on.is("append") => return on.fail("expected `append` or `replace`"),
-        _ => WriteMode::Append,
+/// A step may have any key. But a key that is nearly one of ours, or one of ours at the wrong
+/// level, can only be a slip, and it would switch the gate off.
+fn refuse_slips(step: &Located<'_>) -> Result<(), GateError> {
+    let Some(members) = step.value.as_object() else {
+        return Err(step.error("expected a step, as a mapping"));
     };
-    if let Some(from) = place.get("from").filter(|from| !from.is("output")) {
-        return from.fail("expected `output`");
-    }
-    let (to, mut path) = (place.need("to")?, PathBuf::new());
-    to.keys(&["slate", "folder", "file"])?;
-    for name in [
-        Some(to.need("slate")?),
-        to.get("folder"),
-        Some(to.need("file")?),
-    ]
-    .into_iter()
-    .flatten()
-    {
-        let text = name.text()?;
-        // The rules of every system at once, so that a workflow means the same everywhere.
-        let leaves =
-            |part: &str| part.trim_matches(['.', ' ']).is_empty() || part.contains(['\\', ':']);
-        if text.split('/').any(leaves) {
-            return name.fail(format!(
-                "the name {} could leave the slates' folder; use a plain relative name",
-                quoted(&text)
-            ));
+    for key in members.keys() {
+        if matches!(key.as_str(), "jsonMatches" | "then" | "else") {
+            return Err(step
+                .error_at(key, format!("`{key}` belongs under `if`"))
+                .with_fix("indent it"));
         }
-        path.extend(text.split('/'));
+        // `if` is so short that `id` is one edit away, so only its letter case can be a slip.
+        let meant = if key.eq_ignore_ascii_case("if") {
+            Some("if")
+        } else {
+            likely_meant(key, ["slateWrite"])
+        };
+        if let Some(meant) = meant
+            && meant != key
+        {
+            return Err(step
+                .unknown_key(key)
+                .with_fix(format!("did you mean `{meant}`?")));
+        }
+    }
+    Ok(())
+}
+
+/// Reads the keys that `write` and `slateWrite` share.
+fn destination(write: &Located<'_>) -> Result<Destination, GateError> {
+    let mode = match write.get("on") {
+        None => WriteMode::Append,
+        Some(on) if on.is_word("append") => WriteMode::Append,
+        Some(on) if on.is_word("replace") => WriteMode::Replace,
+        Some(on) => return Err(on.error("expected `append` or `replace`")),
+    };
+    if let Some(from) = write.get("from")
+        && !from.is_word("output")
+    {
+        return Err(from.error("expected `output`"));
     }
     Ok(Destination {
-        path,
+        path: slate_path(&write.require("to")?)?,
         mode,
-        field: place.get("field").map(|field| field.text()).transpose()?,
+        field: write.optional_name("field")?,
     })
+}
+
+fn slate_path(to: &Located<'_>) -> Result<PathBuf, GateError> {
+    to.allow_only(&["slate", "folder", "file"])?;
+    let mut members = vec![to.require("slate")?];
+    members.extend(to.get("folder"));
+    members.push(to.require("file")?);
+
+    let mut path = PathBuf::new();
+    for member in members {
+        let name = member.name()?;
+        if could_leave_folder(&name) {
+            let problem = format!("the name {} could leave the slates' folder", quoted(&name));
+            return Err(member.error(problem).with_fix("use a plain relative name"));
+        }
+        path.extend(name.split('/'));
+    }
+    Ok(path)
+}
+
+/// Applies the rules of every system at once, so that a workflow means the same everywhere.
+fn could_leave_folder(name: &str) -> bool {
+    name.split('/')
+        .any(|part| part.trim_matches(['.', ' ']).is_empty() || part.contains(['\\', ':']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_plain_relative_names_stay_in_the_folder() {
+        for name in ["notes.md", "a/b", ".hidden", "a..b"] {
+            assert!(!could_leave_folder(name), "{name}");
+        }
+        for name in ["..", "a/../b", "/etc", "a/", ".. ", "C:notes", r"a\b"] {
+            assert!(could_leave_folder(name), "{name}");
+        }
+    }
 }

@@ -1,21 +1,40 @@
 //! One step's gate, and the decision that it makes of a reply.
 
-use std::fmt;
 use std::path::PathBuf;
 
-use super::Gate;
+use super::{Decision, Gate, Next, SlateWrite, WriteMode};
 use crate::json::Json;
 use crate::json::path::Path;
 use crate::model::Finding;
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation};
 use crate::reply::Completion;
 
-/// A step that has `if`, `slateWrite` or both.
+/// A step of a [`Workflow`](super::Workflow) that has `if`, `slateWrite` or both.
+///
+/// ```
+/// use contract_core::{Completion, Layer, Next, Workflow};
+/// use serde_json::json;
+///
+/// let workflow = Workflow::new(&json!({ "if": {
+///     "jsonMatches": { "type": "integer", "minimum": 7 },
+///     "else": { "jump": { "stepId": "rewrite" } },
+/// } }))?;
+/// let step = &workflow.steps()[0];
+/// assert_eq!(step.decide("8").next, Next::Continue);
+///
+/// // A reply that was cut does not match, whatever its text is.
+/// let decision = step.decide_completion(&Completion::from_text("8").with_finish_reason("length"));
+/// assert_eq!(decision.next, Next::Jump("rewrite".into()));
+/// assert_eq!(decision.verdict.unwrap_err().layer(), Layer::Truncation);
+/// # Ok::<(), contract_core::GateError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct GateStep {
     pub(super) id: Option<String>,
-    /// The `if` first, if there is one.
-    pub(super) branches: Vec<Branch>,
+    /// The `if`, or the `slateWrite` of a step that has no `if`. It says where to go.
+    pub(super) first: Branch,
+    /// The `slateWrite` of a step that has both.
+    pub(super) second: Option<Branch>,
 }
 
 /// A gate, and what follows from each answer.
@@ -29,90 +48,34 @@ pub(super) struct Branch {
     pub(super) write: Option<Destination>,
 }
 
+/// Where and how a branch writes when its gate matches.
 #[derive(Clone, Debug)]
 pub(super) struct Destination {
     pub(super) path: PathBuf,
     pub(super) mode: WriteMode,
-    /// `None` for the whole answer.
+    /// The field to write. With none, the whole answer is written.
     pub(super) field: Option<String>,
 }
 
-/// Where a workflow goes after a step.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Next {
-    /// To the step after this one.
-    Continue,
-    /// To the step with this id.
-    Jump(String),
-}
-
-impl fmt::Display for Next {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Continue => f.write_str("continue"),
-            Self::Jump(id) => write!(f, "jump {id}"),
-        }
-    }
-}
-
-/// What a write does to a file that is there.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum WriteMode {
-    /// Adds to its end.
-    Append,
-    /// Takes its place.
-    Replace,
-}
-
-/// One entry to write.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SlateWrite {
-    /// `slate/folder/file`. It is relative, and has no `..`.
-    pub path: PathBuf,
-    /// Whether to append or to replace.
-    pub mode: WriteMode,
-    /// The checked JSON, or a field of it; a string field as plain text. It ends with a newline.
-    pub content: String,
-}
-
-/// What a step makes of a reply.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Decision {
-    /// The checked answer, or why the gate did not match.
-    pub verdict: Result<Accepted<Json>, Rejection>,
-    /// Where to go.
-    pub next: Next,
-    /// What to write. Empty unless the gate matched.
-    pub writes: Vec<SlateWrite>,
-}
-
 impl GateStep {
-    /// The step's id. A bare step may have none.
+    /// The step's id. A step may have none.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
     }
 
-    /// The hash of the gate's schema.
+    /// The hash of the gate's schema. In a step with both gates, it is that of the `if`.
     pub fn schema_hash(&self) -> &str {
-        self.branches
-            .first()
-            .map_or("", |branch| branch.gate.0.schema_hash())
+        self.first.gate.checker.schema_hash()
     }
 
-    /// Where the gate lets through more than its author likely meant. Each path is a pointer into the workflow.
+    /// Lists the places where the step lets through more than its author likely meant. Each path
+    /// points into the workflow.
     pub fn warnings(&self) -> Vec<Finding> {
-        let each = |branch: &Branch| {
-            let mut warnings = branch.gate.warnings();
-            warnings
-                .iter_mut()
-                .for_each(|warning| warning.path.insert_str(1, &branch.pointer));
-            warnings
-        };
-        self.branches.iter().flat_map(each).collect()
+        let mut warnings = self.first.warnings();
+        if let Some(second) = &self.second {
+            warnings.extend(second.warnings());
+        }
+        warnings
     }
 
     /// Decides on a reply's text.
@@ -122,64 +85,66 @@ impl GateStep {
 
     /// Decides on what a provider sent. A reply that was cut or refused does not match.
     ///
-    /// In a step with both `if` and `slateWrite`, the `if` says where to go, and the step matches only if both do.
+    /// In a step with both `if` and `slateWrite`, the `if` says where to go, and the step matches
+    /// only if both do.
     pub fn decide_completion(&self, completion: &Completion) -> Decision {
-        let (mut verdict, mut next, mut writes) = (None, None, Vec::new());
-        for branch in &self.branches {
-            let checked = branch
-                .gate
-                .0
-                .check_completion(completion)
-                .and_then(|value| {
-                    let entry = branch
-                        .write
-                        .as_ref()
-                        .map(|write| write.entry(&value))
-                        .transpose();
-                    writes
-                        .extend(entry.map_err(|fault| {
-                            branch.gate.0.run().reject(fault, completion.raw())
-                        })?);
-                    Ok(value)
-                });
-            next.get_or_insert(if checked.is_ok() {
-                &branch.then
-            } else {
-                &branch.otherwise
-            });
-            if !matches!(verdict, Some(Err(_))) {
-                verdict = Some(checked);
-            }
+        let mut writes = Vec::new();
+        let mut verdict = self.first.check(completion, &mut writes);
+        let next = match verdict {
+            Ok(_) => self.first.then.clone(),
+            Err(_) => self.first.otherwise.clone(),
+        };
+        if verdict.is_ok()
+            && let Some(second) = &self.second
+        {
+            verdict = second.check(completion, &mut writes);
         }
-        let verdict = verdict.unwrap_or_else(|| {
-            Err(Rejection::new(
-                crate::reply::text::empty(),
-                "",
-                completion.raw(),
-            ))
-        });
-        writes.retain(|_| verdict.is_ok());
+        // Nothing is written unless the whole step matches.
+        if verdict.is_err() {
+            writes.clear();
+        }
         Decision {
             verdict,
-            next: next.cloned().unwrap_or(Next::Continue),
+            next,
             writes,
         }
     }
 }
 
+impl Branch {
+    /// Checks the reply. If it matches, what this branch writes is added to `writes`.
+    fn check(
+        &self,
+        completion: &Completion,
+        writes: &mut Vec<SlateWrite>,
+    ) -> Result<Accepted<Json>, Rejection> {
+        let checker = &self.gate.checker;
+        let answer = checker.check_completion(completion)?;
+        if let Some(destination) = &self.write {
+            match destination.write_for(&answer) {
+                Ok(write) => writes.push(write),
+                Err(fault) => return Err(checker.run().reject(fault, completion.raw())),
+            }
+        }
+        Ok(answer)
+    }
+
+    fn warnings(&self) -> Vec<Finding> {
+        let mut warnings = self.gate.warnings();
+        for warning in &mut warnings {
+            // The path is `#` and a pointer into the schema, so the schema's own pointer goes
+            // between.
+            warning.path.insert_str(1, &self.pointer);
+        }
+        warnings
+    }
+}
+
 impl Destination {
-    fn entry(&self, answer: &Json) -> Result<SlateWrite, Fault> {
+    fn write_for(&self, answer: &Json) -> Result<SlateWrite, Fault> {
         let mut content = match &self.field {
+            Some(name) => field_text(answer, name)?,
             None => answer.to_string(),
-            Some(name) => answer.with(|answer| match answer.get(name) {
-                field if !field.exists() => Err(Fault::one(
-                    Layer::Schema,
-                    Violation::missing(&Path::Root, name),
-                )),
-                field => Ok(field
-                    .str()
-                    .map_or_else(|| field.raw().to_owned(), Into::into)),
-            })?,
         };
         if !content.ends_with('\n') {
             content.push('\n');
@@ -190,4 +155,22 @@ impl Destination {
             content,
         })
     }
+}
+
+/// Gives a string field as plain text, and any other as JSON. The schema may leave the field
+/// optional, but without it there is nothing to write, so the reply does not match.
+fn field_text(answer: &Json, name: &str) -> Result<String, Fault> {
+    answer.with(|answer| {
+        let field = answer.get(name);
+        if !field.exists() {
+            return Err(Fault::one(
+                Layer::Schema,
+                Violation::missing(&Path::Root, name),
+            ));
+        }
+        match field.str() {
+            Some(text) => Ok(text.into_owned()),
+            None => Ok(field.raw().to_owned()),
+        }
+    })
 }

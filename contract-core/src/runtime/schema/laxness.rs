@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::graph::{Graph, Sub, pointer_to};
 use super::{Judge, SchemaError, library};
 use crate::json::visible::quoted;
+use crate::runtime::typo::likely_meant;
 
 /// The type that a keyword applies to, and a value that passes because it is of another type.
 pub(crate) fn subject(keyword: &str) -> Option<(&'static str, &'static str)> {
@@ -113,7 +114,7 @@ fn fix_for_unknown(name: &str) -> String {
     {
         return "put a space after the colon".to_owned();
     }
-    match nearest(name, KEYWORDS.split(' ')) {
+    match likely_meant(name, KEYWORDS.split(' ')) {
         Some(keyword) => format!("did you mean `{keyword}`?"),
         None => "remove it, or move it under `properties` if it is a field".to_owned(),
     }
@@ -155,7 +156,7 @@ fn unchecked_format(judge: &Judge, sub: &Sub) -> Option<SchemaError> {
     }
     let fix = match format.strip_prefix("idn-") {
         Some(ascii @ ("email" | "hostname")) => format!("use `{ascii}`, or add a `pattern`"),
-        _ => format!("did you mean `{}`?", nearest(format, known.into_iter())?),
+        _ => format!("did you mean `{}`?", likely_meant(format, known)?),
     };
     let problem = format!(
         "the format {} is not asserted, so it checks nothing",
@@ -247,15 +248,4 @@ fn passes_anything(document: &Value) -> Option<SchemaError> {
         "this schema checks nothing, and passes any JSON",
         fix,
     ))
-}
-
-/// The option that `name` is most likely a slip for.
-pub(crate) fn nearest<'a>(name: &str, options: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let name = name.chars().take(64).collect::<String>().to_lowercase();
-    let scored =
-        options.map(|option| (strsim::osa_distance(&name, &option.to_lowercase()), option));
-    scored
-        .min()
-        .filter(|(distance, _)| *distance <= 1 + name.len() / 5)
-        .map(|(_, option)| option)
 }
