@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::import;
-use super::schema::{Judge, export, laxness};
+use super::schema::{Judge, export, lint};
 use crate::json::Item;
 use crate::model::SchemaError;
 use crate::model::shape::Node;
@@ -19,7 +19,7 @@ impl SchemaJudge for Judge {
 
 impl GivenSchema for Judge {
     fn import(&self, builder: &mut Builder) -> Node {
-        import::import(builder, &self.document, &self.graph, self.defaults.closed)
+        import::import(builder, &self.document, &self.graph, self.defaults)
     }
 
     fn title(&self) -> Option<&str> {
@@ -32,10 +32,10 @@ impl GivenSchema for Judge {
     }
 
     fn whole(&self, root: RootForm) -> Value {
-        export::whole(self, root == RootForm::Wrapped, root != RootForm::AsGiven)
+        export::with_root(self, root)
     }
 
     fn warnings(&self) -> Vec<SchemaError> {
-        laxness::warnings(self)
+        lint::warnings(self)
     }
 }

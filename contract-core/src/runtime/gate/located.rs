@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::GateError;
 use crate::json::visible::quoted;
-use crate::runtime::schema::graph::pointer_to;
+use crate::runtime::pointer::pointer_to;
 use crate::runtime::typo::likely_meant;
 
 pub(super) struct Located<'a> {

@@ -15,7 +15,8 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::import::import;
-use super::schema::graph::Graph;
+use super::schema::Defaults;
+use super::schema::load::graph::Graph;
 use crate::model::shape::Node;
 use crate::model::shape::build::Builder;
 use crate::model::types::Shaped;
@@ -23,8 +24,12 @@ use crate::model::types::Shaped;
 /// Gives the shape of the schema that schemars writes for `T`.
 pub fn opaque<T: JsonSchema>(builder: &mut Builder) -> Node {
     let document = generator().into_root_schema_for::<T>().to_value();
+    let defaults = Defaults {
+        closed: true,
+        formats: true,
+    };
     let mut node = match Graph::new(&document, Draft::Draft202012) {
-        Ok(graph) => import(builder, &document, &graph, true),
+        Ok(graph) => import(builder, &document, &graph, defaults),
         Err(_) => Node::unsayable(
             "the opaque type's `$ref`s loop or lead outside its schema",
             "use `as` in its place",

@@ -1,118 +1,144 @@
-//! A run-time schema with this crate's defaults written out, for other validators to read.
+//! Writes a run-time schema out with this crate's defaults spelt out, for other validators to read.
 
-use serde_json::Value;
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
 
 use super::Judge;
-use super::graph::Sub;
+use super::load::drafts;
+use super::load::graph::{Graph, Id};
+use super::load::subschema::Subschema;
+use crate::model::source::RootForm;
 
-/// The document with its objects closed.
+/// Gives the document with its objects closed. The schema's hash is taken of this.
 ///
-/// A definition that is used both alone and as part of a composition stays open here, though the check closes it.
+/// A definition that is used both alone and as a part of a composition stays open here, though the
+/// check closes it.
 pub(crate) fn closed(judge: &Judge) -> Value {
-    let (graph, mut document) = (&judge.graph, judge.document.clone());
+    let mut document = judge.document.clone();
     if !judge.defaults.closed {
         return document;
     }
-    let composes = |sub: &Sub| {
-        let sources = [
-            sub.properties.is_some(),
-            sub.reference.is_some(),
-            !sub.any_of.is_empty(),
-            !sub.one_of.is_empty(),
-        ];
-        sources.into_iter().filter(|&present| present).count() > 1
-            || !(sub.all_of.is_empty() && sub.dependent.is_empty() && sub.condition.is_none())
-    };
-    let tests = graph
-        .subs
-        .iter()
-        .flat_map(|sub| [sub.condition, sub.not, sub.contains])
-        .flatten();
-    let tests = graph.reach(tests, |sub| sub.parts().chain(sub.children()));
-    let parts = graph.reach(
-        graph
-            .subs
-            .iter()
-            .filter(|sub| composes(sub))
-            .flat_map(Sub::parts),
-        Sub::parts,
-    );
+    let graph = &judge.graph;
+    let left_open = left_open(graph);
     for (id, sub) in graph.subs.iter().enumerate() {
-        if tests.binary_search(&id).is_ok() || parts.binary_search(&id).is_ok() {
-            continue;
-        }
-        let whole = if composes(sub) {
-            graph.whole(id)
-        } else {
-            vec![sub]
-        };
-        if whole.iter().any(|sub| sub.properties.is_some())
-            && !whole.iter().any(|sub| sub.rules_other_keys())
+        if !left_open.contains(&id)
+            && let Some(keyword) = closing_keyword(graph, id)
             && let Some(Value::Object(keywords)) = document.pointer_mut(&sub.pointer)
         {
-            let keyword = if composes(sub) {
-                "unevaluatedProperties"
-            } else {
-                "additionalProperties"
-            };
             keywords.insert(keyword.to_owned(), false.into());
         }
     }
     document
 }
 
-/// The closed document, inside `{"value"}` if `wrap` says so, and with `"type": "object"` if `object` does.
-pub(crate) fn whole(judge: &Judge, wrap: bool, object: bool) -> Value {
-    let mut document = closed(judge);
-    if !wrap {
-        if let Some(root) = document.as_object_mut().filter(|_| object) {
-            root.insert("type".to_owned(), "object".into());
-        }
-        return document;
-    }
-    // A schema with an `$id` stays a resource of its own, and the references in it keep their meaning.
-    let id = if judge.settings.draft == jsonschema::Draft::Draft4 {
-        "id"
+/// Whether the keys of a subschema's object may come from more than one place.
+fn is_composition(sub: &Subschema) -> bool {
+    let sources = [
+        sub.properties.is_some(),
+        sub.reference.is_some(),
+        !sub.any_of.is_empty(),
+        !sub.one_of.is_empty(),
+    ];
+    sources.into_iter().filter(|&present| present).count() > 1
+        || !sub.all_of.is_empty()
+        || !sub.dependent.is_empty()
+        || sub.condition.is_some()
+}
+
+/// Finds the subschemas that must not be closed. Closing a test, such as an `if`, would change its
+/// answer. Closing one part of a composition would refuse the keys of the other parts.
+fn left_open(graph: &Graph) -> BTreeSet<Id> {
+    let tests = graph
+        .subs
+        .iter()
+        .flat_map(|sub| [sub.condition, sub.not, sub.contains]);
+    let mut open = graph.reach(tests.flatten(), |sub| sub.parts().chain(sub.children()));
+    let compositions = graph.subs.iter().filter(|sub| is_composition(sub));
+    open.extend(graph.reach(compositions.flat_map(Subschema::parts), Subschema::parts));
+    open
+}
+
+/// Chooses the keyword that closes a subschema. There is none if it lists no properties, or if it
+/// already says what to do with other keys.
+fn closing_keyword(graph: &Graph, id: Id) -> Option<&'static str> {
+    let sub = &graph.subs[id];
+    let (keyword, subs) = if is_composition(sub) {
+        ("unevaluatedProperties", graph.with_parts(id))
     } else {
-        "$id"
+        ("additionalProperties", vec![sub])
     };
-    let named = |sub: &&Sub| {
-        sub.plain
-            .get(id)
-            .and_then(Value::as_str)
-            .is_some_and(|id| !id.starts_with('#'))
-    };
-    let resources: Vec<_> = judge
-        .graph
-        .subs
-        .iter()
-        .filter(named)
-        .map(|sub| format!("{}/", sub.pointer))
-        .collect();
-    for (sub, keyword) in judge
-        .graph
-        .subs
-        .iter()
-        .flat_map(|sub| [(sub, "$ref"), (sub, "$dynamicRef")])
-    {
-        let pointer = format!("{}/{keyword}", sub.pointer);
-        if let Some(Value::String(target)) = document.pointer_mut(&pointer)
-            && (target == "#" || target.starts_with("#/"))
-            && !resources
-                .iter()
-                .any(|resource| pointer.starts_with(resource))
-        {
-            target.insert_str(1, "/properties/value");
-        }
+    let lists_keys = subs.iter().any(|sub| sub.properties.is_some());
+    let rules_other_keys = subs.iter().any(|sub| sub.rules_other_keys());
+    if lists_keys && !rules_other_keys {
+        Some(keyword)
+    } else {
+        None
     }
+}
+
+/// Gives the closed document, with the kind of root that a provider takes.
+pub(crate) fn with_root(judge: &Judge, root: RootForm) -> Value {
+    match root {
+        RootForm::AsGiven => closed(judge),
+        RootForm::Object => as_object(judge),
+        RootForm::Wrapped => wrapped(judge),
+    }
+}
+
+/// Gives the closed document with `"type": "object"` at its root.
+fn as_object(judge: &Judge) -> Value {
+    let mut document = closed(judge);
+    if let Some(root) = document.as_object_mut() {
+        root.insert("type".to_owned(), "object".into());
+    }
+    document
+}
+
+/// Gives the closed document as the member `value` of an object, for a provider that takes no
+/// other root than an object.
+fn wrapped(judge: &Judge) -> Value {
+    let mut document = closed(judge);
+    point_references_into_wrapper(judge, &mut document);
     let draft = document
         .as_object_mut()
         .and_then(|root| root.shift_remove("$schema"));
-    let mut wrapper = serde_json::json!({
-        "type": "object", "properties": { "value": document }, "required": ["value"], "additionalProperties": false,
+    let mut wrapper = json!({
+        "type": "object",
+        "properties": { "value": document },
+        "required": ["value"],
+        "additionalProperties": false,
     });
-    draft
-        .into_iter()
-        .for_each(|draft| wrapper["$schema"] = draft);
+    if let Some(draft) = draft {
+        wrapper["$schema"] = draft;
+    }
     wrapper
+}
+
+/// Mends the references that start from the root, which wrapping moves.
+fn point_references_into_wrapper(judge: &Judge, document: &mut Value) {
+    // A schema with an `$id` stays a resource of its own, so the references in it keep their
+    // meaning.
+    let id_keyword = drafts::id_keyword(judge.settings.draft);
+    let mut resources = Vec::new();
+    for sub in &judge.graph.subs {
+        if let Some(Value::String(id)) = sub.plain.get(id_keyword)
+            && !id.starts_with('#')
+        {
+            resources.push(format!("{}/", sub.pointer));
+        }
+    }
+    for sub in &judge.graph.subs {
+        for keyword in ["$ref", "$dynamicRef"] {
+            let pointer = format!("{}/{keyword}", sub.pointer);
+            if let Some(Value::String(target)) = document.pointer_mut(&pointer)
+                && (target == "#" || target.starts_with("#/"))
+                && !resources
+                    .iter()
+                    .any(|resource| pointer.starts_with(resource))
+            {
+                target.insert_str(1, "/properties/value");
+            }
+        }
+    }
 }

@@ -1,6 +1,8 @@
-//! The `jsonschema` crate's verdict on a whole value, within the check's budget and on a stack that is large enough.
+//! The `jsonschema` crate's verdict on a whole value, within the check's budget and on a stack that
+//! is large enough.
 //!
-//! It judges a copy of the document. There, a keyword that it would be slow at is a hook that calls our test of it.
+//! It judges a copy of the document. There, a keyword that it would be slow at is a hook that calls
+//! our test of it.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -9,20 +11,22 @@ use std::sync::Arc;
 use jsonschema::{Draft, Keyword, Retrieve, ValidationError, ValidationOptions, Validator};
 use serde_json::{Map, Value, json};
 
-use super::assertion::Assertion;
 use super::fit::Settled;
-use super::format::LATER_FORMATS;
-use super::graph::{Graph, Id};
 use super::tape::{Tape, View};
-use super::{SchemaError, drafts};
 use crate::json::Item;
 use crate::json::stack;
 use crate::json::visible::excerpt;
+use crate::model::SchemaError;
+use crate::runtime::schema::assertions::assertion::Assertion;
+use crate::runtime::schema::assertions::format::LATER_FORMATS;
+use crate::runtime::schema::load::drafts;
+use crate::runtime::schema::load::graph::{Graph, Id};
 
 /// The keyword of the copy that lists the hooks of a subschema, by their index.
 const HOOKS: &str = "x-llm-contract-hooks";
 
-/// The stack that `jsonschema` may need for each subschema that it is inside of, with a wide margin for a debug build.
+/// The stack that `jsonschema` may need for each subschema that it is inside of, with a wide margin
+/// for a debug build.
 const STACK_PER_SUBSCHEMA: usize = 4 << 10;
 
 /// The longest chain of subschemas in a meta-schema, which a document may refer to.
@@ -34,13 +38,13 @@ thread_local! {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Settings {
-    pub(super) draft: Draft,
+pub(crate) struct Settings {
+    pub(crate) draft: Draft,
     /// Known formats are asserted.
-    pub(super) formats: bool,
+    pub(crate) formats: bool,
 }
 
-pub(super) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn Retrieve>, Tape> {
+pub(crate) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn Retrieve>, Tape> {
     let mut options = jsonschema::options_for::<Tape>()
         .offline()
         .should_validate_formats(settings.formats);
@@ -55,8 +59,9 @@ pub(super) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn 
     options.with_draft(settings.draft)
 }
 
-/// Asks `validator`, in whose schema at most `longest_chain` subschemas apply to one value in a row.
-pub(super) fn is_valid(validator: &Validator<Tape>, longest_chain: usize, value: Item<'_>) -> bool {
+/// Asks `validator`, in whose schema at most `longest_chain` subschemas apply to one value in a
+/// row.
+pub(crate) fn is_valid(validator: &Validator<Tape>, longest_chain: usize, value: Item<'_>) -> bool {
     let subschemas = (longest_chain.max(META_SCHEMA_CHAIN) + 1) * (value.depth() + 1);
     stack::with_room(subschemas * STACK_PER_SUBSCHEMA, || {
         validator.is_valid(View(value))
@@ -64,16 +69,17 @@ pub(super) fn is_valid(validator: &Validator<Tape>, longest_chain: usize, value:
 }
 
 /// A compiled copy of a document.
-pub(super) struct Library {
+pub(crate) struct Library {
     validator: Validator<Tape>,
     longest_chain: usize,
-    /// The keys of `patternProperties` that `jsonschema` backtracks on. No hook can stand for those.
+    /// The keys of `patternProperties` that `jsonschema` backtracks on. No hook can stand for
+    /// those.
     hard_key_patterns: Vec<Arc<Assertion>>,
 }
 
 impl Library {
-    /// Judges by the document as it is.
-    pub(super) fn new(
+    /// Compiles the document as it is.
+    pub(crate) fn new(
         document: &Value,
         graph: &Graph,
         settings: Settings,
@@ -81,8 +87,8 @@ impl Library {
         Hooked::new(document, graph, settings).compile()
     }
 
-    /// Judges by the document, but a branch of a `oneOf` fails wherever closing has ruled it out.
-    pub(super) fn relaxed(
+    /// Compiles the document so that a branch of a `oneOf` fails wherever closing has ruled it out.
+    pub(crate) fn relaxed(
         document: &Value,
         graph: &Graph,
         settings: Settings,
@@ -95,7 +101,7 @@ impl Library {
         copy.compile()
     }
 
-    pub(super) fn is_valid(&self, value: Item<'_>) -> bool {
+    pub(crate) fn is_valid(&self, value: Item<'_>) -> bool {
         self.pay_for_keys(value);
         is_valid(&self.validator, self.longest_chain, value)
     }
@@ -107,7 +113,8 @@ impl Library {
         is_valid
     }
 
-    /// Tries each key on each hard pattern first. If that uses up the budget, `jsonschema` is shown no keys.
+    /// Tries each key on each hard pattern first. If that uses up the budget, `jsonschema` is shown
+    /// no keys.
     fn pay_for_keys(&self, value: Item<'_>) {
         for pattern in self
             .hard_key_patterns
@@ -124,7 +131,7 @@ impl Library {
 #[derive(Clone)]
 enum Hook {
     Assertion(Arc<Assertion>),
-    /// Passes unless closing has ruled out the branch with this origin for the value.
+    /// This hook passes unless closing has ruled out the branch with this origin for the value.
     Branch(Id),
 }
 
@@ -160,13 +167,15 @@ impl<'a> Hooked<'a> {
         copy
     }
 
-    /// The subschema at `pointer`, in a form where one more keyword counts; `None` for the schema `false`.
+    /// The subschema at `pointer`, in a form where one more keyword counts. It is `None` for the
+    /// schema `false`.
     fn keywords_at(&mut self, pointer: &str) -> Option<&mut Map<String, Value>> {
         let schema = self.document.to_mut().pointer_mut(pointer)?;
         if *schema == true {
             *schema = json!({});
         }
         let keywords = schema.as_object_mut()?;
+        // In an old draft, a `$ref` would hide a hook beside it, so it moves under `allOf`.
         if drafts::is_old(self.settings.draft)
             && let Some(target) = keywords.shift_remove("$ref")
         {
@@ -184,7 +193,9 @@ impl<'a> Hooked<'a> {
         };
         match keywords.get_mut(HOOKS) {
             Some(Value::Array(indexes)) => indexes.push(index.into()),
-            _ => drop(keywords.insert(HOOKS.to_owned(), json!([index]))),
+            _ => {
+                keywords.insert(HOOKS.to_owned(), json!([index]));
+            }
         }
     }
 

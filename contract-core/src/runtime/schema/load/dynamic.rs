@@ -1,15 +1,17 @@
 //! Turns `$dynamicRef` and `$recursiveRef` into plain links.
 //!
-//! Their target is the anchor in the outermost resource on the way to them. So a subschema is copied for each set of
-//! anchors that it can be reached with, and a check need not keep track of the way that it came.
+//! Their target is the anchor in the outermost resource on the way to them. So a subschema is
+//! copied for each set of anchors that it can be reached with, and a check need not keep track of
+//! the way that it came.
 
 use std::collections::{BTreeMap, HashMap};
 
 use jsonschema::Draft;
 use serde_json::Value;
 
-use super::graph::{Graph, Id};
-use super::{SchemaError, links};
+use super::graph::{Graph, Id, ROOT};
+use super::{loader, loops};
+use crate::model::SchemaError;
 
 /// How many subschemas the copies may add.
 const MAX_COPIES: usize = 20_000;
@@ -17,15 +19,17 @@ const MAX_COPIES: usize = 20_000;
 /// The subschema that each dynamic anchor stands for.
 type Scope<'a> = BTreeMap<&'a str, Id>;
 
-/// The document's graph, with the target of each dynamic reference as one more part under `allOf`.
-pub(super) fn resolved(document: &Value, draft: Draft) -> Result<Graph, SchemaError> {
-    let written = Graph::following(&["$ref", "$dynamicRef", "$recursiveRef"], document, draft)?;
+/// Loads the document's graph, with the target of each dynamic reference as one more part under
+/// `allOf`.
+pub(crate) fn resolved(document: &Value, draft: Draft) -> Result<Graph, SchemaError> {
+    let written = loader::load(document, draft, &["$ref", "$dynamicRef", "$recursiveRef"])?;
     let mut copier = Copier::new(&written);
-    copier.copy_of(0, &Scope::new());
+    copier.copy_of(ROOT, &Scope::new());
     let mut graph = Graph {
         has_foreign_keywords: written.has_foreign_keywords,
         ..Graph::default()
     };
+    // Making one copy asks for copies of its successors, so the list grows as it is worked off.
     while let Some((id, scope)) = copier.wanted.get(graph.subs.len()).cloned() {
         if copier.wanted.len() > written.subs.len() + MAX_COPIES {
             let problem =
@@ -44,7 +48,7 @@ pub(super) fn resolved(document: &Value, draft: Draft) -> Result<Graph, SchemaEr
         sub.redirect(|next| copier.copy_of(next, &scope));
         graph.subs.push(sub);
     }
-    graph.longest_chain = links::refuse_loops(&graph)?;
+    graph.longest_chain = loops::longest_chain(&graph)?;
     Ok(graph)
 }
 
@@ -77,7 +81,7 @@ impl<'a> Copier<'a> {
         }
     }
 
-    /// The copy of a subschema that is entered from the scope `outer`.
+    /// Gives the id of the copy of a subschema that is entered from the scope `outer`.
     fn copy_of(&mut self, id: Id, outer: &Scope<'a>) -> Id {
         let mut scope = self
             .anchors

@@ -10,14 +10,14 @@ use crate::json::Item;
 /// Up to this many searches, reading the members costs less than building a table of them.
 const SEARCHES_WITHOUT_TABLE: usize = 32;
 
-pub(super) struct Lookup<'a> {
+pub(crate) struct Lookup<'a> {
     pub(super) object: Item<'a>,
     searches: Cell<usize>,
     table: OnceCell<HashMap<Cow<'a, str>, Item<'a>>>,
 }
 
 impl<'a> Lookup<'a> {
-    pub(super) fn new(object: Item<'a>) -> Self {
+    pub(crate) fn new(object: Item<'a>) -> Self {
         Self {
             object,
             searches: Cell::new(0),
@@ -25,7 +25,7 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    pub(super) fn get(&self, key: &str) -> Option<Item<'a>> {
+    pub(crate) fn get(&self, key: &str) -> Option<Item<'a>> {
         self.searches.set(self.searches.get() + 1);
         if self.searches.get() > SEARCHES_WITHOUT_TABLE {
             budget::spend(1);
@@ -44,7 +44,7 @@ impl<'a> Lookup<'a> {
         found.map(|(_, value)| value)
     }
 
-    pub(super) fn has(&self, key: &str) -> bool {
+    pub(crate) fn has(&self, key: &str) -> bool {
         self.get(key).is_some()
     }
 }

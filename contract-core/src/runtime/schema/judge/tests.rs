@@ -1,13 +1,14 @@
-//! Our own readings of a schema, each by itself. Through a `Contract`, `jsonschema` would hide their mistakes.
+//! Our own readings of a schema, each by itself. Through a `Contract`, `jsonschema` would hide
+//! their mistakes.
 
 use serde_json::Value;
 
 use super::fit::{Fit, Settled};
-use super::pattern::HardPattern;
-use super::walk::{self, Goal};
+use super::walk::{self, WalkGoal};
 use super::{Defaults, Judge};
 use crate::json::Doc;
 use crate::model::verdict::Violations;
+use crate::runtime::schema::assertions::pattern::HardPattern;
 
 #[test]
 #[ignore = "needs ../shared"]
@@ -31,13 +32,13 @@ fn the_walk_alone_agrees_with_the_json_schema_suite() {
         let doc = Doc::trusted(row["text"].as_str().unwrap()).unwrap();
         let fits = Fit::new(judge.checked_graph(), judge.settings, &Settled::default())
             .fits(0, doc.root());
-        let mut findings = Violations::new(10);
-        walk::walk(&judge, doc.root(), Goal::AllFaults, &mut findings);
+        let mut violations = Violations::new(10);
+        walk::walk(&judge, doc.root(), WalkGoal::AllFaults, &mut violations);
         let expected = row["expect"] == "accept";
-        if fits != expected || (findings.count == 0) != expected {
+        if fits != expected || (violations.count == 0) != expected {
             differing.push(format!(
                 "{}: fits is {fits}, with {:?}",
-                row["id"], findings.kept
+                row["id"], violations.kept
             ));
         }
     }

@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 use jsonschema::json::Json as _;
 use jsonschema::{Draft, Validator};
 
-use super::library::{self, Settings};
-use super::tape::Tape;
+use crate::runtime::schema::judge::library::{self, Settings};
+use crate::runtime::schema::judge::tape::Tape;
 
-/// The formats that draft 4 or 6 or 7 lacks. Generators such as zod's name an old draft, and use them all the same.
-pub(super) static LATER_FORMATS: [StringFormat; 11] = [
+/// The formats that draft 4 or 6 or 7 lacks. Generators such as zod's name an old draft, and use
+/// them all the same.
+pub(crate) static LATER_FORMATS: [StringFormat; 11] = [
     StringFormat::new("date"),
     StringFormat::new("duration"),
     StringFormat::new("iri"),
@@ -23,26 +24,33 @@ pub(super) static LATER_FORMATS: [StringFormat; 11] = [
     StringFormat::new("uuid"),
 ];
 
-/// A format's name, and its validator, which is compiled on first use so that a `static` can hold it.
-pub(crate) struct StringFormat(&'static str, OnceLock<Option<Validator<Tape>>>);
+/// A format's name, and its validator, which is compiled on first use so that a `static` can hold
+/// it.
+pub(crate) struct StringFormat {
+    name: &'static str,
+    validator: OnceLock<Option<Validator<Tape>>>,
+}
 
 impl StringFormat {
     pub(crate) const fn new(name: &'static str) -> Self {
-        Self(name, OnceLock::new())
+        Self {
+            name,
+            validator: OnceLock::new(),
+        }
     }
 
-    pub(super) fn name(&self) -> &'static str {
-        self.0
+    pub(crate) fn name(&self) -> &'static str {
+        self.name
     }
 
     pub(crate) fn holds(&self, text: &str) -> bool {
-        let validator = self.1.get_or_init(|| {
+        let validator = self.validator.get_or_init(|| {
             let settings = Settings {
                 draft: Draft::Draft202012,
                 formats: true,
             };
             library::options(settings)
-                .build(&serde_json::json!({ "format": self.0 }))
+                .build(&serde_json::json!({ "format": self.name }))
                 .ok()
         });
         let is_valid = |validator: &Validator<Tape>| {

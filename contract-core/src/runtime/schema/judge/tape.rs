@@ -1,6 +1,7 @@
 //! Lets `jsonschema` read our parsed values in place.
 //!
-//! Each reading is paid for from the check's budget. Once that is spent, a value shows no content, which ends the work.
+//! Each reading is paid for from the check's budget. Once that is spent, a value shows no content,
+//! which ends the work.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -14,7 +15,8 @@ use super::budget;
 use super::lookup::Lookup;
 use crate::json::{Doc, Item, Items, Kind, Members, number, quote};
 
-pub(super) struct Tape;
+/// Our form of JSON, as `jsonschema` names it in its types.
+pub(crate) struct Tape;
 
 impl Json for Tape {
     type Node<'a> = View<'a>;
@@ -40,17 +42,27 @@ impl Json for Tape {
     }
 }
 
+/// One of our values, as `jsonschema` sees it.
 #[derive(Clone, Copy)]
-pub(super) struct View<'a>(pub(super) Item<'a>);
+pub(crate) struct View<'a>(pub(crate) Item<'a>);
 
 impl View<'_> {
+    /// Pays for one look at the value, and gives it if it is of this kind.
     fn of_kind(self, kind: Kind) -> Option<Self> {
-        (budget::spend(1) && self.0.kind() == kind).then_some(self)
+        if budget::spend(1) && self.0.kind() == kind {
+            Some(self)
+        } else {
+            None
+        }
     }
 
-    /// For a string or a number, which costs more to read the longer it is.
+    /// Does the same for a string or a number, which costs more to read the longer it is.
     fn text_of_kind(self, kind: Kind) -> Option<Self> {
-        (self.0.kind() == kind && budget::spend_on(self.0.raw())).then_some(self)
+        if self.0.kind() == kind && budget::spend_on(self.0.raw()) {
+            Some(self)
+        } else {
+            None
+        }
     }
 }
 
@@ -151,16 +163,20 @@ impl<'a> Array<'a, Tape> for View<'a> {
         if !budget::spend_on(self.0.raw()) {
             return false;
         }
-        // Sorted hashes stay in the cache where a table of texts does not, so the table is only for a likely repeat.
-        let (state, mut seen) = (RandomState::new(), HashSet::new());
+        // Sorted hashes stay in the cache where a table of texts does not, so the table is only for
+        // a likely repeat.
+        let state = RandomState::new();
         let mut hashes: Vec<_> = self
             .0
             .items()
             .map(|item| state.hash_one(item.fingerprint()))
             .collect();
         hashes.sort_unstable();
-        hashes.is_sorted_by(|a, b| a < b)
-            || self.0.items().all(|item| seen.insert(item.fingerprint()))
+        if hashes.is_sorted_by(|a, b| a < b) {
+            return true;
+        }
+        let mut seen = HashSet::new();
+        self.0.items().all(|item| seen.insert(item.fingerprint()))
     }
 }
 

@@ -1,6 +1,8 @@
-//! Patterns that `jsonschema` would match by backtracking: those with a look-around, `\b` or a back-reference.
+//! Patterns that `jsonschema` would match by backtracking: those with a look-around, `\b` or a
+//! back-reference.
 //!
-//! Its engine limits the backtracking of one match, but not the text that is read again, nor the sum over a reply.
+//! Its engine limits the backtracking of one match, but not the text that is read again, nor the
+//! sum over a reply.
 
 mod automaton;
 mod build;
@@ -9,14 +11,14 @@ use std::sync::OnceLock;
 
 use fancy_regex::{Assertion, Expr, Regex, RegexBuilder};
 
-use super::budget;
+use crate::runtime::schema::judge::budget;
 use automaton::Automaton;
 
-/// The engine does not say how often it backtracked, so a match is tried with each of these limits in turn, and
-/// each try is paid for in full. The last is the limit that `jsonschema` has.
+/// The engine does not say how often it backtracked, so a match is tried with each of these limits
+/// in turn, and each try is paid for in full. The last is the limit that `jsonschema` has.
 const BACKTRACK_LIMITS: [usize; 8] = [64, 256, 1024, 4096, 16_384, 65_536, 262_144, 1_000_000];
 
-pub(super) struct HardPattern {
+pub(crate) struct HardPattern {
     /// The pattern in Rust's syntax.
     source: String,
     /// There is none for a pattern with a back-reference, which no automaton can match.
@@ -25,8 +27,9 @@ pub(super) struct HardPattern {
 }
 
 impl HardPattern {
-    /// Gives `None` for a pattern that `jsonschema` matches in linear time, and for one that it refuses.
-    pub(super) fn new(pattern: &str) -> Option<Self> {
+    /// Gives `None` for a pattern that `jsonschema` matches in linear time, and for one that it
+    /// refuses.
+    pub(crate) fn new(pattern: &str) -> Option<Self> {
         if !pattern.contains(['(', '\\', '+']) {
             return None;
         }
@@ -47,12 +50,13 @@ impl HardPattern {
     }
 
     #[cfg(test)]
-    pub(super) fn is_linear(&self) -> bool {
+    pub(crate) fn is_linear(&self) -> bool {
         self.automaton.is_some()
     }
 
-    /// The answer means nothing if it used up the budget.
-    pub(super) fn is_match(&self, text: &str) -> bool {
+    /// Says whether the pattern is found in `text`. The answer means nothing if the search used up
+    /// the budget.
+    pub(crate) fn is_match(&self, text: &str) -> bool {
         match &self.automaton {
             Some(automaton) => automaton.is_match(text),
             None => self.is_match_by_backtracking(text),
@@ -60,7 +64,7 @@ impl HardPattern {
     }
 
     /// Matches as `jsonschema` does, and pays the most that this can have cost.
-    pub(super) fn is_match_by_backtracking(&self, text: &str) -> bool {
+    pub(crate) fn is_match_by_backtracking(&self, text: &str) -> bool {
         // Each step back, and each character, may have the rest of the text read again.
         let price_of_step = 4 + text.len() / 64;
         for (tier, limit) in BACKTRACK_LIMITS.into_iter().enumerate() {

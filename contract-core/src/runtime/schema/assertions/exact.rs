@@ -1,24 +1,26 @@
-//! Holds a reply's numbers to a schema's by their digits, where `jsonschema` would round both to floats.
+//! Holds a reply's numbers to a schema's by their digits, where `jsonschema` would round both to
+//! floats.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use serde_json::{Number, Value};
 
-use super::budget;
 use crate::json::number::Exact;
 use crate::json::{Doc, Item};
+use crate::runtime::schema::judge::budget;
 
 /// A float keeps any decimal of this many digits.
 const FLOAT_DIGITS: usize = 15;
 
 /// Whether rounding a reply's number to a float could change how it compares.
-pub(super) fn may_round(raw: &str) -> bool {
+pub(crate) fn may_round(raw: &str) -> bool {
     raw.len() > FLOAT_DIGITS || raw.contains(['e', 'E'])
 }
 
-/// A schema's number as its author wrote it; `None` for a float so long that digits may have been lost in reading it.
-pub(super) fn as_written(number: &Number) -> Option<Exact> {
+/// Gives a schema's number as its author wrote it, or `None` for a float so long that digits may
+/// have been lost in reading it.
+pub(crate) fn as_written(number: &Number) -> Option<Exact> {
     let exact = Exact::new(&number.to_string());
     if number.is_f64() && exact.significant_digits() > FLOAT_DIGITS {
         None
@@ -28,15 +30,15 @@ pub(super) fn as_written(number: &Number) -> Option<Exact> {
 }
 
 /// A `minimum`, a `maximum`, or the exclusive form of one.
-pub(super) struct Bound {
+pub(crate) struct Bound {
     limit: Number,
     exact: Option<Exact>,
-    /// Whether a number that compares so with the limit is within it.
+    /// Takes how a number compares with the limit, and says whether the number is allowed.
     allows: fn(Ordering) -> bool,
 }
 
 impl Bound {
-    pub(super) fn new(limit: &Number, allows: fn(Ordering) -> bool) -> Self {
+    pub(crate) fn new(limit: &Number, allows: fn(Ordering) -> bool) -> Self {
         Self {
             limit: limit.clone(),
             exact: as_written(limit),
@@ -44,7 +46,7 @@ impl Bound {
         }
     }
 
-    pub(super) fn holds(&self, raw: &str) -> bool {
+    pub(crate) fn holds(&self, raw: &str) -> bool {
         let order = match &self.exact {
             Some(limit) => Some(Exact::new(raw).compare(limit)),
             None => raw.parse::<f64>().ok().partial_cmp(&self.limit.as_f64()),
@@ -55,7 +57,7 @@ impl Bound {
 
 /// The values of an `enum`, or the one of a `const`.
 #[derive(Default)]
-pub(super) struct Choices {
+pub(crate) struct Choices {
     strings: HashSet<String>,
     fingerprints: HashSet<String>,
     /// The values with a number whose digits are not known, which are compared as floats.
@@ -63,7 +65,7 @@ pub(super) struct Choices {
 }
 
 impl Choices {
-    pub(super) fn new(values: &[Value]) -> Self {
+    pub(crate) fn new(values: &[Value]) -> Self {
         let mut choices = Self::default();
         for value in values {
             if let Value::String(text) = value {
@@ -77,7 +79,7 @@ impl Choices {
         choices
     }
 
-    pub(super) fn contains(&self, item: Item<'_>) -> bool {
+    pub(crate) fn contains(&self, item: Item<'_>) -> bool {
         if let Some(text) = item.str() {
             return self.strings.contains(&*text);
         }
@@ -99,5 +101,23 @@ fn has_rounded_number(value: &Value) -> bool {
         Value::Array(items) => items.iter().any(has_rounded_number),
         Value::Object(members) => members.values().any(has_rounded_number),
         _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_maximum_is_compared_by_its_digits() {
+        let maximum = Bound::new(&Number::from(100), Ordering::is_le);
+        for (raw, holds) in [
+            ("100", true),
+            ("1e2", true),
+            ("99.99999999999999999999", true),
+            ("100.00000000000000000001", false),
+        ] {
+            assert_eq!(maximum.holds(raw), holds, "{raw}");
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Whether a value fits a subschema as plain JSON Schema, with its objects open.
 //!
-//! Unlike `jsonschema`, this knows each keyword in every draft, and compares numbers by their digits.
+//! Unlike `jsonschema`, this knows each keyword in every draft, and compares numbers by their
+//! digits.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,14 +10,16 @@ use jsonschema::json::Json as _;
 use serde_json::Value;
 
 use super::budget;
-use super::graph::{Graph, Id, Sub};
 use super::library::Settings;
 use super::lookup::Lookup;
 use super::tape::{Tape, View};
 use crate::json::stack;
 use crate::json::{Item, Kind, number};
+use crate::runtime::schema::load::graph::{Graph, Id};
+use crate::runtime::schema::load::subschema::Subschema;
 
-/// The outcome of a test is kept if it applied more subschemas than this. Keeping all would cost much memory.
+/// The outcome of a test is kept if it applied more subschemas than this. Keeping all would cost
+/// much memory.
 pub(super) const WORTH_KEEPING: usize = 64;
 
 /// The branches of a `oneOf` that closing has ruled out, each for one value of the reply.
@@ -38,6 +41,7 @@ impl Settled {
     }
 }
 
+/// Our own test of values against subschemas. Once the budget is spent, its answers mean nothing.
 pub(super) struct Fit<'a> {
     graph: &'a Graph,
     settings: Settings,
@@ -83,7 +87,7 @@ impl<'a> Fit<'a> {
         fits
     }
 
-    /// No types means any.
+    /// Whether the value has one of `types`. An empty list allows any type.
     pub(super) fn has_type(&self, types: &[&str], item: Item<'_>) -> bool {
         if types.is_empty() || types.contains(&item.kind().name()) {
             return true;
@@ -100,7 +104,7 @@ impl<'a> Fit<'a> {
         }
     }
 
-    fn fits_keywords(&mut self, sub: &'a Sub, item: Item<'_>) -> bool {
+    fn fits_keywords(&mut self, sub: &'a Subschema, item: Item<'_>) -> bool {
         if !sub
             .assertions
             .iter()
@@ -116,8 +120,8 @@ impl<'a> Fit<'a> {
         fits_content && self.fits_parts(sub, item) && self.fits_unevaluated(sub, item)
     }
 
-    fn fits_parts(&mut self, sub: &'a Sub, item: Item<'_>) -> bool {
-        self.sure_parts(sub, item)
+    fn fits_parts(&mut self, sub: &'a Subschema, item: Item<'_>) -> bool {
+        self.required_parts(sub, item)
             .into_iter()
             .all(|part| self.fits(part, item))
             && (sub.any_of.is_empty() || sub.any_of.iter().any(|&branch| self.fits(branch, item)))
@@ -125,8 +129,9 @@ impl<'a> Fit<'a> {
             && !sub.not.is_some_and(|not| self.fits(not, item))
     }
 
-    /// The parts that `item` must fit as well: all but the branches of unions.
-    pub(super) fn sure_parts(&mut self, sub: &Sub, item: Item<'_>) -> Vec<Id> {
+    /// Gives the parts that `item` must fit as well. Those are all that apply to it, except the
+    /// branches of unions.
+    pub(super) fn required_parts(&mut self, sub: &Subschema, item: Item<'_>) -> Vec<Id> {
         let mut parts = Vec::from_iter(sub.reference);
         parts.extend(&sub.all_of);
         if let Some(condition) = sub.condition {
@@ -155,7 +160,7 @@ impl<'a> Fit<'a> {
         fitting
     }
 
-    fn fits_object(&mut self, sub: &'a Sub, item: Item<'_>) -> bool {
+    fn fits_object(&mut self, sub: &'a Subschema, item: Item<'_>) -> bool {
         let object = Lookup::new(item);
         if !sub.required().all(|key| object.has(key)) {
             return false;
@@ -169,7 +174,7 @@ impl<'a> Fit<'a> {
     }
 
     /// Adds the subschemas that `sub` itself has for the member `key`.
-    pub(super) fn add_member_schemas(&self, sub: &Sub, key: &str, ids: &mut Vec<Id>) {
+    pub(super) fn add_member_schemas(&self, sub: &Subschema, key: &str, ids: &mut Vec<Id>) {
         budget::spend_on(key);
         let before = ids.len();
         ids.extend(sub.by_name.get(key));
@@ -183,12 +188,12 @@ impl<'a> Fit<'a> {
         }
     }
 
-    pub(super) fn allows_key(&mut self, sub: &Sub, key: &str) -> bool {
+    pub(super) fn allows_key(&mut self, sub: &Subschema, key: &str) -> bool {
         let Some(names) = sub.names else { return true };
         Tape::with_string_node(&mut String::new(), key, |View(name)| self.fits(names, name))
     }
 
-    fn fits_array(&mut self, sub: &'a Sub, item: Item<'_>) -> bool {
+    fn fits_array(&mut self, sub: &'a Subschema, item: Item<'_>) -> bool {
         for (index, element) in item.items().enumerate() {
             let Some(id) = sub.prefix.get(index).copied().or(sub.items) else {
                 break;
@@ -201,7 +206,7 @@ impl<'a> Fit<'a> {
     }
 
     /// Whether an array has as many of the items that `contains` describes as it must.
-    pub(super) fn contains_enough(&mut self, sub: &Sub, array: Item<'_>) -> bool {
+    pub(super) fn contains_enough(&mut self, sub: &Subschema, array: Item<'_>) -> bool {
         let Some(contains) = sub.contains else {
             return true;
         };
@@ -213,7 +218,7 @@ impl<'a> Fit<'a> {
         count >= least && most.is_none_or(|most| count <= most)
     }
 
-    fn fits_unevaluated(&mut self, sub: &'a Sub, item: Item<'_>) -> bool {
+    fn fits_unevaluated(&mut self, sub: &'a Subschema, item: Item<'_>) -> bool {
         let Some(rule) = unevaluated_rule(sub, item) else {
             return true;
         };
@@ -222,14 +227,15 @@ impl<'a> Fit<'a> {
             .all(|child| self.fits(rule, child.value))
     }
 
-    /// The members or elements of `item` that neither `sub` nor any part of it that applies has a schema for.
-    pub(super) fn unevaluated<'v>(&mut self, sub: &'a Sub, item: Item<'v>) -> Vec<Child<'v>> {
+    /// The members or elements of `item` that neither `sub` nor any part of it that applies has a
+    /// schema for.
+    pub(super) fn unevaluated<'v>(&mut self, sub: &'a Subschema, item: Item<'v>) -> Vec<Child<'v>> {
         let members = item.members().map(|(key, value)| Child {
-            place: Place::Key(key),
+            position: ChildPosition::Key(key),
             value,
         });
         let elements = item.items().enumerate().map(|(index, value)| Child {
-            place: Place::Index(index),
+            position: ChildPosition::Index(index),
             value,
         });
         let mut left: Vec<_> = members.chain(elements).collect();
@@ -246,14 +252,14 @@ impl<'a> Fit<'a> {
         left
     }
 
-    fn evaluates(&mut self, sub: &Sub, child: &Child<'_>) -> bool {
-        match &child.place {
-            Place::Key(key) => {
+    fn evaluates(&mut self, sub: &Subschema, child: &Child<'_>) -> bool {
+        match &child.position {
+            ChildPosition::Key(key) => {
                 let mut ids = Vec::new();
                 self.add_member_schemas(sub, key, &mut ids);
                 !ids.is_empty()
             }
-            Place::Index(index) => {
+            ChildPosition::Index(index) => {
                 *index < sub.prefix.len()
                     || sub.items.is_some()
                     || sub
@@ -264,15 +270,16 @@ impl<'a> Fit<'a> {
     }
 
     /// The parts whose members and elements count as evaluated.
-    fn applying_parts(&mut self, sub: &Sub, item: Item<'_>) -> Vec<Id> {
-        let mut parts = self.sure_parts(sub, item);
+    fn applying_parts(&mut self, sub: &Subschema, item: Item<'_>) -> Vec<Id> {
+        let mut parts = self.required_parts(sub, item);
         parts.extend(
             sub.condition
                 .filter(|&condition| self.fits(condition, item)),
         );
         for branches in [&sub.any_of, &sub.one_of] {
             let fitting = self.fitting(branches, item);
-            // With no fitting branch the value fails anyway, and its keys should not be reported as unknown too.
+            // With no fitting branch the value fails anyway, and its keys should not be reported as
+            // unknown too.
             parts.extend(if fitting.is_empty() {
                 branches
             } else {
@@ -285,17 +292,17 @@ impl<'a> Fit<'a> {
 
 /// A member or an element.
 pub(super) struct Child<'a> {
-    place: Place<'a>,
+    position: ChildPosition<'a>,
     pub(super) value: Item<'a>,
 }
 
-enum Place<'a> {
+enum ChildPosition<'a> {
     Key(std::borrow::Cow<'a, str>),
     Index(usize),
 }
 
 /// The `unevaluatedProperties` or `unevaluatedItems` of `sub` that is for a value of this kind.
-pub(super) fn unevaluated_rule(sub: &Sub, item: Item<'_>) -> Option<Id> {
+pub(super) fn unevaluated_rule(sub: &Subschema, item: Item<'_>) -> Option<Id> {
     match item.kind() {
         Kind::Object => sub.unevaluated,
         Kind::Array => sub.unevaluated_items,
@@ -304,7 +311,7 @@ pub(super) fn unevaluated_rule(sub: &Sub, item: Item<'_>) -> Option<Id> {
 }
 
 /// The least and the most items that must fit `contains`.
-pub(super) fn contains_bounds(sub: &Sub) -> (f64, Option<f64>) {
+pub(super) fn contains_bounds(sub: &Subschema) -> (f64, Option<f64>) {
     let bound = |name| sub.plain.get(name).and_then(Value::as_f64);
     (bound("minContains").unwrap_or(1.0), bound("maxContains"))
 }

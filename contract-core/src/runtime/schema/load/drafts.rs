@@ -3,13 +3,19 @@
 use jsonschema::Draft;
 use serde_json::{Value, json};
 
-/// Before 2019-09, where `$ref` hides what stands beside it.
-pub(super) fn is_old(draft: Draft) -> bool {
+/// The keyword that gives a schema its URI.
+pub(crate) fn id_keyword(draft: Draft) -> &'static str {
+    if draft == Draft::Draft4 { "id" } else { "$id" }
+}
+
+/// Whether the draft is from before 2019-09. In those, `$ref` hides the keywords beside it.
+pub(crate) fn is_old(draft: Draft) -> bool {
     matches!(draft, Draft::Draft4 | Draft::Draft6 | Draft::Draft7)
 }
 
-/// Whether `keyword` belongs to another draft. The model is sent such a keyword, so we check it ourselves.
-pub(super) fn is_foreign(keyword: &str, value: &Value, draft: Draft) -> bool {
+/// Whether `keyword` belongs to another draft. The model is sent such a keyword, so we check it
+/// ourselves.
+pub(crate) fn is_foreign(keyword: &str, value: &Value, draft: Draft) -> bool {
     match keyword {
         "const" | "contains" | "propertyNames" => draft == Draft::Draft4,
         "if" => matches!(draft, Draft::Draft4 | Draft::Draft6),

@@ -7,27 +7,29 @@ use jsonschema::json::Json as _;
 use jsonschema::{Draft, Validator};
 use serde_json::{Map, Value};
 
-use super::budget;
 use super::exact::{self, Bound, Choices};
-use super::library::{self, Settings};
 use super::pattern::HardPattern;
-use super::tape::{Tape, View};
 use crate::json::number::Exact;
 use crate::json::path::Path;
 use crate::json::visible::excerpt;
 use crate::json::{Item, Kind};
 use crate::model::keyword::Keyword;
 use crate::model::verdict::Violation;
+use crate::runtime::schema::judge::budget;
+use crate::runtime::schema::judge::library::{self, Settings};
+use crate::runtime::schema::judge::tape::{Tape, View};
 
-/// `jsonschema` searches an `enum` one value at a time unless all are strings. Past this length we do it.
+/// `jsonschema` searches an `enum` one value at a time unless all are strings. Past this length, we
+/// look the value up in a set instead.
 const LONGEST_SEARCHED_ENUM: usize = 16;
 
+/// One keyword of one subschema.
 pub(crate) struct Assertion {
     name: &'static str,
     code: &'static str,
     /// A schema of this keyword alone.
     schema: Value,
-    /// `None` if the keyword's value is not valid.
+    /// The test is compiled on first use. It is `None` if the keyword's value is not valid.
     test: OnceLock<Option<Test>>,
     hard_pattern: Option<HardPattern>,
 }
@@ -51,7 +53,8 @@ impl Assertion {
         })
     }
 
-    pub(super) fn all_in(keywords: &Map<String, Value>, draft: Draft) -> Vec<Arc<Self>> {
+    /// Finds the assertions among the keywords of a subschema.
+    pub(crate) fn all_in(keywords: &Map<String, Value>, draft: Draft) -> Vec<Arc<Self>> {
         let mut all = Vec::new();
         for (keyword, code) in Keyword::assertions() {
             let name = keyword.name();
@@ -59,7 +62,8 @@ impl Assertion {
                 all.push(Self::new(name, code, Value::from_iter([(name, value)])));
             }
         }
-        // Later drafts only note these two keywords. They are one test, since the second reads what the first decodes.
+        // Later drafts only note these two keywords. They are one test, since the second reads what
+        // the first decodes.
         if draft == Draft::Draft7 {
             let content = keywords
                 .iter()
@@ -74,7 +78,7 @@ impl Assertion {
         all
     }
 
-    pub(super) fn pattern(pattern: String) -> Arc<Self> {
+    pub(crate) fn pattern(pattern: String) -> Arc<Self> {
         Self::new(
             "pattern",
             "pattern",
@@ -83,11 +87,11 @@ impl Assertion {
     }
 
     /// A reference to one of the meta-schemas, which `jsonschema` has built in.
-    pub(super) fn meta_schema(uri: String) -> Arc<Self> {
+    pub(crate) fn meta_schema(uri: String) -> Arc<Self> {
         Self::new("$ref", "schema", Value::from_iter([("$ref", uri)]))
     }
 
-    pub(super) fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         self.name
     }
 
@@ -95,12 +99,12 @@ impl Assertion {
         &self.schema[self.name]
     }
 
-    pub(super) fn hard_pattern(&self) -> Option<&HardPattern> {
+    pub(crate) fn hard_pattern(&self) -> Option<&HardPattern> {
         self.hard_pattern.as_ref()
     }
 
     /// Whether `jsonschema`'s own test of this keyword takes more than linear time.
-    pub(super) fn is_slow_in_library(&self) -> bool {
+    pub(crate) fn is_slow_in_library(&self) -> bool {
         match self.value() {
             Value::Array(values) if self.name == "enum" => {
                 values.len() > LONGEST_SEARCHED_ENUM && !values.iter().all(Value::is_string)
@@ -110,7 +114,7 @@ impl Assertion {
     }
 
     /// Whether the test may turn on digits that a float does not keep.
-    pub(super) fn compares_numbers(&self) -> bool {
+    pub(crate) fn compares_numbers(&self) -> bool {
         match (self.name, self.value()) {
             ("enum", Value::Array(values)) => !values.iter().all(Value::is_string),
             ("const", value) => !value.is_string(),
@@ -118,11 +122,12 @@ impl Assertion {
         }
     }
 
-    pub(super) fn is_valid_keyword(&self, settings: Settings) -> bool {
+    pub(crate) fn is_valid_keyword(&self, settings: Settings) -> bool {
         self.hard_pattern.is_some() || self.test(settings).is_some()
     }
 
-    pub(super) fn holds(&self, settings: Settings, item: Item<'_>) -> bool {
+    /// Tests a value. A keyword passes any value that is not of the type it applies to.
+    pub(crate) fn holds(&self, settings: Settings, item: Item<'_>) -> bool {
         if let Some(pattern) = &self.hard_pattern {
             return item.str().is_none_or(|text| pattern.is_match(&text));
         }
@@ -152,7 +157,7 @@ impl Assertion {
         validator.is_valid(View(item))
     }
 
-    pub(super) fn holds_for_key(&self, settings: Settings, key: &str) -> bool {
+    pub(crate) fn holds_for_key(&self, settings: Settings, key: &str) -> bool {
         Tape::with_string_node(&mut String::new(), key, |View(item)| {
             self.holds(settings, item)
         })
@@ -186,7 +191,7 @@ impl Assertion {
         Some(Test::Library(Box::new(validator)))
     }
 
-    pub(super) fn violation(&self, path: &Path<'_>, found: Item<'_>) -> Violation {
+    pub(crate) fn violation(&self, path: &Path<'_>, found: Item<'_>) -> Violation {
         let message = match (self.name, self.value()) {
             ("enum", Value::Array(options)) => {
                 return Violation::not_one_of(path, options.iter().map(Value::to_string), found);
@@ -201,7 +206,8 @@ impl Assertion {
     }
 }
 
-/// The value of the keyword `name` in a form that can be tested alone; `None` if there is nothing to test.
+/// The value of the keyword `name` in a form that can be tested alone. It is `None` if there is
+/// nothing to test.
 fn own_value(name: &str, keywords: &Map<String, Value>) -> Option<Value> {
     match (name, keywords.get(name)?) {
         // Draft 4 has these as flags beside the bound.

@@ -1,17 +1,18 @@
 //! Matches a pattern with look-arounds in time that is linear in the text.
 //!
-//! Whether a look-around holds depends on the position alone. So one pass for each notes all the positions where it
-//! does: forwards for a look-behind, and backwards for a look-ahead. The pattern's own pass then only looks these up.
+//! Whether a look-around holds depends on the position alone. So one pass for each notes all the
+//! positions where it does: forwards for a look-behind, and backwards for a look-ahead. The
+//! pattern's own pass then only looks these up.
 
 use regex_syntax::hir::ClassUnicode;
 
-use crate::runtime::schema::budget;
+use crate::runtime::schema::judge::budget;
 
 /// An index into [`Automaton::states`].
 pub(super) type StateId = usize;
 
 #[derive(Clone, Copy)]
-pub(super) enum State {
+pub(super) enum AutomatonState {
     /// Reads a character of the class with this index.
     Read {
         class: usize,
@@ -49,7 +50,7 @@ pub(super) struct Pass {
 
 #[derive(Default)]
 pub(super) struct Automaton {
-    pub(super) states: Vec<State>,
+    pub(super) states: Vec<AutomatonState>,
     pub(super) classes: Vec<ClassUnicode>,
     /// Each pass comes after those that it looks up, so the last is the whole pattern's.
     pub(super) passes: Vec<Pass>,
@@ -60,7 +61,7 @@ impl Automaton {
         if !budget::spend(self.states.len() / 8) {
             return false;
         }
-        let mut run = Run {
+        let mut run = PatternSearch {
             automaton: self,
             text,
             found: Vec::new(),
@@ -98,17 +99,18 @@ impl Positions {
     }
 }
 
-struct Run<'a> {
+struct PatternSearch<'a> {
     automaton: &'a Automaton,
     text: &'a str,
     /// The result of each pass so far.
     found: Vec<Positions>,
-    /// The step at which each state was last entered. Entering none twice in a step is what keeps a pass linear.
+    /// The step at which each state was last entered. Entering none twice in a step is what keeps a
+    /// pass linear.
     seen: Vec<usize>,
     step: usize,
 }
 
-impl Run<'_> {
+impl PatternSearch<'_> {
     /// The positions at which a match ends, wherever it began.
     fn pass(&mut self, pass: &Pass) -> Positions {
         let mut ends = Positions::default();
@@ -162,23 +164,23 @@ impl Run<'_> {
             self.seen[id] = self.step;
             entered += 1;
             match self.automaton.states[id] {
-                State::Read { class, next } => {
+                AutomatonState::Read { class, next } => {
                     if character
                         .is_some_and(|character| is_in(&self.automaton.classes[class], character))
                     {
                         following.push(next);
                     }
                 }
-                State::Either(first, second) => {
+                AutomatonState::Either(first, second) => {
                     current.push(first);
                     current.push(second);
                 }
-                State::Require { condition, next } => {
+                AutomatonState::Require { condition, next } => {
                     if self.holds(condition, at) {
                         current.push(next);
                     }
                 }
-                State::Done => is_done = true,
+                AutomatonState::Done => is_done = true,
             }
         }
         budget::spend(entered);

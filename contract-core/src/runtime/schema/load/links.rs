@@ -5,16 +5,15 @@ use std::collections::HashMap;
 use jsonschema::{Draft, uri};
 use serde_json::{Map, Value};
 
-use super::SchemaError;
-use super::graph::{Graph, Id};
+use super::drafts;
+use super::graph::Id;
 use crate::json::visible::excerpt;
+use crate::model::SchemaError;
 
+/// The base URI of a document that has no `$id`. It is the one that `jsonschema` uses.
 pub(super) const ROOT_URI: &str = "json-schema:///";
 
-/// How many subschemas in a row may apply to one value, and how many in all.
-const MAX_CHAIN: usize = 40;
-const MAX_SPREAD: usize = 20_000;
-
+/// A reference whose target is still to be found.
 pub(super) struct Link {
     pub(super) from: Id,
     pub(super) keyword: &'static str,
@@ -46,6 +45,7 @@ impl Link {
     }
 }
 
+/// The references of a document, and the places that they can name.
 pub(super) struct Links {
     /// The keywords whose references are followed.
     keywords: &'static [&'static str],
@@ -54,7 +54,7 @@ pub(super) struct Links {
     targets: HashMap<String, String>,
 }
 
-/// The resource that `reference` names from `base`, and the decoded fragment.
+/// Gives the resource that `reference` names from `base`, and the decoded fragment.
 fn join(base: &str, reference: &str) -> Option<(String, String)> {
     let (resource, fragment) = reference.split_once('#').unwrap_or((reference, ""));
     let fragment = percent_encoding::percent_decode_str(fragment)
@@ -86,9 +86,12 @@ impl Links {
         draft: Draft,
     ) -> String {
         let text = |name: &str| keywords.get(name).and_then(Value::as_str);
-        let named = text(if draft == Draft::Draft4 { "id" } else { "$id" })
-            .and_then(|name| join(base, name));
-        let (base, old_anchor) = named.unwrap_or_else(|| (base.to_owned(), String::new()));
+        let id_keyword = drafts::id_keyword(draft);
+        // In an old draft, an anchor is written as the fragment of an id.
+        let (base, old_anchor) = match text(id_keyword).and_then(|name| join(base, name)) {
+            Some(named) => named,
+            None => (base.to_owned(), String::new()),
+        };
         self.targets
             .entry(base.clone())
             .or_insert_with(|| at.to_owned());
@@ -113,7 +116,8 @@ impl Links {
         base
     }
 
-    /// The pointer and the base URI of a link's target; `None` for a meta-schema, which `jsonschema` has built in.
+    /// Finds the pointer and the base URI of a link's target. Gives `None` for a meta-schema, which
+    /// `jsonschema` has built in.
     pub(super) fn resolve(
         &self,
         link: &Link,
@@ -148,60 +152,4 @@ impl Links {
         };
         Ok(Some((pointer, resource)))
     }
-}
-
-/// Refuses subschemas that apply each other to the same value without end, or by the million. Gives the longest chain.
-pub(super) fn refuse_loops(graph: &Graph) -> Result<usize, SchemaError> {
-    let mut sizes = vec![None; graph.subs.len()];
-    let mut longest = 0;
-    for id in 0..graph.subs.len() {
-        let (length, _) = size(graph, id, &mut Vec::new(), &mut sizes)?;
-        longest = longest.max(length);
-    }
-    Ok(longest)
-}
-
-/// The longest chain from `id`, and how many subschemas it applies.
-fn size(
-    graph: &Graph,
-    id: Id,
-    chain: &mut Vec<Id>,
-    sizes: &mut [Option<(usize, usize)>],
-) -> Result<(usize, usize), SchemaError> {
-    if let Some(known) = sizes[id] {
-        return Ok(known);
-    }
-    let sub = &graph.subs[id];
-    let refuse =
-        |problem: String, fix| Err(SchemaError::new(format!("#{}", sub.pointer), problem, fix));
-    let too_long = || {
-        refuse(
-            format!("more than {MAX_CHAIN} `$ref`s and combinators in a row"),
-            "shorten the chain",
-        )
-    };
-    if chain.contains(&id) {
-        let problem = "`$ref` loops back here without going into a property or an item";
-        return refuse(
-            problem.to_owned(),
-            "put the reference under `properties` or `items`",
-        );
-    } else if chain.len() > MAX_CHAIN {
-        return too_long();
-    }
-    chain.push(id);
-    let (mut length, mut spread) = (0, 1);
-    for part in sub.parts().chain(sub.not).chain(sub.condition) {
-        let (part_length, part_spread) = size(graph, part, chain, sizes)?;
-        (length, spread) = (length.max(part_length + 1), spread + part_spread);
-    }
-    chain.pop();
-    if length > MAX_CHAIN {
-        return too_long();
-    } else if spread > MAX_SPREAD {
-        let problem =
-            format!("its `$ref`s expand to more than {MAX_SPREAD} subschemas for one value");
-        return refuse(problem, "refer to each definition once");
-    }
-    Ok(*sizes[id].insert((length, spread)))
 }

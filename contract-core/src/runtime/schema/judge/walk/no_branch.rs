@@ -2,14 +2,16 @@
 
 use serde_json::Value;
 
-use super::budget;
-use super::fit::Fit;
-use super::graph::{Graph, Id, Sub};
 use crate::json::Item;
 use crate::json::path::Path;
 use crate::model::verdict::Violation;
+use crate::runtime::schema::judge::budget;
+use crate::runtime::schema::judge::fit::Fit;
+use crate::runtime::schema::load::graph::{Graph, Id};
+use crate::runtime::schema::load::subschema::Subschema;
 
-/// The one branch that the value was plainly meant for: by its type, then its tag, then its keys.
+/// Finds the one branch that the value was plainly meant for. Of the branches that its type and its
+/// tag allow, that is the one which declares most of its keys.
 pub(super) fn likeliest(
     graph: &Graph,
     fit: &Fit<'_>,
@@ -28,7 +30,8 @@ pub(super) fn likeliest(
     }
 }
 
-/// How many of the value's keys a branch declares; `None` if the value's type or tag rules the branch out.
+/// Counts how many of the value's keys a branch declares. Gives `None` if the value's type or tag
+/// rules the branch out.
 fn declared_keys(graph: &Graph, fit: &Fit<'_>, branch: Id, item: Item<'_>) -> Option<usize> {
     let mut count = 0;
     for sub in graph.always_with(branch) {
@@ -55,18 +58,17 @@ fn declared_keys(graph: &Graph, fit: &Fit<'_>, branch: Id, item: Item<'_>) -> Op
 /// The only value that a subschema takes.
 fn tag(graph: &Graph, id: Id) -> Option<&Value> {
     graph.always_with(id).find_map(|sub| {
-        match sub
-            .plain
-            .get("enum")
-            .and_then(Value::as_array)
-            .map(Vec::as_slice)
+        if let Some(Value::Array(options)) = sub.plain.get("enum")
+            && let [only] = options.as_slice()
         {
-            Some([only]) => Some(only),
-            _ => sub.plain.get("const"),
+            return Some(only);
         }
+        sub.plain.get("const")
     })
 }
 
+/// Words the fault as exactly as the branches allow: as a wrong constant, a wrong type, a wrong
+/// tag, or else as no match.
 pub(super) fn violation(
     graph: &Graph,
     fit: &Fit<'_>,
@@ -78,20 +80,7 @@ pub(super) fn violation(
     if let Some(constants) = constants {
         return Violation::not_one_of(path, constants.into_iter().map(Value::to_string), item);
     }
-    let types_of = |&id: &Id| {
-        graph
-            .always_with(id)
-            .map(Sub::types)
-            .find(|types| !types.is_empty())
-    };
-    let mut types = branches
-        .iter()
-        .map(types_of)
-        .collect::<Option<Vec<_>>>()
-        .unwrap_or_default()
-        .concat();
-    types.sort_unstable();
-    types.dedup();
+    let types = allowed_types(graph, branches);
     if !fit.has_type(&types, item) {
         return Violation::wrong_type(path, &types, item);
     }
@@ -111,4 +100,19 @@ pub(super) fn violation(
         }
     }
     Violation::of(path, "any_of", "matches none of the alternatives").quoting(item.raw())
+}
+
+/// Lists the types that the branches allow. The list is empty if one of them allows any type.
+fn allowed_types<'a>(graph: &'a Graph, branches: &[Id]) -> Vec<&'a str> {
+    let mut all = Vec::new();
+    for &branch in branches {
+        let mut lists = graph.always_with(branch).map(Subschema::types);
+        match lists.find(|types| !types.is_empty()) {
+            Some(types) => all.extend(types),
+            None => return Vec::new(),
+        }
+    }
+    all.sort_unstable();
+    all.dedup();
+    all
 }

@@ -1,34 +1,37 @@
-//! From a parsed pattern to its automaton.
+//! Builds the automaton for a parsed pattern.
 
 use std::collections::HashMap;
 
 use fancy_regex::{Assertion, Expr, LookAround};
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-use super::automaton::{Automaton, Condition, Direction, Pass, State, StateId};
+use super::automaton::{Automaton, AutomatonState, Condition, Direction, Pass, StateId};
 
 /// How many pieces a pattern may have once its counted repeats are written out.
 const MAX_PIECES: usize = 200_000;
 
-/// Gives `None` for a pattern that is too large, or that has a piece which an automaton cannot match.
+/// Gives `None` for a pattern that is too large, or that has a piece which an automaton cannot
+/// match.
 pub(super) fn automaton(pattern: &Expr) -> Option<Automaton> {
-    let mut builder = Builder::default();
+    let mut builder = AutomatonBuilder::default();
     builder.pass(pattern, Direction::Forwards)?;
     Some(builder.automaton)
 }
 
-/// Each method builds the states for one piece, given the state that follows it, and gives the first of them.
+/// Each method builds the states for one piece, given the state that follows it, and gives the
+/// first of them.
 #[derive(Default)]
-struct Builder {
+struct AutomatonBuilder {
     automaton: Automaton,
     pieces: usize,
-    /// The index of each class, and of each look-around's pass, so that the copies in a repeat share them.
+    /// The index of each class, and of each look-around's pass, so that the copies in a repeat
+    /// share them.
     classes: HashMap<String, usize>,
     passes: HashMap<*const Expr, usize>,
 }
 
-impl Builder {
-    fn add(&mut self, state: State) -> StateId {
+impl AutomatonBuilder {
+    fn add(&mut self, state: AutomatonState) -> StateId {
         self.automaton.states.push(state);
         self.automaton.states.len() - 1
     }
@@ -37,7 +40,7 @@ impl Builder {
         if let Some(&known) = self.passes.get(&std::ptr::from_ref(expr)) {
             return Some(known);
         }
-        let done = self.add(State::Done);
+        let done = self.add(AutomatonState::Done);
         let start = self.piece(expr, direction, done)?;
         let index = self.automaton.passes.len();
         self.automaton.passes.push(Pass { start, direction });
@@ -58,11 +61,11 @@ impl Builder {
             Expr::Repeat { child, lo, hi, .. } => self.repeat(child, *lo..=*hi, direction, next),
             Expr::Any { .. } | Expr::Literal { .. } | Expr::Delegate { .. } => {
                 let class = self.class(expr)?;
-                Some(self.add(State::Read { class, next }))
+                Some(self.add(AutomatonState::Read { class, next }))
             }
             _ => {
                 let condition = self.condition(expr)?;
-                Some(self.add(State::Require { condition, next }))
+                Some(self.add(AutomatonState::Require { condition, next }))
             }
         }
     }
@@ -89,7 +92,7 @@ impl Builder {
         let mut start = self.piece(first, direction, next)?;
         for option in others {
             let other = self.piece(option, direction, next)?;
-            start = self.add(State::Either(start, other));
+            start = self.add(AutomatonState::Either(start, other));
         }
         Some(start)
     }
@@ -105,13 +108,13 @@ impl Builder {
         let mut start = next;
         if most == usize::MAX {
             // The loop's state is filled in once the body that leads back to it is built.
-            start = self.add(State::Done);
+            start = self.add(AutomatonState::Done);
             let body = self.piece(child, direction, start)?;
-            self.automaton.states[start] = State::Either(body, next);
+            self.automaton.states[start] = AutomatonState::Either(body, next);
         } else {
             for _ in 0..most.checked_sub(least)? {
                 let body = self.piece(child, direction, start)?;
-                start = self.add(State::Either(body, next));
+                start = self.add(AutomatonState::Either(body, next));
             }
         }
         for _ in 0..least {
