@@ -136,3 +136,9 @@ pub fn rows(size: usize) -> Value {
     };
     json!({ "rows": (0..size).map(row).collect::<Value>() })
 }
+
+/// A reply with a string for a number near its start, and a misnamed key near its end.
+pub fn with_two_faults(reply: &str) -> String {
+    let (head, tail) = reply.rsplit_once("\"price\":").unwrap();
+    format!("{head}\"cost\":{tail}").replacen("\"quantity\":1", "\"quantity\":\"1\"", 1)
+}

@@ -154,6 +154,6 @@ pub mod __private {
     /// Whether the one-pass reading takes `text`.
     pub fn takes_in_one_pass<T: crate::LlmContract>(text: &str) -> bool {
         let plan = crate::check::registry::compiled::<T>().plan();
-        crate::check::schema::fast::read(plan, text, |_: T, _| ()).is_some()
+        crate::check::schema::one_pass::read(plan, text, |_: T, _| ()).is_some()
     }
 }

@@ -44,22 +44,17 @@ fn compare<T: Checkable>(name: &str, value: &Value, peers: fn(&str) -> Vec<Work<
     let fenced = format!(
         "Here is what you asked for:\n\n```json\n{bare}\n```\n\nTell me if I can help with more."
     );
-    // Two faults: near the start, and near the end.
-    let (head, tail) = bare.rsplit_once("\"price\":").unwrap();
-    let wrong =
-        format!("{head}\"cost\":{tail}").replacen("\"quantity\":1", "\"quantity\":\"1\"", 1);
+    let wrong = replies::with_two_faults(&bare);
     let validator = jsonschema::validator_for(&T::schema(Dialect::Plain).unwrap()).unwrap();
     for (form, reply) in [("bare", &bare), ("fenced", &fenced), ("rejected", &wrong)] {
-        let (json, rejected) = (
-            || {
-                if form == "fenced" {
-                    unfenced(reply)
-                } else {
-                    reply
-                }
-            },
-            form == "rejected",
-        );
+        let rejected = form == "rejected";
+        let json = || {
+            if form == "fenced" {
+                unfenced(reply)
+            } else {
+                reply
+            }
+        };
         assert_eq!(
             T::check(reply).err().map(|rejection| rejection.layer()),
             rejected.then_some(Layer::Schema)

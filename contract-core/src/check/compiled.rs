@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use crate::check::extract::Root;
-use crate::check::schema::plan::Plan;
+use crate::check::schema::one_pass::Plan;
 use crate::model::shape::build::Builder;
 use crate::model::shape::{Kind, Maps, Shape};
 use crate::model::source::{GivenSchema, RootForm, SchemaJudge, Source};

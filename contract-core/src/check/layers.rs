@@ -8,7 +8,7 @@ use std::any::Any;
 use crate::check::Options;
 use crate::check::compiled::Compiled;
 use crate::check::extract::{Answer, Extract};
-use crate::check::schema::fast;
+use crate::check::schema::one_pass;
 use crate::check::schema::respell::{self, Reader};
 use crate::json::path::Path;
 use crate::json::{DEEPEST, Doc, Integers, Item, brake, stack};
@@ -113,11 +113,11 @@ impl<'a> Check<'a> {
         // never accepts in the place of a judge.
         let applies = self.options.one_pass
             && !raw_json::is::<T>()
-            && self.options.extractor.max_depth >= fast::DEPTH;
+            && self.options.extractor.max_depth >= one_pass::DEPTH;
         if !applies {
             return None;
         }
-        fast::read(self.contract.plan(), text, |value, text| {
+        one_pass::read(self.contract.plan(), text, |value, text| {
             let mut walk = self.walk();
             walk.text = Some(text);
             domain(value, walk).map_err(fail)

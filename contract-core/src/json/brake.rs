@@ -1,8 +1,8 @@
 //! Stops serde's backtracking where no shape foretells it, as behind `#[contract(as = Value)]`.
 //!
-//! serde makes an error of ours for each variant that it tries in vain, and that is the only sign of its work.
-//! It then throws the error away, so the only way out is to unwind. That prints nothing, and ends here. A program
-//! that is built with `panic = "abort"` has no brake.
+//! serde makes one of our errors for each variant that it tries in vain, and that is the only sign
+//! of its work. It then throws the error away, so the only way to stop it is to unwind. The
+//! unwinding prints nothing, and ends here. A program built with `panic = "abort"` has no brake.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -17,15 +17,16 @@ thread_local! {
     static LEFT: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
+/// The payload of the unwinding, which tells it from a real panic.
 struct Stopped;
 
-/// Runs `work` on a reply of `bytes`; `None` if it had to be stopped.
+/// Runs `work` on a reply of `bytes` bytes. Gives `None` if it had to be stopped.
 pub(crate) fn within_limit<R>(bytes: usize, work: impl FnOnce() -> R) -> Option<R> {
-    let outer = LEFT.replace(Some(
-        bytes
-            .saturating_mul(ERRORS_PER_BYTE)
-            .saturating_add(BASE_ERRORS),
-    ));
+    let allowed = bytes
+        .saturating_mul(ERRORS_PER_BYTE)
+        .saturating_add(BASE_ERRORS);
+    // A user's `Deserialize` may run a check of its own, so the outer count is put back after.
+    let outer = LEFT.replace(Some(allowed));
     let result = catch_unwind(AssertUnwindSafe(work));
     let left = LEFT.replace(outer);
     match result {
@@ -37,6 +38,7 @@ pub(crate) fn within_limit<R>(bytes: usize, work: impl FnOnce() -> R) -> Option<
     }
 }
 
+/// Counts one error, and unwinds if it was the last that the check may make.
 pub(super) fn count_error() {
     let Some(left) = LEFT.get() else { return };
     LEFT.set(Some(left.saturating_sub(1)));

@@ -8,12 +8,14 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Error as _, IntoDeseria
 
 use super::guards::{self, Seen};
 use super::key::Key;
-use super::{Doc, Item, Items, Json, Kind, Members, number};
+use super::number::Rounded;
+use super::{Doc, Item, Items, Json, Kind, Members};
 
 /// Why a type did not take a value. The message may quote the value.
 #[derive(Debug)]
 pub struct DeError {
     pub(crate) message: String,
+    /// Where the innermost value that failed starts.
     pub(crate) offset: Option<usize>,
 }
 
@@ -49,11 +51,39 @@ impl de::Error for DeError {
 pub struct De<'a>(pub(crate) Item<'a>);
 
 impl<'a> De<'a> {
+    /// Gives the value to `seed`. An error that has no place yet gets this value's.
     fn feed<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, DeError> {
         seed.deserialize(self).map_err(|error| DeError {
             offset: error.offset.or(Some(self.0.offset())),
             ..error
         })
+    }
+
+    fn visit_number<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DeError> {
+        let raw = self.0.raw();
+        if guards::is_decimal::<V::Value>() {
+            return match guards::decimal_digits(raw) {
+                Some(digits) => visitor.visit_string(digits),
+                None => Err(DeError::custom("has more digits than a decimal holds")),
+            };
+        }
+        match Rounded::of(raw) {
+            Some(number) => number.visit(visitor),
+            None => Err(DeError::custom("out of range")),
+        }
+    }
+
+    fn visit_array<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DeError> {
+        let mut access = ItemAccess {
+            items: self.0.items(),
+            seen: Seen::for_set::<V::Value>(),
+        };
+        let value = visitor.visit_seq(&mut access)?;
+        // A tuple stops asking once it is full, and would drop the rest.
+        if access.items.next().is_some() {
+            return Err(DeError::custom("too many items"));
+        }
+        Ok(value)
     }
 }
 
@@ -62,15 +92,16 @@ pub fn read_with<T>(
     text: &str,
     read: impl FnOnce(De<'_>) -> Result<T, DeError>,
 ) -> Result<T, DeError> {
-    read(De(Doc::trusted(text)
-        .ok_or_else(|| DeError::custom("not JSON"))?
-        .root()))
+    let doc = Doc::trusted(text).ok_or_else(|| DeError::custom("not JSON"))?;
+    read(De(doc.root()))
 }
 
+/// Reads a `T` from JSON that this crate wrote.
 pub(crate) fn read<T: DeserializeOwned>(text: &str) -> Result<T, DeError> {
     read_with(text, |de| T::deserialize(de))
 }
 
+/// Writes the methods for 128-bit integers, which are read from their digits.
 macro_rules! parsed {
     ($($method:ident $visit:ident)*) => {$(
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DeError> {
@@ -89,36 +120,15 @@ impl<'a> de::Deserializer<'a> for De<'a> {
         match self.0.kind() {
             Kind::Null => visitor.visit_unit(),
             Kind::Boolean => visitor.visit_bool(self.0.is_true()),
-            Kind::Number if guards::is_decimal::<V::Value>() => {
-                match guards::decimal_digits(self.0.raw()) {
-                    Some(digits) => visitor.visit_string(digits),
-                    None => Err(DeError::custom("has more digits than a decimal holds")),
-                }
-            }
-            Kind::Number => {
-                let number =
-                    number::nearest(self.0.raw()).ok_or_else(|| DeError::custom("out of range"))?;
-                match (number.as_u64(), number.as_i64()) {
-                    (Some(unsigned), _) => visitor.visit_u64(unsigned),
-                    (_, Some(signed)) => visitor.visit_i64(signed),
-                    _ => visitor.visit_f64(number.as_f64().unwrap_or(f64::NAN)),
-                }
-            }
+            Kind::Number => self.visit_number(visitor),
             Kind::String => match self.0.text() {
                 Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
                 Cow::Owned(text) => visitor.visit_string(text),
             },
-            Kind::Array => {
-                let mut seq = Seq {
-                    items: self.0.items(),
-                    seen: Seen::for_set::<V::Value>(),
-                };
-                let value = visitor.visit_seq(&mut seq)?;
-                seq.items
-                    .next()
-                    .map_or(Ok(value), |_| Err(DeError::custom("too many items")))
+            Kind::Array => self.visit_array(visitor),
+            Kind::Object => {
+                visitor.visit_map(MemberAccess::new(self.0, Seen::for_map::<V::Value>()))
             }
-            Kind::Object => visitor.visit_map(Map::new(self.0, Seen::for_map::<V::Value>())),
         }
     }
 
@@ -157,7 +167,7 @@ impl<'a> de::Deserializer<'a> for De<'a> {
     ) -> Result<V::Value, DeError> {
         match self.0.str() {
             Some(name) => visitor.visit_enum(name.into_deserializer()),
-            None => visitor.visit_enum(MapAccessDeserializer::new(Map::new(self.0, None))),
+            None => visitor.visit_enum(MapAccessDeserializer::new(MemberAccess::new(self.0, None))),
         }
     }
 
@@ -174,13 +184,13 @@ impl<'a> de::Deserializer<'a> for De<'a> {
     }
 }
 
-struct Seq<'a> {
+struct ItemAccess<'a> {
     items: Items<'a>,
     /// The items so far, if they go into a set.
     seen: Option<Seen>,
 }
 
-impl<'a> de::SeqAccess<'a> for Seq<'a> {
+impl<'a> de::SeqAccess<'a> for ItemAccess<'a> {
     type Error = DeError;
 
     fn next_element_seed<S: DeserializeSeed<'a>>(
@@ -199,7 +209,7 @@ impl<'a> de::SeqAccess<'a> for Seq<'a> {
     }
 }
 
-struct Map<'a> {
+struct MemberAccess<'a> {
     members: Members<'a>,
     /// The value of the key just read.
     value: Item<'a>,
@@ -207,7 +217,7 @@ struct Map<'a> {
     seen: Option<Seen>,
 }
 
-impl<'a> Map<'a> {
+impl<'a> MemberAccess<'a> {
     fn new(object: Item<'a>, seen: Option<Seen>) -> Self {
         Self {
             members: object.members(),
@@ -217,7 +227,7 @@ impl<'a> Map<'a> {
     }
 }
 
-impl<'a> de::MapAccess<'a> for Map<'a> {
+impl<'a> de::MapAccess<'a> for MemberAccess<'a> {
     type Error = DeError;
 
     fn next_key_seed<S: DeserializeSeed<'a>>(

@@ -1,6 +1,7 @@
-//! Keeps a set or a map from losing entries where no shape describes it: behind `as` and `opaque`.
+//! Keeps a set, a map or a decimal from losing data where no shape describes it, which is behind
+//! `as` and `opaque`.
 //!
-//! serde tells a deserializer nothing of the collection that it fills, so these go by the name of the Rust type.
+//! serde tells a deserializer nothing of the type that it fills, so these go by the type's name.
 
 use std::any::type_name;
 use std::collections::HashSet;
@@ -15,7 +16,7 @@ fn bare_name<T>() -> &'static str {
     path.rsplit(':').next().unwrap_or_default()
 }
 
-/// The values that a collection has been given, for one that keeps only one of those that are equal.
+/// The values given so far to a collection that would keep only one of two equal values.
 #[derive(Default)]
 pub(super) struct Seen(HashSet<String>);
 
@@ -48,7 +49,8 @@ impl Seen {
             .insert(spelling.unwrap_or_else(|| item.fingerprint()))
     }
 
-    /// Notes a key of type `T`, and says whether it is new. Keys that are equal as text were found before.
+    /// Notes a key of type `T`, and says whether it is new. The `parse` layer has already
+    /// rejected keys that are equal as text.
     pub(super) fn admits_key<T>(&mut self, key: &str) -> bool {
         one_spelling::<T>(key).is_none_or(|spelling| self.0.insert(spelling))
     }
@@ -82,6 +84,7 @@ pub(super) fn is_decimal<T>() -> bool {
 
 /// The digits of a number, if a `Decimal` holds them without rounding.
 pub(super) fn decimal_digits(raw: &str) -> Option<String> {
+    // A `Decimal` is an integer of 96 bits with its point at most 28 places from the right.
     const MOST_PLACES: usize = 28;
     let digits = if raw.contains(['e', 'E']) {
         number::Exact::new(raw).plain()?
@@ -98,4 +101,27 @@ pub(super) fn decimal_digits(raw: &str) -> Option<String> {
         return None;
     }
     Some(digits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_decimal_takes_only_the_digits_that_it_holds() {
+        let table = [
+            ("19.90", Some("19.90")),
+            ("-1.5e2", Some("-150")),
+            (
+                "79228162514264337593543950335",
+                Some("79228162514264337593543950335"),
+            ),
+            ("79228162514264337593543950336", None),
+            ("1e-28", Some("0.0000000000000000000000000001")),
+            ("1e-29", None),
+        ];
+        for (raw, expected) in table {
+            assert_eq!(decimal_digits(raw).as_deref(), expected, "{raw}");
+        }
+    }
 }

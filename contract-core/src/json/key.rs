@@ -4,9 +4,21 @@ use std::marker::PhantomData;
 
 use serde::de::{Deserializer, Error, IntoDeserializer, Visitor};
 
-/// serde_json reads an object with such a key as a number or as raw text, under some of its features.
+/// Under some of its features, serde_json reads an object whose key starts with this as a number or
+/// as raw text. A reply could use that to pass off one kind of value as another.
 pub(crate) const RESERVED: &str = "$serde_json::private::";
 
+/// Whether an integer is spelled with no `+` and no leading zero.
+///
+/// `1`, `01` and `+1` would be one key of a map, and the last would replace the others.
+pub(crate) fn is_plain_integer_key(key: &str) -> bool {
+    !matches!(
+        key.as_bytes(),
+        [b'+', ..] | [b'0', _, ..] | [b'-', b'0', ..]
+    )
+}
+
+/// A `Deserializer` over one key, whose errors are of the type `E`.
 pub(crate) struct Key<'a, E>(&'a str, PhantomData<E>);
 
 impl<'a, E> Key<'a, E> {
@@ -16,11 +28,11 @@ impl<'a, E> Key<'a, E> {
     }
 }
 
+/// Writes the methods that read a key as an integer.
 macro_rules! parsed {
     ($($method:ident $visit:ident)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, E> {
-            // `1`, `01` and `+1` would be one key, and the last would replace the others.
-            if matches!(self.0.as_bytes(), [b'+', ..] | [b'0', _, ..] | [b'-', b'0', ..]) {
+            if !is_plain_integer_key(self.0) {
                 return Err(E::custom("an integer key must have no `+` and no leading zero"));
             }
             visitor.$visit(self.0.parse().map_err(E::custom)?)

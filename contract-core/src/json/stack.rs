@@ -1,7 +1,8 @@
 //! Room on the stack for work that recurses as deep as a reply.
 //!
-//! A frame's size depends on the user's type and on the build, so no limit on depth is safe by itself. Where the
-//! stack is short, the work goes on in a new one. That happens on the same thread, so nothing needs to be `Send`.
+//! A frame's size depends on the user's type and on the build, so no limit on depth is safe by
+//! itself. Where the stack is short, the work goes on in a new one. That happens on the same
+//! thread, so nothing needs to be `Send`.
 
 /// The most that is ever asked for. A page of a new stack takes memory only once it is used.
 const MOST: usize = if cfg!(target_pointer_width = "64") {
@@ -16,7 +17,9 @@ pub(crate) fn has_room(bytes: usize) -> bool {
     stacker::remaining_stack().is_some_and(|free| free >= bytes)
 }
 
-/// Runs `work` with at least `bytes` of free stack. This is for recursion in another crate, which cannot ask again.
+/// Runs `work` with at least `bytes` of free stack.
+///
+/// This is for recursion in another crate, such as serde, which cannot ask for more on its way.
 #[inline]
 pub(crate) fn with_room<R>(bytes: usize, work: impl FnOnce() -> R) -> R {
     let bytes = bytes.min(MOST);

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::{Doc, Item, Kind, number, text};
+use super::{Doc, Item, Kind, number, unescape};
 
+/// Something that two JSON parsers may read as different values.
 pub(crate) struct Flaw {
+    /// The offset of the key or the value.
     pub(crate) at: usize,
     pub(crate) code: &'static str,
     pub(crate) message: &'static str,
@@ -23,55 +25,111 @@ pub(crate) enum Integers {
 impl Doc<'_> {
     /// The first repeated key, lone surrogate or number out of range.
     pub(crate) fn flaw(&self, integers: Integers) -> Option<Flaw> {
-        let mut keys = Vec::new();
-        self.tokens.iter().enumerate().find_map(|(index, token)| {
-            let item = self.root().token_at(index);
-            let (at, raw) = (item.offset(), item.raw());
-            let (at, code, message) = match token.kind {
-                Kind::Object => (
-                    repeated_key(item, &mut keys)?,
-                    "duplicate_key",
-                    "this key is repeated",
-                ),
-                Kind::String if token.escaped && raw.contains("\\u") && !text::unescape(raw).1 => (
-                    at,
-                    "lone_surrogate",
-                    "a `\\u` escape is half of a surrogate pair",
-                ),
-                Kind::Number if is_infinite(raw) => {
-                    (at, "number_range", "the number is beyond a 64-bit float")
-                }
-                Kind::Number
-                    if integers == Integers::Within64Bits && number::is_past_64_bits(raw) =>
-                {
-                    (at, "number_range", "the integer is beyond 64 bits")
-                }
-                _ => return None,
+        let root = self.root();
+        for (place, token) in self.tokens.list.iter().enumerate() {
+            let flaw = match token.kind {
+                Kind::Object => repeated_key(root.token_at(place)),
+                Kind::String if token.has_escapes => lone_surrogate(root.token_at(place)),
+                Kind::Number => out_of_range(root.token_at(place), integers),
+                _ => continue,
             };
-            Some(Flaw { at, code, message })
-        })
+            if flaw.is_some() {
+                return flaw;
+            }
+        }
+        None
     }
+}
+
+fn lone_surrogate(string: Item<'_>) -> Option<Flaw> {
+    let raw = string.raw();
+    if !raw.contains("\\u") || !unescape(raw).has_lone_surrogate {
+        return None;
+    }
+    Some(Flaw {
+        at: string.offset(),
+        code: "lone_surrogate",
+        message: "a `\\u` escape is half of a surrogate pair",
+    })
+}
+
+fn out_of_range(item: Item<'_>, integers: Integers) -> Option<Flaw> {
+    let raw = item.raw();
+    let message = if is_infinite(raw) {
+        "the number is beyond a 64-bit float"
+    } else if integers == Integers::Within64Bits && number::is_past_64_bits(raw) {
+        "the integer is beyond 64 bits"
+    } else {
+        return None;
+    };
+    Some(Flaw {
+        at: item.offset(),
+        code: "number_range",
+        message,
+    })
 }
 
 fn is_infinite(raw: &str) -> bool {
-    let large = raw.len() > 300 || raw.bytes().any(|byte| matches!(byte, b'e' | b'E'));
-    large && !raw.parse().is_ok_and(f64::is_finite)
+    // The largest `f64` has 309 digits, so a shorter number with no exponent need not be parsed.
+    let may_be = raw.len() > 300 || raw.bytes().any(|byte| matches!(byte, b'e' | b'E'));
+    may_be && !raw.parse().is_ok_and(f64::is_finite)
 }
 
-/// The offset of the first key that `object` has twice. `keys` is scratch space.
-fn repeated_key<'a>(object: Item<'a>, keys: &mut Vec<Cow<'a, str>>) -> Option<usize> {
-    const FEW: usize = 16;
-    keys.clear();
+/// The first key that `object` has twice, once its escapes are decoded.
+fn repeated_key(object: Item<'_>) -> Option<Flaw> {
+    // The first few keys are searched, which is quicker than hashing them and allocates nothing.
+    let mut few = [const { Cow::Borrowed("") }; 12];
     let mut many = None;
-    for key in object.children(Kind::Object).step_by(2) {
+    for (index, key) in object.children(Kind::Object).step_by(2).enumerate() {
         let name = key.text();
-        if keys.contains(&name) {
-            return Some(key.offset());
-        } else if keys.len() < FEW {
-            keys.push(name);
-        } else if !many.get_or_insert_with(HashSet::new).insert(name) {
-            return Some(key.offset());
+        let mut is_new = !few[..index.min(few.len())].contains(&name);
+        match few.get_mut(index) {
+            Some(slot) => *slot = name,
+            None => is_new &= many.get_or_insert_with(HashSet::new).insert(name),
+        }
+        if !is_new {
+            return Some(Flaw {
+                at: key.offset(),
+                code: "duplicate_key",
+                message: "this key is repeated",
+            });
         }
     }
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn code(text: &str, integers: Integers) -> Option<&'static str> {
+        Some(Doc::trusted(text).unwrap().flaw(integers)?.code)
+    }
+
+    #[test]
+    fn each_flaw_has_its_code() {
+        let table = [
+            (r#"{"":1,"a":{"a":1}}"#, None),
+            (r#"[{"a":1,"\u0061":2}]"#, Some("duplicate_key")),
+            (r#""\ud83d\ude00""#, None),
+            (r#"{"\ud83d":1}"#, Some("lone_surrogate")),
+            ("1e308", None),
+            ("1e309", Some("number_range")),
+            ("18446744073709551615", None),
+            ("18446744073709551616", Some("number_range")),
+        ];
+        for (text, expected) in table {
+            assert_eq!(code(text, Integers::Within64Bits), expected, "{text}");
+        }
+        assert_eq!(code("18446744073709551616", Integers::AnyWidth), None);
+    }
+
+    #[test]
+    fn a_repeat_is_found_wherever_the_first_key_stands() {
+        let members: String = (0..30).map(|n| format!(r#""k{n}":0,"#)).collect();
+        for n in 0..=30 {
+            let found = code(&format!(r#"{{{members}"k{n}":0}}"#), Integers::AnyWidth);
+            assert_eq!(found.is_some(), n < 30, "k{n}");
+        }
+    }
 }

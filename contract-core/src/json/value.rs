@@ -11,13 +11,26 @@ use super::{Doc, Item};
 
 /// A JSON value, kept as compact text with each number's digits as the model wrote them.
 ///
-/// [`as_str`](Self::as_str) and `Display` are exact. [`to_value`](Self::to_value) and `Serialize` go through
-/// `serde_json::Value`, where a fraction becomes the nearest `f64`. Equality is that of JSON values.
+/// [`as_str`](Self::as_str) and `Display` are exact. [`to_value`](Self::to_value) and `Serialize`
+/// go through `serde_json::Value`, where a fraction becomes the nearest `f64`. Two values are equal
+/// if they are equal as JSON, so neither `1.0` for `1` nor the order of keys counts.
+///
+/// ```
+/// use contract_core::Contract;
+/// use serde_json::json;
+///
+/// let contract = Contract::new(json!({ "properties": { "price": { "type": "number" } } }))?;
+/// let answer = contract.check(r#"{ "price": 19.90 }"#)?;
+/// assert_eq!(answer.as_str(), r#"{"price":19.90}"#);
+/// assert_eq!(answer.to_value(), json!({ "price": 19.9 }));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Json(String);
 
 impl Json {
-    /// The newtype that `Json` asks a deserializer for. Ours answers it with the value's text, as bytes.
+    /// The name of the newtype that `Json` asks a deserializer for. Our deserializer knows it,
+    /// and answers with the value's text as bytes, so that no number is rounded.
     pub(super) const SERDE_NAME: &str = "$contract_core::private::Json";
 
     pub(crate) fn of(item: Item<'_>) -> Self {
@@ -78,7 +91,7 @@ impl<'de> Deserialize<'de> for Json {
     }
 }
 
-/// Takes the text from our own deserializer. From any other, it reads what a `serde_json::Value` would.
+/// Takes the text from our own deserializer. From any other, it reads what a `Value` would.
 struct JsonVisitor;
 
 macro_rules! by_value {

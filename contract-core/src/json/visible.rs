@@ -1,40 +1,55 @@
-//! Text from a reply, made fit for a log.
+//! Text from a reply, made fit for a log: short, on one line, and with nothing that a terminal
+//! would act on.
 
 use std::fmt::Write;
 
-/// The most characters of a key that a path shows.
+/// The most characters of a key that are shown.
 pub(super) const KEY_LENGTH: usize = 48;
 
 /// A name from a reply in double quotes, escaped and shortened.
 pub(crate) fn quoted(name: &str) -> String {
-    let short: String = name.chars().take(KEY_LENGTH + 1).collect();
-    let mut out = String::from('"');
-    for (index, c) in short.chars().enumerate() {
-        match c {
-            _ if index == KEY_LENGTH => out.push('…'),
-            '"' | '\\' => out.extend(['\\', c]),
-            _ => push_visible(c, &mut out),
+    let mut out = String::with_capacity(name.len().min(KEY_LENGTH) + 2);
+    out.push('"');
+    for (index, c) in name.chars().enumerate() {
+        if index == KEY_LENGTH {
+            out.push('…');
+            break;
         }
+        if matches!(c, '"' | '\\') {
+            out.push('\\');
+        }
+        push_visible(c, &mut out);
     }
-    out + "\""
-}
-
-/// At most `length` characters of `text`, on one line, with nothing that a terminal would act on.
-pub(crate) fn excerpt(text: &str, length: usize) -> String {
-    let mut out = String::new();
-    let mut chars = text.chars();
-    chars
-        .by_ref()
-        .take(length)
-        .for_each(|c| push_visible(c, &mut out));
-    out.extend(chars.next().map(|_| '…'));
+    out.push('"');
     out
 }
 
+/// At most `length` characters of `text`, and an ellipsis if there were more.
+pub(crate) fn excerpt(text: &str, length: usize) -> String {
+    let mut out = String::with_capacity(text.len().min(length));
+    push_excerpt(text, length, &mut out);
+    out
+}
+
+/// Appends what [`excerpt`] gives.
+pub(crate) fn push_excerpt(text: &str, length: usize, out: &mut String) {
+    if text.len() <= length && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return out.push_str(text);
+    }
+    for (index, c) in text.chars().enumerate() {
+        if index == length {
+            return out.push('…');
+        }
+        push_visible(c, out);
+    }
+}
+
+#[inline]
 fn push_visible(c: char, out: &mut String) {
     match c {
+        ' '..='~' => out.push(c),
         '\n' => out.push_str("\\n"),
-        // Controls, and the marks that reorder, hide or break text.
+        // These are the controls, and the marks that reorder, hide or break text.
         '\0'..='\u{1f}'
         | '\u{7f}'..='\u{9f}'
         | '\u{200b}'..='\u{200f}'
@@ -42,5 +57,33 @@ fn push_visible(c: char, out: &mut String) {
         | '\u{2060}'..='\u{2069}'
         | '\u{feff}' => drop(write!(out, "\\u{:04x}", u32::from(c))),
         _ => out.push(c),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excerpt_is_short_and_has_no_controls() {
+        let table = [
+            ("abcd", "abcd"),
+            ("abcde", "abcd…"),
+            ("éééé", "éééé"),
+            ("a\nb", r"a\nb"),
+            ("\u{1b}[2J", r"\u001b[2J"),
+            ("\u{202e}a\u{7f}", r"\u202ea\u007f"),
+        ];
+        for (text, expected) in table {
+            assert_eq!(excerpt(text, 4), expected);
+        }
+    }
+
+    #[test]
+    fn a_quoted_name_cannot_end_its_own_quotes() {
+        assert_eq!(quoted(r#"a"b\"#), r#""a\"b\\""#);
+        let longest = "k".repeat(KEY_LENGTH);
+        assert_eq!(quoted(&longest), format!("\"{longest}\""));
+        assert_eq!(quoted(&format!("{longest}k")), format!("\"{longest}…\""));
     }
 }

@@ -1,13 +1,13 @@
-//! An index of the keys of wide objects, so that looking up each of them does not take quadratic time.
+//! An index of the keys of wide objects. Without it, looking up each key would take quadratic time.
 
 use std::collections::HashMap;
 
-use super::{Doc, Item, Kind};
+use super::{Doc, Item};
 
 /// An object with more members than this is looked up by the index.
 pub(super) const WIDE: usize = 32;
 
-/// For each wide object, by its offset: where its keys stand among its tokens, in the order of their text.
+/// The sorted keys of each wide object, by the object's offset.
 pub(super) type Index = HashMap<usize, Vec<u32>>;
 
 impl<'a> Item<'a> {
@@ -26,18 +26,7 @@ impl<'a> Item<'a> {
         Some(self.token_at(place + 1))
     }
 
-    /// The value that starts at one of this value's tokens.
-    pub(super) fn token_at(self, place: usize) -> Item<'a> {
-        let size = self
-            .tokens
-            .get(place)
-            .map_or(0, |token| token.size as usize);
-        Item {
-            tokens: self.tokens.get(place..place + size).unwrap_or_default(),
-            ..self
-        }
-    }
-
+    /// Where this object's keys stand among its tokens, in the order of their text.
     fn sorted_keys(self) -> Vec<u32> {
         let mut keys = Vec::new();
         let mut place = 1;
@@ -53,10 +42,12 @@ impl<'a> Item<'a> {
 
 impl Doc<'_> {
     fn index_keys(&self) -> Index {
-        let values = (0..self.tokens.len()).map(|place| self.root().token_at(place));
-        let wide =
-            values.filter(|item| item.kind() == Kind::Object && item.members().nth(WIDE).is_some());
-        wide.map(|object| (object.offset(), object.sorted_keys()))
-            .collect()
+        let mut index = Index::new();
+        for item in self.root().descendants() {
+            if item.members().nth(WIDE).is_some() {
+                index.insert(item.offset(), item.sorted_keys());
+            }
+        }
+        index
     }
 }

@@ -3,11 +3,10 @@
 //! [`respell`] is the full reading, and explains every fault. [`fast`] accepts the common case in one pass.
 
 pub(crate) mod effort;
-pub(crate) mod fast;
 mod keywords;
 mod load;
 mod lookup;
 mod object;
-pub(crate) mod plan;
+pub(crate) mod one_pass;
 pub(crate) mod respell;
 mod union;
