@@ -5,7 +5,7 @@
 
 use crate::check::Check;
 use crate::check::schema::effort::Growth;
-use crate::check::schema::respell::Reader;
+use crate::check::schema::full::FullReader;
 use crate::json::{Doc, Integers, Item};
 use crate::model::source::SchemaJudge;
 use crate::model::verdict::{Fault, Layer, Violation};
@@ -29,7 +29,7 @@ impl Check<'_> {
             return Ok(None);
         };
         let mut walk = self.walk();
-        let mut reader = Reader::new(self.contract.shape(), Some(sent), &mut walk);
+        let mut reader = FullReader::new(self.contract.shape(), Some(sent), &mut walk);
         reader.answer(answer, Growth::WithSize)?;
         if reader.doubts_a_null()
             && let Some(kept) = self.keeping_nulls(judge, answer, sent)
@@ -57,7 +57,7 @@ impl Check<'_> {
             ..sent
         };
         let mut walk = self.walk();
-        let mut reader = Reader::new(self.contract.shape(), Some(sent), &mut walk);
+        let mut reader = FullReader::new(self.contract.shape(), Some(sent), &mut walk);
         reader.answer(answer, Growth::WithSize).ok()?;
         let doc = Doc::trusted(&reader.out)?;
         if doc.flaw(Integers::AnyWidth).is_some() || self.judge(judge, doc.root()).is_err() {

@@ -8,8 +8,8 @@ use std::any::Any;
 use crate::check::Options;
 use crate::check::compiled::Compiled;
 use crate::check::extract::{Answer, Extract};
+use crate::check::schema::full::{self, FullReader};
 use crate::check::schema::one_pass;
-use crate::check::schema::respell::{self, Reader};
 use crate::json::path::Path;
 use crate::json::{DEEPEST, Doc, Integers, Item, brake, stack};
 use crate::model::source::{GivenSchema, SchemaJudge, Source};
@@ -167,7 +167,7 @@ impl<'a> Check<'a> {
                 let verdict = stack::with_room(room, || {
                     brake::within_limit(answer.text.len(), || self.by_shape(answer, doc))
                 });
-                verdict.unwrap_or_else(|| Err(respell::too_complex()))
+                verdict.unwrap_or_else(|| Err(full::too_complex()))
             }
         }
     }
@@ -192,7 +192,8 @@ impl<'a> Check<'a> {
     ///
     /// The invariants of the types that values are read through run here, and report to `walk`.
     fn respell_derived(self, answer: Item<'_>, walk: &mut Walk<'_>) -> Result<String, Fault> {
-        let mut reader = Reader::new(self.contract.shape(), self.options.sent_spellings(), walk);
+        let mut reader =
+            FullReader::new(self.contract.shape(), self.options.sent_spellings(), walk);
         reader.answer(answer, self.contract.plan().growth)?;
         Fault::unless_clean(Layer::Schema, reader.findings)?;
         Ok(reader.out)
@@ -253,7 +254,7 @@ fn parse<'t>(answer: &Answer<'_>, text: &'t str, max_depth: usize) -> Result<Doc
 fn deserialize<T: Shaped>(json: Item<'_>) -> Result<T, Fault> {
     raw_json::read(json).map_err(|error| {
         let path = json.path_to(error.offset.unwrap_or(0), &Path::Root);
-        let violation = respell::refused(&Path::Root, &error.message).under(&path);
+        let violation = full::refused(&Path::Root, &error.message).under(&path);
         Fault::one(Layer::Schema, violation)
     })
 }

@@ -1,7 +1,7 @@
 //! What reading a derived type asks of the stack.
 //!
-//! serde recurses through its own buffers, where no code of ours runs, so the room is made before it starts.
-//! The figures are several times what a debug build was seen to use.
+//! serde recurses through its own buffers, where no code of ours runs, so the room is made before it
+//! starts. The figures are in bytes, and are several times what a debug build was seen to use.
 
 use crate::model::shape::{Kind, Node, Shape};
 
@@ -14,8 +14,10 @@ const PER_NODE: usize = 512;
 /// How many copies of a value the frames that build it may hold.
 const COPIES: usize = 32;
 
+/// The stack that one type needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Load {
+    /// The bytes for each level of a reply, if the heaviest definition stood at all of them.
     level: usize,
 }
 
@@ -56,10 +58,12 @@ fn frames(shape: &Shape, def: usize, known: &mut [Option<usize>]) -> usize {
     *known[def].insert(own.saturating_add(inner.unwrap_or(0)))
 }
 
+/// How many nodes a definition has, without those that it refers to.
 fn count(node: &Node) -> usize {
     1 + node.children().into_iter().map(count).sum::<usize>()
 }
 
+/// The definitions that read the very value that `node` does, and not one inside it.
 fn same_value(node: &Node) -> Vec<usize> {
     match &node.kind {
         Kind::Ref(def) => vec![*def],

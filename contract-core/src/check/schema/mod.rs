@@ -1,12 +1,19 @@
-//! Reading a reply by a shape: the `schema` layer's part that knows Rust types and strict spellings.
+//! The `schema` layer as far as a shape decides it: reading an answer as a Rust type, and reading
+//! strict spellings back.
 //!
-//! [`respell`] is the full reading, and explains every fault. [`fast`] accepts the common case in one pass.
+//! There are two readings, and they must agree.
+//!
+//! - [`full`] is the full reading. It takes any answer, and explains every fault.
+//! - [`one_pass`] accepts the common replies quickly, and hands all others to the full reading.
+//!
+//! [`effort`] and [`forecast`] bound the time of a reading, and [`load`] bounds its stack.
+//!
+//! A new kind of node needs an arm in the full reading's `read_kind` and one in the forecast. The
+//! one pass gives up on a kind that its planner does not know, so it is right without one.
 
 pub(crate) mod effort;
+mod forecast;
+pub(crate) mod full;
 mod keywords;
 mod load;
-mod lookup;
-mod object;
 pub(crate) mod one_pass;
-pub(crate) mod respell;
-mod union;

@@ -1,17 +1,16 @@
 //! Finds a field or an enum's value by its name, without a search where there are many.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::json::{self, Item};
 use crate::model::shape::{Choice, Object};
 
 /// Up to this many names, a search is quicker than a table.
-pub(super) const FEW: usize = 16;
+const FEW: usize = 16;
 
 /// The tables that one reading has needed so far, each by the address of its list.
 #[derive(Default)]
-pub(super) struct Lookup<'a> {
+pub(super) struct NameTables<'a> {
     fields: HashMap<usize, HashMap<&'a str, usize>>,
     choices: HashMap<usize, ChoiceTable<'a>>,
 }
@@ -23,24 +22,17 @@ struct ChoiceTable<'a> {
     spelled: HashMap<String, usize>,
 }
 
-impl<'a> Lookup<'a> {
+impl<'a> NameTables<'a> {
     /// The index of the field that `key` names.
     pub(super) fn field(&mut self, object: &'a Object, key: &str) -> Option<usize> {
         if object.props.len() <= FEW {
             return object.props.iter().position(|prop| prop.is_named(key));
         }
+        let address = object.props.as_ptr().addr();
         let table = self
             .fields
-            .entry(object.props.as_ptr().addr())
-            .or_insert_with(|| {
-                let mut table = HashMap::new();
-                for (index, prop) in object.props.iter().enumerate() {
-                    for name in prop.aliases.iter().copied().chain([&*prop.name]) {
-                        table.entry(name).or_insert(index);
-                    }
-                }
-                table
-            });
+            .entry(address)
+            .or_insert_with(|| field_table(object));
         table.get(key).copied()
     }
 
@@ -55,15 +47,27 @@ impl<'a> Lookup<'a> {
             .entry(choices.as_ptr().addr())
             .or_insert_with(|| ChoiceTable::new(choices));
         if item.kind() == json::Kind::String {
-            let name: Cow<'_, str> = item.text();
+            let name = item.text();
             return table.strings.get(&*name).map(|&index| &choices[index]);
         }
+        // A value that is spelled otherwise, such as `1.0` for `1`, needs the search after all.
         table
             .spelled
             .get(item.raw())
             .map(|&index| &choices[index])
             .or_else(search)
     }
+}
+
+/// The index of the field for each name and alias. The first field wins, as it does in a search.
+fn field_table(object: &Object) -> HashMap<&str, usize> {
+    let mut table = HashMap::new();
+    for (index, prop) in object.props.iter().enumerate() {
+        for name in prop.aliases.iter().copied().chain([&*prop.name]) {
+            table.entry(name).or_insert(index);
+        }
+    }
+    table
 }
 
 impl<'a> ChoiceTable<'a> {

@@ -1,0 +1,269 @@
+//! The full reading: it rewrites an answer as the type's own JSON, and reports all that the type
+//! cannot hold.
+//!
+//! Strict spellings and aliases are read back, `3.0` becomes `3`, and a decimal's number becomes its
+//! digits. What does not fit is copied as it is, so that the judge of a run-time schema can have the
+//! last word.
+//!
+//! This file sends each value to the code for its kind, in [`scalar`], [`list`], [`object`], [`map`]
+//! or [`union`]. A union narrows its branches by [`likeness`], and tells those that are left apart
+//! by [`trial`]. [`probe`] then asks the Rust type what no shape can say.
+
+mod likeness;
+mod list;
+mod lookup;
+mod map;
+mod object;
+mod probe;
+mod scalar;
+mod trial;
+mod union;
+
+use std::collections::HashMap;
+
+pub(super) use likeness::is_failed_tag;
+pub(crate) use probe::refused;
+
+use super::effort::{Effort, Growth};
+use crate::json::path::Path;
+use crate::json::{self, Item, number, stack};
+use crate::model::keyword::Keyword;
+use crate::model::shape::{Kind, Maps, Node, Shape};
+use crate::model::verdict::{Fault, Layer, Violation, Violations};
+use crate::model::walk::Walk;
+use crate::request::dialect::Spellings;
+use lookup::NameTables;
+use trial::{Pick, Signs};
+
+/// One full reading of one answer.
+pub(crate) struct FullReader<'a, 'w> {
+    shape: &'a Shape,
+    /// The spellings of the dialect that was sent, if that is known.
+    sent: Option<Spellings>,
+    /// The type's own JSON, as far as it has been written.
+    pub(crate) out: String,
+    pub(crate) findings: Violations,
+    /// Takes the violations of the types that values are read through.
+    domain: &'a mut Walk<'w>,
+    signs: Signs,
+    /// The branch picked for each union and container, by the union's address and the offset.
+    picks: HashMap<(usize, usize), Pick>,
+    lookup: NameTables<'a>,
+    effort: Effort,
+    /// How many trials the value is being read within.
+    open_trials: usize,
+    /// Whether serde will read the value from a buffer.
+    is_buffered: bool,
+    /// Whether a value was read whose schema depends on a condition, which a shape cannot show.
+    met_condition: bool,
+}
+
+impl<'a, 'w> FullReader<'a, 'w> {
+    pub(crate) fn new(shape: &'a Shape, sent: Option<Spellings>, domain: &'a mut Walk<'w>) -> Self {
+        Self {
+            shape,
+            sent,
+            out: String::new(),
+            findings: Violations::new(domain.findings.limit),
+            domain,
+            signs: Signs::default(),
+            picks: HashMap::new(),
+            lookup: NameTables::default(),
+            effort: Effort::new(Growth::WithSize, 0),
+            open_trials: 0,
+            is_buffered: false,
+            met_condition: false,
+        }
+    }
+
+    /// Reads the whole answer into `out` and `findings`.
+    ///
+    /// Fails only if the reading, with serde's work on what comes of it, would take too long.
+    pub(crate) fn answer(&mut self, answer: Item<'_>, growth: Growth) -> Result<(), Fault> {
+        self.effort = Effort::new(growth, answer.raw().len());
+        self.out.reserve(answer.raw().len());
+        match self.unwrapped(answer) {
+            Some(value) => self.read(&self.shape.root, value, &Path::Root),
+            None => self.ambiguous(answer, &Path::Root),
+        }
+        if self.findings.count == 0 {
+            self.may_ask_serde(&self.shape.root, 0);
+        }
+        if self.effort.is_spent() {
+            return Err(too_complex());
+        }
+        Ok(())
+    }
+
+    /// Whether a `null` was read as an absent field, where the schema may take it as a value.
+    pub(crate) fn doubts_a_null(&self) -> bool {
+        self.met_condition && self.signs.dropped > 0
+    }
+
+    /// The root value, which may stand inside `{"value": ..}`. Gives `None` if the answer is valid
+    /// both with that wrapper and without it, and nothing says which was meant.
+    fn unwrapped<'i>(&mut self, answer: Item<'i>) -> Option<Item<'i>> {
+        let shape = self.shape;
+        let inner = match answer.only("value") {
+            Some(inner) if shape.is_bare(Maps::AsEntries) => inner,
+            _ => return Some(answer),
+        };
+        let was_sent_wrapped = self
+            .sent
+            .map(|sent| sent.wrapper && shape.is_bare(sent.maps()));
+        if was_sent_wrapped == Some(false) && !shape.is_derived() {
+            return Some(answer);
+        }
+        if was_sent_wrapped == Some(true) || !shape.takes(&shape.root, json::Kind::Object) {
+            return Some(inner);
+        }
+        let own_faults = self.trial(&shape.root, answer).faults;
+        let wrapped_faults = self.trial(&shape.root, inner).faults;
+        if own_faults == 0 && wrapped_faults == 0 && was_sent_wrapped.is_none() {
+            return None;
+        }
+        if own_faults == 0 || own_faults < wrapped_faults {
+            return Some(answer);
+        }
+        Some(inner)
+    }
+
+    /// Reads one value by one node.
+    fn read(&mut self, node: &'a Node, item: Item<'_>, path: &Path<'_>) {
+        if !self.effort.spend(1) {
+            return;
+        }
+        let start = self.out.len();
+        let earlier_findings = self.findings.count;
+        self.met_condition |= has_condition(node);
+        let was_buffered = self.is_buffered;
+        self.is_buffered |= node.buffered;
+        // Only these lead to another level of recursion, and asking for stack is not free.
+        if item.is_container()
+            || matches!(node.kind, Kind::Ref(_) | Kind::Union(_))
+            || !node.probes.is_empty()
+        {
+            stack::deeper(|| self.read_kind(node, item, path));
+        } else {
+            self.read_kind(node, item, path);
+        }
+        self.is_buffered = was_buffered;
+
+        // A probe takes the value's shape for granted, so none runs once there is a fault.
+        for probe in &node.probes {
+            if self.findings.count == earlier_findings {
+                self.probe(probe, node, start, path);
+            }
+        }
+        let is_on_trial = self.open_trials > 0;
+        if is_on_trial && !node.keywords.is_empty() && self.findings.count == earlier_findings {
+            self.count_keywords(node, start);
+        }
+    }
+
+    /// Sends a value to the code for its kind. Any pairing that is not listed is a wrong type.
+    fn read_kind(&mut self, node: &'a Node, item: Item<'_>, path: &Path<'_>) {
+        match (&node.kind, item.kind()) {
+            (Kind::Ref(def), _) => self.read(&self.shape.defs[*def].node, item, path),
+            (Kind::Union(branches), _) => self.union(node, branches, item, path),
+            (Kind::Any, _) => self.any(node, item, path),
+            (Kind::Enum(choices), _) => self.choice(choices, item, path),
+            (Kind::Null, json::Kind::Null)
+            | (Kind::Boolean, json::Kind::Boolean)
+            | (Kind::Number { single: false }, json::Kind::Number)
+            | (Kind::String(None), json::Kind::String) => self.out.push_str(item.raw()),
+            (Kind::Integer(ints), json::Kind::Number) if number::is_integer(item.raw()) => {
+                self.integer(node, *ints, item, path);
+            }
+            (Kind::Number { single: true }, json::Kind::Number) => self.single_float(item, path),
+            (Kind::String(Some(form)) | Kind::Decimal(form), json::Kind::String) => {
+                self.form(*form, &item.text(), item, path);
+            }
+            (Kind::Decimal(form), json::Kind::Number) => self.decimal_number(*form, item, path),
+            (Kind::Array { item: each, length }, json::Kind::Array) => {
+                self.list(each, *length, item, path);
+            }
+            (Kind::Tuple(nodes), json::Kind::Array) => self.tuple(nodes, item, path),
+            (Kind::Tuple(nodes), json::Kind::Object) if self.is_numbered_tuple(item) => {
+                self.numbered_tuple(nodes, item, path);
+            }
+            (Kind::Object(object), json::Kind::Object) => self.object(node, object, item, path),
+            (Kind::Object(object), json::Kind::Array) if self.may_be_entries(object) => {
+                self.entries(node, object, item, path);
+            }
+            _ => self.wrong_type(node, item, path),
+        }
+    }
+
+    /// Whether a strict spelling may be read. A run-time schema reads only those that were sent.
+    fn reads(&self, spelling: fn(Spellings) -> bool) -> bool {
+        self.shape.is_derived() || self.sent.is_some_and(spelling)
+    }
+
+    /// Whether the budget lets serde read the value just written, which starts at `start`.
+    fn may_ask_serde(&mut self, node: &Node, start: usize) -> bool {
+        self.effort
+            .pay_for_serde(self.shape, node, &self.out[start..])
+    }
+
+    /// Writes a comma, unless a bracket has just been opened.
+    fn separate(&mut self) {
+        if !matches!(self.out.as_bytes().last(), Some(b'[' | b'{')) {
+            self.out.push(',');
+        }
+    }
+
+    /// Reports a fault at `path`, whose message is fixed.
+    fn report(&mut self, path: &Path<'_>, code: &'static str, message: &'static str) {
+        self.findings.add(|| Violation::of(path, code, message));
+    }
+
+    /// Reports a value, and copies it as it is.
+    fn reject(&mut self, item: Item<'_>, violation: impl FnOnce() -> Violation) {
+        self.findings.add(violation);
+        self.out.push_str(item.raw());
+    }
+
+    fn ambiguous(&mut self, item: Item<'_>, path: &Path<'_>) {
+        let message = "has two valid readings, as the type's own JSON and as a strict spelling; \
+                       `sent_as` decides";
+        self.reject(item, || Violation::of(path, "ambiguous", message));
+    }
+
+    fn wrong_type(&mut self, node: &Node, item: Item<'_>, path: &Path<'_>) {
+        let shape = self.shape;
+        self.reject(item, || match type_names(shape, node)[..] {
+            [] => Violation::of(path, "not_allowed", "no value is allowed here"),
+            ref names => Violation::wrong_type(path, names, item),
+        });
+    }
+}
+
+fn has_condition(node: &Node) -> bool {
+    let mut keywords = node.keywords.iter();
+    keywords.any(|(keyword, _)| matches!(keyword, Keyword::If | Keyword::DependentSchemas))
+}
+
+/// The types that `node` takes, by their names in JSON Schema.
+fn type_names(shape: &Shape, node: &Node) -> Vec<&'static str> {
+    let takes_fractions =
+        |leaf: &&Node| matches!(leaf.kind, Kind::Number { .. } | Kind::Decimal(_));
+    let mut names = Vec::new();
+    for kind in json::Kind::ALL {
+        if !shape.takes(node, kind) {
+            continue;
+        }
+        if kind == json::Kind::Number && !shape.leaves(node).iter().any(takes_fractions) {
+            names.push("integer");
+        } else {
+            names.push(kind.name());
+        }
+    }
+    names
+}
+
+/// The fault of an answer whose reading passes the budget of work.
+pub(crate) fn too_complex() -> Fault {
+    let message = "takes too much work to match against its alternatives; nest it less deeply";
+    Fault::new(Layer::Schema, "too_complex", message)
+}

@@ -1,0 +1,140 @@
+//! Reads an object: its named fields, and then the keys that name none.
+
+use std::borrow::Cow;
+
+use super::FullReader;
+use super::map::WrittenKeys;
+use crate::json::path::Path;
+use crate::json::{self, Item, quote};
+use crate::model::shape::{Flat, Node, Object, Presence, Prop, Rest};
+use crate::model::verdict::Violation;
+
+/// The values of up to this many fields are kept on the stack, which spares most objects a `Vec`.
+const FEW_FIELDS: usize = 8;
+
+type Member<'i> = (Cow<'i, str>, Item<'i>);
+
+impl<'a> FullReader<'a, '_> {
+    /// Writes the named fields in their declared order, so that a tag comes before its content.
+    pub(super) fn object(
+        &mut self,
+        node: &Node,
+        object: &'a Object,
+        item: Item<'_>,
+        path: &Path<'_>,
+    ) {
+        let mut few = [Item::ABSENT; FEW_FIELDS];
+        let values = match few.get_mut(..object.props.len()) {
+            Some(values) => values,
+            None => &mut vec![Item::ABSENT; object.props.len()][..],
+        };
+        let others = self.sort_members(object, item, values, path);
+
+        self.out.push('{');
+        for (prop, value) in object.props.iter().zip(values) {
+            self.field(prop, *value, path);
+        }
+        if object.as_map().is_some() {
+            self.note_own_form(|sent| sent.entries);
+        }
+        let mut keys = WrittenKeys::default();
+        for (key, value) in others {
+            match &object.rest {
+                Rest::Entries(entry) => self.entry(entry, &key, value, path, &mut keys),
+                Rest::Open => self.copy_member(&key, value),
+                Rest::Closed => {
+                    let known = object.props.iter().map(|prop| &*prop.name);
+                    self.findings
+                        .add(|| Violation::unknown_key(path, &key, known));
+                    self.copy_member(&key, value);
+                }
+            }
+        }
+        self.out.push('}');
+        self.report_repeated_key(node, &keys, path);
+    }
+
+    /// Puts each field's value at the field's index in `values`, and gives the other members.
+    fn sort_members<'i>(
+        &mut self,
+        object: &'a Object,
+        item: Item<'i>,
+        values: &mut [Item<'i>],
+        path: &Path<'_>,
+    ) -> Vec<Member<'i>> {
+        let mut others = Vec::new();
+        // Fields mostly come in their order, so the one after the last is tried first.
+        let mut likely = 0;
+        for (key, value) in item.members() {
+            let index = match object.props.get(likely) {
+                Some(prop) if prop.name == key => Some(likely),
+                _ => self.lookup.field(object, &key),
+            };
+            match index {
+                None => others.push((key, value)),
+                Some(index) if values[index].exists() => {
+                    let message = "this field is given twice, under two of its names";
+                    self.report(
+                        &path.key(&object.props[index].name),
+                        "duplicate_key",
+                        message,
+                    );
+                }
+                Some(index) => {
+                    values[index] = value;
+                    likely = index + 1;
+                }
+            }
+        }
+        others
+    }
+
+    /// Reads one named field of the object at `path`. The value is absent if the key did not come.
+    fn field(&mut self, prop: &'a Prop, value: Item<'_>, path: &Path<'_>) {
+        if !value.exists() {
+            return self.missing_field(prop, path);
+        }
+        if value.is_null() && self.null_means_absent(prop) {
+            self.note_strict_spelling(|sent| sent.nulls);
+            self.signs.dropped += 1;
+            return;
+        }
+        if prop.flat == Flat::Doubled {
+            self.report_doubled(&prop.name, path);
+        }
+        self.write_key(&prop.name);
+        self.read(&prop.node, value, &path.key(&prop.name));
+    }
+
+    fn missing_field(&mut self, prop: &'a Prop, path: &Path<'_>) {
+        if prop.presence == Presence::Required {
+            self.findings.add(|| Violation::missing(path, &prop.name));
+        }
+        for rules in self.shape.rules_for_missing(prop) {
+            rules("null", &path.key(&prop.name), self.domain);
+        }
+    }
+
+    /// A strict dialect requires every key, so there `null` is how a model leaves a field out.
+    fn null_means_absent(&self, prop: &Prop) -> bool {
+        prop.presence != Presence::Required
+            && self.reads(|sent| sent.nulls)
+            && !self.shape.takes(&prop.node, json::Kind::Null)
+    }
+
+    pub(super) fn report_doubled(&mut self, key: &str, object: &Path<'_>) {
+        let message = "the Rust type would hold this key twice, once in a flattened map";
+        self.report(&object.key(key), "duplicate_key", message);
+    }
+
+    fn copy_member(&mut self, key: &str, value: Item<'_>) {
+        self.write_key(key);
+        self.out.push_str(value.raw());
+    }
+
+    fn write_key(&mut self, key: &str) {
+        self.separate();
+        quote(key, &mut self.out);
+        self.out.push(':');
+    }
+}
