@@ -5,16 +5,16 @@
 
 use std::any::Any;
 
-use crate::check::Options;
 use crate::check::compiled::Compiled;
 use crate::check::extract::{Answer, Extract};
 use crate::check::schema::full::{self, FullReader};
 use crate::check::schema::one_pass;
+use crate::check::{Options, registry};
 use crate::json::path::Path;
 use crate::json::{DEEPEST, Doc, Integers, Item, brake, stack};
 use crate::model::source::{GivenSchema, SchemaJudge, Source};
 use crate::model::types::{Shaped, raw_json};
-use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violations};
+use crate::model::verdict::{Accepted, Fault, Layer, Rejection, SchemaHash, Violations};
 use crate::model::walk::Walk;
 use crate::reply::Completion;
 use crate::request::dialect::Purpose;
@@ -32,6 +32,17 @@ impl<'a> Check<'a> {
     #[cold]
     pub(crate) fn reject(self, fault: Fault, raw: &str) -> Rejection {
         Rejection::new(fault, self.contract.schema_hash(), raw)
+    }
+
+    /// Does the same, but leaves the hash of `T`'s own contract until someone asks for it.
+    #[cold]
+    fn reject_as<T: Shaped>(self, fault: Fault, raw: &str) -> Rejection {
+        let is_derived = matches!(self.contract.source(), Source::Derived(_));
+        if is_derived && std::ptr::eq(self.contract, registry::compiled::<T>()) {
+            let hash = SchemaHash::OnDemand(|| registry::compiled::<T>().schema_hash());
+            return Rejection::new(fault, hash, raw);
+        }
+        self.reject(fault, raw)
     }
 
     /// Runs the layers up to `truncation`, as far as the provider's envelope shows them.
@@ -77,7 +88,7 @@ impl<'a> Check<'a> {
         let validate = move || {
             let mut walk = self.walk();
             walk.built = true;
-            domain(value, walk).map_err(|fault| self.reject(fault, ""))
+            domain(value, walk).map_err(|fault| self.reject_as::<T>(fault, ""))
         };
         let plan = self.contract.plan();
         if !plan.is_recursive() {
@@ -93,12 +104,12 @@ impl<'a> Check<'a> {
     pub(crate) fn text<T: Shaped>(self, reply: &str) -> Result<Accepted<T>, Rejection> {
         if reply.len() <= self.options.max_bytes
             && let Some(text) = self.options.extractor.guess(reply)
-            && let Some(verdict) = self.one_pass(text, |fault| self.reject(fault, reply))
+            && let Some(verdict) = self.one_pass(text, |fault| self.reject_as::<T>(fault, reply))
         {
             return verdict;
         }
         self.in_full(reply)
-            .map_err(|fault| self.reject(fault, reply))
+            .map_err(|fault| self.reject_as::<T>(fault, reply))
     }
 
     /// Gives the verdict if `text` is sure to pass the layers before `domain`, and else `None`.
@@ -108,7 +119,7 @@ impl<'a> Check<'a> {
         text: &str,
         fail: impl FnOnce(Fault) -> E,
     ) -> Option<Result<Accepted<T>, E>> {
-        // The one pass reads through serde, which would round the numbers of raw JSON, and it
+        // The one pass gives numbers to serde, which would round the numbers of raw JSON, and it
         // knows only its own limit on depth. Every run-time schema gives raw JSON, so the one pass
         // never accepts in the place of a judge.
         let applies = self.options.one_pass

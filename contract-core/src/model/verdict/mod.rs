@@ -13,6 +13,7 @@ mod feedback;
 mod layer;
 mod rejection;
 mod repair;
+mod schema_hash;
 mod violation;
 mod wording;
 
@@ -21,5 +22,6 @@ pub(crate) use fault::{Fault, Violations};
 pub use layer::Layer;
 pub use rejection::Rejection;
 pub use repair::Repair;
+pub(crate) use schema_hash::SchemaHash;
 pub use violation::Violation;
 pub(crate) use wording::list;

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::feedback::{Subject, feedback};
-use super::{Fault, Layer, Repair, Violation};
+use super::{Fault, Layer, Repair, SchemaHash, Violation};
 
 /// A reply that is not safe to act on. It names the layer that failed, and all that it found.
 ///
@@ -31,7 +31,7 @@ pub struct Rejection(Box<Inner>);
 struct Inner {
     #[serde(flatten)]
     fault: Fault,
-    schema_hash: String,
+    schema_hash: SchemaHash,
     #[serde(skip)]
     raw: String,
     #[serde(skip)]
@@ -41,10 +41,10 @@ struct Inner {
 }
 
 impl Rejection {
-    pub(crate) fn new(fault: Fault, schema_hash: &str, raw: &str) -> Self {
+    pub(crate) fn new(fault: Fault, schema_hash: impl Into<SchemaHash>, raw: &str) -> Self {
         Self(Box::new(Inner {
             fault,
-            schema_hash: schema_hash.to_owned(),
+            schema_hash: schema_hash.into(),
             raw: raw.to_owned(),
             refusal: None,
             subject: Subject::Answer,
@@ -99,7 +99,7 @@ impl Rejection {
 
     /// Gives the hash of the schema that the reply was checked against.
     pub fn schema_hash(&self) -> &str {
-        &self.0.schema_hash
+        self.0.schema_hash.as_str()
     }
 
     /// Gives the whole reply. It may hold anything, so think before you log it.

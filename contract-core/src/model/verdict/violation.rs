@@ -100,7 +100,7 @@ impl Violation {
         message: impl Into<Cow<'static, str>>,
     ) -> Self {
         Self {
-            path: path.to_string(),
+            path: path.written(),
             code: code.into(),
             message: message.into(),
             line: None,

@@ -3,20 +3,31 @@
 
 use super::Violation;
 use crate::json::path::Path;
-use crate::json::visible::{excerpt, quoted};
+use crate::json::visible::{push_excerpt, quoted};
 use crate::json::{Doc, Flaw, Item, Kind};
+
+/// Most messages fit in this many bytes, and so are written with one allocation.
+const MESSAGE_ROOM: usize = 96;
 
 impl Violation {
     /// `found` has none of the JSON Schema types that are `expected`.
     pub(crate) fn wrong_type(path: &Path<'_>, expected: &[&str], found: Item<'_>) -> Self {
         // "Expected an integer, found a number" would not say what is wrong.
-        let kind = if found.kind() == Kind::Number && expected.contains(&"integer") {
-            with_article("fraction")
+        let is_fraction = found.kind() == Kind::Number && expected.contains(&"integer");
+        let kind = if is_fraction {
+            "fraction"
         } else {
-            with_article(found.kind().name())
+            found.kind().name()
         };
-        let expected: Vec<_> = expected.iter().copied().map(with_article).collect();
-        let message = format!("expected {}, found {kind}", expected.join(" or "));
+        let mut message = String::with_capacity(MESSAGE_ROOM);
+        message.push_str("expected ");
+        for (index, name) in expected.iter().enumerate() {
+            if index > 0 {
+                message.push_str(" or ");
+            }
+            message.extend([article(name), name]);
+        }
+        message.extend([", found ", article(kind), kind]);
         Self::of(path, "type", message).quoting(found.raw())
     }
 
@@ -41,7 +52,7 @@ impl Violation {
         let message = if known.is_empty() {
             "unknown key; no keys are expected here".to_owned()
         } else {
-            format!("unknown key; expected one of {known}")
+            ["unknown key; expected one of ", &known].concat()
         };
         Self::of(&path.key(key), "unknown_key", message)
     }
@@ -56,22 +67,28 @@ impl Violation {
     }
 }
 
-fn with_article(type_name: &str) -> String {
+fn article(type_name: &str) -> &'static str {
     match type_name {
-        "null" => "null".to_owned(),
-        "array" | "object" | "integer" => format!("an {type_name}"),
-        _ => format!("a {type_name}"),
+        "null" => "",
+        "array" | "object" | "integer" => "an ",
+        _ => "a ",
     }
 }
 
 /// Joins the first 20 of `names` with commas, so that a large enum does not make a large message.
-pub(crate) fn list(mut names: impl Iterator<Item = String>) -> String {
-    let first = names.by_ref().take(20);
-    let mut shown: Vec<_> = first.map(|name| excerpt(&name, 60)).collect();
-    if names.next().is_some() {
-        shown.push("…".to_owned());
+pub(crate) fn list(names: impl Iterator<Item = String>) -> String {
+    let mut shown = String::with_capacity(MESSAGE_ROOM);
+    for (index, name) in names.enumerate() {
+        if index > 0 {
+            shown.push_str(", ");
+        }
+        if index == 20 {
+            shown.push('…');
+            break;
+        }
+        push_excerpt(&name, 60, &mut shown);
     }
-    shown.join(", ")
+    shown
 }
 
 #[cfg(test)]
