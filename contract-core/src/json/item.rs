@@ -89,7 +89,7 @@ impl<'a> Item<'a> {
         self.raw().parse().ok()
     }
 
-    /// What stands directly inside a container of this kind. An object gives keys and values in turn.
+    /// What stands directly inside a container of this kind: for an object, keys and values.
     #[inline]
     pub(super) fn children(self, of: Kind) -> Items<'a> {
         let rest = match self.tokens.split_first() {

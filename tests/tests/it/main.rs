@@ -15,6 +15,7 @@ mod invariants;
 mod local_model;
 mod marks;
 mod nested_rules;
+mod one_pass;
 mod oracle;
 mod order;
 mod readings;

@@ -70,7 +70,7 @@ impl Exact {
         ))
     }
 
-    /// Divides exactly, by long division. `step` must be above zero, with digits that fit in 64 bits.
+    /// Uses long division. `step` must be above zero, with digits that fit in 64 bits.
     pub(crate) fn is_multiple_of(&self, step: &Self) -> bool {
         if self.digits.is_empty() {
             return true;

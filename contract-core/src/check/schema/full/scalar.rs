@@ -9,7 +9,7 @@ use crate::model::shape::{Choice, Form, Ints, Node};
 use crate::model::verdict::Violation;
 
 impl<'a> FullReader<'a, '_> {
-    /// Reads a number whose value is an integer. serde takes only plain digits, so `3.0` becomes `3`.
+    /// Reads an integer. serde takes only plain digits, so `3.0` becomes `3`.
     pub(super) fn integer(
         &mut self,
         node: &Node,

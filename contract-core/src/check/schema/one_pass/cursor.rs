@@ -139,6 +139,15 @@ impl<'de, 'p> Cursor<'de, 'p> {
         is_next
     }
 
+    /// Reads a key and its colon if they come next as `written`, and gives what is in the quotes.
+    #[inline(always)]
+    pub(super) fn take_key(&mut self, written: &str) -> Option<&'de str> {
+        if !self.take_word(written.as_bytes()) {
+            return None;
+        }
+        self.text.get(self.at - written.len() + 1..self.at - 2)
+    }
+
     /// Reads the bracket that opens a container, and says whether the pass may go inside.
     #[inline]
     pub(super) fn open(&mut self, bracket: u8) -> bool {

@@ -3,6 +3,9 @@
 //! An object may at first be any variant of its plan. Each key and each tag rules out those that do
 //! not have it. The object is sure if, at its end, a variant is left whose required fields came.
 
+use std::borrow::Cow;
+
+use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{DeserializeSeed, MapAccess};
 
 use super::cursor::{Cursor, Unsure, same, watch};
@@ -77,18 +80,19 @@ impl<'c, 'de, 'p> ObjectReader<'c, 'de, 'p> {
     /// Keys mostly come in the declared order. Comparing the text with the key that is expected
     /// then saves both the scan for its closing quote and the search for its field.
     #[inline(always)]
-    fn take_likely_key(&mut self) -> Option<&'p str> {
+    fn take_likely_key(&mut self) -> Option<&'de str> {
         let field = self.plan.fields.get(self.likely)?;
         let only = field.only_use?;
-        if self.seen.overlaps(field.bit) || !self.cursor.take_word(field.written.as_bytes()) {
+        if self.seen.overlaps(field.bit) {
             return None;
         }
+        let name = self.cursor.take_key(&field.written)?;
         self.seen.add(field.bit);
         // If the field's variant was ruled out, none is left, and `close` gives up.
         self.variants.keep(only.variant);
         self.likely += 1;
         self.due = Due::Value(only.place);
-        Some(&field.name)
+        Some(name)
     }
 
     /// Reads any key and its colon, and gives the key to `seed`.
@@ -99,7 +103,13 @@ impl<'c, 'de, 'p> ObjectReader<'c, 'de, 'p> {
             && let Some(due) = self.admit_key(&key)
         {
             self.due = due;
-            return seed.deserialize(Key::new(&key));
+            // Only the key of a map can be an integer or a newtype, which takes a `Key` to read.
+            return match key {
+                Cow::Borrowed(name) if self.plan.map.is_none() => {
+                    seed.deserialize(BorrowedStrDeserializer::new(name))
+                }
+                _ => seed.deserialize(Key::new(&key)),
+            };
         }
         self.cursor.give_up()
     }
@@ -180,7 +190,8 @@ impl<'de> MapAccess<'de> for ObjectReader<'_, 'de, '_> {
         }
         self.is_first = false;
         let key = match self.take_likely_key() {
-            Some(name) => seed.deserialize(Key::new(name)),
+            // A borrowed key is not copied when serde buffers it for a tag or for `flatten`.
+            Some(name) => seed.deserialize(BorrowedStrDeserializer::new(name)),
             None => self.any_key(seed),
         };
         watch!(self.cursor, key).map(Some)

@@ -34,9 +34,9 @@ impl Plan {
         };
         if shape.is_recursive() {
             plan.shallow = Some(planner::plan(shape, Levels::Apart));
-        }
-        if !shape.forks().is_empty() {
-            plan.growth = Growth::Backtracking;
+            if !shape.forks().is_empty() {
+                plan.growth = Growth::Backtracking;
+            }
         }
         plan
     }
@@ -199,7 +199,7 @@ pub(super) struct FieldPlan {
     pub(super) uses: Vec<FieldUse>,
     /// If the field is a tag, each of its values and the variant that the value names.
     pub(super) tags: Vec<(String, Bits)>,
-    /// The one entry of `uses`, if there is just one and the field is no tag.
+    /// The one entry of `uses`, if the field is no tag and its name needs no escapes.
     pub(super) only_use: Option<FieldUse>,
 }
 

@@ -15,6 +15,9 @@ use crate::model::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest, Shap
 /// Up to this many values of an enum, a search is quicker than a table.
 const FEW_CHOICES: usize = 64;
 
+/// The bytes of a key's two quotes and its colon.
+const KEY_MARKS: usize = 3;
+
 /// Whether a node has one place, or one for each level of a reply at which it can stand.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Levels {
@@ -27,7 +30,7 @@ pub(super) enum Levels {
 pub(super) fn plan(shape: &Shape, levels: Levels) -> Vec<Expected> {
     let mut planner = Planner {
         shape,
-        places: Vec::new(),
+        places: Vec::with_capacity(32),
         level: 0,
         pending: Vec::new(),
         known: BTreeMap::new(),
@@ -187,6 +190,7 @@ impl<'a> Planner<'a> {
             }
             _ => return None,
         }
+        plan.fields.reserve(object.props.len());
         let mut required = Bits::NONE;
         for prop in &object.props {
             let field = self.add_field(prop, bit, plan)?;
@@ -214,8 +218,9 @@ impl<'a> Planner<'a> {
                 field.uses.push(FieldUse { variant, place });
             }
         }
+        let is_written_plainly = field.written.len() == field.name.len() + KEY_MARKS;
         field.only_use = match field.uses[..] {
-            [only] if field.tags.is_empty() => Some(only),
+            [only] if field.tags.is_empty() && is_written_plainly => Some(only),
             _ => None,
         };
         Some(field.bit)
@@ -239,7 +244,7 @@ fn field_named<'p>(plan: &'p mut ObjectPlan, name: &str) -> Option<&'p mut Field
     if let Some(index) = plan.fields.iter().position(|field| field.name == name) {
         return plan.fields.get_mut(index);
     }
-    let mut written = String::with_capacity(name.len() + 3);
+    let mut written = String::with_capacity(name.len() + KEY_MARKS);
     quote(name, &mut written);
     written.push(':');
     plan.fields.push(FieldPlan {
