@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use contract_benches::replies::{self, Order};
-use contract_core::{Checkable, LlmContract};
+use contract_core::LlmContract;
 use serde::Deserialize;
 
 const SAMPLES: usize = 201;
