@@ -25,7 +25,8 @@ struct Line {
 fn main() {
     let reply = std::env::args().nth(1).unwrap_or_default();
     #[cfg(feature = "check")]
-    let order = <Order as contract_core::Checkable>::check(&reply).map(|order| order.into_inner());
+    let order =
+        <Order as contract_core::LlmContract>::check(&reply).map(|order| order.into_inner());
     #[cfg(not(feature = "check"))]
     let order = serde_json::from_str::<Order>(&reply);
     match order {
