@@ -27,7 +27,9 @@ pub(super) fn run(args: &AskArgs) -> Result<Status> {
     let checker = checker(args)?;
     let schema_hash = checker.schema_hash().to_owned();
     let client = client(args)?;
-    let session = client.session(checker, prompt(args, question(args)?))?;
+    let session = client
+        .session(checker, prompt(args, question(args)?))
+        .map_err(|error| without_sources(&error))?;
 
     let progress = spinner(&args.model)?;
     let answer = Answer::ask(&client, session, args, &progress);
@@ -122,7 +124,7 @@ impl Answer {
             Ok(outcome) => Ok(Ok(outcome.value())),
             Err(error) => match error.failure().and_then(Failure::rejection) {
                 Some(rejection) => Ok(Err(rejection)),
-                None => Err(error.clone().into()),
+                None => Err(without_sources(error)),
             },
         }
     }
@@ -142,4 +144,9 @@ impl Answer {
         }
         Ok(())
     }
+}
+
+/// Keeps only the message of a client's error. It is complete, so the sources would repeat it.
+fn without_sources(error: &Error) -> anyhow::Error {
+    anyhow::anyhow!("{error}")
 }
