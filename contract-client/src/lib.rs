@@ -83,7 +83,6 @@ mod connection;
 mod endpoint;
 mod error;
 mod event_stream;
-mod host;
 mod http;
 mod provider;
 mod script;

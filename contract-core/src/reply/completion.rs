@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::draft::Problem;
 use super::{Draft, End, ProviderError, ToolCall, Usage};
 use crate::model::verdict::Layer;
-use crate::reply::text::{Reasoning, reasoning};
+use crate::reply::text::{Reasoning, strip};
 use crate::request::api::{Api, Role};
 
 /// One reply of a model: its state, text, tool calls and token usage.
@@ -93,7 +93,7 @@ impl Completion {
 
     /// The first choice's text, without reasoning.
     pub fn text(&self) -> &str {
-        reasoning::answer(self.raw(), self.reasoning()).unwrap_or(self.raw())
+        strip::answer(self.raw(), self.reasoning()).unwrap_or(self.raw())
     }
 
     /// The calls for the client to run. They are not checked yet, and may be cut: see

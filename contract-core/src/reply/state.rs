@@ -130,6 +130,6 @@ impl Completion {
     }
 
     fn is_blank(&self) -> bool {
-        self.calls().is_empty() && text::reasoning::is_all(self.raw(), self.reasoning())
+        self.calls().is_empty() && text::strip::is_only_reasoning(self.raw(), self.reasoning())
     }
 }

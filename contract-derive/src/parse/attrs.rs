@@ -6,7 +6,7 @@ use syn::{Attribute, Error, Ident, LitStr, Token, Type};
 
 use super::Invariant;
 use super::doc::description;
-use super::spelling::unknown_option;
+use super::typo::unknown_option;
 use crate::errors::Errors;
 
 const OPTIONS: [&str; 4] = ["context", "as", "opaque", "required"];

@@ -3,7 +3,7 @@
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, LitStr, Token, token};
 
-use super::spelling::{nearest, unknown_option};
+use super::typo::{nearest, unknown_option};
 use super::{Bounds, Invariant, Rule};
 
 /// Each rule and option, with how it is written and the function that reads what follows it.

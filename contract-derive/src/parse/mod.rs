@@ -6,7 +6,7 @@
 //! - `serde` builds the model with serde's own parser. No other file knows that parser's types, so
 //!   to use one more serde attribute, add a field in `model` and fill it in `serde`.
 //! - `attrs` reads `#[contract(..)]`, `invariant` and `bounds` read `#[invariant(..)]`, and `doc`
-//!   reads doc comments. `spelling` suggests what a misspelled option meant.
+//!   reads doc comments. `typo` suggests what a misspelled option meant.
 //! - `tools` reads the variants of a model as tools.
 
 mod attrs;
@@ -16,8 +16,8 @@ mod invariant;
 mod model;
 mod rule;
 mod serde;
-mod spelling;
 mod tools;
+mod typo;
 
 pub(crate) use self::attrs::Attrs;
 pub(crate) use self::bounds::{Bound, Bounds, End};

@@ -20,7 +20,7 @@ pub(crate) use root::Root;
 use crate::json::{Kind, ScanError, scan};
 use crate::model::verdict::{Fault, Layer};
 use crate::reply::text::blocks::{Block, Found, Place, Syntax};
-use crate::reply::text::{Reasoning, empty, fences, reader, reasoning, trim, trimmed};
+use crate::reply::text::{Reasoning, empty, fences, reader, strip, trim, trimmed};
 
 /// How hard to look for the answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,7 +81,7 @@ impl Extractor {
         }
         if self.mode != Extract::Off {
             self.search(reply, root)
-        } else if reasoning::is_all(reply, self.reasoning) {
+        } else if strip::is_only_reasoning(reply, self.reasoning) {
             Err(empty())
         } else if starts.is_some() {
             Ok(self.answer_at(reply, whole))

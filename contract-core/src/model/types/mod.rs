@@ -1,14 +1,17 @@
 //! The trait that the derive implements, and its implementations for the types of other crates.
 //!
-//! - `scalars`, `collections`, `dates`, `optional` and [`raw_json`] implement [`Shaped`].
+//! - `scalars`, `collections`, `dates`, `other_crates` and [`raw_json`] implement [`Shaped`].
 //! - [`through`] and [`flatten`] describe a field whose JSON is that of another type.
 //! - [`nested`], `containers` and [`derived`] reach the invariants inside a type that is no
 //!   contract.
 //! - [`context`] makes a missing context a compile error.
 //!
-//! To add a type with nothing inside it, add a line to `scalars!` in `scalars`, or in `optional`
-//! if it needs a feature. To add a container, add a line to the macro for its kind in
-//! `collections`.
+//! To add a type with nothing inside it, add a line to `scalars!` in `scalars`. To add a container,
+//! add a line to the macro for its kind in `collections`.
+//!
+//! A type of another crate goes into `dates` if it is a date or a time, and else into
+//! `other_crates`. That crate becomes an optional dependency with a feature of its name, which the
+//! crate page and `.ci/slow` both list. Every new type also joins the gallery in `tests/src`.
 
 mod collections;
 mod containers;
@@ -20,7 +23,7 @@ pub(crate) mod each;
 pub(crate) mod flatten;
 pub(crate) mod nested;
 #[cfg(any(feature = "rust_decimal", feature = "url", feature = "uuid"))]
-mod optional;
+mod other_crates;
 pub(crate) mod raw_json;
 mod scalars;
 pub(crate) mod through;

@@ -13,7 +13,7 @@ pub(crate) mod loose;
 pub(crate) mod marks;
 mod quotations;
 pub(crate) mod reader;
-pub(crate) mod reasoning;
+pub(crate) mod strip;
 
 use std::ops::Range;
 

@@ -2,6 +2,8 @@
 //!
 //! To add a host of an API that `contract-core` already has, add one row to the table.
 
+mod row;
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -9,7 +11,7 @@ use contract_core::{Api, Dialect, Target, UnknownName};
 use serde::{Deserialize, Deserializer};
 
 use crate::address::Address;
-use crate::host::{Host, azure_route, unversioned_chat_route};
+use row::{Host, azure_route, unversioned_chat_route};
 
 /// Makes [`Provider`] and all that lists its variants from one table, so that no list can miss one.
 macro_rules! providers {

@@ -4,7 +4,7 @@ use super::{Reasoning, attempt, marks, reader, trim};
 use crate::json::scan;
 
 /// Whether `text` holds nothing but reasoning and white space.
-pub(crate) fn is_all(text: &str, reasoning: Reasoning) -> bool {
+pub(crate) fn is_only_reasoning(text: &str, reasoning: Reasoning) -> bool {
     if !may_have_marks(text) {
         return trim(text).is_empty();
     }
