@@ -18,6 +18,7 @@ mod nested_rules;
 mod one_pass;
 mod oracle;
 mod order;
+mod pointer_sized;
 mod readings;
 mod requests;
 mod retry;

@@ -77,11 +77,12 @@ fn non_zero(min: i128, max: u128) -> Node {
     }
 }
 
+/// Implements the trait for each integer type and its `NonZero`, with the bounds of the second type.
 macro_rules! integers {
-    ($($type:ty)*) => {$(
+    ($($type:ty: $bounds:ty),* $(,)?) => {$(
         scalars! {
-            $type as key => Node::of(Kind::Integer(Some(Ints { min: <$type>::MIN as i128, max: <$type>::MAX as u128, zero: true })));
-            NonZero<$type> as key => non_zero(<$type>::MIN as i128, <$type>::MAX as u128);
+            $type as key => Node::of(Kind::Integer(Some(Ints { min: <$bounds>::MIN as i128, max: <$bounds>::MAX as u128, zero: true })));
+            NonZero<$type> as key => non_zero(<$bounds>::MIN as i128, <$bounds>::MAX as u128);
         }
     )*};
 }
@@ -109,7 +110,13 @@ floats! {
     f64, single: false;
 }
 
-integers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+integers! {
+    i8: i8, i16: i16, i32: i32, i64: i64, i128: i128,
+    u8: u8, u16: u16, u32: u32, u64: u64, u128: u128,
+    // The bounds enter the schema's hash, which must be the same on every target. A number that a
+    // narrower target cannot hold is rejected when serde reads it.
+    isize: i64, usize: u64,
+}
 
 scalars! {
     () => Node::null();
