@@ -1,18 +1,19 @@
 //! Compiles the `pattern` of an invariant.
 
-use std::convert::Infallible;
 use std::ops::RangeInclusive;
 
 use regex::{Regex, RegexBuilder};
-use regex_syntax::ast::{self, Ast, ClassPerl, ClassPerlKind, ClassSetItem};
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 use regex_syntax::utf8::Utf8Sequences;
+
+use super::parsed::ParsedPattern;
 
 /// The largest [`size`] that is compiled. It takes about 120 MB.
 const MAX_SIZE: usize = 2_000_000;
 /// Up to this [`size`], a pattern is cheap to compile as it stands.
 const SMALL_SIZE: usize = 10_000;
-/// The `regex` crate's own limit is set well above what `MAX_SIZE` allows, so that `lint` need not compile to know.
+/// The `regex` crate's own limit is set well above what `MAX_SIZE` allows, so that `lint` can tell
+/// whether a pattern is usable without compiling it.
 const MAX_BYTES: usize = 1 << 30;
 
 /// A compiled pattern.
@@ -23,7 +24,7 @@ pub(crate) struct Matcher {
 }
 
 impl Matcher {
-    /// `None` if the pattern is invalid or too large.
+    /// Compiles a pattern. The result is `None` if the pattern is invalid or too large.
     pub(crate) fn new(pattern: &str) -> Option<Self> {
         let Prepared {
             pattern,
@@ -59,8 +60,11 @@ struct Prepared {
     characters: Option<RangeInclusive<usize>>,
 }
 
+/// Makes `\d` and `\w` mean ASCII, as they do in the schema, and keeps the compiled size in bounds.
 fn prepare(pattern: &str) -> Option<Prepared> {
-    let pattern = with_ascii_classes(pattern)?;
+    // Brackets nest in Rust's syntax, so one spelling serves inside and outside a class.
+    let pattern =
+        ParsedPattern::new(pattern)?.replace_shorthands(|class| Some(class.in_brackets()));
     let hir = regex_syntax::parse(&pattern).ok()?;
     let size = size(&hir);
     if size > SMALL_SIZE
@@ -77,53 +81,8 @@ fn prepare(pattern: &str) -> Option<Prepared> {
     })
 }
 
-/// Spells out `\d`, `\w`, `\D` and `\W`. JSON Schema means ASCII by them, and the `regex` crate all of Unicode.
-fn with_ascii_classes(pattern: &str) -> Option<String> {
-    let tree = ast::parse::Parser::new().parse(pattern).ok()?;
-    let Ok(classes) = ast::visit(&tree, PerlClasses(Vec::new()));
-    let mut spelled = String::new();
-    let mut copied = 0;
-    for class in classes {
-        let set = match class.kind {
-            ClassPerlKind::Digit => "0-9",
-            ClassPerlKind::Word => "A-Za-z0-9_",
-            ClassPerlKind::Space => continue,
-        };
-        // Brackets nest in Rust's syntax, so one spelling serves inside and outside a class.
-        let opening = if class.negated { "[^" } else { "[" };
-        spelled.extend([&pattern[copied..class.span.start.offset], opening, set, "]"]);
-        copied = class.span.end.offset;
-    }
-    Some(spelled + &pattern[copied..])
-}
-
-/// Collects the classes that are written as a backslash and a letter, from left to right.
-struct PerlClasses(Vec<ClassPerl>);
-
-impl ast::Visitor for PerlClasses {
-    type Output = Vec<ClassPerl>;
-    type Err = Infallible;
-
-    fn finish(self) -> Result<Self::Output, Infallible> {
-        Ok(self.0)
-    }
-
-    fn visit_pre(&mut self, tree: &Ast) -> Result<(), Infallible> {
-        if let Ast::ClassPerl(class) = tree {
-            self.0.push(ClassPerl::clone(class));
-        }
-        Ok(())
-    }
-
-    fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), Infallible> {
-        if let ClassSetItem::Perl(class) = item {
-            self.0.push(class.clone());
-        }
-        Ok(())
-    }
-}
-
-/// About how many states the compiled pattern has. A count such as `{1,500}` copies what it repeats that often.
+/// About how many states the compiled pattern has. A count such as `{1,500}` copies what it repeats
+/// that often.
 fn size(hir: &Hir) -> usize {
     match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => 1,
@@ -144,7 +103,8 @@ fn size(hir: &Hir) -> usize {
     }
 }
 
-/// Splits `^class{min,max}$` into `^class*$` and a count of characters, which is small for any `max`.
+/// Splits `^class{min,max}$` into `^class*$` and a count of characters. That compiles to a small
+/// program for any `max`.
 fn as_counted_class(hir: &Hir) -> Option<Prepared> {
     let HirKind::Concat(parts) = hir.kind() else {
         return None;
@@ -201,7 +161,7 @@ mod tests {
 
     #[test]
     fn large_counts_hold_at_both_ends() {
-        // A pattern, a character of its class, one outside it, and the least and the most that it takes.
+        // A pattern, a character of its class, one outside it, and the least and most that it takes.
         let table = [
             (r"^\p{L}{1,255}$", "é", "1", 1, 255),
             (r"^[\p{L}\p{N} ]{2,500}$", "٣", "!", 2, 500),

@@ -1,258 +1,353 @@
-//! Writes a node's constraints: each as a keyword where the dialect has it, and else in the description.
+//! Writes a node's constraints: each as a keyword where the dialect has it, and else in words in
+//! the description.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::Schema;
 use super::profile::Profile;
-use super::{Finding, Severity};
 use crate::model::keyword::{Keyword, Side};
-use crate::model::pattern::{self, Syntax};
-use crate::model::shape::{Ints, Kind, Node, Rest, Shape};
+use crate::model::shape::{Ints, Kind, Node, Object, Rest, Shape};
+use crate::model::{Finding, Severity, pattern};
 
-/// Past this, a bound is not exact as the `f64` that most providers read it into.
-const MAX_EXACT: f64 = (1_u64 << 53) as f64;
+/// An integer type's bound up to this size is worth words. A larger one would only be noise.
+const LARGEST_DESCRIBED_BOUND: u128 = 65_535;
 
+/// How an integer is spelled as the key of a map.
+const INTEGER_KEY: &str = "^(0|-?[1-9][0-9]*)$";
+
+type Constraint = (Keyword, Value);
+
+/// Adds the constraints and the description of `node` to `schema`, which has its structure.
 pub(super) fn write(
     shape: &Shape,
     node: &Node,
     profile: &Profile,
     path: &str,
-    out: &mut Map<String, Value>,
+    schema: &mut Schema,
     findings: &mut Vec<Finding>,
 ) {
-    let mut rules = Vec::new();
-    let mut constraints = node.keywords.clone();
-    if let Kind::Array {
-        length: Some(length),
-        ..
-    } = node.kind
-    {
-        constraints.extend([
-            (Keyword::MinItems, length.into()),
-            (Keyword::MaxItems, length.into()),
-        ]);
-    }
-    constraints.extend_from_slice(&node.hints);
-    if let Kind::Integer(Some(ints)) = node.kind {
-        type_bounds(ints, profile, path, &mut constraints, findings);
-    }
-    key_rules(shape, node, profile, &mut constraints, &mut rules);
-    for (own_keyword, mut value) in tightest(constraints) {
-        // The count of a map's entries is that of the list that spells it.
-        let is_list = out.get("type").is_some_and(|name| name == "array");
-        let keyword = match own_keyword {
-            Keyword::MinProperties if is_list => Keyword::MinItems,
-            Keyword::MaxProperties if is_list => Keyword::MaxItems,
-            other => other,
-        }
-        .to_string();
-        if let (Value::String(text), "pattern", false) = (&value, &*keyword, profile.is_complete())
-        {
-            value = pattern::ascii(text).into();
-        }
-        if out.get(&keyword) == Some(&value) {
-            continue;
-        } else if !out.contains_key(&keyword) && carries(profile, &keyword, &value, out) {
-            out.insert(keyword, value);
-        } else {
-            rules.push(
-                own_keyword
-                    .in_words(&value)
-                    .unwrap_or_else(|| format!("{keyword}: {value}")),
-            );
-        }
-    }
-    rules.extend_from_slice(&node.notes);
-    findings.extend(
-        rules
-            .iter()
-            .map(|rule| Finding::new(Severity::Described, path, rule, None)),
-    );
-    let mut lines = Vec::from_iter(node.description.clone());
-    lines.extend(
-        out.get("description")
-            .and_then(Value::as_str)
-            .map(str::to_owned),
-    );
-    if let Kind::Enum(choices) = &node.kind {
-        lines.extend(
-            choices
-                .iter()
-                .filter_map(|choice| Some(format!("{}: {}", choice.value, choice.description?))),
-        );
-    }
-    lines.extend((!rules.is_empty()).then(|| format!("Rules: {}", rules.join("; "))));
-    if !lines.is_empty() {
-        // Early, so that a reader meets it before a long list of properties.
-        let at = usize::from(out.contains_key("type") || out.contains_key("$ref"));
-        out.shift_remove("description");
-        out.shift_insert(at, "description".to_owned(), lines.join("\n").into());
-    }
-}
-
-/// Adds the bounds of an integer type. Wide ones that no keyword carries would only be noise in a description.
-fn type_bounds(
-    ints: Ints,
-    profile: &Profile,
-    path: &str,
-    to: &mut Vec<(Keyword, Value)>,
-    findings: &mut Vec<Finding>,
-) {
-    let ends = [
-        (
-            Keyword::Minimum,
-            i64::try_from(ints.min).ok().map(Value::from),
-            ints.min.unsigned_abs(),
-        ),
-        (
-            Keyword::Maximum,
-            u64::try_from(ints.max).ok().map(Value::from),
-            ints.max,
-        ),
-    ];
-    let mut unsaid = false;
-    for (keyword, bound, size) in ends {
-        let inside = |value: &Value| {
-            value
-                .as_f64()
-                .is_some_and(|n| n >= ints.min as f64 && n <= ints.max as f64)
-        };
-        if to.iter().any(|(name, value)| {
-            name.bounds_a_number() && name.side() == keyword.side() && inside(value)
-        }) {
-            continue;
-        }
-        let integer = Map::from_iter([("type".to_owned(), "integer".into())]);
-        match bound {
-            Some(bound) if size <= 65_535 || carries(profile, keyword.name(), &bound, &integer) => {
-                to.push((keyword, bound));
+    let mut constraints = Constraints::of(node, profile);
+    match &node.kind {
+        Kind::Integer(Some(ints)) => {
+            constraints.add_type_bounds(*ints, schema);
+            if !constraints.has_bounds_within(*ints) {
+                let note = format!(
+                    "the check also holds the integer to its type's range, {} to {}",
+                    ints.min, ints.max
+                );
+                findings.push(Finding::new(Severity::Note, path, &note, None));
             }
-            _ => unsaid = true,
+        }
+        Kind::Object(object) => constraints.add_key_rules(shape, object),
+        _ => {}
+    }
+    let mut rules = constraints.write_keywords(schema);
+    rules.extend_from_slice(&node.notes);
+    for rule in &rules {
+        findings.push(Finding::new(Severity::Described, path, rule, None));
+    }
+    describe(node, &rules, schema);
+}
+
+/// What one node asks of a value beyond its structure.
+struct Constraints<'a> {
+    profile: &'a Profile,
+    /// Those that a keyword says, whether or not the dialect has that keyword.
+    keywords: Vec<Constraint>,
+    /// Those that go into the description.
+    in_words: Vec<String>,
+}
+
+impl<'a> Constraints<'a> {
+    fn of(node: &Node, profile: &'a Profile) -> Self {
+        let mut keywords = node.keywords.clone();
+        if let Kind::Array {
+            length: Some(length),
+            ..
+        } = node.kind
+        {
+            keywords.push((Keyword::MinItems, length.into()));
+            keywords.push((Keyword::MaxItems, length.into()));
+        }
+        keywords.extend_from_slice(&node.hints);
+        Self {
+            profile,
+            keywords,
+            in_words: Vec::new(),
         }
     }
-    if unsaid {
-        let note = format!(
-            "the check also holds the integer to its type's range, {} to {}",
-            ints.min, ints.max
-        );
-        findings.push(Finding::new(Severity::Note, path, &note, None));
+
+    /// Adds each bound of an integer type that no rule has replaced, and that is either small or
+    /// carried by a keyword.
+    fn add_type_bounds(&mut self, ints: Ints, schema: &Schema) {
+        let least = i64::try_from(ints.min).ok().map(Value::from);
+        let greatest = u64::try_from(ints.max).ok().map(Value::from);
+        let ends = [
+            (
+                Side::Lower,
+                Keyword::Minimum,
+                least,
+                ints.min.unsigned_abs(),
+            ),
+            (Side::Upper, Keyword::Maximum, greatest, ints.max),
+        ];
+        for (side, keyword, bound, size) in ends {
+            let Some(bound) = bound else { continue };
+            let is_worth_saying = size <= LARGEST_DESCRIBED_BOUND
+                || self.profile.vocabulary.carries(keyword, &bound, schema);
+            if is_worth_saying && !self.has_bound_within(side, ints) {
+                self.keywords.push((keyword, bound));
+            }
+        }
+    }
+
+    fn has_bounds_within(&self, ints: Ints) -> bool {
+        self.has_bound_within(Side::Lower, ints) && self.has_bound_within(Side::Upper, ints)
+    }
+
+    /// Whether one side has a bound that lies in the range of an integer type.
+    fn has_bound_within(&self, side: Side, ints: Ints) -> bool {
+        let range = ints.min as f64..=ints.max as f64;
+        self.keywords.iter().any(|(keyword, bound)| {
+            keyword.bounds_a_number()
+                && keyword.side() == Some(side)
+                && bound.as_f64().is_some_and(|bound| range.contains(&bound))
+        })
+    }
+
+    /// Says what the free keys of an object must be.
+    fn add_key_rules(&mut self, shape: &Shape, object: &Object) {
+        let Rest::Entries(entry) = &object.rest else {
+            return;
+        };
+        if self.profile.spellings.entries {
+            // In a list of entries the key is a field, which has its own constraints.
+            self.in_words.push("must not repeat a key".to_owned());
+            return;
+        }
+        let key = shape.resolve(&entry.0);
+        if let Kind::Integer(Some(ints)) = key.kind {
+            self.in_words.push(format!(
+                "keys are integers from {} to {}",
+                ints.min, ints.max
+            ));
+        }
+        self.in_words
+            .extend(key.notes.iter().map(|note| format!("keys: {note}")));
+
+        let on_key = constraints_on_key(key);
+        // `propertyNames` would also hold for the named fields of the object.
+        if self.profile.is_complete() && object.props.is_empty() && !on_key.is_empty() {
+            let names = on_key
+                .into_iter()
+                .map(|(keyword, value)| (keyword.name(), value));
+            self.keywords
+                .push((Keyword::PropertyNames, names.collect()));
+        } else if !matches!(key.kind, Kind::Integer(_)) {
+            let rules = on_key
+                .iter()
+                .filter_map(|(keyword, value)| keyword.in_words(value));
+            self.in_words
+                .extend(rules.map(|rule| format!("keys: {rule}")));
+        }
+    }
+
+    /// Writes the keywords that the dialect carries, and returns all the other rules in words.
+    fn write_keywords(mut self, schema: &mut Schema) -> Vec<String> {
+        for (keyword, mut value) in tightest(self.keywords) {
+            if keyword == Keyword::Pattern
+                && !self.profile.is_complete()
+                && let Value::String(text) = &mut value
+            {
+                *text = pattern::ascii(text);
+            }
+            let sent = keyword_as_sent(keyword, schema);
+            let written = schema.get(sent.name());
+            if written == Some(&value) {
+                continue;
+            }
+            if written.is_none() && self.profile.vocabulary.carries(sent, &value, schema) {
+                schema.insert(sent.name().to_owned(), value);
+            } else {
+                let words = keyword.in_words(&value);
+                self.in_words
+                    .push(words.unwrap_or_else(|| format!("{keyword}: {value}")));
+            }
+        }
+        self.in_words
     }
 }
 
-/// Says what the keys of a map must be.
-fn key_rules(
-    shape: &Shape,
-    node: &Node,
-    profile: &Profile,
-    to: &mut Vec<(Keyword, Value)>,
-    rules: &mut Vec<String>,
-) {
-    let Kind::Object(object) = &node.kind else {
-        return;
-    };
-    let Rest::Entries(entry) = &object.rest else {
-        return;
-    };
-    if profile.spellings.entries {
-        return rules.push("must not repeat a key".to_owned());
-    }
-    let key = shape.resolve(&entry.0);
-    let mut keywords: Map<_, _> = key
-        .keywords
-        .iter()
-        .chain(&key.hints)
-        .map(|(keyword, value)| (keyword.to_string(), value.clone()))
-        .collect();
+/// The constraints on the key of a map, with only the last value of each keyword.
+fn constraints_on_key(key: &Node) -> Vec<Constraint> {
+    let mut all = [key.keywords.as_slice(), &key.hints].concat();
     match &key.kind {
-        Kind::Enum(choices) => drop(keywords.insert(
-            "enum".to_owned(),
-            choices.iter().map(|c| c.value.clone()).collect(),
-        )),
-        Kind::Integer(ints) => {
-            rules.extend(
-                ints.map(|ints| format!("keys are integers from {} to {}", ints.min, ints.max)),
-            );
-            keywords = Map::from_iter([("pattern".to_owned(), "^(0|-?[1-9][0-9]*)$".into())]);
+        Kind::Integer(_) => return vec![(Keyword::Pattern, INTEGER_KEY.into())],
+        Kind::Enum(choices) => {
+            let values = choices.iter().map(|choice| choice.value.clone());
+            all.push((Keyword::Enum, values.collect()));
         }
         _ => {}
     }
-    rules.extend(key.notes.iter().map(|note| format!("keys: {note}")));
-    if profile.is_complete() && object.props.is_empty() && !keywords.is_empty() {
-        to.push((Keyword::PropertyNames, keywords.into()));
-    } else if !matches!(key.kind, Kind::Integer(_)) {
-        rules.extend(keywords.iter().filter_map(|(name, value)| {
-            Some(format!(
-                "keys: {}",
-                Keyword::from_name(name)?.in_words(value)?
-            ))
-        }));
+    let mut distinct: Vec<Constraint> = Vec::new();
+    for (keyword, value) in all {
+        match distinct.iter_mut().find(|(earlier, _)| *earlier == keyword) {
+            Some((_, earlier_value)) => *earlier_value = value,
+            None => distinct.push((keyword, value)),
+        }
+    }
+    distinct
+}
+
+/// A map that is sent as a list counts its entries as items.
+fn keyword_as_sent(keyword: Keyword, schema: &Schema) -> Keyword {
+    let is_list = schema.get("type").is_some_and(|name| name == "array");
+    match keyword {
+        Keyword::MinProperties if is_list => Keyword::MinItems,
+        Keyword::MaxProperties if is_list => Keyword::MaxItems,
+        other => other,
     }
 }
 
-/// Keeps the tighter of two bounds with one keyword, and puts a string's pattern and format before its length.
-fn tightest(constraints: Vec<(Keyword, Value)>) -> Vec<(Keyword, Value)> {
-    let mut kept: Vec<(Keyword, Value)> = Vec::new();
+/// Keeps the tighter of two bounds with one keyword, and sorts the constraints for writing.
+fn tightest(constraints: Vec<Constraint>) -> Vec<Constraint> {
+    let mut kept: Vec<Constraint> = Vec::new();
     for (keyword, value) in constraints {
-        let lower = keyword.side() == Some(Side::Lower);
-        let bound = value.is_number() && keyword.side().is_some();
-        match kept.iter_mut().find(|(name, _)| bound && *name == keyword) {
-            Some((_, old)) if (value.as_f64() > old.as_f64()) == lower => *old = value,
-            Some(_) => {}
-            None => kept.push((keyword, value)),
-        }
-    }
-    // Draft 4's `exclusiveMinimum: true` makes the bound beside it exclusive.
-    for (flag, bound) in [
-        (Keyword::ExclusiveMinimum, Keyword::Minimum),
-        (Keyword::ExclusiveMaximum, Keyword::Maximum),
-    ] {
-        if let Some(at) = kept
-            .iter()
-            .position(|(name, value)| *name == flag && *value == true)
+        if value.is_number()
+            && let Some(side) = keyword.side()
+            && let Some((_, earlier)) = kept.iter_mut().find(|(other, _)| *other == keyword)
         {
-            kept.remove(at);
-            kept.iter_mut()
-                .filter(|(name, _)| *name == bound)
-                .for_each(|(name, _)| *name = flag);
+            let is_greater = value.as_f64() > earlier.as_f64();
+            let is_tighter = match side {
+                Side::Lower => is_greater,
+                Side::Upper => !is_greater,
+            };
+            if is_tighter {
+                *earlier = value;
+            }
+        } else {
+            kept.push((keyword, value));
         }
     }
-    kept.sort_by_key(|(name, _)| {
-        (
-            matches!(name, Keyword::MinLength | Keyword::MaxLength),
-            name.side() == Some(Side::Upper),
-        )
+    apply_exclusive_flag(&mut kept, Keyword::ExclusiveMinimum, Keyword::Minimum);
+    apply_exclusive_flag(&mut kept, Keyword::ExclusiveMaximum, Keyword::Maximum);
+    // Lengths go last, so that a dialect which takes one rule for a string gets the pattern or the
+    // format. A minimum reads better before its maximum.
+    kept.sort_by_key(|(keyword, _)| {
+        let is_length = matches!(keyword, Keyword::MinLength | Keyword::MaxLength);
+        (is_length, keyword.side() == Some(Side::Upper))
     });
     kept
 }
 
-/// Whether the dialect takes `keyword` beside what `schema` already has.
-fn carries(profile: &Profile, keyword: &str, value: &Value, schema: &Map<String, Value>) -> bool {
-    let text = value.as_str().unwrap_or_default();
-    let Some(keywords) = profile.keywords else {
-        return keyword != "pattern" || pattern::is_within(text, Syntax::Ecma);
+/// Rewrites Draft 4's `"exclusiveMinimum": true`, which makes the bound beside it exclusive.
+fn apply_exclusive_flag(constraints: &mut Vec<Constraint>, exclusive: Keyword, inclusive: Keyword) {
+    let is_flag = |(keyword, value): &Constraint| *keyword == exclusive && *value == true;
+    let Some(flag) = constraints.iter().position(is_flag) else {
+        return;
     };
-    // Beside `anyOf`, `$ref` or `enum`, a constraint is refused or ignored.
-    let Some(kind) = schema
-        .get("type")
-        .and_then(Value::as_str)
-        .filter(|_| !schema.contains_key("enum"))
-    else {
-        return false;
-    };
-    let alone = !profile.one_string_rule
-        || !(schema.contains_key("pattern") || schema.contains_key("format"));
-    let count = value
-        .as_u64()
-        .is_some_and(|count| count <= profile.max_count);
-    keywords.contains(&keyword)
-        && match keyword {
-            "pattern" => kind == "string" && alone && pattern::is_within(text, profile.patterns),
-            "format" => kind == "string" && alone && profile.formats.contains(&text),
-            "minLength" | "maxLength" => kind == "string" && alone && count,
-            "minItems" | "maxItems" => kind == "array" && count,
-            _ => {
-                let whole = kind == "integer" && !value.is_f64();
-                (whole || (profile.bounds_on_floats && matches!(kind, "integer" | "number")))
-                    && value.as_f64().is_some_and(|bound| bound.abs() <= MAX_EXACT)
+    constraints.remove(flag);
+    for (keyword, _) in constraints {
+        if *keyword == inclusive {
+            *keyword = exclusive;
+        }
+    }
+}
+
+/// Writes the description: the node's own, then what each enum value means, then the rules.
+fn describe(node: &Node, rules: &[String], schema: &mut Schema) {
+    let mut lines = Vec::from_iter(node.description.clone());
+    if let Some(Value::String(written)) = schema.get("description") {
+        lines.push(written.clone());
+    }
+    if let Kind::Enum(choices) = &node.kind {
+        for choice in choices {
+            if let Some(meaning) = choice.description {
+                lines.push(format!("{}: {meaning}", choice.value));
             }
         }
+    }
+    if !rules.is_empty() {
+        lines.push(format!("Rules: {}", rules.join("; ")));
+    }
+    if lines.is_empty() {
+        return;
+    }
+    // The description stands right after the type, so that a reader meets it before a long list of
+    // properties.
+    let has_type = schema.contains_key("type") || schema.contains_key("$ref");
+    schema.shift_remove("description");
+    schema.shift_insert(
+        usize::from(has_type),
+        "description".to_owned(),
+        lines.join("\n").into(),
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::request::dialect::Dialect;
+
+    /// Reads constraints such as `minimum 1, pattern "a"`.
+    fn parse(list: &str) -> Vec<Constraint> {
+        let constraint = |text: &str| {
+            let (name, value) = text.split_once(' ').unwrap();
+            (Keyword::from_name(name).unwrap(), value.parse().unwrap())
+        };
+        list.split(", ").map(constraint).collect()
+    }
+
+    #[test]
+    fn the_tightest_bounds_are_kept_in_order() {
+        let table = [
+            ("minimum 1, minimum 3, minimum 2", "minimum 3"),
+            ("maxItems 5, maxItems 2, maxItems 9", "maxItems 2"),
+            ("maximum 9, minimum 1", "minimum 1, maximum 9"),
+            ("multipleOf 2, multipleOf 3", "multipleOf 2, multipleOf 3"),
+            ("minimum 1, exclusiveMinimum true", "exclusiveMinimum 1"),
+            ("exclusiveMaximum true, maximum 9", "exclusiveMaximum 9"),
+            (r#"minLength 1, pattern "a""#, r#"pattern "a", minLength 1"#),
+        ];
+        for (given, kept) in table {
+            assert_eq!(tightest(parse(given)), parse(kept), "{given}");
+        }
+    }
+
+    #[test]
+    fn a_constraint_is_a_keyword_or_else_words() {
+        use Dialect::{Anthropic, Azure, Gemini, LlamaCpp, OpenAi, Plain};
+
+        // A dialect, a type, its constraints, the keywords that are written, and the words.
+        #[rustfmt::skip]
+        let table = [
+            (OpenAi, "integer", "minimum 1", json!({ "minimum": 1 }), ""),
+            (Azure, "integer", "minimum 1", json!({}), "must be at least 1"),
+            (OpenAi, "integer", "maximum 9007199254740994", json!({}), "must be at most 9007199254740994"),
+            (LlamaCpp, "number", "minimum 1", json!({}), "must be at least 1"),
+            (Anthropic, "array", "minItems 2", json!({}), "must have at least 2 items"),
+            (Anthropic, "array", "minProperties 1", json!({ "minItems": 1 }), ""),
+            (Anthropic, "array", "maxProperties 1", json!({}), "must have at most 1 entry"),
+            (Gemini, "string", r#"format "uuid""#, json!({}), "must have the format uuid"),
+            (OpenAi, "string", r#"pattern "\\d""#, json!({ "pattern": "[0-9]" }), ""),
+            (Plain, "string", r#"pattern "\\d""#, json!({ "pattern": r"\d" }), ""),
+            (Plain, "string", r#"pattern "(?i)a""#, json!({}), "must match the pattern (?i)a"),
+            (Plain, "string", r#"pattern "a", pattern "b""#, json!({ "pattern": "a" }), "must match the pattern b"),
+            (LlamaCpp, "string", r#"maxLength 9, format "date""#, json!({ "format": "date" }), "must have at most 9 characters"),
+            (OpenAi, "string", "not true", json!({}), "not: true"),
+        ];
+        for (dialect, type_name, given, keywords, words) in table {
+            let node = Node {
+                hints: parse(given),
+                ..Node::default()
+            };
+            let mut schema = Schema::from_iter([("type".to_owned(), type_name.into())]);
+            let rules = Constraints::of(&node, dialect.profile()).write_keywords(&mut schema);
+            schema.shift_remove("type");
+            assert_eq!(Value::from(schema), keywords, "{given} in {dialect}");
+            assert_eq!(rules.join("; "), words, "{given} in {dialect}");
+        }
+    }
 }

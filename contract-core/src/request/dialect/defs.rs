@@ -1,17 +1,36 @@
-//! Which definitions are written in place, and which lead back to themselves.
+//! Decides which definitions are written in place, and finds those that lead back to themselves.
 
 use crate::json;
 use crate::model::shape::{Kind, Node, Presence, Shape};
 
-/// How many definitions deep a shape is written in place.
-pub(super) const MAX_INLINE: usize = 24;
+/// An enum with at most this many values is repeated at each use.
+const LARGEST_SMALL_ENUM: usize = 12;
 
-/// How many nodes deep one is. Without this, deep definitions would add up to a schema too deep for the stack.
-pub(super) const MAX_INLINE_NESTING: usize = 128;
+/// The longest name that every provider takes.
+const LONGEST_NAME: usize = 64;
 
-/// Whether each definition is written where it is used: those that are small or used once, and in no loop.
-pub(super) fn inlined(shape: &Shape, looping: &[bool], objects_too: bool) -> Vec<bool> {
-    let mut uses = vec![0_usize; shape.defs.len()];
+/// Which definitions are written where they are used, and not under `$defs`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Inlining {
+    SmallOrUsedOnce,
+    SmallOnly,
+}
+
+/// Whether each definition is written where it is used. One that is `looping` never is.
+///
+/// The hash of a derived type rests on this choice, so it must never change.
+pub(super) fn inlined(shape: &Shape, looping: &[bool], inlining: Inlining) -> Vec<bool> {
+    let uses = count_uses(shape);
+    let is_inlined = |def: usize| {
+        let is_single = inlining == Inlining::SmallOrUsedOnce && uses[def] == 1;
+        !looping[def] && (is_single || is_small(&shape.defs[def].node))
+    };
+    (0..shape.defs.len()).map(is_inlined).collect()
+}
+
+/// How many references to each definition can be reached from the root.
+fn count_uses(shape: &Shape) -> Vec<usize> {
+    let mut uses = vec![0; shape.defs.len()];
     let mut pending = shape.root.references();
     while let Some(def) = pending.pop() {
         uses[def] += 1;
@@ -19,14 +38,14 @@ pub(super) fn inlined(shape: &Shape, looping: &[bool], objects_too: bool) -> Vec
             pending.extend(shape.defs[def].node.references());
         }
     }
-    let small = |node: &Node| match &node.kind {
-        Kind::Enum(choices) => choices.len() <= 12,
+    uses
+}
+
+fn is_small(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Enum(choices) => choices.len() <= LARGEST_SMALL_ENUM,
         _ => node.children().is_empty(),
-    };
-    let each = |(def, found): (usize, &crate::model::shape::Def)| {
-        !looping[def] && (small(&found.node) || (uses[def] == 1 && objects_too))
-    };
-    shape.defs.iter().enumerate().map(each).collect()
+    }
 }
 
 /// Whether each definition lies on a loop of the references that `edges` gives.
@@ -38,7 +57,8 @@ pub(super) fn looping(shape: &Shape, edges: impl Fn(&Node) -> Vec<usize>) -> Vec
             users[def].push(user);
         }
     }
-    // Kosaraju's method: in this order, the new definitions that lead to one are those that it leads to as well.
+    // This is Kosaraju's method. In this order, the ungrouped definitions that lead to one are
+    // exactly those that it leads to as well, so they share its loops.
     let mut group_of = vec![None; edges.len()];
     for first in finishing_order(&edges).into_iter().rev() {
         let mut pending = vec![first];
@@ -57,25 +77,26 @@ pub(super) fn looping(shape: &Shape, edges: impl Fn(&Node) -> Vec<usize>) -> Vec
     (0..edges.len()).map(on_loop).collect()
 }
 
-/// The definitions in the order that a depth-first search is done with them. A chain may be too long to recurse on.
+/// The definitions in the order that a depth-first search is done with them. The search keeps its
+/// own stack, since a chain of definitions may be too long to recurse on.
 fn finishing_order(edges: &[Vec<usize>]) -> Vec<usize> {
-    enum Step {
+    enum Task {
         Enter(usize),
         Leave(usize),
     }
 
     let mut order = Vec::new();
     let mut entered = vec![false; edges.len()];
-    let mut pending: Vec<_> = (0..edges.len()).map(Step::Enter).collect();
-    while let Some(step) = pending.pop() {
-        match step {
-            Step::Enter(def) if entered[def] => {}
-            Step::Enter(def) => {
+    let mut pending: Vec<_> = (0..edges.len()).map(Task::Enter).collect();
+    while let Some(task) = pending.pop() {
+        match task {
+            Task::Enter(def) if entered[def] => {}
+            Task::Enter(def) => {
                 entered[def] = true;
-                pending.push(Step::Leave(def));
-                pending.extend(edges[def].iter().copied().map(Step::Enter));
+                pending.push(Task::Leave(def));
+                pending.extend(edges[def].iter().copied().map(Task::Enter));
             }
-            Step::Leave(def) => order.push(def),
+            Task::Leave(def) => order.push(def),
         }
     }
     order
@@ -89,28 +110,27 @@ pub(super) fn inescapable(shape: &Shape, node: &Node) -> Vec<usize> {
             .iter()
             .flat_map(|node| inescapable(shape, node))
             .collect(),
-        Kind::Object(object) => {
-            let props = object.props.iter();
-            let needed = props.filter(|p| {
-                p.presence == Presence::Required && !shape.takes(&p.node, json::Kind::Null)
-            });
-            needed
-                .flat_map(|prop| inescapable(shape, &prop.node))
-                .collect()
-        }
+        Kind::Object(object) => object
+            .props
+            .iter()
+            .filter(|prop| prop.presence == Presence::Required)
+            .filter(|prop| !shape.takes(&prop.node, json::Kind::Null))
+            .flat_map(|prop| inescapable(shape, &prop.node))
+            .collect(),
         _ => Vec::new(),
     }
 }
 
-/// `name` with only the characters that every provider takes in the name of a schema, a tool or a definition.
+/// Rewrites `name` so that every provider takes it as that of a schema, a tool or a definition.
 pub(crate) fn safe_name(name: &str) -> String {
-    let safe = name.chars().map(|c| {
-        if c.is_ascii_alphanumeric() || c == '-' {
-            c
-        } else {
-            '_'
-        }
-    });
-    let start = (!name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')).then_some('_');
-    start.into_iter().chain(safe).take(64).collect()
+    let mut safe = String::new();
+    if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
+        safe.push('_');
+    }
+    for c in name.chars() {
+        let is_safe = c.is_ascii_alphanumeric() || c == '-';
+        safe.push(if is_safe { c } else { '_' });
+    }
+    safe.truncate(LONGEST_NAME);
+    safe
 }

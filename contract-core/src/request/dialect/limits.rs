@@ -1,237 +1,279 @@
-//! Each provider's size limits and name rules, measured on the schema as it is sent.
+//! Holds a schema, as it is sent, to a provider's size limits and name rules.
 
 use serde_json::Value;
 
-use super::{Dialect, Finding, LimitUse, Severity, list};
+use super::profile::LimitScope;
+use super::{Dialect, LimitUse, list, members};
 use crate::json::path::KeySegment;
 use crate::json::visible::quoted;
-use crate::model::SchemaError;
+use crate::model::{Finding, SchemaError, Severity};
 
-/// A largest count, and where it is.
-#[derive(Default)]
-struct Peak(usize, String);
+/// An enum with more values than this counts toward [`Measure::LongEnumCharacters`].
+const LONG_ENUM: usize = 250;
 
-impl Peak {
-    fn raise(&mut self, count: usize, path: &str) {
-        if count > self.0 {
-            *self = Self(count, path.to_owned());
+/// Something that a provider counts in a schema.
+#[derive(Clone, Copy)]
+pub(super) enum Measure {
+    Properties,
+    Depth,
+    EnumValues,
+    Characters,
+    LongEnumCharacters,
+    Optional,
+    Unions,
+    OptionalInOneObject,
+    UnionsInOneObject,
+}
+
+impl Measure {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Properties => "properties",
+            Self::Depth => "levels of nesting",
+            Self::EnumValues => "enum values",
+            Self::Characters => "characters in names and enum values",
+            Self::LongEnumCharacters => "characters in one enum of over 250 values",
+            Self::Optional => "optional properties",
+            Self::Unions => "unions",
+            Self::OptionalInOneObject => "optional properties in one object",
+            Self::UnionsInOneObject => "union properties in one object",
+        }
+    }
+
+    /// The way to use less of it.
+    fn fix(self) -> &'static str {
+        match self {
+            Self::Properties | Self::Unions | Self::UnionsInOneObject => {
+                "split the contract over several requests"
+            }
+            Self::Depth => "flatten it, or move inner objects to `$defs`",
+            Self::EnumValues => "ask for a string, and look it up in an invariant",
+            Self::Characters | Self::LongEnumCharacters => "shorten them",
+            Self::Optional | Self::OptionalInOneObject => "make some fields required",
         }
     }
 }
 
+/// The most of one measure that a provider takes.
+pub(super) struct Limit {
+    measure: Measure,
+    max: usize,
+}
+
+impl Limit {
+    pub(super) const fn new(measure: Measure, max: usize) -> Self {
+        Self { measure, max }
+    }
+}
+
+/// The names that a provider takes for a tool.
+pub(super) struct ToolNames {
+    /// The characters that are allowed beside ASCII letters and digits.
+    pub(super) marks: &'static str,
+    pub(super) max_length: usize,
+    /// An underscore counts as a letter here.
+    pub(super) must_start_with_letter: bool,
+}
+
+impl ToolNames {
+    fn takes(&self, name: &str) -> bool {
+        let starts_with_letter = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+        is_name(name, self.marks, self.max_length)
+            && (starts_with_letter || !self.must_start_with_letter)
+    }
+}
+
+/// The largest count that was met, and the path where that was.
 #[derive(Default)]
-struct Counts {
+struct Peak {
+    count: usize,
+    path: String,
+}
+
+impl Peak {
+    fn raise(&mut self, count: usize, path: &str) {
+        if count > self.count {
+            self.count = count;
+            self.path = path.to_owned();
+        }
+    }
+}
+
+/// Every measure of one or more schemas.
+#[derive(Default)]
+struct SchemaSize {
     properties: usize,
     enum_values: usize,
     characters: usize,
     optional: usize,
     unions: usize,
     depth: Peak,
-    long_enum: Peak,
-    optional_in_one: Peak,
-    unions_in_one: Peak,
-    /// The first property whose name Anthropic does not take in a tool.
+    long_enum_characters: Peak,
+    optional_in_one_object: Peak,
+    unions_in_one_object: Peak,
+    /// The path of the first property whose name some providers do not take in a tool.
     odd_key: Option<String>,
 }
 
-impl Counts {
-    fn add(&mut self, schema: &Value) {
-        self.visit(schema, "$", 0);
-        for (name, def) in schema["$defs"].as_object().into_iter().flatten() {
-            self.characters += name.chars().count();
-            self.visit(def, name, 0);
-        }
-    }
-
-    fn visit(&mut self, schema: &Value, path: &str, depth: usize) {
-        let characters: usize = list(schema, "enum")
-            .iter()
-            .filter_map(Value::as_str)
-            .map(|text| text.chars().count())
-            .sum();
-        self.enum_values += list(schema, "enum").len();
-        self.characters += characters;
-        self.long_enum.raise(
-            if list(schema, "enum").len() > 250 {
-                characters
-            } else {
-                0
-            },
-            path,
-        );
-        if let Some(properties) = schema["properties"].as_object() {
-            let optional = properties
-                .len()
-                .saturating_sub(list(schema, "required").len());
-            let unions = properties
-                .values()
-                .filter(|schema| schema.get("anyOf").is_some())
-                .count();
-            self.properties += properties.len();
-            self.optional += optional;
-            self.depth.raise(depth + 1, path);
-            self.optional_in_one.raise(optional, path);
-            self.unions_in_one.raise(unions, path);
-            for (name, property) in properties {
-                let path = format!("{path}{}", KeySegment(name));
-                self.characters += name.chars().count();
-                if !is_name(name, "_.-", 64) {
-                    self.odd_key.get_or_insert_with(|| path.clone());
-                }
-                self.visit(property, &path, depth + 1);
+impl SchemaSize {
+    fn of<'a>(schemas: impl IntoIterator<Item = &'a Value>) -> Self {
+        let mut size = Self::default();
+        for schema in schemas {
+            size.add_schema(schema, "$", 0);
+            for (name, def) in members(schema, "$defs") {
+                size.characters += name.chars().count();
+                size.add_schema(def, name, 0);
             }
         }
-        self.unions += usize::from(!list(schema, "anyOf").is_empty());
-        list(schema, "anyOf")
-            .iter()
-            .for_each(|branch| self.visit(branch, path, depth));
+        size
+    }
+
+    /// Counts a schema that stands inside `depth` objects.
+    fn add_schema(&mut self, schema: &Value, path: &str, depth: usize) {
+        self.add_enum(list(schema, "enum"), path);
+        self.add_properties(schema, path, depth);
+        let branches = list(schema, "anyOf");
+        if !branches.is_empty() {
+            self.unions += 1;
+        }
+        for branch in branches {
+            self.add_schema(branch, path, depth);
+        }
         if let Some(items) = schema.get("items") {
-            self.visit(items, &format!("{path}[*]"), depth);
+            self.add_schema(items, &format!("{path}[*]"), depth);
         }
     }
 
-    /// Each limit, with the place that uses most of it and the way to use less.
-    fn against(&self, dialect: Dialect) -> Vec<(LimitUse, &str, &'static str)> {
-        let total = |name, used, max, fix| (LimitUse { name, used, max }, "$", fix);
-        let split = "split the contract over several requests";
-        let require = "make some fields required";
-        let peaks = [
-            &self.depth,
-            &self.long_enum,
-            &self.optional_in_one,
-            &self.unions_in_one,
-        ];
-        let [depth, long_enum, optional, unions] = peaks.map(|peak| {
-            move |name, max, fix| {
-                (
-                    LimitUse {
-                        name,
-                        used: peak.0,
-                        max,
-                    },
-                    peak.1.as_str(),
-                    fix,
-                )
+    fn add_enum(&mut self, values: &[Value], path: &str) {
+        let texts = values.iter().filter_map(Value::as_str);
+        let characters: usize = texts.map(|text| text.chars().count()).sum();
+        self.enum_values += values.len();
+        self.characters += characters;
+        if values.len() > LONG_ENUM {
+            self.long_enum_characters.raise(characters, path);
+        }
+    }
+
+    fn add_properties(&mut self, schema: &Value, path: &str, depth: usize) {
+        let Some(properties) = schema["properties"].as_object() else {
+            return;
+        };
+        let optional = properties
+            .len()
+            .saturating_sub(list(schema, "required").len());
+        let is_union = |property: &&Value| property.get("anyOf").is_some();
+        let unions = properties.values().filter(is_union).count();
+        self.properties += properties.len();
+        self.optional += optional;
+        self.depth.raise(depth + 1, path);
+        self.optional_in_one_object.raise(optional, path);
+        self.unions_in_one_object.raise(unions, path);
+        for (name, property) in properties {
+            let path = format!("{path}{}", KeySegment(name));
+            self.characters += name.chars().count();
+            if self.odd_key.is_none() && !is_name(name, "_.-", 64) {
+                self.odd_key = Some(path.clone());
             }
-        });
-        let azure = dialect == Dialect::Azure;
-        match dialect {
-            Dialect::OpenAi | Dialect::Azure => vec![
-                total(
-                    "properties",
-                    self.properties,
-                    if azure { 100 } else { 5000 },
-                    split,
-                ),
-                depth(
-                    "levels of nesting",
-                    if azure { 5 } else { 10 },
-                    "flatten it, or move inner objects to `$defs`",
-                ),
-                total(
-                    "enum values",
-                    self.enum_values,
-                    1000,
-                    "ask for a string, and look it up in an invariant",
-                ),
-                total(
-                    "characters in names and enum values",
-                    self.characters,
-                    120_000,
-                    "shorten them",
-                ),
-                long_enum(
-                    "characters in one enum of over 250 values",
-                    15_000,
-                    "shorten them",
-                ),
-            ],
-            // The limits for one object are not documented: one more than each failed as "too complex".
-            Dialect::Anthropic => vec![
-                total("optional properties", self.optional, 24, require),
-                total("unions", self.unions, 16, split),
-                optional("optional properties in one object", 23, require),
-                unions("union properties in one object", 15, split),
-            ],
-            _ => Vec::new(),
+            self.add_schema(property, &path, depth + 1);
         }
+    }
+
+    /// How much of a limit is used, and the path of the place that uses it.
+    fn use_of(&self, limit: &Limit) -> (LimitUse, &str) {
+        fn at(peak: &Peak) -> (usize, &str) {
+            (peak.count, &peak.path)
+        }
+
+        let (used, path) = match limit.measure {
+            Measure::Properties => (self.properties, "$"),
+            Measure::EnumValues => (self.enum_values, "$"),
+            Measure::Characters => (self.characters, "$"),
+            Measure::Optional => (self.optional, "$"),
+            Measure::Unions => (self.unions, "$"),
+            Measure::Depth => at(&self.depth),
+            Measure::LongEnumCharacters => at(&self.long_enum_characters),
+            Measure::OptionalInOneObject => at(&self.optional_in_one_object),
+            Measure::UnionsInOneObject => at(&self.unions_in_one_object),
+        };
+        let limit_use = LimitUse {
+            name: limit.measure.name(),
+            used,
+            max: limit.max,
+        };
+        (limit_use, path)
+    }
+
+    /// The error for a property whose name the dialect does not take in a tool, if there is one.
+    fn odd_key_error(&self, dialect: Dialect) -> Option<SchemaError> {
+        if dialect.profile().takes_any_key_in_tools {
+            return None;
+        }
+        let path = self.odd_key.as_ref()?;
+        let problem = format!(
+            "in a tool, {dialect} takes only property names of 1 to 64 letters, digits, `_`, `.` and `-`"
+        );
+        Some(SchemaError::new(path, problem, "rename it"))
     }
 }
 
-fn is_name(name: &str, marks: &str, max: usize) -> bool {
-    (1..=max).contains(&name.len())
-        && name
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+fn is_name(name: &str, marks: &str, max_length: usize) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || marks.contains(c);
+    (1..=max_length).contains(&name.len()) && name.chars().all(is_allowed)
 }
 
-fn exceeded(limit: &LimitUse, dialect: Dialect) -> String {
-    format!(
-        "{} {} pass {dialect}'s limit of {}",
-        limit.used, limit.name, limit.max
-    )
+fn excess_in_words(limit: &LimitUse, dialect: Dialect) -> String {
+    let LimitUse { name, used, max } = limit;
+    format!("{used} {name} pass {dialect}'s limit of {max}")
 }
 
-const ODD_KEY: &str =
-    "in a tool, anthropic takes only property names of 1 to 64 letters, digits, `_`, `.` and `-`";
-
-/// How much of each limit `schema` uses. One that it passes is added to `findings`.
+/// How much of each limit `schema` uses. Each limit that it passes is added to `findings`.
 pub(super) fn measure(
     schema: &Value,
     dialect: Dialect,
     findings: &mut Vec<Finding>,
 ) -> Vec<LimitUse> {
-    let mut counts = Counts::default();
-    counts.add(schema);
-    if let Some(path) = counts
-        .odd_key
-        .as_ref()
-        .filter(|_| dialect == Dialect::Anthropic)
-    {
+    let size = SchemaSize::of([schema]);
+    // This is only a warning here, since the schema may never be sent as a tool.
+    if let Some(error) = size.odd_key_error(dialect) {
         findings.push(Finding::new(
             Severity::Warning,
-            path,
-            ODD_KEY,
-            Some("rename it"),
+            error.path(),
+            error.message(),
+            Some(error.fix()),
         ));
     }
-    let limits = counts.against(dialect);
-    for (limit, path, fix) in limits.iter().filter(|(limit, ..)| limit.is_exceeded()) {
-        findings.push(Finding::new(
-            Severity::Refused,
-            path,
-            &exceeded(limit, dialect),
-            Some(fix),
-        ));
+    let mut uses = Vec::new();
+    for limit in dialect.profile().limits {
+        let (limit_use, path) = size.use_of(limit);
+        if limit_use.is_exceeded() {
+            let problem = excess_in_words(&limit_use, dialect);
+            findings.push(Finding::new(
+                Severity::Refused,
+                path,
+                &problem,
+                Some(limit.measure.fix()),
+            ));
+        }
+        uses.push(limit_use);
     }
-    limits.into_iter().map(|(limit, ..)| limit).collect()
+    uses
 }
 
-/// Holds a tool to the provider's rules for names.
+/// Holds a tool to the provider's rules for its name and for the names of its properties.
 pub(crate) fn check_tool(name: &str, schema: &Value, dialect: Dialect) -> Result<(), SchemaError> {
-    let (marks, max) = match dialect {
-        Dialect::Anthropic => ("_-", 128),
-        Dialect::Gemini => ("_.:-", 128),
-        Dialect::Mcp | Dialect::Plain => ("_.-", 128),
-        _ => ("_-", 64),
-    };
-    let starts_well = dialect != Dialect::Gemini
-        || name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-    if !is_name(name, marks, max) || !starts_well {
-        let fix =
-            format!("start with a letter, and use at most {max} letters, digits and `{marks}`");
-        return Err(SchemaError::new(
-            "$",
-            format!("{dialect} does not take the tool name {}", quoted(name)),
-            fix,
-        ));
+    let names = &dialect.profile().tool_names;
+    if !names.takes(name) {
+        let problem = format!("{dialect} does not take the tool name {}", quoted(name));
+        let fix = format!(
+            "start with a letter, and use at most {} letters, digits and `{}`",
+            names.max_length, names.marks
+        );
+        return Err(SchemaError::new("$", problem, fix));
     }
-    let mut counts = Counts::default();
-    counts.add(schema);
-    let odd_key = counts.odd_key.filter(|_| dialect == Dialect::Anthropic);
-    odd_key.map_or(Ok(()), |path| {
-        Err(SchemaError::new(path, ODD_KEY, "rename it"))
-    })
+    match SchemaSize::of([schema]).odd_key_error(dialect) {
+        Some(error) => Err(error),
+        None => Ok(()),
+    }
 }
 
 /// Holds all the strict schemas of one request to the limits that they share.
@@ -240,30 +282,57 @@ pub(crate) fn check_request(
     answer: Option<&Value>,
     dialect: Dialect,
 ) -> Result<(), SchemaError> {
-    if dialect != Dialect::Anthropic {
+    let profile = dialect.profile();
+    let LimitScope::WholeRequest { max_tools } = profile.limit_scope else {
         return Ok(());
-    }
-    let mut counts = Counts::default();
-    tools
+    };
+    let size = SchemaSize::of(tools.iter().chain(answer));
+    let mut uses: Vec<_> = profile
+        .limits
         .iter()
-        .chain(answer)
-        .for_each(|schema| counts.add(schema));
-    let tools = LimitUse {
+        .map(|limit| size.use_of(limit).0)
+        .collect();
+    uses.push(LimitUse {
         name: "strict tools",
         used: tools.len(),
-        max: 20,
+        max: max_tools,
+    });
+    let Some(exceeded) = uses.into_iter().find(LimitUse::is_exceeded) else {
+        return Ok(());
     };
-    let mut limits = counts
-        .against(dialect)
-        .into_iter()
-        .map(|(limit, ..)| limit)
-        .chain([tools]);
-    limits.find(LimitUse::is_exceeded).map_or(Ok(()), |limit| {
-        let problem = format!("over the whole request, {}", exceeded(&limit, dialect));
-        Err(SchemaError::new(
-            "$",
-            problem,
-            "offer fewer tools at a time, or make more fields required",
-        ))
-    })
+    Err(SchemaError::new(
+        "$",
+        format!(
+            "over the whole request, {}",
+            excess_in_words(&exceeded, dialect)
+        ),
+        "offer fewer tools at a time, or make more fields required",
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_dialect_has_its_own_tool_names() {
+        let table = [
+            (Dialect::OpenAi, "a".repeat(64), true),
+            (Dialect::OpenAi, "a".repeat(65), false),
+            (Dialect::Anthropic, "a".repeat(128), true),
+            (Dialect::Bedrock, "a".repeat(65), false),
+            (Dialect::OpenAi, "crm.update".to_owned(), false),
+            (Dialect::Mcp, "crm.update".to_owned(), true),
+            (Dialect::Gemini, "crm:update".to_owned(), true),
+            (Dialect::Gemini, "2fa".to_owned(), false),
+            (Dialect::Plain, "2fa".to_owned(), true),
+            (Dialect::Plain, String::new(), false),
+        ];
+        for (dialect, name, is_taken) in table {
+            let result = check_tool(&name, &json!({}), dialect);
+            assert_eq!(result.is_ok(), is_taken, "{name} in {dialect}");
+        }
+    }
 }

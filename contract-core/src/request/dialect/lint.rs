@@ -10,6 +10,29 @@ use crate::model::{Finding, SchemaError, Severity};
 /// What a dialect refuses, what moved into descriptions, and how much of each limit is used.
 ///
 /// `Display` prints the whole report, so a test can be `assert!(lint.is_ok(), "{lint}")`.
+///
+/// ```
+/// use contract_core::{Dialect, LlmContract, Severity};
+/// use serde::Deserialize;
+///
+/// #[derive(Deserialize, LlmContract)]
+/// struct Headline {
+///     #[invariant(length = ..=80)]
+///     text: String,
+/// }
+///
+/// let lint = Headline::lint(Dialect::OpenAi);
+/// assert!(lint.is_ok(), "{lint}");
+///
+/// // OpenAI has no keyword for the length, so the model is told of it in words.
+/// let finding = &lint.findings()[0];
+/// assert_eq!(finding.severity, Severity::Described);
+/// assert_eq!(finding.path(), "$.text");
+/// assert_eq!(finding.message(), "must have at most 80 characters");
+///
+/// let limit = &lint.limits()[0];
+/// assert_eq!((limit.name, limit.used, limit.max), ("properties", 1, 5000));
+/// ```
 #[derive(Clone, Debug, Serialize)]
 pub struct Lint {
     pub(crate) dialect: Dialect,
@@ -18,12 +41,12 @@ pub struct Lint {
 }
 
 impl Lint {
-    /// The dialect that this is about.
+    /// The dialect that this report is about.
     pub fn dialect(&self) -> Dialect {
         self.dialect
     }
 
-    /// All that was found.
+    /// All that was found, with the gravest first.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
@@ -33,48 +56,36 @@ impl Lint {
         &self.limits
     }
 
-    /// Nothing is refused, and there is no warning.
+    /// Whether nothing is refused and there is no warning.
     pub fn is_ok(&self) -> bool {
-        self.findings
-            .iter()
-            .all(|finding| finding.severity > Severity::Warning)
+        let is_problem =
+            |finding: &Finding| matches!(finding.severity, Severity::Refused | Severity::Warning);
+        !self.findings.iter().any(is_problem)
     }
 
+    /// The first thing that the dialect refuses.
     pub(crate) fn error(&self) -> Option<SchemaError> {
-        let refused = self
-            .findings
-            .iter()
-            .find(|finding| finding.severity == Severity::Refused)?;
-        Some(SchemaError::new(
-            &refused.path,
-            &refused.message,
-            refused.fix.clone().unwrap_or_default(),
-        ))
+        let is_refusal = |finding: &&Finding| finding.severity == Severity::Refused;
+        let refusal = self.findings.iter().find(is_refusal)?;
+        let fix = refusal.fix().unwrap_or_default();
+        Some(SchemaError::new(refusal.path(), refusal.message(), fix))
     }
 }
 
 impl fmt::Display for Lint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}: {}",
-            self.dialect,
-            if self.error().is_some() {
-                "refused"
-            } else {
-                "accepted"
-            }
-        )?;
-        self.findings
-            .iter()
-            .try_for_each(|finding| write!(f, "\n  {finding}"))?;
-        self.limits.iter().try_for_each(|limit| {
-            write!(
-                f,
-                "\n  limit: {} of {} {}",
-                limit.used, limit.max, limit.name
-            )
-        })
+        let verdict = match self.error() {
+            Some(_) => "refused",
+            None => "accepted",
+        };
+        write!(f, "{}: {verdict}", self.dialect)?;
+        for finding in &self.findings {
+            write!(f, "\n  {finding}")?;
+        }
+        for LimitUse { name, used, max } in &self.limits {
+            write!(f, "\n  limit: {used} of {max} {name}")?;
+        }
+        Ok(())
     }
 }
 

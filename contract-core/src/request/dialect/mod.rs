@@ -1,96 +1,47 @@
-//! From a shape to the subset of JSON Schema that a provider takes.
+//! Writes a shape in the subset of JSON Schema that a provider takes.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `names` | The table that makes [`Dialect`] |
+//! | `profile`, `profiles` | The questions that every dialect must answer, and each one's answers |
+//! | `write/` | Writes the structure: types, fields, unions and references |
+//! | `defs` | Decides which definitions are written in place |
+//! | `constraints`, `vocabulary` | Put each constraint in a keyword, or else in the description |
+//! | `limits` | Holds the written schema to the provider's size limits and name rules |
+//! | `advice`, `traps`, `lint` | Make the report that `lint` gives |
+//! | `prompt` | Sketches a schema for a model that has no schema mode |
+//!
+//! To add a dialect, add a row to the table in `names.rs` and a `Profile` to `profiles.rs`. No
+//! other code asks which dialect it has. If the provider has a new quirk, add a field to `Profile`,
+//! and the compiler will ask every other dialect for its answer.
 
 mod advice;
 mod constraints;
 mod defs;
 mod limits;
 mod lint;
+mod names;
 mod profile;
+mod profiles;
 pub(crate) mod prompt;
 mod traps;
+mod vocabulary;
 mod write;
 
-use std::fmt;
-use std::str::FromStr;
-
-use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub(crate) use defs::safe_name;
 pub(crate) use limits::{check_request, check_tool};
 pub use lint::{LimitUse, Lint};
+pub use names::Dialect;
 pub(crate) use profile::Spellings;
 
-use crate::model::name::{UnknownName, parse_name};
+pub(crate) use crate::model::Severity;
 use crate::model::shape::Shape;
-pub(crate) use crate::model::{Finding, Severity};
+use defs::Inlining;
 
-/// The subset of JSON Schema that a provider takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Dialect {
-    /// OpenAI's strict mode.
-    OpenAi,
-    /// Azure OpenAI, which documents an older and smaller subset.
-    Azure,
-    /// Anthropic's structured outputs and strict tools.
-    Anthropic,
-    /// Gemini's `responseJsonSchema`.
-    Gemini,
-    /// Amazon Bedrock's Converse API.
-    Bedrock,
-    /// Ollama's `format`.
-    Ollama,
-    /// The llama.cpp server.
-    LlamaCpp,
-    /// vLLM with xgrammar.
-    Vllm,
-    /// The Model Context Protocol: JSON Schema 2020-12 with an object at the root.
-    Mcp,
-    /// JSON Schema 2020-12, with nothing left out.
-    Plain,
-}
-
-impl Dialect {
-    /// Every dialect.
-    pub const ALL: &[Self] = &[
-        Self::OpenAi,
-        Self::Azure,
-        Self::Anthropic,
-        Self::Gemini,
-        Self::Bedrock,
-        Self::Ollama,
-        Self::LlamaCpp,
-        Self::Vllm,
-        Self::Mcp,
-        Self::Plain,
-    ];
-
-    /// The name on the command line, such as `llama-cpp`.
-    pub fn as_str(self) -> &'static str {
-        self.profile().name
-    }
-}
-
-impl fmt::Display for Dialect {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-impl FromStr for Dialect {
-    type Err = UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, UnknownName> {
-        parse_name("dialect", name, Self::ALL, Self::as_str)
-    }
-}
-
-impl Serialize for Dialect {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.as_str())
-    }
-}
+/// The keywords of one schema, in the order that they are written.
+type Schema = Map<String, Value>;
 
 /// What a schema is sent as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,33 +52,43 @@ pub(crate) enum Purpose {
     Tool,
 }
 
-/// The schema in a dialect, and all that there is to say about it. It is only of use if nothing was refused.
+/// The schema in a dialect, and the report on it. The schema must not be sent if the report has an
+/// error.
 pub(crate) fn translate(shape: &Shape, dialect: Dialect, purpose: Purpose) -> (Value, Lint) {
-    let profile = dialect.profile();
-    let attempt = |inline| {
-        let (schema, mut findings) = write::write(shape, profile, purpose, inline);
-        let limits = limits::measure(&schema, dialect, &mut findings);
-        (
-            schema,
-            Lint {
-                dialect,
-                findings,
-                limits,
-            },
-        )
-    };
-    let mut written = attempt(true);
-    // Depth is counted within each definition, so a deep type may fit once its parts have their own.
-    if written.1.limits.iter().any(LimitUse::is_exceeded) {
-        written = Some(attempt(false))
-            .filter(|(_, lint)| lint.error().is_none())
-            .unwrap_or(written);
-    }
-    advice::advise(shape, dialect, &mut written.1.findings);
-    written
+    let (schema, mut lint) = write_within_limits(shape, dialect, purpose);
+    advice::advise(shape, dialect, &mut lint.findings);
+    (schema, lint)
 }
 
-/// The items under a keyword of a written schema; none if it is not there.
+fn write_within_limits(shape: &Shape, dialect: Dialect, purpose: Purpose) -> (Value, Lint) {
+    let write_and_measure = |inlining| {
+        let (schema, mut findings) = write::write(shape, dialect, purpose, inlining);
+        let limits = limits::measure(&schema, dialect, &mut findings);
+        let lint = Lint {
+            dialect,
+            findings,
+            limits,
+        };
+        (schema, lint)
+    };
+    let (schema, lint) = write_and_measure(Inlining::SmallOrUsedOnce);
+    if lint.limits.iter().any(LimitUse::is_exceeded) {
+        // Providers count depth within each definition, so a deep type may fit once its parts have
+        // definitions of their own.
+        let (flatter, flatter_lint) = write_and_measure(Inlining::SmallOnly);
+        if flatter_lint.error().is_none() {
+            return (flatter, flatter_lint);
+        }
+    }
+    (schema, lint)
+}
+
+/// The items under a keyword of a written schema. There are none if the keyword is not there.
 fn list<'a>(schema: &'a Value, keyword: &str) -> &'a [Value] {
     schema[keyword].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The named schemas under a keyword of a written schema, such as `properties` or `$defs`.
+fn members<'a>(schema: &'a Value, keyword: &str) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    schema[keyword].as_object().into_iter().flatten()
 }

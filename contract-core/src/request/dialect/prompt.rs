@@ -1,4 +1,4 @@
-//! A schema as compact text, for a model with no schema mode.
+//! Sketches a schema as compact text, for a model with no schema mode.
 //!
 //! Small models copy a JSON Schema back. They do not copy a type sketch, and it takes fewer tokens.
 
@@ -6,120 +6,137 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::list;
+use super::{list, members};
 use crate::model::keyword::Keyword;
 
-/// `schema` is what the `plain` dialect writes from a shape.
+const INSTRUCTION: &str = "Answer with one JSON value of this shape, and nothing else. \
+    Leave out the comments. A key marked ? may be left out.";
+
+/// The keywords that the sketch itself shows. All others go into comments.
+const SKETCHED: [&str; 10] = [
+    "type",
+    "enum",
+    "anyOf",
+    "$ref",
+    "$defs",
+    "items",
+    "prefixItems",
+    "properties",
+    "required",
+    "additionalProperties",
+];
+
+/// The prompt for `schema`, which is what the `plain` dialect writes from a shape.
 pub(crate) fn prompt(schema: &Value) -> String {
-    let mut out = String::from("Answer with one JSON value of this shape, and nothing else. ");
-    out += "Leave out the comments. A key marked ? may be left out.\n";
-    out += &format!("{}{}", sketch(schema, 0), comment(schema));
-    for (name, def) in schema["$defs"].as_object().into_iter().flatten() {
-        out += &format!("\n{name} = {}{}", sketch(def, 0), comment(def));
+    let mut text = format!(
+        "{INSTRUCTION}\n{}{}",
+        sketch(schema, 0),
+        line_comment(schema)
+    );
+    for (name, def) in members(schema, "$defs") {
+        text += &format!("\n{name} = {}{}", sketch(def, 0), line_comment(def));
     }
-    out
+    text
 }
 
+/// The type of a value that stands inside `depth` objects.
 fn sketch(schema: &Value, depth: usize) -> String {
-    let joined = |keyword, by: &str, each: &dyn Fn(&Value) -> String| {
-        list(schema, keyword)
-            .iter()
-            .map(each)
-            .collect::<Vec<_>>()
-            .join(by)
+    let sketch_each = |keyword| -> Vec<String> {
+        let schemas = list(schema, keyword).iter();
+        schemas
+            .map(|schema| sketch_with_comment(schema, depth))
+            .collect()
     };
-    let inner = |schema: &Value| match remarks(schema) {
-        remarks if remarks.is_empty() => sketch(schema, depth),
-        remarks => format!(
-            "{} /* {} */",
-            sketch(schema, depth),
-            remarks.replace("*/", "* /")
-        ),
-    };
+    if schema.get("enum").is_some() {
+        let values: Vec<_> = list(schema, "enum").iter().map(Value::to_string).collect();
+        return values.join(" | ");
+    }
+    if schema.get("anyOf").is_some() {
+        return sketch_each("anyOf").join(" | ");
+    }
     match schema["type"].as_str() {
-        _ if schema.get("enum").is_some() => joined("enum", " | ", &Value::to_string),
-        _ if schema.get("anyOf").is_some() => joined("anyOf", " | ", &inner),
         Some("array") if schema.get("prefixItems").is_some() => {
-            format!("[{}]", joined("prefixItems", ", ", &inner))
+            format!("[{}]", sketch_each("prefixItems").join(", "))
         }
-        Some("array") => format!("[{}, ...]", inner(&schema["items"])),
-        Some("object") => {
-            let required: HashSet<_> = list(schema, "required").iter().collect();
-            let named =
-                schema["properties"]
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .map(|(name, value)| {
-                        let name = Value::from(name.as_str());
-                        (
-                            format!("{name}{}", if required.contains(&name) { "" } else { "?" }),
-                            value,
-                        )
-                    });
-            let others = schema
-                .get("additionalProperties")
-                .filter(|others| **others != false);
-            let indent = "  ".repeat(depth);
-            let line = |(key, value)| {
-                format!(
-                    "{indent}  {key}: {},{}\n",
-                    sketch(value, depth + 1),
-                    comment(value)
-                )
-            };
-            let lines: String = named
-                .chain(others.map(|value| ("<any key>".to_owned(), value)))
-                .map(line)
-                .collect();
-            format!("{{\n{lines}{indent}}}")
-        }
+        Some("array") => format!("[{}, ...]", sketch_with_comment(&schema["items"], depth)),
+        Some("object") => sketch_object(schema, depth),
         Some(name) => name.to_owned(),
-        None => schema["$ref"]
-            .as_str()
-            .map_or("any", |target| target.trim_start_matches("#/$defs/"))
-            .to_owned(),
+        None => match schema["$ref"].as_str() {
+            Some(target) => target.trim_start_matches("#/$defs/").to_owned(),
+            None => "any".to_owned(),
+        },
     }
 }
 
-fn comment(schema: &Value) -> String {
-    Some(remarks(schema))
-        .filter(|text| !text.is_empty())
-        .map(|text| format!(" // {text}"))
-        .unwrap_or_default()
+fn sketch_object(schema: &Value, depth: usize) -> String {
+    let indent = "  ".repeat(depth);
+    let line = |key: &str, value: &Value| {
+        format!(
+            "{indent}  {key}: {},{}\n",
+            sketch(value, depth + 1),
+            line_comment(value)
+        )
+    };
+    let required: HashSet<_> = list(schema, "required").iter().collect();
+    let mut lines = String::new();
+    for (name, value) in members(schema, "properties") {
+        let name = Value::from(name.as_str());
+        let mark = if required.contains(&name) { "" } else { "?" };
+        lines += &line(&format!("{name}{mark}"), value);
+    }
+    if let Some(others) = schema.get("additionalProperties")
+        && *others != false
+    {
+        lines += &line("<any key>", others);
+    }
+    format!("{{\n{lines}{indent}}}")
 }
 
-/// The description and the constraints, on one line.
-fn remarks(schema: &Value) -> String {
-    const SHOWN: [&str; 10] = [
-        "type",
-        "enum",
-        "anyOf",
-        "$ref",
-        "$defs",
-        "items",
-        "prefixItems",
-        "properties",
-        "required",
-        "additionalProperties",
-    ];
-    let wide = |name: &str, value: &Value| {
-        Keyword::from_name(name).is_some_and(Keyword::bounds_a_number)
-            && value.as_f64().is_some_and(|n| {
-                n.abs() >= 2_147_483_647.0 && (n.abs() + 1.0).log2().fract() < 1e-9
-            })
-    };
-    let keywords = schema.as_object().into_iter().flatten();
-    let remark = |(name, value): (&String, &Value)| match value {
-        Value::String(text) if name == "description" => {
-            text.split_whitespace().collect::<Vec<_>>().join(" ")
+/// The sketch of a value that has no line of its own, with its comment beside it.
+fn sketch_with_comment(schema: &Value, depth: usize) -> String {
+    let sketch = sketch(schema, depth);
+    let comment = comment(schema);
+    if comment.is_empty() {
+        return sketch;
+    }
+    // A description must not be able to end the comment that it stands in.
+    format!("{sketch} /* {} */", comment.replace("*/", "* /"))
+}
+
+fn line_comment(schema: &Value) -> String {
+    let comment = comment(schema);
+    if comment.is_empty() {
+        return comment;
+    }
+    format!(" // {comment}")
+}
+
+/// The description and the constraints of a schema, on one line.
+fn comment(schema: &Value) -> String {
+    let mut parts = Vec::new();
+    for (name, value) in schema.as_object().into_iter().flatten() {
+        let keyword = Keyword::from_name(name);
+        let is_noise = keyword.is_some_and(Keyword::bounds_a_number) && is_end_of_wide_type(value);
+        if is_noise || SKETCHED.contains(&name.as_str()) {
+            continue;
         }
-        _ => Keyword::from_name(name)
-            .and_then(|keyword| keyword.in_words(value))
-            .unwrap_or_else(|| format!("{name}: {value}")),
+        if name == "description"
+            && let Value::String(text) = value
+        {
+            parts.push(text.split_whitespace().collect::<Vec<_>>().join(" "));
+        } else {
+            let words = keyword.and_then(|keyword| keyword.in_words(value));
+            parts.push(words.unwrap_or_else(|| format!("{name}: {value}")));
+        }
+    }
+    parts.join("; ")
+}
+
+/// Whether a bound is that of an integer type of 32 bits or more, which tells a model nothing.
+/// Such a bound is a power of two, or one short of it.
+fn is_end_of_wide_type(bound: &Value) -> bool {
+    let Some(size) = bound.as_f64().map(f64::abs) else {
+        return false;
     };
-    // The bounds of a wide integer type tell a model nothing.
-    let remarks =
-        keywords.filter(|(name, value)| !SHOWN.contains(&name.as_str()) && !wide(name, value));
-    remarks.map(remark).collect::<Vec<_>>().join("; ")
+    size >= f64::from(i32::MAX) && (size + 1.0).log2().fract() < 1e-9
 }

@@ -1,0 +1,132 @@
+//! Writes objects, maps and tuples, which is where most of the strict spellings apply.
+
+use serde_json::Value;
+
+use super::{Schema, Writer, closed_object, list_of, record, schema};
+use crate::json;
+use crate::json::path::KeySegment;
+use crate::model::shape::{Kind, Node, Object, Presence, Prop, Rest};
+use crate::model::{Finding, Severity};
+
+impl Writer<'_> {
+    pub(super) fn tuple(&mut self, items: &[Node], path: &str) -> Schema {
+        let mut written = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            written.push(self.node(item, &format!("{path}[{index}]")));
+        }
+        if self.profile.spellings.numbered {
+            let names = (0..items.len()).map(|index| format!("_{index}"));
+            return record(names.zip(written).collect());
+        }
+        schema([
+            ("type", "array".into()),
+            ("prefixItems", written.into()),
+            ("minItems", items.len().into()),
+            ("maxItems", items.len().into()),
+        ])
+    }
+
+    pub(super) fn object(&mut self, object: &Object, path: &str) -> Schema {
+        if let Rest::Entries(entry) = &object.rest
+            && !self.can_be_key(&entry.0)
+        {
+            let problem = "a map's key must be a string, an integer or a plain enum";
+            return self.refuse(path, problem, "use a list of structs");
+        }
+        if self.profile.spellings.entries
+            && let Some((key, value)) = object.as_map()
+        {
+            return self.list_of_entries(key, value, path);
+        }
+        let named = self.named_fields(&object.props, path);
+        self.with_other_keys(named, object, path)
+    }
+
+    fn can_be_key(&self, node: &Node) -> bool {
+        self.shape.leaves(node).iter().all(|leaf| {
+            matches!(
+                leaf.kind,
+                Kind::String(_) | Kind::Enum(_) | Kind::Integer(_) | Kind::Decimal(_)
+            )
+        })
+    }
+
+    fn list_of_entries(&mut self, key: &Node, value: &Node, path: &str) -> Schema {
+        let path = format!("{path}.*");
+        let fields = schema([
+            ("key", self.node(key, &path)),
+            ("value", self.node(value, &path)),
+        ]);
+        list_of(record(fields).into())
+    }
+
+    fn named_fields(&mut self, props: &[Prop], path: &str) -> Schema {
+        let mut properties = Schema::new();
+        let mut required = Vec::new();
+        for prop in props {
+            let path = format!("{path}{}", KeySegment(&prop.name));
+            properties.insert(prop.name.clone(), self.field(prop, &path));
+            if self.profile.spellings.nulls || prop.presence == Presence::Required {
+                required.push(prop.name.clone());
+            }
+        }
+        closed_object(properties, required)
+    }
+
+    /// Opens the `written` object to the keys that `object` takes without naming them.
+    fn with_other_keys(&mut self, mut written: Schema, object: &Object, path: &str) -> Schema {
+        let dialect = self.dialect;
+        match &object.rest {
+            Rest::Closed => {}
+            Rest::Open if self.profile.closes_objects() => {
+                let note = format!(
+                    "{dialect} closes every object, so the model cannot add keys of its own"
+                );
+                self.findings
+                    .push(Finding::new(Severity::Note, path, &note, None));
+            }
+            Rest::Open => written["additionalProperties"] = true.into(),
+            Rest::Entries(_) if self.profile.closes_objects() => {
+                let problem =
+                    format!("{dialect} cannot take named fields and free keys in one object");
+                let fix = "give the map a field of its own, in place of `flatten`";
+                return self.refuse(path, &problem, fix);
+            }
+            Rest::Entries(entry) => {
+                written["additionalProperties"] = self.node(&entry.1, &format!("{path}.*"));
+                if object.props.is_empty() {
+                    written.shift_remove("properties");
+                    written.shift_remove("required");
+                }
+            }
+        }
+        written
+    }
+
+    fn field(&mut self, prop: &Prop, path: &str) -> Value {
+        // The dialect requires every field, so the model needs `null` to leave this one out.
+        if self.profile.spellings.nulls
+            && prop.presence != Presence::Required
+            && !self.shape.takes(&prop.node, json::Kind::Null)
+        {
+            let mut value = prop.node.clone();
+            let description = value.description.take();
+            let nullable = Node {
+                description,
+                ..Node::union(vec![value, Node::null()])
+            };
+            return self.node(&nullable, path);
+        }
+        // An `Option` reads a missing key as it reads `null`, so its union can be saved.
+        if self.profile.spares_unions
+            && self.shape.is_derived()
+            && prop.presence == Presence::Optional
+            && let Some(present) = prop.node.present()
+        {
+            let mut value = present.clone();
+            value.absorb(&prop.node);
+            return self.node(&value, path);
+        }
+        self.node(&prop.node, path)
+    }
+}
