@@ -5,6 +5,21 @@ use std::fmt;
 use serde::Serialize;
 
 /// A schema that is invalid, or that a dialect cannot express: where, why, and a way out.
+///
+/// ```
+/// use contract_core::{Dialect, LlmContract};
+/// use serde::Deserialize;
+///
+/// #[derive(Deserialize, LlmContract)]
+/// struct Event {
+///     payload: serde_json::Value,
+/// }
+///
+/// let error = Event::schema(Dialect::OpenAi).unwrap_err();
+/// assert_eq!(error.path(), "$.payload");
+/// assert_eq!(error.message(), "openai cannot take a value of any type");
+/// assert_eq!(error.fix(), "give it a type, or ask for a string that holds the JSON");
+/// ```
 #[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct SchemaError {
     path: String,
@@ -25,8 +40,8 @@ impl SchemaError {
         }
     }
 
-    /// A JSON Pointer into the schema (`#/properties/sku`) for an invalid schema, or a JSONPath into the value
-    /// (`$.lines[*].sku`) for what a dialect cannot express.
+    /// A JSON Pointer into the schema (`#/properties/sku`) for an invalid schema, or a JSONPath
+    /// into the value (`$.lines[*].sku`) for what a dialect cannot express.
     pub fn path(&self) -> &str {
         &self.path
     }

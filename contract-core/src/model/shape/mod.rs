@@ -1,21 +1,45 @@
 //! JSON Schema as a typed tree.
 //!
-//! A derived type builds one, and a run-time schema is imported into one. Every dialect is written from it,
-//! and a reply's strict spellings are read back by it.
+//! A derived type builds a shape, and a run-time schema is imported into one. Every dialect is
+//! written from it, and the strict spellings of a reply are read back by it.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `node` | One place in a shape, and its kinds |
+//! | `scalar`, `object` | What the kinds hold: ranges, forms, choices and fields |
+//! | `build` | What the derive's output calls to describe a type |
+//! | `tell` | The rules that the model is told of |
+//! | `probe` | The questions that only the Rust type can answer |
+//! | `remark` | What `lint` says of a type's invariants |
+//! | `merge/` | Makes one node of `flatten`, an internal tag or `allOf` |
+//! | `recursion` | Finds where a shape contains itself |
+//!
+//! A new Rust type needs no change here: it goes in `model/types/`, and is built of these kinds. A
+//! new kind is a variant of `Kind`, and the compiler then shows where it must be written and read.
+//! A new field of `Node` must also be carried over in `Node::absorb`.
 
 pub(crate) mod build;
 mod merge;
 mod node;
+mod object;
+mod probe;
 mod recursion;
 mod remark;
+mod scalar;
+mod tell;
 
 use serde_json::Value;
 
+pub(crate) use merge::MergeRules;
 pub(crate) use node::Kind;
-pub use node::{Choice, Node, Presence, Prop};
-pub(crate) use node::{Flat, Form, Ints, Object, Probe, Rest, Test};
+pub use node::Node;
+pub(crate) use object::{Flat, Object, Rest};
+pub use object::{Presence, Prop};
+pub(crate) use probe::{Probe, Test};
 pub(crate) use recursion::Fork;
 pub(crate) use remark::{Condition, Remark};
+pub use scalar::Choice;
+pub(crate) use scalar::{Form, Ints};
 
 use crate::json;
 use crate::model::source::{KeywordCompiler, Source};
@@ -29,6 +53,7 @@ pub(crate) enum Maps {
     AsEntries,
 }
 
+/// A named node, which others refer to by its index.
 pub(crate) struct Def {
     pub(crate) name: String,
     pub(crate) node: Node,
@@ -36,6 +61,7 @@ pub(crate) struct Def {
     pub(crate) size: usize,
 }
 
+/// All that is known of the values that a contract takes.
 pub(crate) struct Shape {
     pub(crate) root: Node,
     pub(crate) defs: Vec<Def>,
@@ -74,17 +100,8 @@ impl Shape {
     /// Whether a value of this JSON kind can fit, in the type's own JSON.
     pub(crate) fn takes(&self, node: &Node, kind: json::Kind) -> bool {
         match &self.resolve(node).kind {
-            Kind::Any => true,
-            Kind::Null => kind == json::Kind::Null,
-            Kind::Boolean => kind == json::Kind::Boolean,
-            Kind::Integer(_) | Kind::Number { .. } => kind == json::Kind::Number,
-            Kind::Decimal(_) => matches!(kind, json::Kind::String | json::Kind::Number),
-            Kind::String(_) => kind == json::Kind::String,
-            Kind::Enum(choices) => choices.iter().any(|choice| kind_of(&choice.value) == kind),
-            Kind::Array { .. } | Kind::Tuple(_) => kind == json::Kind::Array,
-            Kind::Object(_) => kind == json::Kind::Object,
             Kind::Union(branches) => branches.iter().any(|branch| self.takes(branch, kind)),
-            Kind::Never | Kind::Ref(_) | Kind::All(_) => false,
+            other => other.takes_itself(kind),
         }
     }
 
@@ -99,13 +116,16 @@ impl Shape {
     /// The root's description.
     pub(crate) fn description(&self) -> Option<&str> {
         let mut node = &self.root;
-        while let (None, Kind::Ref(def)) = (&node.description, &node.kind) {
-            node = &self.defs[*def].node;
+        while node.description.is_none()
+            && let Kind::Ref(def) = node.kind
+        {
+            node = &self.defs[def].node;
         }
         node.description.as_deref()
     }
 }
 
+/// The JSON kind of a value.
 pub(crate) fn kind_of(value: &Value) -> json::Kind {
     match value {
         Value::Null => json::Kind::Null,

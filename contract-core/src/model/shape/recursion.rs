@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{Flat, Kind, Node, Object, Rest, Shape};
+use super::{Flat, Kind, Node, Object, Prop, Rest, Shape};
 
 /// A union with two branches that both lead back to it, and that no tag tells apart.
 pub(crate) struct Fork<'a> {
     pub(crate) union: &'a Node,
-    /// Two branches lead back through the same place, so each level can double serde's work on a valid reply.
+    /// Two branches lead back through the same place, so each level can double serde's work on a
+    /// valid reply.
     pub(crate) doubles: bool,
 }
 
@@ -18,6 +19,7 @@ impl Shape {
         (0..self.defs.len()).any(|def| leading_to(def, &users).contains(&def))
     }
 
+    /// Every fork of the shape.
     pub(crate) fn forks(&self) -> Vec<Fork<'_>> {
         let users = self.users();
         let mut forks = Vec::new();
@@ -46,30 +48,17 @@ impl Shape {
         users
     }
 
+    /// The fork at `union`, if it is one. `back` has the definitions that lead back to it.
     fn fork<'a>(&'a self, union: &'a Node, back: &HashSet<usize>) -> Option<Fork<'a>> {
-        let Kind::Union(branches) = &union.kind else {
-            return None;
-        };
-        let mut ways = Vec::new();
-        for (branch, node) in branches.iter().enumerate() {
-            ways.extend(
-                self.leaves(node)
-                    .into_iter()
-                    .map(|leaf| (branch, leaf, ways_back(union, leaf, back))),
-            );
-        }
-        ways.retain(|(_, _, ways)| !ways.is_empty());
+        let leaves = self.recursive_leaves(union, back);
         let mut fork = None;
-        for (index, (first_branch, first, first_ways)) in ways.iter().enumerate() {
-            for (second_branch, second, second_ways) in &ways[index + 1..] {
-                // Two leaves of one branch belong to a union further in, which is looked at by itself.
-                if first_branch == second_branch || are_told_apart(first, second) {
+        for (index, first) in leaves.iter().enumerate() {
+            for second in &leaves[index + 1..] {
+                // Two leaves of one branch belong to a union further in, which has its own turn.
+                if first.branch == second.branch || are_told_apart(first.node, second.node) {
                     continue;
                 }
-                if first_ways
-                    .iter()
-                    .any(|way| second_ways.iter().any(|other| way.meets(other)))
-                {
+                if first.shares_a_way_with(second) {
                     return Some(Fork {
                         union,
                         doubles: true,
@@ -82,6 +71,43 @@ impl Shape {
             }
         }
         fork
+    }
+
+    /// The alternatives of `union` that lead back to it. There are none if it is no union.
+    fn recursive_leaves<'a>(
+        &'a self,
+        union: &'a Node,
+        back: &HashSet<usize>,
+    ) -> Vec<RecursiveLeaf<'a>> {
+        let Kind::Union(branches) = &union.kind else {
+            return Vec::new();
+        };
+        let mut leaves = Vec::new();
+        for (branch, branch_node) in branches.iter().enumerate() {
+            for node in self.leaves(branch_node) {
+                let ways = ways_back(union, node, back);
+                if !ways.is_empty() {
+                    leaves.push(RecursiveLeaf { branch, node, ways });
+                }
+            }
+        }
+        leaves
+    }
+}
+
+/// An alternative of a union that leads back to that union.
+struct RecursiveLeaf<'a> {
+    /// The index of the branch that it belongs to.
+    branch: usize,
+    node: &'a Node,
+    ways: Vec<Way<'a>>,
+}
+
+impl RecursiveLeaf<'_> {
+    fn shares_a_way_with(&self, other: &Self) -> bool {
+        self.ways
+            .iter()
+            .any(|own| other.ways.iter().any(|way| own.meets(way)))
     }
 }
 
@@ -105,6 +131,7 @@ enum Way<'a> {
 }
 
 impl Way<'_> {
+    /// Whether one part of a value can stand in both places.
     fn meets(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Field(first), Self::Field(second)) => first == second,
@@ -115,6 +142,7 @@ impl Way<'_> {
     }
 }
 
+/// The places in `leaf` that refer to one of the definitions in `back`.
 fn ways_back<'a>(union: &Node, leaf: &'a Node, back: &HashSet<usize>) -> Vec<Way<'a>> {
     let leads_back = |node: &Node| node.references().iter().any(|def| back.contains(def));
     let Kind::Object(Object { props, rest }) = &leaf.kind else {
@@ -126,6 +154,7 @@ fn ways_back<'a>(union: &Node, leaf: &'a Node, back: &HashSet<usize>) -> Vec<Way
     };
     let mut ways = Vec::new();
     for prop in props {
+        // serde reads a named field once, before it tries the variants that are flattened beside it.
         let is_read_once = union.shares_fields && prop.flat == Flat::Named;
         if !is_read_once && leads_back(&prop.node) {
             ways.push(Way::Field(&prop.name));
@@ -142,15 +171,19 @@ fn are_told_apart(first: &Node, second: &Node) -> bool {
     let (Kind::Object(first), Kind::Object(second)) = (&first.kind, &second.kind) else {
         return false;
     };
-    first.props.iter().filter(|prop| prop.tag).any(|tag| {
-        second.props.iter().filter(|prop| prop.tag).any(|other| {
-            match (tag.variant_name(), other.variant_name()) {
-                (Some(name), Some(other_name)) => {
-                    tag.name == other.name && name.value != other_name.value
-                }
-                (None, None) => tag.name != other.name,
-                _ => false,
-            }
-        })
+    let is_tag = |prop: &&Prop| prop.tag;
+    first.props.iter().filter(is_tag).any(|tag| {
+        let mut others = second.props.iter().filter(is_tag);
+        others.any(|other| tags_differ(tag, other))
     })
+}
+
+fn tags_differ(first: &Prop, second: &Prop) -> bool {
+    match (first.variant_name(), second.variant_name()) {
+        // Internal tags have one key, and differ in its value.
+        (Some(one), Some(other)) => first.name == second.name && one.value != other.value,
+        // External tags differ in their key.
+        (None, None) => first.name != second.name,
+        _ => false,
+    }
 }

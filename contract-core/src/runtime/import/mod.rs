@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::model::shape::build::Builder;
-use crate::model::shape::{Kind, Node};
+use crate::model::shape::{Kind, MergeRules, Node};
 use crate::runtime::schema::Defaults;
 use crate::runtime::schema::load::graph::{Graph, Id, ROOT};
 use crate::runtime::schema::load::subschema::Subschema;
@@ -38,7 +38,7 @@ pub(crate) fn import(
     while let Some((id, def)) = importer.pending.pop() {
         importer.builder.defs[def].node = importer.node(id);
     }
-    builder.merge_from(first, false);
+    builder.merge_from(first, MergeRules::AllOf);
     root
 }
 
