@@ -11,10 +11,10 @@ use serde::de::DeserializeOwned;
 use super::each::Each;
 use super::range::Compare;
 use super::wanted_kinds::wanted_by;
+use crate::model::Severity;
 use crate::model::shape::{Condition, Remark};
 use crate::model::types::derived;
 use crate::model::types::nested::{Destination, Route};
-use crate::request::dialect::Severity;
 
 /// Turns the stand-in for a collection into a stand-in for one of its items.
 pub fn item_of<T: Each + ?Sized>(_: Option<&T>) -> Option<&T::Item> {

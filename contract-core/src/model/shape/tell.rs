@@ -11,10 +11,8 @@ use crate::model::pattern;
 
 impl Node {
     /// Tells the model of a rule that a keyword says.
-    pub(crate) fn hinted(mut self, name: &str, value: impl Into<Value>) -> Self {
-        if let Some(keyword) = Keyword::from_name(name) {
-            self.hints.push((keyword, value.into()));
-        }
+    pub(crate) fn hinted(mut self, keyword: Keyword, value: impl Into<Value>) -> Self {
+        self.hints.push((keyword, value.into()));
         self
     }
 

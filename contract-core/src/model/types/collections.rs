@@ -18,6 +18,7 @@ use crate::json::Doc;
 use crate::json::de::{De, DeError, read};
 use crate::json::key::Key;
 use crate::json::path::Path;
+use crate::model::keyword::Keyword;
 use crate::model::shape::build::Builder;
 use crate::model::shape::{Node, Test};
 use crate::model::walk::Walk;
@@ -192,7 +193,7 @@ macro_rules! sets {
         #[diagnostic::do_not_recommend]
         impl<T: Shaped + $($bound)+ $(, $hasher: BuildHasher + Default + 'static)?> Shaped for $set<T $(, $hasher)?> {
             fn __shape(builder: &mut Builder) -> Node {
-                Node::list(T::__shape(builder), None).hinted("uniqueItems", true).probed(Test::Repeat(|text| {
+                Node::list(T::__shape(builder), None).hinted(Keyword::UniqueItems, true).probed(Test::Repeat(|text| {
                     let mut seen = $index::new();
                     read::<Vec<T>>(text).ok()?.into_iter().position(|item| !seen.insert(item))
                 }))

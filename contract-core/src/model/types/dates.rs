@@ -2,6 +2,7 @@
 //! form.
 
 use super::scalars::{scalars, text};
+use crate::model::keyword::Keyword;
 use crate::model::shape::Node;
 
 /// The rest of `text` after a start that fits `mask`, where `0` stands for any digit.
@@ -83,12 +84,12 @@ fn date<T: serde::de::DeserializeOwned>() -> Node {
     text::<T>("a real date, as YYYY-MM-DD", |text| {
         masked(text, "0000-00-00") == Some("")
     })
-    .hinted("format", "date")
+    .hinted(Keyword::Format, "date")
 }
 
 fn instant<T: serde::de::DeserializeOwned>(fits: fn(&str) -> bool) -> Node {
     let what = "a real date and time with an offset, as YYYY-MM-DDThh:mm:ssZ";
-    text::<T>(what, fits).hinted("format", "date-time")
+    text::<T>(what, fits).hinted(Keyword::Format, "date-time")
 }
 
 // JSON Schema's `time` and `date-time` need an offset, so these two have patterns.
@@ -96,12 +97,12 @@ fn time<T: serde::de::DeserializeOwned>() -> Node {
     text::<T>("a time of day, as hh:mm:ss", |text| {
         after_time(text) == Some("")
     })
-    .hinted("pattern", format!("^{CLOCK}$"))
+    .hinted(Keyword::Pattern, format!("^{CLOCK}$"))
 }
 
 fn local<T: serde::de::DeserializeOwned>() -> Node {
     let what = "a real date and time with no offset, as YYYY-MM-DDThh:mm:ss";
-    let mut node = text::<T>(what, is_local).hinted("pattern", format!("^{DAY}T{CLOCK}$"));
+    let mut node = text::<T>(what, is_local).hinted(Keyword::Pattern, format!("^{DAY}T{CLOCK}$"));
     node.tell("must be a real date");
     node
 }

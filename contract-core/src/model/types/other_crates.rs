@@ -24,7 +24,7 @@ mod decimal {
     super::scalars! {
         Decimal as key => {
             let form = form::<Self>("a decimal number of at most 28 digits, such as \"12.50\"", is_exact);
-            let mut node = Node::of(Kind::Decimal(form)).hinted("pattern", "^-?[0-9]+([.][0-9]+)?$");
+            let mut node = Node::of(Kind::Decimal(form)).hinted(crate::model::keyword::Keyword::Pattern, "^-?[0-9]+([.][0-9]+)?$");
             node.tell("at most 28 digits");
             node
         };
@@ -79,11 +79,11 @@ mod link {
     }
 
     super::scalars! {
-        Url as key => crate::model::types::scalars::text::<Self>("an absolute URL, percent-encoded", is_uri).hinted("format", "uri");
+        Url as key => crate::model::types::scalars::text::<Self>("an absolute URL, percent-encoded", is_uri).hinted(crate::model::keyword::Keyword::Format, "uri");
     }
 }
 
 #[cfg(feature = "uuid")]
 scalars! {
-    uuid::Uuid as key => super::scalars::text::<Self>("a UUID with hyphens", |text| text.len() == 36).hinted("format", "uuid");
+    uuid::Uuid as key => super::scalars::text::<Self>("a UUID with hyphens", |text| text.len() == 36).hinted(crate::model::keyword::Keyword::Format, "uuid");
 }

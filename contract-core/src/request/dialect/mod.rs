@@ -36,7 +36,6 @@ pub use lint::{LimitUse, Lint};
 pub use names::Dialect;
 pub(crate) use profile::Spellings;
 
-pub(crate) use crate::model::Severity;
 use crate::model::shape::Shape;
 use defs::Inlining;
 
