@@ -33,10 +33,15 @@ pub(crate) fn warnings(judge: &Judge) -> Vec<SchemaError> {
 mod tests {
     use serde_json::json;
 
-    use crate::Contract;
+    use super::*;
+    use crate::runtime::schema::Defaults;
 
     #[test]
     fn each_slip_gets_one_warning_at_its_place() {
+        let defaults = Defaults {
+            closed: true,
+            formats: true,
+        };
         for (schema, path, words) in [
             (
                 json!({ "type": "integer", "minimun": 1 }),
@@ -58,10 +63,10 @@ mod tests {
             (json!({ "properties": { "a": true } }), "#", "no `required`"),
             (json!({}), "#", "empty schema"),
         ] {
-            let warnings = Contract::new(schema.clone()).unwrap().warnings();
+            let warnings = warnings(&Judge::new(schema.clone(), defaults).unwrap());
             assert_eq!(warnings.len(), 1, "{schema}");
-            assert_eq!(warnings[0].path, path, "{schema}");
-            assert!(warnings[0].message.contains(words), "{schema}");
+            assert_eq!(warnings[0].path(), path, "{schema}");
+            assert!(warnings[0].message().contains(words), "{schema}");
         }
     }
 }
