@@ -5,14 +5,10 @@ use serde_json::Value;
 
 use crate::checker::Checker;
 use crate::contract::Contract;
-use crate::json::path::Path;
 use crate::model::SchemaError;
-use crate::model::shape::Node;
-use crate::model::shape::build::Builder;
 use crate::model::types::Shaped;
 use crate::model::types::context::{Depth, Fits};
 use crate::model::verdict::{Accepted, Rejection};
-use crate::model::walk::Walk;
 use crate::request::api::Target;
 use crate::request::dialect::{Dialect, Lint};
 
@@ -188,20 +184,6 @@ pub trait LlmContract: Shaped {
         Self: Checkable,
     {
         Self::checker().validate(value)
-    }
-
-    // The derive reaches a field's type through these two methods, so that the compiler's error
-    // for a field that is no contract names this trait and not the hidden one.
-
-    #[doc(hidden)]
-    fn __field_shape(builder: &mut Builder) -> Node {
-        Self::__shape(builder)
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    fn __field_walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
-        self.__walk(path, walk);
     }
 }
 

@@ -173,7 +173,7 @@ fn value(field: &Field<'_>) -> TokenStream {
         };
         tied_to_field(node, field)
     } else {
-        quote_spanned!(at(ty)=> <#ty as __core::LlmContract>::__field_shape(__builder))
+        quote_spanned!(at(ty)=> <#ty as __p::Shaped>::__shape(__builder))
     };
     described(node, &field.attrs, None)
 }

@@ -109,7 +109,7 @@ fn walk_inside(model: &Model<'_>, field: &Field<'_>, value: &Ident, origin: Orig
     let ty = field.ty;
     if origin == Origin::Json && field.is_plain() {
         return quote_spanned! {at(ty)=>
-            <#ty as __core::LlmContract>::__field_walk(#value, __path, __walk);
+            <#ty as __p::Shaped>::__walk(#value, __path, __walk);
         };
     }
     let route = route(model, ty);

@@ -601,3 +601,25 @@ fn long_enums_and_wide_objects_are_looked_up_rightly() {
         "{verdict}"
     );
 }
+
+#[test]
+fn an_alias_of_a_flattened_key_never_fills_a_field() {
+    #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize, LlmContract)]
+    #[serde(rename_all = "lowercase")]
+    enum Charge {
+        #[serde(alias = "tip")]
+        Total,
+        Tax,
+    }
+    #[derive(Debug, serde::Deserialize, LlmContract)]
+    struct Bill {
+        total: Option<u32>,
+        #[serde(flatten)]
+        charges: std::collections::BTreeMap<Charge, u32>,
+    }
+
+    let bill = Bill::check(r#"{"total": 9, "tax": 5}"#).unwrap();
+    assert_eq!((bill.total, bill.charges.len()), (Some(9), 1));
+    let rejection = Bill::check(r#"{"tip": 5}"#).unwrap_err();
+    assert_eq!(rejection.violations()[0].code(), "duplicate_key");
+}

@@ -46,7 +46,9 @@ use crate::model::walk::Walk;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an `LlmContract`",
     label = "its JSON shape is not known",
-    note = "if the type is yours, add `#[derive(LlmContract)]` to it"
+    note = "if the type is yours, add `#[derive(LlmContract)]` to it",
+    note = "for chrono, jiff, uuid, url, rust_decimal or indexmap, turn on contract-core's feature of that name",
+    note = "for any other type, put `#[contract(as = String)]` on the field, or `#[contract(opaque)]` if it has `JsonSchema`"
 )]
 pub trait Shaped: DeserializeOwned + 'static {
     /// Describes the type's JSON.

@@ -133,6 +133,25 @@ impl<'a> FullReader<'a, '_> {
         self.read(node, doc.as_ref().map_or(Item::ABSENT, Doc::root), path);
     }
 
+    /// A key that is an alias of an enum is written as its variant's name. If that is also the name
+    /// of a field beside the map, serde would give the value to the field.
+    pub(super) fn report_keys_that_became_fields(
+        &mut self,
+        object: &'a Object,
+        keys: &WrittenKeys,
+        path: &Path<'_>,
+    ) {
+        if object.props.is_empty() || self.effort.is_spent() {
+            return;
+        }
+        for span in &keys.spans {
+            let key = decoded(&self.out[span.clone()]);
+            if self.lookup.field(object, &key).is_some() {
+                self.report_doubled(&key, path);
+            }
+        }
+    }
+
     /// Reports the first key that equals an earlier one, since serde would keep only the last.
     #[inline]
     pub(super) fn report_repeated_key(&mut self, map: &Node, keys: &WrittenKeys, path: &Path<'_>) {
@@ -152,11 +171,16 @@ impl<'a> FullReader<'a, '_> {
         let Some(text) = repeat.and_then(|index| texts.get(index)) else {
             return;
         };
-        let key = match Doc::trusted(text) {
-            Some(doc) => doc.root().text().into_owned(),
-            None => String::new(),
-        };
+        let key = decoded(text);
         self.report(&path.key(&key), "duplicate_key", "this key is repeated");
+    }
+}
+
+/// The text of a key that was written out as a JSON string.
+fn decoded(written: &str) -> String {
+    match Doc::trusted(written) {
+        Some(doc) => doc.root().text().into_owned(),
+        None => String::new(),
     }
 }
 

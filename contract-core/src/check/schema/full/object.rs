@@ -51,6 +51,7 @@ impl<'a> FullReader<'a, '_> {
             }
         }
         self.out.push('}');
+        self.report_keys_that_became_fields(object, &keys, path);
         self.report_repeated_key(node, &keys, path);
     }
 
