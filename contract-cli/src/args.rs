@@ -62,6 +62,9 @@ pub(crate) enum Command {
         after_help = "Example:\n  llm-contract ask --schema order.yaml --provider ollama --model qwen3 'Three of AB-1234'"
     )]
     Ask(AskArgs),
+    /// Compare the verdicts of `ask --inputs` with labelled rows
+    #[command(after_help = "Example:\n  llm-contract score verdicts.jsonl --labels rows.jsonl")]
+    Score(ScoreArgs),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  llm-contract completions bash > ~/.local/share/bash-completion/completions/llm-contract"
@@ -94,6 +97,12 @@ pub(crate) struct CheckOptions {
     /// Read the strict spellings of the dialect that the schema was sent in
     #[arg(long, value_name = "DIALECT", value_parser = dialects())]
     pub(crate) sent_as: Option<Dialect>,
+    /// The text that values with x-quote must occur in; in eval, for rows with no "input"
+    #[arg(long, value_name = "FILE")]
+    pub(crate) source: Option<PathBuf>,
+    /// Reject an answer whose tokens are less probable than this, from 0 to 1
+    #[arg(long, value_name = "P", value_parser = probability)]
+    pub(crate) min_probability: Option<f64>,
     /// Mend syntax, such as trailing commas and single quotes
     #[arg(long)]
     pub(crate) repair: bool,
@@ -243,8 +252,52 @@ pub(crate) struct AskArgs {
     /// Print the verdict as one line of JSON
     #[arg(long)]
     pub(crate) json: bool,
+    /// Rows of "input" and "value", which the model is shown as examples
+    #[arg(long, value_name = "ROWS")]
+    pub(crate) examples: Option<PathBuf>,
+    /// The text that values with x-quote must occur in [default: the question]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) source: Option<PathBuf>,
+    /// Ask for the probability of each token, and give that of the answer in the verdict
+    #[arg(long)]
+    pub(crate) probabilities: bool,
+    /// Reject an answer whose tokens are less probable than this, from 0 to 1
+    #[arg(long, value_name = "P", value_parser = probability)]
+    pub(crate) min_probability: Option<f64>,
+    /// On a retry, ask for only the fields at fault
+    #[arg(long)]
+    pub(crate) retry_fields_only: bool,
+    /// Ask the "input" of each row of this file, and print one JSON verdict for each, in order
+    #[arg(long, value_name = "ROWS")]
+    pub(crate) inputs: Option<PathBuf>,
+    /// How many rows to ask at a time
+    #[arg(long, value_name = "N", default_value_t = 4, conflicts_with = "prompt", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub(crate) jobs: u16,
+    /// Where verdicts are kept until the run is over, so that it can resume [default: in your state folder]
+    #[arg(long, value_name = "DIR", conflicts_with = "prompt")]
+    pub(crate) journal: Option<PathBuf>,
     /// The question; - for standard input
-    pub(crate) prompt: String,
+    #[arg(required_unless_present = "inputs", conflicts_with = "inputs")]
+    pub(crate) prompt: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct ScoreArgs {
+    /// JSON Lines, as `ask --inputs` or `eval --json` prints them; - for standard input
+    pub(crate) verdicts: PathBuf,
+    /// Rows with the same "id", and the right "value"
+    #[arg(long, value_name = "ROWS")]
+    pub(crate) labels: PathBuf,
+    /// Print one line of JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+fn probability(text: &str) -> Result<f64, &'static str> {
+    match text.parse() {
+        Ok(probability) if (0.0..=1.0).contains(&probability) => Ok(probability),
+        _ => Err("expected a number from 0 to 1, such as 0.9"),
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

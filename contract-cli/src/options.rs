@@ -1,13 +1,36 @@
 //! What the flags that `check`, `eval` and `gate` share do to the checker and to the reply.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::Result;
-use contract_core::{Checker, Completion, Contract, Extract, Json};
+use anyhow::{Result, bail};
+use contract_core::{Checker, Completion, Contract, Extract, Json, Rejection};
 
 use crate::args::{CheckOptions, Pick};
 use crate::document::Defaults;
 use crate::input;
+use crate::output::Verdict;
+
+/// Reads the file of `--source`.
+pub(crate) fn read_source(path: &Path) -> Result<Arc<str>> {
+    Ok(input::text(Some(path), input::MAX_ENVELOPE)?.into())
+}
+
+/// Turns a rejection that is no fault of the reply into an error. A script must not take it for a
+/// plain "no".
+pub(crate) fn ensure_checked(verdict: Verdict<'_>) -> Result<()> {
+    for violation in verdict.err().map_or(&[][..], Rejection::violations) {
+        match violation.code() {
+            "context" => bail!(NO_SOURCE),
+            "no_probability" => bail!("the answer {}", violation.message()),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+pub(crate) const NO_SOURCE: &str =
+    "the schema has `x-quote`; give the text to look in with --source FILE";
 
 impl CheckOptions {
     pub(crate) fn defaults(&self) -> Defaults {
@@ -18,7 +41,7 @@ impl CheckOptions {
         }
     }
 
-    pub(crate) fn checker(&self, contract: &Contract) -> Checker<Json> {
+    pub(crate) fn checker(&self, contract: &Contract, source: Option<Arc<str>>) -> Checker<Json> {
         let mut checker = contract
             .checker()
             .repair(self.repair)
@@ -29,7 +52,17 @@ impl CheckOptions {
         if let Some(dialect) = self.sent_as {
             checker = checker.sent_as(dialect);
         }
+        if let Some(source) = source {
+            checker = checker.source(source);
+        }
+        if let Some(minimum) = self.min_probability {
+            checker = checker.min_probability(minimum);
+        }
         checker
+    }
+
+    pub(crate) fn read_source(&self) -> Result<Option<Arc<str>>> {
+        self.source.as_deref().map(read_source).transpose()
     }
 
     fn extraction(&self) -> Extract {

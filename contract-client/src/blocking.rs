@@ -3,10 +3,15 @@
 use std::any::Any;
 use std::ops::Deref;
 
-use contract_core::{Checkable, Checker, Completion, Outcome, Prompt, Session, Stream, Target};
+use contract_core::{
+    Checkable, Checker, Completion, Outcome, Prompt, Session, Stream, Target, Violation,
+};
 use serde_json::Value;
 use tokio::runtime::{Builder, Handle, Runtime};
 
+use crate::error::BoxedError;
+use crate::http::Watcher;
+use crate::last_check::{Next, settle};
 use crate::{Error, Provider};
 
 /// The blocking form of [`crate::Client`], whose methods of the same names say more.
@@ -62,6 +67,27 @@ impl Client {
         self.wait(self.inner.ask(prompt))
     }
 
+    /// Does the same for a type whose invariants read a context.
+    pub fn ask_with<T: Checkable<C>, C: Any>(
+        &self,
+        prompt: impl Into<Prompt>,
+        context: &C,
+    ) -> Result<Outcome<T>, Error> {
+        self.wait(self.inner.ask_with(prompt, context))
+    }
+
+    /// Asks every question, `jobs` at a time, and gives the results in the order of the questions.
+    pub fn ask_all<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+        &self,
+        questions: impl IntoIterator<Item = (Checker<T, P>, Prompt)>,
+        jobs: usize,
+    ) -> Vec<Result<Outcome<T>, Error>> {
+        match self.runtime() {
+            Ok(runtime) => runtime.block_on(self.inner.ask_all(questions, jobs)),
+            Err(error) => questions.into_iter().map(|_| Err(error.clone())).collect(),
+        }
+    }
+
     /// A session for [`run`](Self::run).
     pub fn session<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
         &self,
@@ -88,16 +114,59 @@ impl Client {
         self.wait(self.inner.stream(session, watch))
     }
 
+    /// Like [`run`](Self::run), with a last check that may do I/O. `check` runs outside the client's
+    /// runtime, so it may block.
+    pub fn run_with_check<T: Checkable<C>, C: Any, P: Deref<Target = C>, E: Into<BoxedError>>(
+        &self,
+        session: &mut Session<T, P>,
+        check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
+    ) -> Result<Outcome<T>, Error> {
+        self.drive_with_check(session, None, check)
+    }
+
+    /// Like [`run_with_check`](Self::run_with_check), with each reply streamed.
+    pub fn stream_with_check<T: Checkable<C>, C: Any, P: Deref<Target = C>, E: Into<BoxedError>>(
+        &self,
+        session: &mut Session<T, P>,
+        mut watch: impl FnMut(&Stream) + Send,
+        check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
+    ) -> Result<Outcome<T>, Error> {
+        self.drive_with_check(session, Some(&mut watch), check)
+    }
+
     /// Sends a body that you wrote.
     pub fn send(&self, body: &Value) -> Result<Completion, Error> {
         self.wait(self.inner.send(body))
     }
 
+    fn drive_with_check<T: Checkable<C>, C: Any, P: Deref<Target = C>, E: Into<BoxedError>>(
+        &self,
+        session: &mut Session<T, P>,
+        mut watcher: Watcher<'_>,
+        mut check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
+    ) -> Result<Outcome<T>, Error> {
+        session.__check_later();
+        let mut next = Next::AskAgain;
+        loop {
+            let outcome = match next {
+                Next::Return(outcome) => return Ok(outcome),
+                Next::AskAgain => self.wait(self.inner.drive(session, &mut watcher))?,
+                Next::Check(outcome) => outcome,
+            };
+            let found = check(outcome.value());
+            next = settle(session, outcome, found)?;
+        }
+    }
+
     fn wait<T>(&self, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        self.runtime()?.block_on(work)
+    }
+
+    fn runtime(&self) -> Result<&Runtime, Error> {
         // Tokio panics when a thread that runs one runtime blocks on another.
         let is_inside_runtime = Handle::try_current().is_ok();
         match &self.runtime {
-            Some(runtime) if !is_inside_runtime => runtime.block_on(work),
+            Some(runtime) if !is_inside_runtime => Ok(runtime),
             _ => Err(Error::config(
                 "the blocking client was called inside a Tokio runtime; use the async one",
             )),

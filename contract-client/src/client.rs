@@ -81,6 +81,38 @@ impl Client {
         self.run(&mut self.session(T::checker(), prompt)?).await
     }
 
+    /// Does the same for a type whose invariants read a context. The schema that is sent has the
+    /// context's lists.
+    ///
+    /// ```
+    /// use contract_client::{Client, Script};
+    /// use contract_core::{Api, LlmContract};
+    ///
+    /// #[derive(serde::Deserialize, LlmContract)]
+    /// #[contract(context = String)]
+    /// struct Trip {
+    ///     #[invariant(quote_of = ctx, retry)]
+    ///     city: Option<String>,
+    /// }
+    ///
+    /// let script = Script::new().reply(r#"{"city": "Paris"}"#).reply(r#"{"city": null}"#);
+    /// let client = Client::scripted(Api::Chat, &script).into_blocking()?;
+    /// let message = String::from("Book a spot for 9.");
+    /// assert_eq!(client.ask_with::<Trip, _>(&*message, &message)?.value().city, None);
+    /// # Ok::<(), contract_client::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`ask`](Self::ask).
+    pub async fn ask_with<T: Checkable<C>, C: Any>(
+        &self,
+        prompt: impl Into<Prompt>,
+        context: &C,
+    ) -> Result<Outcome<T>, Error> {
+        self.run(&mut self.session(T::checker().context(context), prompt)?)
+            .await
+    }
+
     /// Makes a session to [`run`](Self::run). Use one in place of [`ask`](Self::ask) when you need
     /// a checker's options, a context, a run-time schema, a fallback handler, or a check of your
     /// own.
@@ -104,7 +136,7 @@ impl Client {
         &self,
         session: &mut Session<T, P>,
     ) -> Result<Outcome<T>, Error> {
-        self.drive(session, None).await
+        self.drive(session, &mut None).await
     }
 
     /// Like [`run`](Self::run), with each reply streamed. `watch` sees the stream each time that it
@@ -117,7 +149,7 @@ impl Client {
         session: &mut Session<T, P>,
         mut watch: impl FnMut(&Stream) + Send,
     ) -> Result<Outcome<T>, Error> {
-        self.drive(session, Some(&mut watch)).await
+        self.drive(session, &mut Some(&mut watch)).await
     }
 
     /// Sends a body that you wrote, such as a turn of an agent with tools. Only HTTP errors are
@@ -141,10 +173,10 @@ impl Client {
         }
     }
 
-    async fn drive<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub(crate) async fn drive<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
-        mut watcher: Watcher<'_>,
+        watcher: &mut Watcher<'_>,
     ) -> Result<Outcome<T>, Error> {
         if let Some(failure) = session.failure() {
             return Err(Error::of_ended_session(failure));
@@ -159,18 +191,17 @@ impl Client {
             } else {
                 session.request()
             };
-            if let Some(watch) = &mut watcher {
+            if let Some(watch) = watcher {
                 watch(&Stream::new());
             }
             let model = session.model().to_owned();
             // A failed request goes through the loop too, so that it is on record and a fallback
             // gets its turn.
-            let (completion, failed_request) =
-                match self.exchange(&model, &body, &mut watcher).await {
-                    Ok(completion) => (completion, None),
-                    Err(error) if error.kind() == ErrorKind::Config => return Err(error),
-                    Err(error) => (Completion::from_error(error.to_string()), Some(error)),
-                };
+            let (completion, failed_request) = match self.exchange(&model, &body, watcher).await {
+                Ok(completion) => (completion, None),
+                Err(error) if error.kind() == ErrorKind::Config => return Err(error),
+                Err(error) => (Completion::from_error(error.to_string()), Some(error)),
+            };
             match (session.receive(&completion), failed_request) {
                 (Step::Retry, _) => {}
                 (Step::Accepted(outcome), _) => return Ok(outcome),

@@ -1,6 +1,8 @@
 //! Why a question got no value.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use contract_core::{Failure, SchemaError};
 
@@ -33,12 +35,19 @@ pub struct Error {
     cause: Option<Box<Cause>>,
 }
 
+/// An error of the caller's own.
+pub(crate) type BoxedError = Box<dyn std::error::Error + Send + Sync>;
+
 /// What lies beneath an [`Error`], other than a [`Failure`].
 #[derive(Clone, Debug)]
 enum Cause {
     Schema(SchemaError),
     Network(NetworkError),
+    Caller(Arc<CallerError>),
 }
+
+/// The error is only ever read, so this may promise what [`Error`] has always been: unwind safe.
+type CallerError = AssertUnwindSafe<BoxedError>;
 
 /// A redacted copy of what the HTTP library said. Its own error is not kept, since that cannot be
 /// redacted or cloned.
@@ -51,7 +60,7 @@ struct NetworkError(String);
 pub enum ErrorKind {
     /// The client's settings are wrong, or a key is missing. Nothing was sent.
     Config,
-    /// The provider's dialect cannot express the contract. Nothing was sent.
+    /// The provider cannot be asked for the contract as it is set up. Nothing was sent.
     Schema,
     /// The connection could not be made, or was dropped.
     Connection,
@@ -63,6 +72,8 @@ pub enum ErrorKind {
     Status(u16),
     /// Replies came, and none was accepted; or the session had already ended.
     Rejected,
+    /// A last check of your own gave an error, which is the [`source`](std::error::Error::source).
+    Check,
 }
 
 impl Error {
@@ -93,6 +104,15 @@ impl Error {
             kind: self.kind,
             cause: self.cause,
             ..Self::from(failure)
+        }
+    }
+
+    pub(crate) fn of_last_check(error: BoxedError, failure: Option<&Failure>) -> Self {
+        Self {
+            kind: ErrorKind::Check,
+            message: format!("the last check could not be run: {error}"),
+            failure: failure.cloned().map(Box::new),
+            cause: Some(Box::new(Cause::Caller(Arc::new(AssertUnwindSafe(error))))),
         }
     }
 
@@ -146,6 +166,7 @@ impl std::error::Error for Error {
         match self.cause.as_deref() {
             Some(Cause::Schema(error)) => Some(error),
             Some(Cause::Network(error)) => Some(error),
+            Some(Cause::Caller(error)) => Some(&*error.0),
             None => Some(self.failure()?),
         }
     }

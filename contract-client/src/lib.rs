@@ -66,6 +66,8 @@
 //! | Set an address, a key, headers or limits | [`Client::builder`] |
 //! | Ask from code that is not async | [`blocking::Client`] |
 //! | Give a context, options or a run-time schema | [`Client::session`], then [`Client::run`] |
+//! | Check a value against a database before it is accepted | [`Client::run_with_check`] |
+//! | Ask many questions at once | [`Client::ask_all`] |
 //! | Show a reply while it comes | [`Client::stream`] |
 //! | Send a body that you wrote | [`Client::send`] |
 //! | Find out what went wrong | [`Error`] |
@@ -75,6 +77,7 @@
 //! `tracing` has the loop emit events.
 
 mod address;
+mod batch;
 pub mod blocking;
 mod body;
 mod builder;
@@ -84,6 +87,7 @@ mod endpoint;
 mod error;
 mod event_stream;
 mod http;
+mod last_check;
 mod provider;
 mod script;
 mod secrets;

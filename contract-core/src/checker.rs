@@ -4,15 +4,22 @@ use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::Arc;
+
+use serde_json::Value;
 
 use crate::check::extract::Extract;
+use crate::check::probability::Minimum;
 use crate::check::{Check, Options};
 use crate::contract::Contract;
-use crate::json::DEEPEST;
+use crate::json::{DEEPEST, Json};
 use crate::llm_contract::Checkable;
+use crate::model::SchemaError;
+use crate::model::source::SourceText;
 use crate::model::verdict::{Accepted, Rejection};
 use crate::reply::Completion;
-use crate::request::dialect::Dialect;
+use crate::request::api::{Target, merge};
+use crate::request::dialect::{Dialect, Lint};
 
 /// Checks replies against one contract, with options.
 ///
@@ -37,7 +44,16 @@ pub struct Checker<T, P = &'static ()> {
     pub(crate) contract: Contract,
     pub(crate) options: Options,
     pub(crate) context: P,
+    /// Few checkers have these, and one without them stays free to make.
+    extras: Option<Arc<Extras>>,
     value: PhantomData<fn() -> T>,
+}
+
+#[derive(Clone, Default)]
+struct Extras {
+    /// The text that `x-quote` looks in.
+    source: Option<SourceText>,
+    minimums: Vec<Minimum>,
 }
 
 impl<T> Checker<T> {
@@ -47,6 +63,7 @@ impl<T> Checker<T> {
             contract,
             options: Options::default(),
             context: &(),
+            extras: None,
             value: PhantomData,
         }
     }
@@ -101,13 +118,91 @@ impl<T, P> Checker<T, P> {
             contract: self.contract,
             options: self.options,
             context,
+            extras: self.extras,
             value: PhantomData,
         }
+    }
+
+    /// Rejects an answer whose [probability](Accepted::probability) is below `minimum`, which is
+    /// from 0 to 1.
+    ///
+    /// The rejection is at `domain`, with the code `probability`. A reply that has no probabilities
+    /// never passes: its code is `no_probability`. The requests that are written from this checker
+    /// ask for them.
+    ///
+    /// A probability only ranks replies, so choose the minimum from a [`Score`](crate::Score) of
+    /// labelled rows.
+    ///
+    /// ```
+    /// use contract_core::{Completion, LlmContract};
+    ///
+    /// let unsure = Completion::read(r#"{"choices": [{
+    ///     "message": {"content": "7"},
+    ///     "finish_reason": "stop",
+    ///     "logprobs": {"content": [{"token": "7", "logprob": -0.6931}]}
+    /// }]}"#);
+    /// assert!(u8::checker().min_probability(0.4).check_completion(&unsure).is_ok());
+    ///
+    /// let rejection = u8::checker().min_probability(0.9).check_completion(&unsure).unwrap_err();
+    /// assert_eq!(rejection.violations()[0].code(), "probability");
+    /// ```
+    pub fn min_probability(self, minimum: f64) -> Self {
+        self.min_probability_at("$", minimum)
+    }
+
+    /// Does the same for the value at `path`, such as `$.topic`, or for each value that a path such
+    /// as `$.lines[*].sku` names.
+    ///
+    /// A field that the reply leaves out has no tokens, so the object around it is held to the
+    /// minimum. A path that the contract does not have rejects every reply.
+    pub fn min_probability_at(mut self, path: &str, minimum: f64) -> Self {
+        self.extras_mut().minimums.push(Minimum::new(path, minimum));
+        self
     }
 
     /// Gives the hash of the schema that replies are checked against.
     pub fn schema_hash(&self) -> &str {
         self.contract.schema_hash()
+    }
+
+    #[inline]
+    pub(crate) fn minimums(&self) -> &[Minimum] {
+        self.extras.as_ref().map_or(&[], |extras| &extras.minimums)
+    }
+
+    pub(crate) fn with_source(mut self, text: Arc<str>) -> Self {
+        self.extras_mut().source = Some(SourceText(text));
+        self
+    }
+
+    pub(crate) fn without_minimums(mut self) -> Self {
+        self.extras_mut().minimums.clear();
+        self
+    }
+
+    fn extras_mut(&mut self) -> &mut Extras {
+        Arc::make_mut(self.extras.get_or_insert_default())
+    }
+}
+
+impl<P> Checker<Json, P> {
+    /// Gives the text in which the values that a run-time schema marks with `"x-quote": true` must
+    /// occur. Without one, such a schema rejects every reply.
+    ///
+    /// ```
+    /// use contract_core::Contract;
+    /// use serde_json::json;
+    ///
+    /// let city = json!({ "type": "string", "x-quote": true });
+    /// let contract = Contract::new(json!({ "properties": { "city": city } }))?;
+    /// let checker = contract.checker().source("A table in Oslo, please.");
+    ///
+    /// assert_eq!(checker.check(r#"{"city": "Oslo"}"#)?.quotes()[0].range(), 11..15);
+    /// assert!(checker.check(r#"{"city": "Bergen"}"#).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn source(self, text: impl Into<Arc<str>>) -> Self {
+        self.with_source(text.into())
     }
 }
 
@@ -115,11 +210,104 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
     /// Borrows all that one check needs.
     #[inline]
     pub(crate) fn run(&self) -> Check<'_> {
+        let source = self
+            .extras
+            .as_ref()
+            .and_then(|extras| extras.source.as_ref());
         Check {
             contract: self.contract.compiled(),
             options: self.options,
-            context: &*self.context,
+            // A run-time schema has no invariants, so its source can stand as its context.
+            context: match source {
+                Some(source) => source,
+                None => &*self.context,
+            },
         }
+    }
+
+    /// Makes a copy that borrows this checker's context.
+    pub(crate) fn by_reference(&self) -> Checker<T, &C> {
+        Checker {
+            contract: self.contract.clone(),
+            options: self.options,
+            context: &*self.context,
+            extras: self.extras.clone(),
+            value: PhantomData,
+        }
+    }
+
+    /// The last step of each check of a reply.
+    #[inline]
+    fn held_to_minimums(&self, accepted: Accepted<T>, raw: &str) -> Result<Accepted<T>, Rejection> {
+        if !self.minimums().is_empty() {
+            self.run()
+                .test_minimums(self.minimums(), accepted.details(), raw)?;
+        }
+        Ok(accepted)
+    }
+
+    /// Gives the JSON Schema in a provider's dialect, with the list of each `one_of` rule as an
+    /// `enum`. A list that passes the dialect's limits is left out, and is still checked.
+    ///
+    /// ```
+    /// use contract_core::{Dialect, LlmContract};
+    ///
+    /// #[derive(Debug, serde::Deserialize, LlmContract)]
+    /// #[contract(context = Vec<String>)]
+    /// struct Ticket {
+    ///     #[invariant(one_of = ctx)]
+    ///     team: String,
+    /// }
+    ///
+    /// let teams = vec!["billing".to_owned(), "fraud".to_owned()];
+    /// let checker = Ticket::checker().context(&teams);
+    /// assert_eq!(checker.schema(Dialect::OpenAi)?["properties"]["team"]["enum"][1], "fraud");
+    ///
+    /// let rejection = checker.check(r#"{"team": "legal"}"#).unwrap_err();
+    /// assert!(rejection.feedback().contains(r#""billing", "fraud""#));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Fails if the dialect cannot express the type. The error has the path and a way out.
+    pub fn schema(&self, dialect: Dialect) -> Result<Value, SchemaError> {
+        self.run().schema(dialect)
+    }
+
+    /// Gives the fields that ask for structured output by [`schema`](Self::schema), to merge into a
+    /// request. If the checker has a minimum probability, they ask for probabilities too.
+    ///
+    /// # Errors
+    /// Fails as [`schema`](Self::schema) does, or if a minimum cannot be tested on this API.
+    pub fn request_fields(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
+        let target = target.into();
+        let mut fields = self.run().request_fields(target)?;
+        if !self.minimums().is_empty() {
+            merge(
+                &mut fields,
+                self.run()
+                    .fields_for_minimums(self.minimums(), target.api)?,
+            );
+        }
+        Ok(fields)
+    }
+
+    /// Gives a strict tool whose arguments have that schema, as an entry of the API's tool list.
+    ///
+    /// # Errors
+    /// Fails as [`schema`](Self::schema) does, or if a name breaks the provider's rules.
+    pub fn tool(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
+        self.run().tool(target.into())
+    }
+
+    /// Gives a compact description of that schema, for the prompt of a model with no schema mode.
+    pub fn prompt(&self) -> String {
+        self.run().prompt()
+    }
+
+    /// Reports on that schema, as [`LlmContract::lint`](crate::LlmContract::lint) does.
+    pub fn lint(&self, dialect: Dialect) -> Lint {
+        self.run().lint(dialect)
     }
 
     /// Takes the text of a reply through every [layer](crate::Layer) from `empty` on.
@@ -131,7 +319,11 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
     /// The rejection names the first layer that fails, and lists all that it found.
     #[inline]
     pub fn check(&self, reply: &str) -> Result<Accepted<T>, Rejection> {
-        self.run().text(reply)
+        let verdict = self.run().text(reply);
+        if self.extras.is_none() {
+            return verdict;
+        }
+        self.held_to_minimums(verdict?, reply)
     }
 
     /// Takes what a provider sent through every [layer](crate::Layer).
@@ -139,7 +331,7 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
     /// # Errors
     /// The rejection names the first layer that fails, and lists all that it found.
     pub fn check_completion(&self, completion: &Completion) -> Result<Accepted<T>, Rejection> {
-        self.run().completion(completion)
+        self.held_to_minimums(self.run().completion(completion)?, completion.raw())
     }
 
     /// Checks the arguments of a call to the tool that [`tool`](crate::LlmContract::tool)
@@ -148,7 +340,10 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
     /// # Errors
     /// The rejection names the first layer that fails, and lists all that it found.
     pub fn check_arguments(&self, arguments: &str) -> Result<Accepted<T>, Rejection> {
-        self.run().arguments(arguments).map_err(Rejection::of_call)
+        let verdict = self.run().arguments(arguments);
+        verdict
+            .and_then(|accepted| self.held_to_minimums(accepted, arguments))
+            .map_err(Rejection::of_call)
     }
 
     /// Runs the invariants on a value that was built or edited in code.
@@ -166,6 +361,7 @@ impl<T, P: Clone> Clone for Checker<T, P> {
             contract: self.contract.clone(),
             options: self.options,
             context: self.context.clone(),
+            extras: self.extras.clone(),
             value: PhantomData,
         }
     }

@@ -13,8 +13,8 @@ use crate::model::source::Source;
 use crate::model::types::Shaped;
 use crate::model::verdict::{Accepted, Rejection};
 use crate::model::{Finding, SchemaError, Severity};
-use crate::request::api::{Api, Format, Target};
-use crate::request::dialect::{self, Dialect, Lint, Purpose};
+use crate::request::api::{Api, Target};
+use crate::request::dialect::{Dialect, Lint};
 use crate::runtime::schema::{Defaults, Judge};
 
 /// A JSON Schema given at run time, ready to be sent to providers and to check replies.
@@ -101,12 +101,20 @@ impl Contract {
     /// # Errors
     /// The rejection names the first [layer](crate::Layer) that fails, and lists all that it found.
     pub fn check(&self, reply: &str) -> Result<Accepted<Json>, Rejection> {
-        let check = Check {
+        self.without_context().text(reply)
+    }
+
+    fn without_context(&self) -> Check<'_> {
+        Check {
             contract: self.compiled(),
             options: Options::default(),
             context: &(),
-        };
-        check.text(reply)
+        }
+    }
+
+    /// Whether the schema has `x-quote`, so that its checker needs a [source](Checker::source).
+    pub fn needs_source(&self) -> bool {
+        self.compiled().needs_source()
     }
 
     /// Gives the schema in a provider's dialect.
@@ -114,7 +122,7 @@ impl Contract {
     /// # Errors
     /// Fails if the dialect cannot express the schema. The error has the path and a way out.
     pub fn schema(&self, dialect: Dialect) -> Result<Value, SchemaError> {
-        self.compiled().written(dialect, Purpose::Answer).clone()
+        self.without_context().schema(dialect)
     }
 
     /// Gives the value of the `response_format` key of OpenAI's Chat Completions.
@@ -144,12 +152,7 @@ impl Contract {
     /// # Errors
     /// Fails as [`schema`](Self::schema) does.
     pub fn request_fields(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
-        let target = target.into();
-        Ok(target.api.writer().format(Format {
-            name: &self.name(),
-            description: self.compiled().shape().description(),
-            schema: self.schema(target.dialect)?,
-        }))
+        self.without_context().request_fields(target.into())
     }
 
     /// Gives a strict tool that takes this schema as its arguments, as an entry of the API's tool
@@ -158,18 +161,18 @@ impl Contract {
     /// # Errors
     /// Fails as [`schema`](Self::schema) does, or if a name breaks the provider's rules.
     pub fn tool(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
-        self.named_tool(target.into(), &self.name(), None)
+        self.without_context().tool(target.into())
     }
 
     /// Gives a compact description of the schema, for the prompt of a model with no schema mode.
     pub fn prompt(&self) -> String {
-        dialect::prompt::prompt(&self.compiled().plain_schema())
+        self.without_context().prompt()
     }
 
     /// Reports what a dialect refuses, what it moves into descriptions, and how much of each of
     /// its limits is used.
     pub fn lint(&self, dialect: Dialect) -> Lint {
-        self.compiled().lint(dialect)
+        self.without_context().lint(dialect)
     }
 
     /// Lists the places where the schema lets through more than its author likely meant, each
@@ -193,32 +196,6 @@ impl Contract {
     /// on every machine and in every release.
     pub fn schema_hash(&self) -> &str {
         self.compiled().schema_hash()
-    }
-
-    /// Gives the name of the response format, or of the tool.
-    pub(crate) fn name(&self) -> String {
-        dialect::safe_name(self.compiled().title().unwrap_or("answer"))
-    }
-
-    /// Gives a tool with a name of its own. Without a `description`, it takes that of the schema.
-    pub(crate) fn named_tool(
-        &self,
-        target: Target,
-        name: &str,
-        description: Option<&str>,
-    ) -> Result<Value, SchemaError> {
-        let schema = self.tool_schema(target.dialect)?;
-        dialect::check_tool(name, &schema, target.dialect)?;
-        Ok(target.api.writer().tool(Format {
-            name,
-            description: description.or(self.compiled().shape().description()),
-            schema,
-        }))
-    }
-
-    /// Gives the schema as the arguments of a tool, whose root is an object in every dialect.
-    pub(crate) fn tool_schema(&self, dialect: Dialect) -> Result<Value, SchemaError> {
-        self.compiled().written(dialect, Purpose::Tool).clone()
     }
 }
 

@@ -6,15 +6,17 @@ use contract_core::{Decision, Gate, GateStep, Workflow};
 use super::Status;
 use crate::args::GateArgs;
 use crate::document::Document;
+use crate::options::ensure_checked;
 use crate::output::{self, JsonVerdict};
 use crate::slate;
 
 pub(super) fn run(args: &GateArgs) -> Result<Status> {
     let options = &args.options;
     let document = Document::load(&args.steps)?;
+    let source = options.read_source()?;
     let workflow = document.workflow(|schema| {
         let contract = options.defaults().compile(schema)?;
-        Ok(Gate::from(options.checker(&contract)))
+        Ok(Gate::from(options.checker(&contract, source.clone())))
     })?;
     let id = args.step.as_deref();
     let step =
@@ -24,6 +26,7 @@ pub(super) fn run(args: &GateArgs) -> Result<Status> {
     }
 
     let decision = step.decide_completion(&options.read_reply(args.reply.as_deref())?);
+    ensure_checked(decision.verdict.as_ref())?;
     if decision.writes.is_empty() {
         print(&decision, step, args)?;
     } else {

@@ -12,6 +12,7 @@ mod gate;
 mod lint;
 mod read;
 mod schema;
+mod score;
 
 use anyhow::Result;
 
@@ -46,6 +47,7 @@ pub(crate) fn run(command: &Command) -> Result<Status> {
         Command::Eval(args) => eval::run(args),
         Command::Gate(args) => gate::run(args),
         Command::Ask(args) => ask::run(args),
+        Command::Score(args) => score::run(args),
         Command::Completions { shell } => completions::run(*shell),
     }
 }

@@ -1,10 +1,11 @@
 //! A verdict as `--json` prints it. Programs read these keys, so none may be renamed or removed.
 
 use anyhow::Result;
-use contract_core::{Layer, Next, Rejection, Repair, Violation};
+use contract_core::{Layer, Next, Quote, Rejection, Repair, Usage, Violation};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use super::verdict::probability_of;
 use super::{Verdict, line, repairs_of};
 
 /// One line of `--json`, with its keys in the order of the fields.
@@ -21,10 +22,16 @@ pub(crate) struct JsonVerdict<'a> {
     repairs: &'a [Repair],
     schema_hash: &'a str,
     violations: &'a [Violation],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    quotes: &'a [Quote],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probability: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     next: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     validation_attempts: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<Usage>,
 }
 
 impl<'a> JsonVerdict<'a> {
@@ -38,8 +45,11 @@ impl<'a> JsonVerdict<'a> {
             repairs: repairs_of(verdict),
             schema_hash: rejection.map_or(schema_hash, Rejection::schema_hash),
             violations: rejection.map_or(&[], Rejection::violations),
+            quotes: verdict.map_or(&[], |value| value.quotes()),
+            probability: probability_of(verdict),
             next: None,
             validation_attempts: None,
+            usage: None,
         }
     }
 
@@ -58,6 +68,12 @@ impl<'a> JsonVerdict<'a> {
     /// Adds how many replies the model gave.
     pub(crate) fn with_attempts(mut self, attempts: usize) -> Self {
         self.validation_attempts = Some(attempts);
+        self
+    }
+
+    /// Adds the tokens that all the replies cost.
+    pub(crate) fn with_usage(mut self, usage: Usage) -> Self {
+        self.usage = Some(usage);
         self
     }
 

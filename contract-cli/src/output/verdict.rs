@@ -19,11 +19,24 @@ pub(crate) fn repairs_of(verdict: Verdict<'_>) -> &[Repair] {
     }
 }
 
+/// The probability of the whole answer, whether or not it reached the minimum.
+pub(super) fn probability_of(verdict: Verdict<'_>) -> Option<f64> {
+    match verdict {
+        Ok(value) => value.probability("$"),
+        Err(rejection) => rejection.probability(),
+    }
+}
+
 /// Prints the value, or explains the rejection. See [`rejection`] for `reply_name`.
 pub(crate) fn verdict(verdict: Verdict<'_>, reply_name: Option<&str>) -> Result<()> {
     repairs(repairs_of(verdict));
     match verdict {
-        Ok(value) => line(&**value),
+        Ok(value) => {
+            if let Some(probability) = value.probability("$") {
+                note(format_args!("probability: {probability}"));
+            }
+            line(&**value)
+        }
         Err(why) => {
             rejection(why, reply_name);
             Ok(())

@@ -13,7 +13,7 @@ fn ask(answers: impl IntoIterator<Item = Answer>, options: &str) -> Run {
     )
 }
 
-fn says(text: &str) -> Answer {
+pub(crate) fn says(text: &str) -> Answer {
     Answer::ok(
         json!({ "choices": [{ "message": { "content": text }, "finish_reason": "stop" }] })
             .to_string(),

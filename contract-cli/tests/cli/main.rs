@@ -1,12 +1,15 @@
 //! The command, run as a user runs it.
 
 mod ask;
+mod batch;
 mod check;
 mod docs;
 mod eval;
 mod files;
 mod gate;
+mod quotes;
 mod schema;
+mod score;
 mod slates;
 mod terminal;
 mod warnings;
@@ -19,6 +22,7 @@ use serde_json::Value;
 const ORDER: &str = include_str!("../../../examples/files/order.yaml");
 const ORDERS: &str = include_str!("../../../examples/files/orders.jsonl");
 const STEPS: &str = include_str!("../../../examples/files/steps.yaml");
+const TRIPS: &str = include_str!("../../../examples/files/trips.jsonl");
 const GOOD: &str = r#"{"sku":"AB-1234","quantity":3,"currency":"EUR"}"#;
 
 /// A scratch folder that holds the example files.
@@ -38,6 +42,15 @@ impl Folder {
             .with("order.yaml", ORDER)
             .with("orders.jsonl", ORDERS)
             .with("steps.yaml", STEPS)
+            .with(
+                "trip.yaml",
+                include_str!("../../../examples/files/trip.yaml"),
+            )
+            .with("trips.jsonl", TRIPS)
+            .with(
+                "verdicts.jsonl",
+                include_str!("../../../examples/files/verdicts.jsonl"),
+            )
     }
 
     fn with(self, name: &str, content: impl AsRef<[u8]>) -> Self {
@@ -61,6 +74,8 @@ impl Folder {
             .stdin(file);
         command
             .env_remove("CLICOLOR_FORCE")
+            .env("HOME", self.0.path())
+            .env_remove("XDG_STATE_HOME")
             .env("OPENAI_API_KEY", "sk-0123456789");
         command
     }
@@ -105,6 +120,7 @@ fn every_command_has_an_example_and_completions() {
         "eval",
         "gate",
         "ask",
+        "score",
         "completions",
     ] {
         folder

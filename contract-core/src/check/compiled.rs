@@ -1,5 +1,6 @@
 //! All that is worked out once for a contract, whether it comes from a Rust type or from a schema.
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
@@ -20,6 +21,7 @@ pub(crate) struct Compiled {
     plan: OnceLock<Plan>,
     root: OnceLock<Root>,
     hash: OnceLock<String>,
+    has_lists: OnceLock<bool>,
     opaque_judge: OnceLock<Result<Arc<dyn SchemaJudge>, SchemaError>>,
     /// The written schemas, by dialect and then by [`Purpose`].
     schemas: OnceLock<Box<[[CachedSchema; 2]]>>,
@@ -35,6 +37,7 @@ impl Compiled {
             plan: OnceLock::new(),
             root: OnceLock::new(),
             hash: OnceLock::new(),
+            has_lists: OnceLock::new(),
             opaque_judge: OnceLock::new(),
             schemas: OnceLock::new(),
         }
@@ -69,9 +72,14 @@ impl Compiled {
 
     pub(crate) fn schema_hash(&self) -> &str {
         self.hash.get_or_init(|| match &self.source {
-            Source::Derived(_) => hash::hash(&self.plain_schema()),
+            Source::Derived(_) => hash::hash(&dialect::for_hash(self.shape())),
             Source::Given(schema) => hash::hash(&schema.closed()),
         })
+    }
+
+    /// Whether this is a run-time schema with `x-quote`.
+    pub(crate) fn needs_source(&self) -> bool {
+        matches!(&self.source, Source::Given(schema) if schema.has_quotes())
     }
 
     /// Gives the name of the Rust type, or the `title` of the schema.
@@ -85,12 +93,12 @@ impl Compiled {
     }
 
     /// Writes the shape as plain JSON Schema, even if a part of it is refused.
-    pub(crate) fn plain_schema(&self) -> Value {
-        dialect::translate(self.shape(), Dialect::Plain, Purpose::Answer).0
+    pub(crate) fn plain_schema(&self, context: &dyn Any) -> Value {
+        dialect::translate(self.shape(), Dialect::Plain, Purpose::Answer, context).0
     }
 
-    pub(crate) fn lint(&self, dialect: Dialect) -> Lint {
-        let mut lint = dialect::translate(self.shape(), dialect, Purpose::Answer).1;
+    pub(crate) fn lint(&self, dialect: Dialect, context: &dyn Any) -> Lint {
+        let mut lint = dialect::translate(self.shape(), dialect, Purpose::Answer, context).1;
         if self.sent_unchanged(dialect).is_some() {
             // The findings are about writing the shape, and the document is sent in its place.
             lint.findings.clear();
@@ -103,17 +111,31 @@ impl Compiled {
         &self,
         dialect: Dialect,
         purpose: Purpose,
-    ) -> &Result<Value, SchemaError> {
+        context: &dyn Any,
+    ) -> Result<Value, SchemaError> {
+        let write = || self.write(dialect, purpose, context);
+        // A list belongs to one context, so a schema that has one is never kept for another.
+        let has_lists = || self.shape().nodes().any(|node| node.list.is_some());
+        if *self.has_lists.get_or_init(has_lists) {
+            return write();
+        }
         let empty = || Dialect::ALL.iter().map(|_| Default::default()).collect();
         let schemas = self.schemas.get_or_init(empty);
-        schemas[dialect as usize][purpose as usize].get_or_init(|| self.write(dialect, purpose))
+        schemas[dialect as usize][purpose as usize]
+            .get_or_init(write)
+            .clone()
     }
 
-    fn write(&self, dialect: Dialect, purpose: Purpose) -> Result<Value, SchemaError> {
+    fn write(
+        &self,
+        dialect: Dialect,
+        purpose: Purpose,
+        context: &dyn Any,
+    ) -> Result<Value, SchemaError> {
         if let Some(schema) = self.sent_unchanged(dialect) {
             return Ok(schema.whole(self.root_form(dialect, purpose)));
         }
-        let (schema, lint) = dialect::translate(self.shape(), dialect, purpose);
+        let (schema, lint) = dialect::translate(self.shape(), dialect, purpose, context);
         match lint.error() {
             Some(error) => Err(error),
             None => Ok(schema),

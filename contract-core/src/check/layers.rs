@@ -66,7 +66,25 @@ impl<'a> Check<'a> {
             return Err(self.reject(fault, completion.raw()));
         }
         self.options.extractor.reasoning = completion.reasoning();
-        self.text(completion.raw())
+        let mut accepted = self.text::<T>(completion.raw())?;
+        if let Some(probabilities) = self.probabilities(completion) {
+            accepted.details_mut().probabilities = probabilities;
+        }
+        Ok(accepted)
+    }
+
+    /// Finds the JSON that a check of `completion` would take as the answer.
+    pub(crate) fn answer_in(mut self, completion: &Completion) -> Option<Answer<'_>> {
+        self.options.extractor.reasoning = completion.reasoning();
+        let extractor = self.options.extractor;
+        if completion.raw().len() > self.options.max_bytes {
+            return None;
+        }
+        let whole = Answer::whole(completion.raw());
+        if Doc::parse(&whole.text, extractor.max_depth).is_ok() {
+            return Some(whole);
+        }
+        extractor.find(completion.raw(), self.contract.root()).ok()
     }
 
     /// Checks the arguments of a tool call, which must be JSON with nothing around it.
@@ -150,7 +168,7 @@ impl<'a> Check<'a> {
         }
         let answer = self.options.extractor.find(reply, self.contract.root())?;
         match self.extracted::<T>(&answer) {
-            Ok(accepted) => Ok(Accepted::new(accepted.into_inner(), answer.repairs)),
+            Ok(accepted) => Ok(accepted.with_repairs(answer.repairs)),
             Err(fault) => Err(Fault {
                 repairs: answer.repairs,
                 ..fault
@@ -187,22 +205,24 @@ impl<'a> Check<'a> {
     fn by_shape<T: Shaped>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
         answer.strict(&doc, Integers::AnyWidth)?;
         let mut walk = self.walk();
+        walk.answer = Some(&answer.text);
         let own_json = self.respell_derived(doc.root(), &mut walk)?;
         drop(doc);
         let doc = parse(answer, &own_json, RESPELLED_DEPTH)?;
         self.judge_opaque_fields(doc.root())?;
         let value = deserialize(doc.root())?;
-        let walk = Walk {
-            text: Some(&own_json),
-            ..walk
-        };
+        walk.text = Some(&own_json);
         domain(value, walk)
     }
 
     /// Rewrites the answer as the type's own JSON, and fails for all that its shape does not take.
     ///
     /// The invariants of the types that values are read through run here, and report to `walk`.
-    fn respell_derived(self, answer: Item<'_>, walk: &mut Walk<'_>) -> Result<String, Fault> {
+    pub(super) fn respell_derived(
+        self,
+        answer: Item<'_>,
+        walk: &mut Walk<'_>,
+    ) -> Result<String, Fault> {
         let mut reader =
             FullReader::new(self.contract.shape(), self.options.sent_spellings(), walk);
         reader.answer(answer, self.contract.plan().growth)?;
@@ -236,7 +256,10 @@ impl<'a> Check<'a> {
             None => doc,
         };
         self.judge(schema, doc.root())?;
-        domain(deserialize(doc.root())?, self.walk())
+        let mut walk = self.walk();
+        walk.text = Some(doc.root().raw());
+        schema.run_rules(doc.root(), &mut walk);
+        domain(deserialize(doc.root())?, walk)
     }
 
     /// Fails with all that `judge` finds wrong in `value`.
@@ -279,5 +302,8 @@ fn domain<T: Shaped>(value: T, mut walk: Walk<'_>) -> Result<Accepted<T>, Fault>
         value.__walk(&Path::Root, &mut walk);
     }
     Fault::unless_clean(Layer::Domain, walk.findings)?;
-    Ok(Accepted::new(value, Vec::new()))
+    if let Some(details) = &mut walk.details {
+        details.drop_repeats();
+    }
+    Ok(Accepted::new(value, walk.details))
 }

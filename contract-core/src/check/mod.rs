@@ -5,6 +5,8 @@
 //! - [`schema`] reads the answer by the shape of a contract, in one pass where it can.
 //! - [`given`] is the `schema` layer of a schema that was given at run time.
 //! - [`domain`] serves the invariants, and [`recheck`] serves them for a value built in code.
+//! - [`probability`] gives each accepted value the probability of its tokens, and tests minimums.
+//! - [`offer`] writes the schema for a request, and [`example`] writes a value as the model should.
 //! - [`compiled`] holds all that is worked out once for a contract, and [`registry`] keeps one of
 //!   those for each Rust type.
 //!
@@ -12,10 +14,13 @@
 
 pub(crate) mod compiled;
 pub(crate) mod domain;
+mod example;
 pub(crate) mod extract;
 mod given;
 mod layers;
+mod offer;
 mod options;
+pub(crate) mod probability;
 pub(crate) mod recheck;
 pub(crate) mod registry;
 pub(crate) mod schema;

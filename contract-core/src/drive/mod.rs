@@ -4,6 +4,7 @@
 //! - `tools/` offers a set of tools, and checks the calls to them.
 //! - `elements/` checks each element of a list while the rest of it streams.
 //! - `cases/` tests a contract against a file of saved replies.
+//! - `score/` compares a model's answers with labels.
 //!
 //! Nothing here does I/O. A loop is a state machine that takes a `Completion` and gives the next
 //! request, and the caller sends that. A new way to use the check gets a folder of its own here.
@@ -11,4 +12,5 @@
 pub(crate) mod cases;
 pub(crate) mod elements;
 pub(crate) mod retry;
+pub(crate) mod score;
 pub(crate) mod tools;

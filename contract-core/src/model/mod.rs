@@ -5,12 +5,13 @@
 //! - [`shape`] is the tree that describes a type's JSON, with its [`keyword`]s and [`pattern`]s.
 //!   [`hash`] names a schema for good.
 //! - [`source`] says whether a shape comes from a Rust type or from a schema given at run time.
-//! - [`walk`] is one run of a value's invariants.
+//! - [`walk`] is one run of a value's invariants, and [`list`] is what a `one_of` rule names.
 //! - [`verdict`] has `Accepted`, `Rejection` and `Violation`.
 
 mod finding;
 pub(crate) mod hash;
 pub(crate) mod keyword;
+pub(crate) mod list;
 pub(crate) mod name;
 pub(crate) mod pattern;
 mod schema_error;

@@ -13,6 +13,7 @@ use crate::model::SchemaError;
 use crate::model::shape::build::Builder;
 use crate::model::shape::{Node, Shape};
 use crate::model::verdict::Violations;
+use crate::model::walk::Walk;
 
 /// Where a contract comes from.
 #[derive(Clone)]
@@ -35,6 +36,12 @@ pub(crate) trait GivenSchema: SchemaJudge {
     /// Describes the document as a shape.
     fn import(&self, builder: &mut Builder) -> Node;
 
+    /// Whether the document has `x-quote`.
+    fn has_quotes(&self) -> bool;
+
+    /// Runs the `domain` layer on a value that fits the document.
+    fn run_rules(&self, value: Item<'_>, walk: &mut Walk<'_>);
+
     /// Gives the document's `title`, unless it is missing or empty.
     fn title(&self) -> Option<&str>;
 
@@ -47,6 +54,10 @@ pub(crate) trait GivenSchema: SchemaJudge {
     /// Lists the places where the document lets through more than its author likely meant.
     fn warnings(&self) -> Vec<SchemaError>;
 }
+
+/// The context of a run-time schema: the text that `x-quote` looks in.
+#[derive(Clone)]
+pub(crate) struct SourceText(pub(crate) Arc<str>);
 
 /// How the root of a document is sent.
 #[derive(Clone, Copy, PartialEq)]

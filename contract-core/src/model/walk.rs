@@ -5,16 +5,30 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::json::path::Path;
-use crate::model::verdict::{Violation, Violations};
+use crate::model::verdict::{Details, Quote, Violation, Violations};
 
 /// One run of a value's invariants.
 pub struct Walk<'a> {
     pub(crate) findings: Violations,
+    /// What the `Accepted` will hold, if the value passes.
+    pub(crate) details: Option<Box<Details>>,
     pub(crate) context: &'a dyn Any,
     /// Whether the value was built in code, so that no `schema` layer has seen it.
     pub(crate) built: bool,
     /// The value's own JSON, if it came from a reply. It gives the items of a set their indexes.
     pub(crate) text: Option<&'a str>,
+    /// The answer as the model wrote it, while its own JSON is still being written.
+    pub(crate) answer: Option<&'a str>,
+    /// What rules have worked out for the rest of this run. There is one value of each type.
+    memos: Vec<Box<dyn Any>>,
+}
+
+/// How much a walk had found at one moment.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark {
+    violations: usize,
+    warnings: usize,
+    quotes: usize,
 }
 
 /// The options of one `#[invariant]`.
@@ -26,11 +40,30 @@ pub struct Rule {
     pub message: Option<&'static str>,
     /// Whether the model may try again.
     pub retry: bool,
+    /// Whether a value that fails is kept, with a warning.
+    pub warn: bool,
+    /// Whether the rule can look at more than one field.
+    pub spans_fields: bool,
 }
 
 impl Rule {
-    /// Lets the model try again after `violation`, if the rule says so.
-    fn mark_retry(self, violation: Violation) -> Violation {
+    /// Makes a violation with `code` and `message`, unless the rule has its own.
+    pub(crate) fn violation(
+        self,
+        path: &Path<'_>,
+        code: &'static str,
+        message: fmt::Arguments<'_>,
+    ) -> Violation {
+        let message = match self.message {
+            Some(own) => own.to_owned(),
+            None => message.to_string(),
+        };
+        Violation::of(path, self.code.unwrap_or(code), message)
+    }
+
+    /// Gives `violation` what the rule says about asking again.
+    fn mark(self, mut violation: Violation) -> Violation {
+        violation.spans_fields = self.spans_fields;
         if self.retry {
             violation.retry()
         } else {
@@ -44,9 +77,42 @@ impl<'a> Walk<'a> {
     pub(crate) fn new(limit: usize, context: &'a dyn Any) -> Self {
         Self {
             findings: Violations::new(limit),
+            details: None,
             context,
             built: false,
             text: None,
+            answer: None,
+            memos: Vec::new(),
+        }
+    }
+
+    /// Lends `work` this run's memo of type `M`, which starts empty.
+    pub(crate) fn with_memo<M: Any + Default, R>(
+        &mut self,
+        work: impl FnOnce(&mut M, &mut Self) -> R,
+    ) -> R {
+        let found = self.memos.iter().position(|memo| memo.is::<M>());
+        let taken = found.and_then(|index| self.memos.swap_remove(index).downcast().ok());
+        let mut memo: Box<M> = taken.unwrap_or_default();
+        let result = work(&mut memo, self);
+        self.memos.push(memo);
+        result
+    }
+
+    /// Gives JSON that holds the values that are still to come, so that a rule can look all of them
+    /// up at once. A value that was built in code has none.
+    pub(crate) fn json_ahead(&self) -> Option<&'a str> {
+        self.text.or(self.answer)
+    }
+
+    /// Reports that `rule` failed. The violation is built only if it is kept.
+    pub(crate) fn add(&mut self, rule: Rule, violation: impl FnOnce() -> Violation) {
+        if !rule.warn {
+            return self.findings.add(|| rule.mark(violation()));
+        }
+        let warnings = &mut self.details.get_or_insert_default().warnings;
+        if warnings.len() < self.findings.limit {
+            warnings.push(violation());
         }
     }
 
@@ -85,13 +151,7 @@ impl<'a> Walk<'a> {
         code: &'static str,
         message: fmt::Arguments<'_>,
     ) {
-        self.findings.add(|| {
-            let message = match rule.message {
-                Some(own) => own.to_owned(),
-                None => message.to_string(),
-            };
-            rule.mark_retry(Violation::of(path, rule.code.unwrap_or(code), message))
-        });
+        self.add(rule, || rule.violation(path, code, message));
     }
 
     /// Reports a rule that cannot be evaluated. The rule's own code, message and `retry`
@@ -162,16 +222,34 @@ impl<'a> Walk<'a> {
         if let Some(message) = rule.message {
             violation = violation.with_message(message);
         }
-        self.findings
-            .add(|| rule.mark_retry(violation).under(&path.to_string()));
+        self.add(rule, || violation.under(&path.to_string()));
     }
 
-    /// Sorts the violations after the first `start` by their paths. A hash table has no order of
-    /// its own, and a verdict must be the same in every run.
-    pub(crate) fn sort_from(&mut self, start: usize) {
-        if let Some(found) = self.findings.kept.get_mut(start..) {
-            found.sort_by(|a, b| a.path().cmp(b.path()));
+    /// Notes how much has been found so far.
+    #[inline]
+    pub(crate) fn mark(&self) -> Mark {
+        let details = self.details.as_deref();
+        Mark {
+            violations: self.findings.count,
+            warnings: details.map_or(0, |details| details.warnings.len()),
+            quotes: details.map_or(0, |details| details.quotes.len()),
         }
+    }
+
+    /// Sorts all that was found after `start` by its path. A hash table has no order of its own,
+    /// and a verdict must be the same in every run.
+    pub(crate) fn sort_from(&mut self, start: Mark) {
+        sort_tail(&mut self.findings.kept, start.violations, Violation::path);
+        if let Some(details) = &mut self.details {
+            sort_tail(&mut details.warnings, start.warnings, Violation::path);
+            sort_tail(&mut details.quotes, start.quotes, Quote::path);
+        }
+    }
+}
+
+fn sort_tail<T>(items: &mut [T], start: usize, path: fn(&T) -> &str) {
+    if let Some(tail) = items.get_mut(start..) {
+        tail.sort_by(|a, b| path(a).cmp(path(b)));
     }
 }
 

@@ -6,6 +6,7 @@ use super::api::Items;
 use super::blocks::{Blocks, MOST_BLOCKS};
 use super::error::{Reported, read_error};
 use super::join::Joiner;
+use super::tokens::Tokens;
 use super::{End, ProviderError, ToolCall, Usage};
 use crate::json::visible::quoted;
 use crate::json::{Item, Kind};
@@ -74,6 +75,7 @@ pub(crate) struct Draft {
     /// The first thing that went wrong.
     pub(super) problem: Option<Problem>,
     pub(super) usage: Usage,
+    pub(crate) tokens: Tokens,
     pub(super) blocks: Blocks,
     /// What the output items of Responses have shown.
     pub(super) items: Items,

@@ -6,7 +6,7 @@
 //! 2. `envelope` hands each event to the reader of its API, and `error` reads a provider's error.
 //! 3. `api/` has those readers. **The reader of a new API goes there.**
 //! 4. `draft` collects what the readers find. `join/` joins the pieces of tool calls for it, and
-//!    `blocks` keeps the model's turn so that it can be sent back.
+//!    `blocks` keeps the model's turn so that it can be sent back. `tokens` keeps probabilities.
 //! 5. `completion` is the finished reply, and `state` says whether it is fit to be checked.
 //!
 //! `text/` reads the model's own text: its reasoning, fences and brackets.
@@ -24,6 +24,7 @@ pub(crate) mod nesting;
 mod state;
 pub(crate) mod stream;
 pub(crate) mod text;
+mod tokens;
 mod usage;
 
 pub use call::ToolCall;

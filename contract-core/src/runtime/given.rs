@@ -10,6 +10,7 @@ use crate::model::shape::Node;
 use crate::model::shape::build::Builder;
 use crate::model::source::{GivenSchema, RootForm, SchemaJudge};
 use crate::model::verdict::Violations;
+use crate::model::walk::Walk;
 
 impl SchemaJudge for Judge {
     fn judge(&self, value: Item<'_>, violations: &mut Violations) {
@@ -20,6 +21,16 @@ impl SchemaJudge for Judge {
 impl GivenSchema for Judge {
     fn import(&self, builder: &mut Builder) -> Node {
         import::import(builder, &self.document, &self.graph, self.defaults)
+    }
+
+    fn has_quotes(&self) -> bool {
+        self.graph.has_quotes
+    }
+
+    fn run_rules(&self, value: Item<'_>, walk: &mut Walk<'_>) {
+        if self.graph.has_quotes {
+            self.test_quotes(value, walk);
+        }
     }
 
     fn title(&self) -> Option<&str> {

@@ -11,6 +11,30 @@ const RULES: &[Case] = &[
         message: "this range rules nothing out; give it a start or an end",
     },
     Case {
+        name: "empty list",
+        input: "struct S { #[invariant(one_of = [])] a: u8 }",
+        underlined: Some("[]"),
+        message: "this list is empty, so no value could pass",
+    },
+    Case {
+        name: "list that reads the value",
+        input: "struct S { #[invariant(one_of = [*value])] a: u8 }",
+        underlined: Some("value"),
+        message: "the list cannot depend on the reply; use an expression or `with` for that",
+    },
+    Case {
+        name: "source outside the context",
+        input: "struct S { #[invariant(quote_of = TEXT)] a: String }",
+        underlined: Some("TEXT"),
+        message: "the source is a text in the context, as in `quote_of = ctx.text`",
+    },
+    Case {
+        name: "warning with a retry",
+        input: "struct S { #[invariant(range = 1.., warn, retry)] a: u8 }",
+        underlined: Some("warn"),
+        message: "`warn` keeps the value, so there is nothing to `retry`; keep one",
+    },
+    Case {
         name: "length with no end",
         input: "struct S { #[invariant(length = ..)] a: u8 }",
         underlined: Some(".."),

@@ -38,15 +38,15 @@ const CASES: &[Case] = &[
         name: "unknown rule",
         input: "struct S { #[invariant(email = true)] a: u8 }",
         underlined: None,
-        message: "unknown option `email`; expected one of `range`, `length`, `pattern`, `each`, \
-                  `with`, `message`, `code`, `at`, `retry`",
+        message: "unknown option `email`; expected one of `range`, `length`, `pattern`, `one_of`, \
+                  `quote_of`, `each`, `with`, `message`, `code`, `at`, `retry`, `warn`",
     },
     Case {
         name: "no rule",
         input: r#"struct S { #[invariant(message = "m")] a: u8 }"#,
         underlined: None,
-        message: "this checks nothing; add an expression, `range`, `length`, `pattern`, `each` \
-                  or `with`",
+        message: "this checks nothing; add an expression, `range`, `length`, `pattern`, `one_of`, \
+                  `quote_of`, `each` or `with`",
     },
     Case {
         name: "range as a call",

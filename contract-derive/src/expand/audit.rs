@@ -107,7 +107,11 @@ fn rules(invariant: &Invariant, attrs: &Attrs, keys: &[&str]) -> TokenStream {
         Rule::Pattern(pattern) => remark(keys, quote!(__p::audit::pattern(#pattern))),
         Rule::Range(keyword, bounds) => range(keyword, bounds, keys),
         Rule::Each(_, inner) => on_items(rules(&inner.within(invariant), attrs, keys)),
-        Rule::With(_) | Rule::Expression(_) | Rule::Length(..) => TokenStream::new(),
+        Rule::With(_)
+        | Rule::Expression(_)
+        | Rule::Length(..)
+        | Rule::OneOf(..)
+        | Rule::QuoteOf(..) => TokenStream::new(),
     });
     statements.collect()
 }

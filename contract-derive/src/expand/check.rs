@@ -8,7 +8,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, LitStr};
 
 use super::bounds::{count, shown, typed, words};
-use super::tell::{must_pass, must_satisfy};
+use super::tell::{must_pass, must_satisfy, visit_list};
 use super::tokens::{at, optional, with_our_self};
 use crate::mention::mention;
 use crate::parse::{Bounds, End, Invariant, Model, Rule};
@@ -29,11 +29,14 @@ pub(super) fn check(model: &Model<'_>, invariant: &Invariant, subject: &Subject)
         message,
         code,
         retry,
+        warn,
         // The walk has already moved `__path` to this field.
         at: _,
     } = invariant;
     let message = optional(message.as_ref());
     let code = optional(code.as_ref());
+    let warn = warn.is_some();
+    let spans_fields = !matches!(subject, Subject::Value(_));
     let scope = Scope {
         model,
         invariant,
@@ -41,7 +44,13 @@ pub(super) fn check(model: &Model<'_>, invariant: &Invariant, subject: &Subject)
     };
     let tests = rules.iter().map(|rule| scope.rule(rule));
     quote!({
-        let __rule = __p::Rule { code: #code, message: #message, retry: #retry };
+        let __rule = __p::Rule {
+            code: #code,
+            message: #message,
+            retry: #retry,
+            warn: #warn,
+            spans_fields: #spans_fields,
+        };
         #(#tests)*
     })
 }
@@ -80,6 +89,8 @@ impl Scope<'_> {
             Rule::Range(keyword, bounds) => self.range(keyword, bounds),
             Rule::Length(keyword, bounds) => self.length(keyword, bounds),
             Rule::Pattern(pattern) => self.pattern(pattern),
+            Rule::OneOf(keyword, list) => self.one_of(keyword, list),
+            Rule::QuoteOf(keyword, source) => self.quote_of(keyword, source),
             Rule::Each(keyword, inner) => self.each(keyword, inner),
         }
     }
@@ -149,6 +160,28 @@ impl Scope<'_> {
         let cause = "its `pattern` is too large to compile";
         let report = report(tested, "pattern", message, cause);
         quote!(static PATTERN: __p::Pattern = __p::Pattern::new(#pattern); #report)
+    }
+
+    fn one_of(&self, keyword: &Ident, list: &Expr) -> TokenStream {
+        let value = value_at(keyword);
+        let visit = visit_list(self.model, list);
+        quote_spanned! {at(keyword)=>
+            __p::one_of(__walk, __path, __rule, #value, |__context, __visit| {
+                ::core::option::Option::Some(#visit)
+            });
+        }
+    }
+
+    /// The source is found by a closure, whose result can borrow only from the context.
+    fn quote_of(&self, keyword: &Ident, source: &Expr) -> TokenStream {
+        let value = value_at(keyword);
+        let context = &self.model.attrs.context;
+        let ctx = mention(source, "ctx");
+        let text = quote_spanned!(at(source)=> (#source).source_must_be_text());
+        let text = with_our_self(text);
+        quote! {
+            __p::quote_of(__walk, __path, __rule, #value, |#ctx: &#context| #text);
+        }
     }
 
     fn each(&self, keyword: &Ident, inner: &Invariant) -> TokenStream {

@@ -25,8 +25,8 @@ pub(super) fn enumeration(model: &Model<'_>, variants: &[Variant<'_>]) -> TokenS
             names.push(choice(variant, variant.attrs.doc.as_ref()));
             continue;
         }
-        let node = branch(variant, tagging);
-        let mut node = described(node, &variant.attrs, Some(&variant.fields));
+        let node = branch(model, variant, tagging);
+        let mut node = described(model, node, &variant.attrs, Some(&variant.fields));
         if may_fall_through {
             node = quote!(#node.variant(__pick, #index));
         }
@@ -68,9 +68,9 @@ fn has_no_content(variant: &Variant<'_>) -> bool {
     matches!(variant.fields.style, Style::Unit | Style::Newtype) && variant.fields.sole().is_none()
 }
 
-fn branch(variant: &Variant<'_>, tagging: &Tagging) -> TokenStream {
+fn branch(model: &Model<'_>, variant: &Variant<'_>, tagging: &Tagging) -> TokenStream {
     let fields = &variant.fields;
-    let content = content(fields, Missing::Refused);
+    let content = content(model, fields, Missing::Refused);
     match tagging {
         Tagging::Untagged => content,
         Tagging::External => {
@@ -85,7 +85,7 @@ fn branch(variant: &Variant<'_>, tagging: &Tagging) -> TokenStream {
             let tag = tag_prop(tag, variant);
             let node = match fields.sole() {
                 Some(_) => merged(&[closed_object(&[tag]), content]),
-                None => object(fields, Missing::Refused, Some(tag)),
+                None => object(model, fields, Missing::Refused, Some(tag)),
             };
             // serde buffers the object while it looks for the tag, which limits what it can read.
             quote!(#node.buffered())

@@ -52,7 +52,7 @@ fn scoped(items: TokenStream) -> TokenStream {
             use #core as __core;
             use #core::__private::{
                 self as __p, NamingOther as _, BuiltOther as _, NestedOther as _, PeelOther as _,
-                RouteContainer as _, RouteOther as _,
+                QuoteSource as _, RouteContainer as _, RouteOther as _,
             };
             #items
         };

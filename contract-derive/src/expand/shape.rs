@@ -29,20 +29,24 @@ pub(super) fn shape(model: &Model<'_>) -> TokenStream {
             Body::Enum(variants) => enums::enumeration(model, variants),
         }
     };
-    let node = described(node, &model.attrs, model.struct_fields());
+    let node = described(model, node, &model.attrs, model.struct_fields());
     amended(node, audit(model))
 }
 
 /// Adds the doc comment to `node`, and tells the model of each invariant. `fields` are those that
 /// an `at` can name.
 pub(super) fn described(
+    model: &Model<'_>,
     node: TokenStream,
     attrs: &Attrs,
     fields: Option<&Fields<'_>>,
 ) -> TokenStream {
     let doc = attrs.doc.iter();
     let key_of = |invariant: &Invariant| Some(fields?.get(invariant.at.as_ref()?)?.name.as_str());
-    let told = attrs.invariants.iter().map(|each| tell(each, key_of(each)));
+    let told = attrs
+        .invariants
+        .iter()
+        .map(|each| tell(model, each, key_of(each)));
     amended(quote!(#node #(.doc(#doc))*), told.collect())
 }
 
@@ -61,20 +65,20 @@ fn structure(model: &Model<'_>, fields: &Fields<'_>) -> TokenStream {
         let choice = quote!(__p::Choice::new(#name, &[], ::core::option::Option::None));
         let value = quote!(__p::Node::choices(::std::vec![#choice]));
         let tag = quote!(__p::Prop::new(#tag, &[], __p::Presence::Defaulted, #value));
-        return object(fields, missing, Some(tag));
+        return object(model, fields, missing, Some(tag));
     }
-    content(fields, missing)
+    content(model, fields, missing)
 }
 
 /// Describes the fields of a struct or a variant.
-pub(super) fn content(fields: &Fields<'_>, missing: Missing) -> TokenStream {
+pub(super) fn content(model: &Model<'_>, fields: &Fields<'_>, missing: Missing) -> TokenStream {
     if let Some(field) = fields.sole() {
-        return value(field);
+        return value(model, field);
     }
     match fields.style {
-        Style::Named => object(fields, missing, None),
+        Style::Named => object(model, fields, missing, None),
         Style::Tuple => {
-            let items = fields.read().map(value);
+            let items = fields.read().map(|field| value(model, field));
             quote!(__p::Node::tuple(::std::vec![#(#items),*]))
         }
         // A newtype gets here only if its field is skipped.
@@ -85,6 +89,7 @@ pub(super) fn content(fields: &Fields<'_>, missing: Missing) -> TokenStream {
 /// Describes named fields, after `tag` if there is one. A flattened field splits the others into
 /// the parts before and after it, so that the keys keep their order.
 pub(super) fn object(
+    model: &Model<'_>,
     fields: &Fields<'_>,
     missing: Missing,
     tag: Option<TokenStream>,
@@ -94,10 +99,10 @@ pub(super) fn object(
     for field in fields.read() {
         if field.is_flattened {
             parts.push(closed_object(&props));
-            parts.push(flattened(field));
+            parts.push(flattened(model, field));
             props.clear();
         } else {
-            props.push(prop(field, missing));
+            props.push(prop(model, field, missing));
         }
     }
     if parts.is_empty() {
@@ -120,8 +125,8 @@ pub(super) fn merged(parts: &[TokenStream]) -> TokenStream {
     })
 }
 
-fn flattened(field: &Field<'_>) -> TokenStream {
-    let node = value(field);
+fn flattened(model: &Model<'_>, field: &Field<'_>) -> TokenStream {
+    let node = value(model, field);
     // A function cannot be asked how it reads, so the type that `as` names answers for it.
     let read_as = match field.deserialize_with {
         Some(_) => field.attrs.as_type.as_ref(),
@@ -133,11 +138,11 @@ fn flattened(field: &Field<'_>) -> TokenStream {
     }
 }
 
-fn prop(field: &Field<'_>, missing: Missing) -> TokenStream {
+fn prop(model: &Model<'_>, field: &Field<'_>, missing: Missing) -> TokenStream {
     let name = &field.name;
     let aliases = strings(&field.aliases);
     let presence = presence(field, missing);
-    let node = value(field);
+    let node = value(model, field);
     quote!(__p::Prop::new(#name, #aliases, __p::Presence::#presence, #node))
 }
 
@@ -162,7 +167,7 @@ fn presence(field: &Field<'_>, missing: Missing) -> TokenStream {
 }
 
 /// Describes the value of a field.
-fn value(field: &Field<'_>) -> TokenStream {
+fn value(model: &Model<'_>, field: &Field<'_>) -> TokenStream {
     let ty = field.ty;
     let node = if let Some(as_type) = &field.attrs.as_type {
         let node = quote_spanned!(at(as_type)=> __p::through::<#as_type>(__builder));
@@ -175,7 +180,7 @@ fn value(field: &Field<'_>) -> TokenStream {
     } else {
         quote_spanned!(at(ty)=> <#ty as __p::Shaped>::__shape(__builder))
     };
-    described(node, &field.attrs, None)
+    described(model, node, &field.attrs, None)
 }
 
 /// A node from `as` or `opaque` may allow JSON that the field does not read. This has the node try

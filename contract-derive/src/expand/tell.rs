@@ -1,15 +1,33 @@
 //! Writes the statements that tell the model of an invariant, by adding it to the schema `__node`.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{Expr, LitStr};
 
 use super::bounds::{count, shown, varies, words};
 use super::source::source;
-use crate::parse::{Bound, End, Invariant, Rule};
+use super::tokens::at;
+use crate::mention::mention;
+use crate::parse::{Bound, End, Invariant, Model, Rule};
 
 /// `at` is the JSON name of the field that the invariant reports at, if it names one.
-pub(super) fn tell(invariant: &Invariant, at: Option<&str>) -> TokenStream {
+pub(super) fn tell(model: &Model<'_>, invariant: &Invariant, at: Option<&str>) -> TokenStream {
+    let statements = invariant.rules.iter().map(|rule| {
+        let told = tell_rule(model, invariant, rule, at);
+        if invariant.warn.is_none() || matches!(rule, Rule::Each(..)) {
+            return told;
+        }
+        quote!(__node.tell_softly(|__node| { #told });)
+    });
+    statements.collect()
+}
+
+fn tell_rule(
+    model: &Model<'_>,
+    invariant: &Invariant,
+    rule: &Rule,
+    at: Option<&str>,
+) -> TokenStream {
     // A rule that has no schema keyword goes into the description.
     let describe = |default: String| {
         let text = invariant.message.as_ref().map_or(default, LitStr::value);
@@ -19,7 +37,7 @@ pub(super) fn tell(invariant: &Invariant, at: Option<&str>) -> TokenStream {
         };
         quote!(__node.tell(#text);)
     };
-    let statements = invariant.rules.iter().map(|rule| match rule {
+    match rule {
         Rule::Expression(expr) => describe(must_satisfy(expr)),
         Rule::With(function) => describe(must_pass(function)),
         Rule::Range(_, bounds) => bounds
@@ -36,12 +54,29 @@ pub(super) fn tell(invariant: &Invariant, at: Option<&str>) -> TokenStream {
             })
             .collect(),
         Rule::Pattern(pattern) => quote!(__node.tell_pattern(#pattern);),
+        Rule::OneOf(_, list) => {
+            let visit = visit_list(model, list);
+            let is_advice = invariant.warn.is_some();
+            let read = quote!(|__context, __visit| ::core::option::Option::Some(#visit.0));
+            quote!(__node.tell_list(#read, #is_advice);)
+        }
+        Rule::QuoteOf(..) => quote!(__node.tell_quote();),
         Rule::Each(_, inner) => {
-            let inner = tell(&inner.within(invariant), None);
+            let inner = tell(model, &inner.within(invariant), None);
             quote!(__node.each(|__node| { #inner });)
         }
-    });
-    statements.collect()
+    }
+}
+
+/// Writes the expression that hands each value of a `one_of` list to `__visit`. It stands in a
+/// closure that gives `None` if `__context` is not the type's context.
+pub(super) fn visit_list(model: &Model<'_>, list: &Expr) -> TokenStream {
+    let context = &model.attrs.context;
+    let binding = mention(list, "ctx").map(
+        |ctx| quote!(let #ctx = <dyn ::core::any::Any>::downcast_ref::<#context>(__context)?;),
+    );
+    let visit = quote_spanned!(at(list)=> __p::visit_list(&(#list), __visit));
+    quote!(({ #binding #visit }))
 }
 
 /// Words an expression that has no `message`. The schema and the violation say the same.

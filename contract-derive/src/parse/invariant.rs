@@ -11,12 +11,15 @@ const KEYWORDS: &[(&str, Syntax, Read)] = &[
     ("range", Syntax::Assigned, range),
     ("length", Syntax::Assigned, length),
     ("pattern", Syntax::Assigned, pattern),
+    ("one_of", Syntax::Assigned, one_of),
+    ("quote_of", Syntax::Assigned, quote_of),
     ("each", Syntax::Called, each),
     ("with", Syntax::Assigned, with),
     ("message", Syntax::Assigned, message),
     ("code", Syntax::Assigned, code),
     ("at", Syntax::Assigned, at),
     ("retry", Syntax::Bare, retry),
+    ("warn", Syntax::Bare, warn),
 ];
 
 /// Adds one item to the invariant. The input starts after the keyword and its `=`, if it has one.
@@ -47,7 +50,7 @@ impl Parse for Invariant {
         }
         if invariant.rules.is_empty() {
             let message = "this checks nothing; add an expression, `range`, `length`, `pattern`, \
-                           `each` or `with`";
+                           `one_of`, `quote_of`, `each` or `with`";
             return Err(Error::new(start, message));
         }
         Ok(invariant)
@@ -123,6 +126,16 @@ fn pattern(invariant: &mut Invariant, _: Ident, input: ParseStream<'_>) -> syn::
     Ok(())
 }
 
+fn one_of(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> syn::Result<()> {
+    invariant.rules.push(Rule::OneOf(keyword, input.parse()?));
+    Ok(())
+}
+
+fn quote_of(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> syn::Result<()> {
+    invariant.rules.push(Rule::QuoteOf(keyword, input.parse()?));
+    Ok(())
+}
+
 fn each(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> syn::Result<()> {
     let inner;
     syn::parenthesized!(inner in input);
@@ -155,6 +168,11 @@ fn at(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> syn:
 
 fn retry(invariant: &mut Invariant, _: Ident, _: ParseStream<'_>) -> syn::Result<()> {
     invariant.retry = true;
+    Ok(())
+}
+
+fn warn(invariant: &mut Invariant, keyword: Ident, _: ParseStream<'_>) -> syn::Result<()> {
+    invariant.warn = Some(keyword);
     Ok(())
 }
 

@@ -17,6 +17,7 @@ pub(crate) struct Invariant {
     pub(crate) code: Option<LitStr>,
     pub(crate) at: Option<Member>,
     pub(crate) retry: bool,
+    pub(crate) warn: Option<Ident>,
 }
 
 /// One test of a value. An `Ident` here is the rule's own keyword, which errors point at.
@@ -28,6 +29,8 @@ pub(crate) enum Rule {
     Range(Ident, Box<Bounds>),
     Length(Ident, Box<Bounds>),
     Pattern(LitStr),
+    OneOf(Ident, Expr),
+    QuoteOf(Ident, Expr),
     Each(Ident, Invariant),
 }
 
@@ -40,6 +43,7 @@ impl Invariant {
             code: self.code.clone().or(outer.code.clone()),
             at: self.at.clone(),
             retry: self.retry || outer.retry,
+            warn: self.warn.clone().or(outer.warn.clone()),
         }
     }
 }
@@ -50,9 +54,11 @@ impl Rule {
     pub(crate) fn single_value_token(&self) -> Option<TokenStream> {
         match self {
             Self::Expression(_) | Self::With(_) => None,
-            Self::Range(keyword, _) | Self::Length(keyword, _) | Self::Each(keyword, _) => {
-                Some(keyword.to_token_stream())
-            }
+            Self::Range(keyword, _)
+            | Self::Length(keyword, _)
+            | Self::OneOf(keyword, _)
+            | Self::QuoteOf(keyword, _)
+            | Self::Each(keyword, _) => Some(keyword.to_token_stream()),
             Self::Pattern(pattern) => Some(pattern.to_token_stream()),
         }
     }
@@ -60,7 +66,10 @@ impl Rule {
     /// Returns the user's own code in the rule. The rules inside an `each` answer for themselves.
     pub(crate) fn user_code(&self) -> Vec<&Expr> {
         match self {
-            Self::Expression(code) | Self::With(code) => vec![code],
+            Self::Expression(code)
+            | Self::With(code)
+            | Self::OneOf(_, code)
+            | Self::QuoteOf(_, code) => vec![code],
             Self::Range(_, bounds) | Self::Length(_, bounds) => bounds.expressions().collect(),
             Self::Pattern(_) | Self::Each(..) => Vec::new(),
         }

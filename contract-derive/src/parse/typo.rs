@@ -33,6 +33,8 @@ fn our_name_for(word: &str) -> Option<&'static str> {
         "min" | "max" | "minimum" | "maximum" => Some("range"),
         "len" | "min_length" | "max_length" | "min_items" | "max_items" => Some("length"),
         "regex" => Some("pattern"),
+        "enum" | "choices" | "oneof" => Some("one_of"),
+        "quote" => Some("quote_of"),
         "custom" => Some("with"),
         "msg" => Some("message"),
         _ => None,

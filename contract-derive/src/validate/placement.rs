@@ -48,6 +48,7 @@ fn check_invariant(
         message: _,
         code: _,
         retry: _,
+        warn: _,
     } = invariant;
     if let Some(at) = at {
         at_names_a_field(at, holder, errors);

@@ -2,14 +2,25 @@
 
 use std::cmp::Ordering;
 
+use syn::Expr;
+
 use super::literals::{bound_fault, pattern_fault};
 use crate::errors::Errors;
+use crate::mention::mention;
 use crate::parse::{Bound, Bounds, Invariant, Rule};
 
 /// The outcome of one check on a range. The error is the message for the user.
 type Checked = Result<(), &'static str>;
 
 pub(super) fn check(invariant: &Invariant, errors: &mut Errors) {
+    if let Some(warn) = &invariant.warn
+        && invariant.retry
+    {
+        errors.at(
+            warn,
+            "`warn` keeps the value, so there is nothing to `retry`; keep one",
+        );
+    }
     for rule in &invariant.rules {
         match rule {
             Rule::Range(_, bounds) => {
@@ -27,10 +38,32 @@ pub(super) fn check(invariant: &Invariant, errors: &mut Errors) {
                     errors.at(pattern, message);
                 }
             }
+            Rule::OneOf(_, list) => check_list(list, errors),
+            Rule::QuoteOf(_, source) => {
+                if mention(source, "ctx").is_none() {
+                    errors.at(
+                        source,
+                        "the source is a text in the context, as in `quote_of = ctx.text`",
+                    );
+                }
+            }
             Rule::Each(_, inner) => check(inner, errors),
             // The compiler checks the user's own code.
             Rule::Expression(_) | Rule::With(_) => {}
         }
+    }
+}
+
+/// The list goes into the schema, which is written before there is a value.
+fn check_list(list: &Expr, errors: &mut Errors) {
+    if let Some(name) = mention(list, "value").or_else(|| mention(list, "self")) {
+        errors.at(
+            name,
+            "the list cannot depend on the reply; use an expression or `with` for that",
+        );
+    }
+    if matches!(list, Expr::Array(array) if array.elems.is_empty()) {
+        errors.at(list, "this list is empty, so no value could pass");
     }
 }
 

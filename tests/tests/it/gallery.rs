@@ -319,3 +319,37 @@ fn the_table_in_the_docs_is_current() {
     }
     assert_eq!(written, table.0);
 }
+
+#[test]
+fn an_example_fits_the_schema_that_is_sent_and_reads_back_equal() {
+    use contract_core::{Api, Prompt, Session};
+
+    struct Examples(Rng);
+    impl Visitor for Examples {
+        fn visit<T: Exhibit>(&mut self, name: &'static str) {
+            let values = values::<T>(name, &mut self.0);
+            for dialect in [Dialect::OpenAi, Dialect::Anthropic, Dialect::LlamaCpp] {
+                let Ok(schema) = T::schema(dialect) else {
+                    continue;
+                };
+                let validator = validator(&schema);
+                for value in &values[..5] {
+                    let prompt = Prompt::new().example("Input", value).unwrap();
+                    let session =
+                        Session::new(T::checker(), (Api::Responses, dialect), "m", prompt);
+                    let request = session
+                        .unwrap_or_else(|error| panic!("{name}: {error}"))
+                        .request();
+                    let written = request["input"][1]["content"].as_str().unwrap();
+                    assert!(
+                        validator.is_valid(&written.parse().unwrap()),
+                        "{name} in {dialect}: {written}"
+                    );
+                    let read = T::checker().sent_as(dialect).check(written).unwrap();
+                    assert_eq!(&*read, value, "{name} in {dialect}");
+                }
+            }
+        }
+    }
+    each(&mut Examples(Rng::with_seed(12)));
+}

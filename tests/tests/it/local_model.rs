@@ -135,3 +135,37 @@ fn the_server_makes_a_grammar_of_every_gallery_schema() {
     }
     each(&mut Send(client()));
 }
+
+#[test]
+#[ignore = "needs the local model"]
+fn probabilities_are_read_for_characters_that_span_tokens() {
+    #[derive(Debug, serde::Deserialize, LlmContract)]
+    struct Place {
+        // The model has no token for any of these characters, and writes each byte by byte.
+        #[invariant(one_of = ["東京🦀", "大阪🐙"])]
+        city: String,
+        open: bool,
+    }
+    let (client, prompt) = (client(), steady().user("Name a city.").probabilities(true));
+    let whole = client.ask::<Place>(prompt.clone()).unwrap();
+    let mut session = client.session(Place::checker(), prompt.clone()).unwrap();
+    let streamed = client.stream(&mut session, |_| {}).unwrap();
+    assert_eq!(
+        (&whole.value().city, whole.value().open),
+        (&streamed.value().city, streamed.value().open)
+    );
+    for outcome in [whole, streamed] {
+        let [all, city, open] =
+            ["$", "$.city", "$.open"].map(|path| outcome.value().probability(path).unwrap());
+        assert!(
+            0.0 < all && all <= city * open && city < 1.0,
+            "{all} {city} {open}"
+        );
+    }
+
+    let mut session = client
+        .session(Place::checker().min_probability(1.0), prompt)
+        .unwrap();
+    let error = client.run(&mut session).unwrap_err();
+    assert_eq!(error.failure().unwrap().stop(), contract_core::Stop::Unsure);
+}

@@ -80,6 +80,9 @@ fn the_python_sdks_take_the_gallery() {
 fn requests_and_repair_turns_pass_the_sdks_types() {
     let prompt = Prompt::new()
         .system("Be brief.")
+        .example("In Oslo", &json!({ "place": "Oslo" }))
+        .unwrap()
+        .probabilities(true)
         .user("Hello")
         .assistant("Hello")
         .user("Where?")

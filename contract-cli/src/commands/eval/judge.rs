@@ -5,13 +5,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use contract_core::{Accepted, Case, Checker, Completion, Finding, Json, Layer, Rejection, Repair};
+use contract_core::{
+    Accepted, Case, Checker, Completion, Contract, Finding, Json, Layer, Rejection, Repair,
+};
 use serde_json::Value;
 
-use super::lines::Line;
 use crate::args::EvalArgs;
 use crate::document::Document;
-use crate::input;
+use crate::lines::Line;
 use crate::output::{self, JsonVerdict};
 
 /// How many of the rows' own schemas a thread keeps compiled.
@@ -20,18 +21,20 @@ const MAX_CACHED_SCHEMAS: usize = 64;
 pub(super) struct Judge<'a> {
     args: &'a EvalArgs,
     default_schema: Option<DefaultSchema>,
+    /// The text of `--source`, for rows that have no `input`.
+    default_source: Option<Arc<str>>,
 }
 
 /// The schema of `--schema`, for rows that have none of their own.
 struct DefaultSchema {
-    checker: Checker<Json>,
+    contract: Contract,
     value: Value,
 }
 
 /// A row's own schema, compiled.
 #[derive(Clone)]
 struct OwnSchema {
-    checker: Checker<Json>,
+    contract: Contract,
     warnings: Arc<[String]>,
 }
 
@@ -61,32 +64,40 @@ impl<'a> Judge<'a> {
             let document = Document::load(path)?;
             let contract = document.contract_with_warnings(args.options.defaults())?;
             default_schema = Some(DefaultSchema {
-                checker: args.options.checker(&contract),
+                contract,
                 value: document.value,
             });
         }
         Ok(Self {
             args,
             default_schema,
+            default_source: args.options.read_source()?,
         })
     }
 
     /// Judges a line. An error means that the line is broken, and not that its reply is rejected.
     pub(super) fn judge(&self, line: Line) -> Result<JudgedRow> {
-        let case = parse(line)?;
+        let case = Case::parse(line.text()?)?;
         if let Some(schema) = case.schema() {
             let own = self.own_schema(schema)?;
-            let mut row = self.judge_case(&case, &own.checker)?;
+            let mut row = self.judge_case(&case, &own.contract)?;
             row.schema_warnings = Some(own.warnings);
             return Ok(row);
         }
         match &self.default_schema {
-            Some(default) => self.judge_case(&case, &default.checker),
+            Some(default) => self.judge_case(&case, &default.contract),
             None => bail!("the row has no `schema`; give one with --schema FILE"),
         }
     }
 
-    fn judge_case(&self, case: &Case, checker: &Checker<Json>) -> Result<JudgedRow> {
+    fn judge_case(&self, case: &Case, contract: &Contract) -> Result<JudgedRow> {
+        let mut source = None;
+        if contract.needs_source() {
+            let own = case.input().map(Arc::from);
+            let missing = "the schema has `x-quote`, and the row has no `input` to look in";
+            source = Some(own.or(self.default_source.clone()).context(missing)?);
+        }
+        let checker = &self.args.options.checker(contract, source);
         let verdict = self.check(checker, case.completion());
         let mut row = JudgedRow {
             layer: None,
@@ -164,26 +175,13 @@ impl<'a> Judge<'a> {
                 .compile(value)
                 .context("the row's schema")?;
             let own = OwnSchema {
-                checker: options.checker(&contract),
                 warnings: contract.warnings().iter().map(schema_warning).collect(),
+                contract,
             };
             cache.insert(schema.to_owned(), own.clone());
             Ok(own)
         })
     }
-}
-
-fn parse(line: Line) -> Result<Case> {
-    let Some(bytes) = line.bytes else {
-        bail!(
-            "the line passes the limit of {} MiB",
-            input::MAX_ENVELOPE >> 20
-        );
-    };
-    let Ok(text) = str::from_utf8(&bytes) else {
-        bail!(input::NOT_TEXT);
-    };
-    Ok(Case::parse(text)?)
 }
 
 fn schema_warning(finding: &Finding) -> String {

@@ -1,12 +1,11 @@
 //! `eval` checks many replies. It reads a batch of lines, judges them on all cores, and reports
 //! them in order, so memory does not grow with the file.
 //!
-//! A line goes from [`lines`] through [`judge`] to [`report`]. The report keeps the totals in
+//! A line goes from [`crate::lines`] through [`judge`] to [`report`]. The report keeps the totals in
 //! [`summary`], the file of `--rejects` in [`rejects`], and what it has warned of in [`warnings`].
 //! A new figure is a field of [`judge::JudgedRow`] that the summary counts.
 
 mod judge;
-mod lines;
 mod rejects;
 mod report;
 mod summary;
@@ -21,9 +20,9 @@ use rayon::prelude::*;
 
 use super::Status;
 use crate::args::EvalArgs;
+use crate::lines::LineReader;
 use crate::{input, output};
 use judge::Judge;
-use lines::LineReader;
 use report::Report;
 
 const READ_BUFFER: usize = 64 << 10;

@@ -1,9 +1,9 @@
 //! The `domain` layer: the rules that `#[invariant]` offers.
 //!
-//! The derive writes calls, and the logic that they call is here, in one file for each rule:
-//! [`range`], [`length`], [`pattern`] and [`each`]. Such a file holds the trait that says which
-//! types the rule applies to, and the compiler's message for any other type. An expression or a
-//! `with` function is the user's own code, so it needs no file.
+//! The derive writes calls, and the logic that they call is here, in one module for each rule:
+//! [`range`], [`length`], [`pattern`], [`each`], [`one_of`] and [`quote`]. Such a module holds the
+//! trait that says which types the rule applies to, and the compiler's message for any other type.
+//! An expression or a `with` function is the user's own code, so it needs none.
 //!
 //! The other files serve all the rules. [`peel`] lets a rule skip `None`. [`audit`] finds what
 //! `lint` says about a type's rules, with the help of [`wanted_kinds`]. The violations are
@@ -23,8 +23,10 @@
 pub(crate) mod audit;
 pub(crate) mod each;
 pub(crate) mod length;
+pub(crate) mod one_of;
 pub(crate) mod pattern;
 pub(crate) mod peel;
+pub(crate) mod quote;
 pub(crate) mod range;
 mod wanted_kinds;
 

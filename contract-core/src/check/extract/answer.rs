@@ -15,7 +15,7 @@ pub(crate) struct Answer<'a> {
     pub(crate) repairs: Vec<Repair>,
     reply: &'a str,
     /// Where the answer starts in the reply.
-    start: usize,
+    pub(crate) start: usize,
 }
 
 impl<'a> Answer<'a> {

@@ -16,8 +16,8 @@ use crate::llm_contract::Checkable;
 impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
     /// Runs a file of [`Case`]s against this contract, invariants included.
     ///
-    /// A row with no `expect` should be accepted, and a row's own `schema` is not used. Each of the
-    /// rows' [warnings](Case::warnings) is written to standard error once.
+    /// A row with no `expect` should be accepted, and a row's own `schema` is not used. Its `input`
+    /// is the source for `x-quote`. Each of the rows' [warnings](Case::warnings) is written to standard error once.
     ///
     /// ```
     /// use contract_core::LlmContract;
@@ -69,9 +69,15 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
 
         // Reading the reply as a `T` runs the invariants. But a `T` need not serialize, so the
         // value to compare comes from a second reading, as JSON.
-        let check = self.run();
-        let verdict = check
-            .completion::<T>(&case.completion)
+        let mut checker = self.by_reference();
+        if let Some(input) = &case.input
+            && self.contract.needs_source()
+        {
+            checker = checker.with_source(input.as_str().into());
+        }
+        let check = checker.run();
+        let verdict = checker
+            .check_completion(&case.completion)
             .and_then(|_| check.completion::<Json>(&case.completion));
 
         let respell = |value: &Json| {

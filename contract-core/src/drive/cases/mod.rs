@@ -53,11 +53,13 @@ use crate::reply::Completion;
 /// | `value` | The value that should be accepted |
 /// | `repaired` | The value that should be accepted when repair is on |
 /// | `schema` | The row's own JSON Schema |
+/// | `input` | The source text for `x-quote` |
 /// | `id` | A name for the row |
 #[derive(Clone)]
 pub struct Case {
     id: Option<Json>,
     schema: Option<String>,
+    input: Option<String>,
     completion: Completion,
     expect: Option<ExpectedVerdict>,
     value: Option<Json>,
@@ -108,6 +110,11 @@ impl Case {
         self.schema.as_deref()
     }
 
+    /// The row's `input`, which is the [source](crate::Checker::source) of its quotes.
+    pub fn input(&self) -> Option<&str> {
+        self.input.as_deref()
+    }
+
     /// The saved reply.
     pub fn completion(&self) -> &Completion {
         &self.completion
@@ -124,6 +131,9 @@ impl Case {
             members.push(format!(r#""schema":{own}"#));
         } else if let Some(given) = schema {
             members.push(format!(r#""schema":{given}"#));
+        }
+        if let Some(input) = &self.input {
+            members.push(format!(r#""input":{}"#, Value::from(input.as_str())));
         }
         members.push(self.reply_members.clone());
         members.push(format!(r#""reject_layer":"{}""#, layer.as_str()));

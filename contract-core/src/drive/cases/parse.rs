@@ -23,6 +23,7 @@ impl Case {
         let mut case = Self {
             id: member(row, "custom_id").or(member(row, "id")).map(Json::of),
             schema: member(row, "schema").map(|schema| schema.raw().to_owned()),
+            input: row.get("input").str().map(Cow::into_owned),
             completion,
             expect,
             value: read_value(row, expect),

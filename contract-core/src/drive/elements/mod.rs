@@ -46,7 +46,8 @@ impl<T, P> Checker<T, P> {
     /// Follows the first list of a streamed reply, and checks each element against this contract.
     pub fn elements(self) -> Elements<T, P> {
         Elements {
-            checker: self.extract(Extract::Off),
+            // An element is only a preview, and probabilities come with the whole reply.
+            checker: self.extract(Extract::Off).without_minimums(),
             cursor: ListCursor::default(),
             text: None,
         }

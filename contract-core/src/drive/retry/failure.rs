@@ -24,6 +24,8 @@ pub enum Stop {
     Domain,
     /// The provider failed, and did not say to try again.
     Provider,
+    /// The answer was below a minimum probability.
+    Unsure,
 }
 
 impl Stop {
@@ -31,7 +33,7 @@ impl Stop {
     /// refusal, or round a rule that forbids a second try.
     pub(super) fn allows_another_model(self) -> bool {
         match self {
-            Self::Retries | Self::Repeated | Self::Budget | Self::Provider => true,
+            Self::Retries | Self::Repeated | Self::Budget | Self::Provider | Self::Unsure => true,
             Self::Refusal | Self::Domain => false,
         }
     }
@@ -44,6 +46,7 @@ impl Stop {
             Self::Refusal => "a refusal is not retried",
             Self::Domain => "an invariant without `retry` failed",
             Self::Provider => "the provider failed",
+            Self::Unsure => "the model was not sure enough",
         }
     }
 }

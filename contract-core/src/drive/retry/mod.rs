@@ -6,6 +6,7 @@
 //! - `policy` decides what a rejection calls for. It knows no contract and writes no request, so
 //!   any loop can use it.
 //! - `request` holds the next request, and `budget` works out its number of tokens.
+//! - `examples` writes a prompt's examples, and `patch` is a retry of only the faulty fields.
 //! - `attempt`, `outcome` and `failure` are the record that the caller gets, and `trace` emits it
 //!   as events.
 //!
@@ -14,8 +15,10 @@
 
 mod attempt;
 mod budget;
+mod examples;
 mod failure;
 mod outcome;
+mod patch;
 mod policy;
 mod prompt;
 mod request;

@@ -85,6 +85,8 @@ fn remedy(rejection: &Rejection, completion: &Completion) -> Action {
         Layer::Refusal => Action::Stop(Stop::Refusal),
         Layer::Empty | Layer::Truncation => remedy_for_unfinished(completion),
         Layer::Extract | Layer::Parse | Layer::Schema => Action::Feedback,
+        // To ask the same model again would only draw until it is lucky.
+        Layer::Domain if rejection.probability().is_some() => Action::Stop(Stop::Unsure),
         Layer::Domain if every_rule_allows_retry(rejection) => Action::Feedback,
         Layer::Domain => Action::Stop(Stop::Domain),
     }

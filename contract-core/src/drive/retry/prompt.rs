@@ -2,8 +2,11 @@
 
 use std::fmt;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::examples::Example;
+use crate::model::SchemaError;
 use crate::request::api::{Role, merge};
 
 /// How the model is told of the contract.
@@ -47,6 +50,7 @@ pub(super) enum Message {
 #[must_use]
 pub struct Prompt {
     pub(super) system: Option<String>,
+    pub(super) examples: Vec<Example>,
     pub(super) messages: Vec<Message>,
     pub(super) mode: Mode,
     pub(super) max_tokens: Option<u32>,
@@ -55,6 +59,8 @@ pub struct Prompt {
     pub(super) retries: u32,
     pub(super) fallback_model: Option<String>,
     pub(super) keep_raw: bool,
+    pub(super) probabilities: bool,
+    pub(super) retry_fields_only: bool,
     pub(super) fields: Value,
 }
 
@@ -63,6 +69,7 @@ impl Prompt {
     pub fn new() -> Self {
         Self {
             system: None,
+            examples: Vec::new(),
             messages: Vec::new(),
             mode: Mode::default(),
             max_tokens: None,
@@ -71,6 +78,8 @@ impl Prompt {
             retries: 2,
             fallback_model: None,
             keep_raw: false,
+            probabilities: false,
+            retry_fields_only: false,
             fields: json!({}),
         }
     }
@@ -83,6 +92,34 @@ impl Prompt {
             None => text,
         });
         self
+    }
+
+    /// Adds an example: an input, and the value that is right for it.
+    ///
+    /// The examples stand before all messages. Each value is written as the model should write it,
+    /// in the dialect's spelling, or as a call in [`Mode::Tool`]. A session refuses one that does
+    /// not fit its schema. Its invariants are not run.
+    ///
+    /// ```
+    /// use contract_core::{Api, LlmContract, Prompt, Session};
+    ///
+    /// let prompt = Prompt::new().example("two and three", &[2, 3])?.user("five and one");
+    /// let request = Session::new(Vec::<u8>::checker(), Api::Chat, "gpt-5", prompt)?.request();
+    ///
+    /// // OpenAI takes only an object as the answer, and the example shows that.
+    /// assert_eq!(request["messages"][1]["content"], r#"{"value":[2,3]}"#);
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Fails if `value` cannot be written as JSON.
+    pub fn example(
+        mut self,
+        input: impl Into<String>,
+        value: &(impl Serialize + ?Sized),
+    ) -> Result<Self, SchemaError> {
+        self.examples.push(Example::new(input.into(), value)?);
+        Ok(self)
     }
 
     /// Adds a message of the user.
@@ -133,6 +170,46 @@ impl Prompt {
     /// Sets how many more times a model is asked after a rejection. The default is 2.
     pub fn retries(mut self, retries: u32) -> Self {
         self.retries = retries;
+        self
+    }
+
+    /// Asks for the log probability of each token, so that the value has a
+    /// [probability](crate::Accepted::probability).
+    ///
+    /// Chat, Responses, Gemini and Ollama have them, though not with every model, and not for a
+    /// tool's arguments. A checker with a [minimum](crate::Checker::min_probability) asks by itself.
+    pub fn probabilities(mut self, on: bool) -> Self {
+        self.probabilities = on;
+        self
+    }
+
+    /// Has a retry ask for only the fields at fault, with a schema of just those. They are put into
+    /// the earlier answer, and the whole is checked again.
+    ///
+    /// The whole answer is still asked for after a rule across fields, since a model would learn to
+    /// bend one field until it fits. That is also so in [`Mode::Tool`], with probabilities, and
+    /// after a reply with reasoning.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Prompt, Session, Step};
+    ///
+    /// #[derive(serde::Deserialize, LlmContract)]
+    /// struct Review {
+    ///     text: String,
+    ///     #[invariant(range = 1..=5, retry)]
+    ///     stars: u8,
+    /// }
+    ///
+    /// let prompt = Prompt::from("Review this mug.").retry_fields_only(true);
+    /// let mut session = Session::new(Review::checker(), Api::Chat, "gpt-5", prompt)?;
+    /// let _ = session.receive(&Completion::from_text(r#"{"text": "It holds tea.", "stars": 9}"#));
+    ///
+    /// let step = session.receive(&Completion::from_text(r#"{"stars": 5}"#));
+    /// assert!(matches!(step, Step::Accepted(review) if review.value().text == "It holds tea."));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    pub fn retry_fields_only(mut self, on: bool) -> Self {
+        self.retry_fields_only = on;
         self
     }
 

@@ -2,10 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::patch::Patch;
 use super::prompt::{Message, Mode, Prompt};
-use super::{Stop, budget};
-use crate::contract::Contract;
+use super::{Stop, budget, examples};
+use crate::check::Check;
+use crate::check::probability::Minimum;
 use crate::model::SchemaError;
+use crate::model::source::SourceText;
 use crate::model::verdict::Rejection;
 use crate::reply::Completion;
 use crate::request::api::{Api, Parts, Target, ToolChoice, merge};
@@ -17,10 +20,14 @@ pub(super) struct NextRequest {
     target: Target,
     /// The contract's name, which is also the tool's name in tool mode.
     name: String,
-    /// The system prompt. It and the schema never change within a session, because Anthropic binds
-    /// its thinking blocks to them.
+    /// The system prompt. It never changes within a session, because Anthropic binds its thinking
+    /// blocks to it.
     system: Option<String>,
+    /// The fields that carry the schema, and that ask for probabilities.
     schema_fields: Value,
+    /// What is sent in their place while only some fields of the answer are asked for.
+    narrowed_fields: Option<Value>,
+    example_turns: Vec<Value>,
     messages: Vec<Value>,
     max_tokens: Option<u32>,
     temperature: Option<f64>,
@@ -28,7 +35,8 @@ pub(super) struct NextRequest {
 
 impl NextRequest {
     pub(super) fn new(
-        contract: &Contract,
+        check: Check<'_>,
+        minimums: &[Minimum],
         target: Target,
         model: &str,
         prompt: Prompt,
@@ -37,10 +45,25 @@ impl NextRequest {
             let fix = "name the API of a model";
             return Err(SchemaError::new("$", "MCP has no model to ask", fix));
         }
+        if check.contract.needs_source() && !check.context.is::<SourceText>() {
+            let problem = "the schema has `x-quote`, and there is no source text";
+            return Err(SchemaError::new(
+                "$",
+                problem,
+                "give one with `Checker::source`",
+            ));
+        }
+        let mut schema_fields = schema_fields(check, target, prompt.mode)?;
+        merge(
+            &mut schema_fields,
+            probability_fields(check, minimums, target.api, &prompt)?,
+        );
         let mut request = Self {
-            schema_fields: schema_fields(contract, target, prompt.mode)?,
-            system: system_prompt(contract, target, &prompt),
-            name: contract.name(),
+            schema_fields,
+            narrowed_fields: None,
+            example_turns: Vec::new(),
+            system: system_prompt(check, target, &prompt),
+            name: check.name(),
             prompt,
             target,
             model: String::new(),
@@ -48,6 +71,9 @@ impl NextRequest {
             max_tokens: None,
             temperature: None,
         };
+        let spelling = (target.api, request.dialect());
+        request.example_turns =
+            examples::turns(&request.prompt.examples, check, spelling, request.tool())?;
         request.restart_with(model.to_owned());
         Ok(request)
     }
@@ -60,7 +86,9 @@ impl NextRequest {
             Message::Raw(message) => message.clone(),
         };
         self.model = model;
-        self.messages = self.prompt.messages.iter().map(write).collect();
+        self.messages = self.example_turns.clone();
+        self.messages.extend(self.prompt.messages.iter().map(write));
+        self.narrowed_fields = None;
         self.max_tokens = self.prompt.max_tokens.or(writer.default_budget());
         self.temperature = self.prompt.temperature;
     }
@@ -119,7 +147,8 @@ impl NextRequest {
 
     fn write(&self, parts: &Parts<'_>) -> Value {
         let mut body = self.target.api.writer().body(parts);
-        merge(&mut body, self.schema_fields.clone());
+        let schema_fields = self.narrowed_fields.as_ref().unwrap_or(&self.schema_fields);
+        merge(&mut body, schema_fields.clone());
         // The caller's own fields come last, so that they can override ours.
         merge(&mut body, self.prompt.fields.clone());
         body
@@ -145,10 +174,37 @@ impl NextRequest {
         self.halve_temperature();
     }
 
+    /// Appends the model's turn, and asks for only the fields of `patch`. Gives `None`, with nothing
+    /// changed, if no schema can be written for them.
+    pub(super) fn add_turn_and_ask_for(
+        &mut self,
+        patch: &Patch,
+        check: Check<'_>,
+        completion: &Completion,
+        rejection: &Rejection,
+    ) -> Option<()> {
+        if self.prompt.mode == Mode::Structured {
+            let schema = patch.narrowed(check.schema(self.target.dialect).ok()?)?;
+            self.narrowed_fields = Some(check.fields_for(self.target, schema));
+        }
+        self.add_turn(completion);
+        self.add_user_text(&rejection.feedback_on_fields());
+        Some(())
+    }
+
+    /// Goes back to asking for the whole answer.
+    pub(super) fn ask_for_whole(&mut self) {
+        self.narrowed_fields = None;
+    }
+
     /// Appends the feedback as a message of the user.
     pub(super) fn add_feedback(&mut self, rejection: &Rejection) {
+        self.add_user_text(&rejection.feedback());
+    }
+
+    fn add_user_text(&mut self, feedback: &str) {
         let writer = self.target.api.writer();
-        writer.add_user_text(&mut self.messages, &rejection.feedback());
+        writer.add_user_text(&mut self.messages, feedback);
         self.halve_temperature();
     }
 
@@ -168,20 +224,43 @@ impl NextRequest {
 }
 
 /// The fields of the request that carry the contract's schema.
-fn schema_fields(contract: &Contract, target: Target, mode: Mode) -> Result<Value, SchemaError> {
+fn schema_fields(check: Check<'_>, target: Target, mode: Mode) -> Result<Value, SchemaError> {
     match mode {
-        Mode::Structured => contract.request_fields(target),
+        Mode::Structured => check.request_fields(target),
         Mode::Tool => {
-            let tools = vec![contract.tool(target)?];
+            let tools = vec![check.tool(target)?];
             Ok(target.api.writer().tools(tools, ToolChoice::Required))
         }
         Mode::Prompt => Ok(json!({})),
     }
 }
 
+/// The fields of the request that ask for probabilities. A minimum needs them, so it is an error
+/// where there can be none.
+fn probability_fields(
+    check: Check<'_>,
+    minimums: &[Minimum],
+    api: Api,
+    prompt: &Prompt,
+) -> Result<Value, SchemaError> {
+    let is_call = prompt.mode == Mode::Tool;
+    if minimums.is_empty() {
+        let is_wanted = prompt.probabilities && !is_call;
+        return match api.writer().probabilities() {
+            Some(fields) if is_wanted => Ok(fields),
+            _ => Ok(json!({})),
+        };
+    }
+    if is_call {
+        let problem = "a tool's arguments have no probabilities to hold to a minimum";
+        return Err(SchemaError::new("$", problem, "use another mode"));
+    }
+    check.fields_for_minimums(minimums, api)
+}
+
 /// The caller's system prompt, followed by what the model must be told about the contract.
-fn system_prompt(contract: &Contract, target: Target, prompt: &Prompt) -> Option<String> {
-    let Some(instruction) = instruction(contract, target, prompt.mode) else {
+fn system_prompt(check: Check<'_>, target: Target, prompt: &Prompt) -> Option<String> {
+    let Some(instruction) = instruction(check, target, prompt.mode) else {
         return prompt.system.clone();
     };
     match &prompt.system {
@@ -190,14 +269,14 @@ fn system_prompt(contract: &Contract, target: Target, prompt: &Prompt) -> Option
     }
 }
 
-fn instruction(contract: &Contract, target: Target, mode: Mode) -> Option<String> {
+fn instruction(check: Check<'_>, target: Target, mode: Mode) -> Option<String> {
     match mode {
         Mode::Structured if target.dialect.profile().shows_schema => None,
         // Some servers only make a grammar of the schema. Their model, like one that is sent no
         // schema at all, has to read it in the prompt.
-        Mode::Structured | Mode::Prompt => Some(contract.prompt()),
+        Mode::Structured | Mode::Prompt => Some(check.prompt()),
         Mode::Tool => {
-            let name = contract.name();
+            let name = check.name();
             Some(format!("Give your answer by calling the tool `{name}`."))
         }
     }

@@ -8,6 +8,7 @@ use std::ops::Deref;
 use serde_json::Value;
 
 use super::outcome::Origin;
+use super::patch::Patch;
 use super::policy::{Action, Policy};
 use super::request::NextRequest;
 use super::{Attempt, Failure, Outcome, Prompt, Stop, budget, tool_mode, trace};
@@ -16,6 +17,7 @@ use crate::llm_contract::Checkable;
 use crate::model::SchemaError;
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation, Violations};
 use crate::reply::Completion;
+use crate::reply::text::Reasoning;
 use crate::request::api::Target;
 
 /// What to do after a reply. There will never be a fourth case, so a `match` needs no `_`.
@@ -59,19 +61,25 @@ pub struct Session<T, P = &'static ()> {
     attempts: Vec<Attempt>,
     /// The text of the paused replies that the next reply continues.
     paused_text: String,
+    /// The rejected answer that the next reply mends, if only some fields were asked for.
+    patch: Option<Patch>,
     /// The reply that was just accepted, which the caller may still reject.
     accepted_reply: Option<Completion>,
     /// Why the session gave up, once it has.
     failure: Option<Failure>,
     fallback_handler: Option<FallbackHandler<T>>,
     redactor: Option<Redactor>,
+    /// The client has a last check of its own, so it says when a value counts as accepted.
+    is_checked_later: bool,
 }
 
 impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     /// Starts a session, and prepares its first request.
     ///
     /// # Errors
-    /// Fails if the target's dialect cannot express the contract.
+    /// Fails if the target's dialect cannot express the contract, or if no reply could pass: the
+    /// checker lacks its source, or has a minimum probability on an API that gives none. It also
+    /// fails for an example that does not fit the contract.
     pub fn new(
         checker: Checker<T, P>,
         target: impl Into<Target>,
@@ -80,17 +88,25 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     ) -> Result<Self, SchemaError> {
         let prompt = prompt.into();
         let policy = Policy::new(prompt.retries, checker.options.max_bytes);
-        let request = NextRequest::new(&checker.contract, target.into(), model, prompt)?;
+        let request = NextRequest::new(
+            checker.run(),
+            checker.minimums(),
+            target.into(),
+            model,
+            prompt,
+        )?;
         Ok(Self {
             checker: checker.sent_as(request.dialect()),
             request,
             policy,
             attempts: Vec::new(),
             paused_text: String::new(),
+            patch: None,
             accepted_reply: None,
             failure: None,
             fallback_handler: None,
             redactor: None,
+            is_checked_later: false,
         })
     }
 
@@ -148,6 +164,29 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     #[doc(hidden)]
     pub fn __redact_with(&mut self, redact: impl Fn(&str) -> String + Send + 'static) {
         self.redactor = Some(Box::new(redact));
+    }
+
+    /// Says that `contract-client` runs a last check on each value. It then calls one of
+    /// [`reject`](Self::reject), `__confirm` and `__abandon`.
+    #[doc(hidden)]
+    pub fn __check_later(&mut self) {
+        self.is_checked_later = true;
+    }
+
+    /// Says that the value has passed the last check.
+    #[doc(hidden)]
+    pub fn __confirm(&mut self, outcome: &Outcome<T>) {
+        self.is_checked_later = false;
+        trace::accepted(outcome);
+    }
+
+    /// Ends the session, because the last check could not be run. A fallback value could not be
+    /// checked either, so the handler is not asked for one.
+    #[doc(hidden)]
+    pub fn __abandon(&mut self) {
+        self.fallback_handler = None;
+        let violation = Violation::new("could not be checked").with_code("check_error");
+        let _ = self.reject([violation]);
     }
 
     /// Checks the reply to the last request, and says what to do next.
@@ -211,10 +250,15 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     /// Gives the verdict on a turn. Every reply that the session accepts has passed this.
     fn check(&self, turn: &Completion) -> Result<Accepted<T>, Rejection> {
         let check = self.checker.run();
-        match self.request.tool() {
-            Some(tool) => tool_mode::check_answer(check, tool, turn),
-            None => check.completion(turn),
+        if let Some(tool) = self.request.tool() {
+            return tool_mode::check_answer(check, tool, turn);
         }
+        if let Some(patch) = &self.patch
+            && let Some((whole, repairs)) = patch.apply(turn, check)
+        {
+            return Ok(self.checker.check(&whole)?.with_repairs(repairs));
+        }
+        self.checker.check_completion(turn)
     }
 
     fn accept(&mut self, value: Accepted<T>, completion: &Completion) -> Step<T> {
@@ -257,15 +301,43 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
             }
             Action::RaiseBudget => self.request.raise_budget(completion)?,
             Action::Feedback => {
-                self.paused_text.clear();
-                self.request.add_turn_and_feedback(completion, rejection);
+                self.start_new_answer();
+                self.patch = self.ask_for_fields(rejection, completion);
+                if self.patch.is_none() {
+                    self.request.add_turn_and_feedback(completion, rejection);
+                }
             }
             Action::FeedbackAlone => {
-                self.paused_text.clear();
+                self.start_new_answer();
                 self.request.add_feedback(rejection);
             }
         }
         Ok(())
+    }
+
+    /// Forgets the parts of an answer that the next reply would have gone on with.
+    fn start_new_answer(&mut self) {
+        self.paused_text.clear();
+        self.patch = None;
+        self.request.ask_for_whole();
+    }
+
+    /// Asks for only the faulty fields, if the prompt says so and the rejection allows it.
+    fn ask_for_fields(&mut self, rejection: &Rejection, completion: &Completion) -> Option<Patch> {
+        let prompt = self.request.prompt();
+        // An answer from two replies has no probability, and Anthropic binds reasoning to the schema.
+        let needs_whole = prompt.probabilities
+            || !self.checker.minimums().is_empty()
+            || self.request.tool().is_some()
+            || completion.reasoning() == Reasoning::CameApart;
+        if !prompt.retry_fields_only || needs_whole {
+            return None;
+        }
+        let check = self.checker.run();
+        let patch = Patch::after(rejection, check)?;
+        self.request
+            .add_turn_and_ask_for(&patch, check, completion, rejection)?;
+        Some(patch)
     }
 
     fn record(&mut self, mut rejection: Rejection) {
@@ -285,9 +357,12 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         let Some(model) = self.request.take_fallback_model() else {
             return self.give_up(stop);
         };
+        if stop == Stop::Unsure && model == self.request.model() {
+            return self.give_up(stop);
+        }
         self.request.restart_with(model);
         self.policy.restart();
-        self.paused_text.clear();
+        self.start_new_answer();
         Step::Retry
     }
 
@@ -317,7 +392,9 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     fn succeed(&self, value: Accepted<T>, origin: Origin) -> Step<T> {
         let attempts = self.attempts.clone();
         let outcome = Outcome::new(value, attempts, self.checker.schema_hash(), origin);
-        trace::accepted(&outcome);
+        if !self.is_checked_later {
+            trace::accepted(&outcome);
+        }
         Step::Accepted(outcome)
     }
 }
@@ -326,7 +403,9 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
 /// ask for a rejection.
 fn domain_fault(violations: impl IntoIterator<Item = Violation>, max_violations: usize) -> Fault {
     let mut found = Violations::new(max_violations);
-    for violation in violations {
+    for mut violation in violations {
+        // The caller's check saw the whole value.
+        violation.spans_fields = true;
         found.add(|| violation);
     }
     match Fault::unless_clean(Layer::Domain, found) {

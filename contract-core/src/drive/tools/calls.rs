@@ -4,7 +4,6 @@ use std::any::Any;
 use std::ops::Deref;
 
 use super::{Callable, Toolbox};
-use crate::check::Check;
 use crate::json::path::Path;
 use crate::json::visible::quoted;
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation, list};
@@ -58,12 +57,7 @@ impl<S: Callable<C>, C: Any, P: Deref<Target = C>> Toolbox<S, P> {
             let fault = unknown_tool(name, self.tools.iter().map(|tool| tool.name));
             return Err(Rejection::new(fault, NO_SCHEMA_HASH, arguments).of_call());
         };
-        let check = Check {
-            contract: tool.contract.compiled(),
-            options: self.options,
-            context: &*self.context,
-        };
-        (tool.check_arguments)(check, arguments).map_err(Rejection::of_call)
+        (tool.check_arguments)(self.run(&tool.contract), arguments).map_err(Rejection::of_call)
     }
 }
 

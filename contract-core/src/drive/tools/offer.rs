@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Toolbox;
+use crate::contract::Contract;
 use crate::llm_contract::LlmContract;
 use crate::model::SchemaError;
 use crate::request::api::{Target, ToolChoice, merge};
@@ -37,10 +38,11 @@ impl<S, P> Toolbox<S, P> {
         target: impl Into<Target>,
     ) -> Result<Value, SchemaError> {
         let target = target.into();
-        let answer = T::schema(target.dialect)?;
+        let contract = Contract::of::<T>();
+        let answer = self.run(&contract).schema(target.dialect)?;
         let entries = self.entries(target, Some(&answer))?;
         let mut fields = target.api.writer().tools(entries, ToolChoice::Auto);
-        merge(&mut fields, T::request_fields(target)?);
+        merge(&mut fields, self.run(&contract).fields_for(target, answer));
         Ok(fields)
     }
 
@@ -50,7 +52,7 @@ impl<S, P> Toolbox<S, P> {
         let mut entries = Vec::new();
         let mut schemas = Vec::new();
         for tool in &self.tools {
-            let contract = &tool.contract;
+            let contract = self.run(&tool.contract);
             match contract.named_tool(target, tool.name, tool.description) {
                 Ok(entry) => entries.push(entry),
                 Err(error) => return Err(in_tool(tool.name, &error)),

@@ -68,8 +68,7 @@ impl<S: 'static> Tool<S> {
     ) -> Self {
         let check_arguments = move |check: Check<'_>, arguments: &str| {
             let accepted = check.arguments::<A>(arguments)?;
-            let repairs = accepted.repairs().to_vec();
-            Ok(Accepted::new(variant(accepted), repairs))
+            Ok(accepted.wrap(variant))
         };
         Self {
             name,

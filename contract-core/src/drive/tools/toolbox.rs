@@ -1,11 +1,13 @@
 //! A tool set together with the options for checking its calls.
 
+use std::any::Any;
 use std::fmt;
 use std::ops::Deref;
 
 use super::Tool;
-use crate::check::Options;
+use crate::check::{Check, Options};
 use crate::checker::Checker;
+use crate::contract::Contract;
 use crate::request::dialect::Dialect;
 
 /// Writes a tool set into a request for any API, and turns a reply's calls into checked, typed
@@ -38,6 +40,8 @@ pub struct Toolbox<S, P = &'static ()> {
     pub(super) tools: Vec<Tool<S>>,
     pub(super) options: Options,
     pub(super) context: P,
+    /// Opens the context. It is kept so that writing the tools needs no bound on `P`.
+    open_context: fn(&P) -> &dyn Any,
 }
 
 impl<S> Toolbox<S> {
@@ -46,6 +50,7 @@ impl<S> Toolbox<S> {
             tools,
             options: Options::default(),
             context: &(),
+            open_context: |context| *context,
         }
     }
 }
@@ -63,16 +68,28 @@ impl<S, P> Toolbox<S, P> {
         self
     }
 
-    /// Gives the tools' invariants their `ctx`, as [`Checker::context`] does.
-    pub fn context<Q: Deref>(self, context: Q) -> Toolbox<S, Q> {
+    /// Gives the tools' invariants their `ctx`, as [`Checker::context`] does. The tools are then
+    /// written with the lists of their `one_of` rules.
+    pub fn context<Q: Deref<Target: Any + Sized>>(self, context: Q) -> Toolbox<S, Q> {
         Toolbox {
             tools: self.tools,
             options: self.options,
             context,
+            open_context: |context| &**context,
         }
     }
 
-    /// Copies a checker's limits, repair setting and dialect. Its context is not copied.
+    /// Borrows all that is needed to write a contract, or to check a call by it.
+    pub(super) fn run<'a>(&'a self, contract: &'a Contract) -> Check<'a> {
+        Check {
+            contract: contract.compiled(),
+            options: self.options,
+            context: (self.open_context)(&self.context),
+        }
+    }
+
+    /// Copies a checker's limits, repair setting and dialect. Its context and its minimum
+    /// probabilities are not copied.
     pub fn options_of<T, Q>(mut self, checker: &Checker<T, Q>) -> Self {
         self.options = checker.options;
         self

@@ -97,6 +97,24 @@ impl Shape {
         }
     }
 
+    /// Every node, once.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        let tops = self.defs.iter().map(|def| &def.node).chain([&self.root]);
+        tops.flat_map(Node::descendants)
+    }
+
+    /// Whether `node`, or a node that it stands for, passes `test`.
+    pub(crate) fn stands_for(&self, node: &Node, test: fn(&Node) -> bool) -> bool {
+        if test(node) {
+            return true;
+        }
+        match &node.kind {
+            Kind::Ref(def) => self.stands_for(&self.defs[*def].node, test),
+            Kind::Union(branches) => branches.iter().any(|node| self.stands_for(node, test)),
+            _ => false,
+        }
+    }
+
     /// Whether a value of this JSON kind can fit, in the type's own JSON.
     pub(crate) fn takes(&self, node: &Node, kind: json::Kind) -> bool {
         match &self.resolve(node).kind {

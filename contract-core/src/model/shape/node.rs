@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Choice, Flat, Form, Ints, Object, Probe, Remark, Rest, kind_of};
 use crate::json;
 use crate::model::keyword::Keyword;
+use crate::model::list::ListRule;
 use crate::model::source::SchemaJudge;
 
 /// The shape of one value.
@@ -23,6 +24,10 @@ pub struct Node {
     pub(crate) hints: Vec<(Keyword, Value)>,
     /// Rules that only tell the model the same way, but in words, since no keyword says them.
     pub(crate) notes: Vec<String>,
+    /// The `one_of` rule on the value. Its list is read when a schema is written.
+    pub(crate) list: Option<ListRule>,
+    /// The value must be copied from a source text.
+    pub(crate) is_quote: bool,
     /// The questions that are put to the Rust type.
     pub(crate) probes: Vec<Probe>,
     /// What `lint` says of the invariants here.
@@ -139,6 +144,8 @@ impl Node {
         self.keywords.extend_from_slice(&other.keywords);
         self.hints.extend_from_slice(&other.hints);
         self.notes.extend_from_slice(&other.notes);
+        self.list = self.list.or(other.list);
+        self.is_quote |= other.is_quote;
         self.probes.extend_from_slice(&other.probes);
         self.remarks.extend_from_slice(&other.remarks);
         self.buffered |= other.buffered;
@@ -163,6 +170,17 @@ impl Node {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// This node and all inside it, without following references.
+    pub(crate) fn descendants(&self) -> Vec<&Self> {
+        let mut nodes = vec![self];
+        let mut next = 0;
+        while let Some(&node) = nodes.get(next) {
+            nodes.extend(node.children());
+            next += 1;
+        }
+        nodes
     }
 
     /// Each definition that this node refers to, once for each reference.

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{Kind, Node, Object, Rest};
 use crate::json::number;
 use crate::model::keyword::{Keyword, Side};
+use crate::model::list::{ListRule, ReadList};
 use crate::model::pattern;
 
 impl Node {
@@ -68,6 +69,32 @@ impl Node {
         self.subject()
             .hints
             .push((Keyword::Pattern, pattern::ascii(pattern).into()));
+    }
+
+    /// Tells the model of a `quote_of`.
+    pub fn tell_quote(&mut self) {
+        let subject = self.subject();
+        subject.is_quote = true;
+        subject.tell("must be copied exactly from the source text");
+    }
+
+    /// Tells the model of a `one_of`. Only the first list that binds can be the schema's `enum`.
+    pub fn tell_list(&mut self, read: ReadList, is_advice: bool) {
+        let subject = self.subject();
+        if subject.list.is_none_or(|earlier| earlier.is_advice) {
+            subject.list = Some(ListRule { read, is_advice });
+        }
+    }
+
+    /// Puts into words the keywords that `tell` adds. A provider enforces a keyword, and a rule
+    /// with `warn` must leave the model free to break it.
+    pub fn tell_softly(&mut self, tell: impl FnOnce(&mut Self)) {
+        let earlier = self.subject().hints.len();
+        tell(self);
+        let subject = self.subject();
+        for (keyword, value) in subject.hints.split_off(earlier) {
+            subject.notes.extend(keyword.in_words(&value));
+        }
     }
 
     /// Calls `tell` on the node that `each` speaks of: a list's item, or a map's value.

@@ -170,20 +170,20 @@ fn as_written<T: DeserializeOwned>(text: Option<&str>, path: &Path<'_>) -> Optio
 }
 
 macro_rules! sets {
-    ($($set:ident<T $(, $hasher:ident)?> by $index:ident: [$($bound:tt)+], ordered: $ordered:literal;)*) => {$(
+    ($($set:ident<T $(, $hasher:ident)?> by $index:ident, $map:ident: [$($bound:tt)+], ordered: $ordered:literal;)*) => {$(
         fits!([T $(, $hasher)?] $set<T $(, $hasher)?>: T);
 
         #[diagnostic::do_not_recommend]
-        impl<T: DeserializeOwned + PartialEq $(, $hasher)?> Each for $set<T $(, $hasher)?> {
+        impl<T: DeserializeOwned + $($bound)+ $(, $hasher)?> Each for $set<T $(, $hasher)?> {
             type Item = T;
 
             fn each(&self, path: &Path<'_>, walk: &mut Walk<'_>, mut visit: impl FnMut(&T, &Path<'_>, &mut Walk<'_>)) {
-                let (text, written, start) = (walk.text, OnceCell::new(), walk.count());
+                let (text, positions, start) = (walk.text, OnceCell::new(), walk.mark());
+                let read_positions = || -> $map<T, usize> {
+                    as_written::<T>(text, path).into_iter().flatten().zip(0..).collect()
+                };
                 for (index, item) in self.iter().enumerate() {
-                    let position = || {
-                        let written = written.get_or_init(|| as_written::<T>(text, path));
-                        written.iter().flatten().position(|other| other == item).unwrap_or(index)
-                    };
+                    let position = || *positions.get_or_init(read_positions).get(item).unwrap_or(&index);
                     visit(item, &Path::Element(path, &position), walk);
                 }
                 if !$ordered { walk.sort_from(start); }
@@ -207,13 +207,13 @@ macro_rules! sets {
 }
 
 sets! {
-    BTreeSet<T> by BTreeSet: [Ord], ordered: true;
-    HashSet<T, S> by HashSet: [Eq + Hash], ordered: false;
+    BTreeSet<T> by BTreeSet, BTreeMap: [Ord], ordered: true;
+    HashSet<T, S> by HashSet, HashMap: [Eq + Hash], ordered: false;
 }
 
 #[cfg(feature = "indexmap")]
 sets! {
-    IndexSet<T, S> by HashSet: [Eq + Hash], ordered: true;
+    IndexSet<T, S> by HashSet, HashMap: [Eq + Hash], ordered: true;
 }
 
 macro_rules! maps {
@@ -225,7 +225,7 @@ macro_rules! maps {
             type Item = V;
 
             fn each(&self, path: &Path<'_>, walk: &mut Walk<'_>, mut visit: impl FnMut(&V, &Path<'_>, &mut Walk<'_>)) {
-                let start = walk.count();
+                let start = walk.mark();
                 for (key, value) in self {
                     visit(value, &Path::Entry(path, &|| key.__key().unwrap_or_default()), walk);
                 }

@@ -1,11 +1,12 @@
 //! The proof that a value was checked.
 
+use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use serde::{Serialize, Serializer};
 
-use super::Repair;
+use super::{Details, Quote, Repair, Violation};
 
 /// A value that has passed every layer.
 ///
@@ -35,15 +36,38 @@ use super::Repair;
 /// assert!(Payment::validate(doubled).is_err());
 /// # Ok::<(), contract_core::Rejection>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Accepted<T> {
     value: T,
-    repairs: Vec<Repair>,
+    details: Option<Box<Details>>,
 }
 
 impl<T> Accepted<T> {
-    pub(crate) fn new(value: T, repairs: Vec<Repair>) -> Self {
-        Self { value, repairs }
+    #[inline]
+    pub(crate) fn new(value: T, details: Option<Box<Details>>) -> Self {
+        Self { value, details }
+    }
+
+    pub(crate) fn details(&self) -> Option<&Details> {
+        self.details.as_deref()
+    }
+
+    /// Gives the details to add to, and makes them if there are none yet.
+    pub(crate) fn details_mut(&mut self) -> &mut Details {
+        self.details.get_or_insert_default()
+    }
+
+    pub(crate) fn with_repairs(mut self, repairs: Vec<Repair>) -> Self {
+        if !repairs.is_empty() {
+            self.details_mut().repairs = repairs;
+        }
+        self
+    }
+
+    /// Puts this whole proof into a larger value, which is accepted with the same details.
+    pub(crate) fn wrap<U>(self, wrap: impl FnOnce(Self) -> U) -> Accepted<U> {
+        let details = self.details.clone();
+        Accepted::new(wrap(self), details)
     }
 
     /// Gives the value, without the proof.
@@ -53,7 +77,75 @@ impl<T> Accepted<T> {
 
     /// Lists the kinds of syntax that were mended. The list is empty unless repair is on.
     pub fn repairs(&self) -> &[Repair] {
-        &self.repairs
+        self.details().map_or(&[], |details| &details.repairs)
+    }
+
+    /// Lists the violations of the rules that are marked `warn`, up to the checker's limit.
+    ///
+    /// ```
+    /// use contract_core::LlmContract;
+    ///
+    /// #[derive(serde::Deserialize, LlmContract)]
+    /// struct Expense {
+    ///     #[invariant(range = ..=500, warn)]
+    ///     euros: u32,
+    /// }
+    ///
+    /// let expense = Expense::check(r#"{"euros": 900}"#)?;
+    /// assert_eq!(expense.euros, 900);
+    /// assert_eq!(expense.warnings()[0].to_string(), "$.euros: must be at most 500");
+    /// # Ok::<(), contract_core::Rejection>(())
+    /// ```
+    pub fn warnings(&self) -> &[Violation] {
+        self.details().map_or(&[], |details| &details.warnings)
+    }
+
+    /// Lists where in its source each value with `quote_of` or `x-quote` was found.
+    pub fn quotes(&self) -> &[Quote] {
+        self.details().map_or(&[], |details| &details.quotes)
+    }
+
+    /// Gives the product of the probabilities of the tokens that the value at `path` was written
+    /// with. `$` is the whole answer.
+    ///
+    /// Use it to rank replies. It is not the chance that the value is right.
+    ///
+    /// It is `None` if the reply has no such value, if it came without
+    /// [probabilities](crate::Prompt::probabilities), if its tokens do not add up to its text, or
+    /// if its syntax was repaired.
+    ///
+    /// ```
+    /// use contract_core::{Completion, LlmContract};
+    ///
+    /// let completion = Completion::read(r#"{"choices": [{
+    ///     "message": {"content": "[7]"},
+    ///     "finish_reason": "stop",
+    ///     "logprobs": {"content": [
+    ///         {"token": "[", "logprob": 0},
+    ///         {"token": "7", "logprob": -0.6931},
+    ///         {"token": "]", "logprob": -0.6931}
+    ///     ]}
+    /// }]}"#);
+    /// let list = Vec::<u8>::checker().check_completion(&completion)?;
+    /// assert_eq!(format!("{:.2?}", list.probability("$[0]")), "Some(0.50)");
+    /// assert_eq!(format!("{:.2?}", list.probability("$")), "Some(0.25)");
+    /// assert_eq!(list.probability("$[1]"), None);
+    /// # Ok::<(), contract_core::Rejection>(())
+    /// ```
+    pub fn probability(&self, path: &str) -> Option<f64> {
+        self.details()?.probabilities.get(path).copied()
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Accepted<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct("Accepted");
+        out.field("value", &self.value);
+        out.field("repairs", &self.repairs());
+        if !self.warnings().is_empty() {
+            out.field("warnings", &self.warnings());
+        }
+        out.finish()
     }
 }
 
@@ -71,7 +163,7 @@ impl<T> AsRef<T> for Accepted<T> {
     }
 }
 
-/// Compares the values, and not the repairs.
+/// Compares the values, and nothing that the check learned about them.
 impl<T: PartialEq> PartialEq for Accepted<T> {
     fn eq(&self, other: &Self) -> bool {
         self.value == other.value
@@ -80,7 +172,7 @@ impl<T: PartialEq> PartialEq for Accepted<T> {
 
 impl<T: Eq> Eq for Accepted<T> {}
 
-/// Hashes the value, and not the repairs.
+/// Hashes the value, and nothing that the check learned about it.
 impl<T: Hash> Hash for Accepted<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.value.hash(state);
@@ -103,9 +195,9 @@ mod tests {
     #[test]
     fn a_set_tells_values_apart_and_not_repairs() {
         let set = HashSet::from([
-            Accepted::new(1, Vec::new()),
-            Accepted::new(1, vec![Repair::Comment]),
-            Accepted::new(2, Vec::new()),
+            Accepted::new(1, None),
+            Accepted::new(1, None).with_repairs(vec![Repair::Comment]),
+            Accepted::new(2, None),
         ]);
         assert_eq!(set.len(), 2);
     }

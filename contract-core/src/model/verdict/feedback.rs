@@ -9,11 +9,14 @@ use crate::json::visible::excerpt;
 /// within the 4,000 bytes that `Rejection::feedback` promises.
 const LONGEST_LIST: usize = 3800;
 const LONGEST_VIOLATION: usize = 500;
+const LONGEST_HINT: usize = 1000;
 
 /// What was rejected, which decides what the model is asked to do.
 #[derive(Clone, Copy)]
 pub(super) enum Subject {
     Answer,
+    /// An answer of which only the faulty fields are asked for again.
+    Fields,
     Call,
     /// A reply with no call, where one was due.
     MissingCall,
@@ -21,7 +24,9 @@ pub(super) enum Subject {
 
 pub(super) fn feedback(fault: &Fault, subject: Subject) -> String {
     let mut out = String::from(match subject {
-        Subject::Answer | Subject::MissingCall => "Your reply was not accepted:\n",
+        Subject::Answer | Subject::Fields | Subject::MissingCall => {
+            "Your reply was not accepted:\n"
+        }
         Subject::Call => "The call was not accepted, so the tool did not run:\n",
     });
     let mut unlisted = fault.violations.len() + fault.omitted;
@@ -41,11 +46,15 @@ pub(super) fn feedback(fault: &Fault, subject: Subject) -> String {
 
 fn line(violation: &Violation) -> String {
     let said = excerpt(&violation.to_string(), LONGEST_VIOLATION);
-    match (violation.quote(), violation.code()) {
+    let line = match (violation.quote(), violation.code()) {
         (None, _) => format!("- {said}"),
         // For a value that its type refused, the quotation is the type's own message.
         (Some(reason), "invalid_value") => format!("- {said} (reason: {reason})"),
         (Some(quote), _) => format!("- {said} (got: {quote})"),
+    };
+    match violation.hint_text() {
+        Some(hint) => format!("{line} (hint: {})", excerpt(hint, LONGEST_HINT)),
+        None => line,
     }
 }
 
@@ -56,6 +65,7 @@ fn instruction(fault: &Fault, subject: Subject) -> &'static str {
         (Subject::Answer, _) => {
             "Send the whole answer again, corrected, as one JSON value that fits the schema."
         }
+        (Subject::Fields, _) => "Send only these fields again, corrected, as one JSON object.",
         (Subject::Call, Some("unknown_tool")) => "Correct the name, and call the tool again.",
         (Subject::Call, _) => "Correct the arguments, and call the tool again with all of them.",
         (Subject::MissingCall, _) => "Call the tool, with arguments that fit its schema.",
@@ -73,6 +83,10 @@ mod tests {
         let table = [
             (wrong(), "- $: is wrong"),
             (wrong().quoting("7"), "- $: is wrong (got: 7)"),
+            (
+                wrong().quoting("7").hint("try 8").hint("or 9"),
+                "- $: is wrong (got: 7) (hint: try 8; or 9)",
+            ),
             (
                 wrong().with_code("invalid_value").quoting("odd"),
                 "- $: is wrong (reason: odd)",

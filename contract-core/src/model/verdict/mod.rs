@@ -2,15 +2,18 @@
 //!
 //! A [`Violation`] is one thing that is wrong at one place. A layer gathers them in [`Violations`],
 //! and fails with a [`Fault`]. The check ties that to the contract and the reply, which makes it a
-//! [`Rejection`].
+//! [`Rejection`]. What a check learns about a value that it accepts is kept in [`Details`].
 //!
 //! To add a violation that more than one reader reports, give it a constructor in `wording`, so
 //! that all of them say it in the same words.
 
 mod accepted;
+mod details;
 mod fault;
 mod feedback;
 mod layer;
+mod nearest;
+mod quote;
 mod rejection;
 mod repair;
 mod schema_hash;
@@ -18,8 +21,11 @@ mod violation;
 mod wording;
 
 pub use accepted::Accepted;
+pub(crate) use details::Details;
 pub(crate) use fault::{Fault, Violations};
 pub use layer::Layer;
+pub(crate) use nearest::{Nearest, SHORT_LIST};
+pub use quote::Quote;
 pub use rejection::Rejection;
 pub use repair::Repair;
 pub(crate) use schema_hash::SchemaHash;

@@ -38,6 +38,8 @@ struct Inner {
     refusal: Option<String>,
     #[serde(skip)]
     subject: Subject,
+    #[serde(skip)]
+    probability: Option<f64>,
 }
 
 impl Rejection {
@@ -48,11 +50,17 @@ impl Rejection {
             raw: raw.to_owned(),
             refusal: None,
             subject: Subject::Answer,
+            probability: None,
         }))
     }
 
     pub(crate) fn with_refusal(mut self, refusal: Option<&str>) -> Self {
         self.0.refusal = refusal.map(str::to_owned);
+        self
+    }
+
+    pub(crate) fn with_probability(mut self, probability: f64) -> Self {
+        self.0.probability = Some(probability);
         self
     }
 
@@ -112,6 +120,12 @@ impl Rejection {
         self.0.refusal.as_deref()
     }
 
+    /// Gives the probability of the whole answer, if it was rejected for being below a
+    /// [minimum](crate::Checker::min_probability).
+    pub fn probability(&self) -> Option<f64> {
+        self.0.probability
+    }
+
     /// Gives a message that tells the model what to fix: the paths, what was expected, and short
     /// quotations of what came.
     ///
@@ -119,6 +133,11 @@ impl Rejection {
     /// call. It stays under 4,000 bytes.
     pub fn feedback(&self) -> String {
         feedback(&self.0.fault, self.0.subject)
+    }
+
+    /// Gives the feedback that asks for only the fields at fault.
+    pub(crate) fn feedback_on_fields(&self) -> String {
+        feedback(&self.0.fault, Subject::Fields)
     }
 }
 

@@ -33,8 +33,14 @@ pub struct Violation {
     /// Text from the reply. It is for the model only, and never for a log.
     #[serde(skip)]
     quote: Option<String>,
+    /// Advice from a rule. It too is for the model only.
+    #[serde(skip)]
+    hint: Option<Box<str>>,
     #[serde(skip)]
     retry: bool,
+    /// The rule looks at more than one field, so no field can be blamed alone.
+    #[serde(skip)]
+    pub(crate) spans_fields: bool,
 }
 
 impl Violation {
@@ -63,6 +69,45 @@ impl Violation {
     #[must_use]
     pub fn with_code(mut self, code: impl Into<Cow<'static, str>>) -> Self {
         self.code = code.into();
+        self
+    }
+
+    /// Adds text for the model alone, such as the sum that was expected.
+    ///
+    /// A hint is in [`feedback`](crate::Rejection::feedback) and in tool results. It is never in
+    /// `Display`, `Debug`, `Serialize` or a trace, so it may hold values. A second hint follows the
+    /// first, and the feedback cuts a long one short.
+    ///
+    /// ```
+    /// use contract_core::{LlmContract, Violation};
+    ///
+    /// #[derive(Debug, serde::Deserialize, LlmContract)]
+    /// #[invariant(with = adds_up)]
+    /// struct Bill {
+    ///     lines: Vec<u16>,
+    ///     total: u64,
+    /// }
+    ///
+    /// fn adds_up(bill: &Bill) -> Result<(), Violation> {
+    ///     let sum: u64 = bill.lines.iter().copied().map(u64::from).sum();
+    ///     if sum == bill.total {
+    ///         return Ok(());
+    ///     }
+    ///     let violation = Violation::new("must be the sum of the lines").at("total");
+    ///     Err(violation.hint(format!("the lines add up to {sum}")))
+    /// }
+    ///
+    /// let rejection = Bill::check(r#"{"lines": [40, 2], "total": 50}"#).unwrap_err();
+    /// assert!(rejection.feedback().contains("the lines add up to 42"));
+    /// assert!(!rejection.to_string().contains("42"));
+    /// ```
+    #[must_use]
+    pub fn hint(mut self, text: impl Into<String>) -> Self {
+        let hint = match self.hint {
+            Some(earlier) => format!("{earlier}; {}", text.into()),
+            None => text.into(),
+        };
+        self.hint = Some(hint.into());
         self
     }
 
@@ -106,7 +151,9 @@ impl Violation {
             line: None,
             column: None,
             quote: None,
+            hint: None,
             retry: false,
+            spans_fields: false,
         }
     }
 
@@ -118,6 +165,10 @@ impl Violation {
 
     pub(crate) fn quote(&self) -> Option<&str> {
         self.quote.as_deref()
+    }
+
+    pub(crate) fn hint_text(&self) -> Option<&str> {
+        self.hint.as_deref()
     }
 
     pub(crate) fn may_retry(&self) -> bool {
@@ -134,6 +185,7 @@ impl Violation {
         self.path = redact(&self.path);
         self.message = redact(&self.message).into();
         self.quote = self.quote.as_deref().map(redact);
+        self.hint = self.hint.as_deref().map(|hint| redact(hint).into());
     }
 
     /// Takes the path as relative to `parent`.

@@ -1,7 +1,9 @@
 //! The violations that the reader of shapes and the judge of schemas both report, so that a reply
 //! gets the same words from either.
 
-use super::Violation;
+use serde_json::Value;
+
+use super::{Nearest, SHORT_LIST, Violation};
 use crate::json::path::Path;
 use crate::json::visible::{push_excerpt, quoted};
 use crate::json::{Doc, Flaw, Item, Kind};
@@ -57,13 +59,34 @@ impl Violation {
         Self::of(&path.key(key), "unknown_key", message)
     }
 
-    /// `found` is none of the values of an enum.
-    pub(crate) fn not_one_of(
+    /// `found` is none of the variants with these `names`.
+    pub(crate) fn not_among(
         path: &Path<'_>,
-        options: impl Iterator<Item = String>,
+        names: impl Iterator<Item = String>,
         found: Item<'_>,
     ) -> Self {
-        Self::of(path, "enum", format!("expected one of {}", list(options))).quoting(found.raw())
+        Self::of(path, "enum", format!("expected one of {}", list(names))).quoting(found.raw())
+    }
+
+    /// `found` is none of the `options` of an enum.
+    pub(crate) fn not_one_of(path: &Path<'_>, options: &[&Value], found: Item<'_>) -> Self {
+        if options.len() <= SHORT_LIST {
+            return Self::not_among(path, options.iter().map(ToString::to_string), found);
+        }
+        // The nearest values would give the reply away, so only the model is told of them.
+        let message = format!("expected one of {} allowed values", options.len());
+        let violation = Self::of(path, "enum", message).quoting(found.raw());
+        let mut nearest = match found.raw().parse() {
+            Ok(number) => Nearest::to_number(number),
+            Err(_) => Nearest::to_text(&found.text()),
+        };
+        for option in options {
+            match option {
+                Value::String(text) => nearest.offer_text(text),
+                other => nearest.offer_number(other.as_f64().unwrap_or(f64::MAX), other),
+            }
+        }
+        violation.hint(nearest.hint())
     }
 }
 
@@ -82,7 +105,7 @@ pub(crate) fn list(names: impl Iterator<Item = String>) -> String {
         if index > 0 {
             shown.push_str(", ");
         }
-        if index == 20 {
+        if index == SHORT_LIST {
             shown.push('…');
             break;
         }

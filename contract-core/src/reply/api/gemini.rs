@@ -63,6 +63,8 @@ impl ReplyReader for GeminiReader {
         for part in candidate.get("content").get("parts").items() {
             read_part(part, draft);
         }
+        let tokens = candidate.get("logprobsResult").get("chosenCandidates");
+        draft.tokens.add(tokens, "logProbability");
         draft.finish(candidate.get("finishReason"));
         if draft.ending() == Some(End::Refused) {
             draft.refuse(&candidate.get("finishMessage").text());

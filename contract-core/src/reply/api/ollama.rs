@@ -47,6 +47,7 @@ impl ReplyReader for OllamaReader {
                 function.get("arguments"),
             ));
         }
+        draft.tokens.add(event.get("logprobs"), "logprob");
         draft.count(event.get("prompt_eval_count"), event.get("eval_count"));
         draft.unfinished = !event.get("done").is_true();
         draft.closed |= !draft.unfinished;

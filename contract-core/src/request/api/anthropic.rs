@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::{Format, Parts, RequestWriter, ToolResult, pruned};
+use crate::json::Json;
 
 pub(super) struct AnthropicWriter;
 
@@ -28,6 +29,15 @@ impl RequestWriter for AnthropicWriter {
 
     fn tool(&self, tool: Format<'_>) -> Value {
         tool.strict_fields("input_schema")
+    }
+
+    fn call(&self, id: &str, name: &str, arguments: &Json) -> Value {
+        let block = json!({ "type": "tool_use", "id": id, "name": name, "input": arguments });
+        json!({ "role": "assistant", "content": [block] })
+    }
+
+    fn probabilities(&self) -> Option<Value> {
+        None
     }
 
     fn results(&self, results: &[ToolResult]) -> Vec<Value> {

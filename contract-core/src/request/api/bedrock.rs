@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::{Format, Parts, RequestWriter, Role, ToolChoice, ToolResult, pruned};
+use crate::json::Json;
 
 pub(super) struct BedrockWriter;
 
@@ -37,6 +38,15 @@ impl RequestWriter for BedrockWriter {
     /// A call is never required, because not every model on Bedrock can be told so.
     fn tools(&self, entries: Vec<Value>, _: ToolChoice) -> Value {
         json!({ "toolConfig": { "tools": entries } })
+    }
+
+    fn call(&self, id: &str, name: &str, arguments: &Json) -> Value {
+        let call = json!({ "toolUseId": id, "name": name, "input": arguments });
+        json!({ "role": "assistant", "content": [{ "toolUse": call }] })
+    }
+
+    fn probabilities(&self) -> Option<Value> {
+        None
     }
 
     fn results(&self, results: &[ToolResult]) -> Vec<Value> {

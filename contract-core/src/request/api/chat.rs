@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::{Format, Parts, RequestWriter, ToolChoice, ToolResult, pruned};
+use crate::json::Json;
 
 pub(super) struct ChatWriter;
 
@@ -35,6 +36,16 @@ impl RequestWriter for ChatWriter {
             // The tool is not named, because llama.cpp reads only the string form of the choice.
             ToolChoice::Required => json!({ "tools": entries, "tool_choice": "required" }),
         }
+    }
+
+    fn call(&self, id: &str, name: &str, arguments: &Json) -> Value {
+        let function = json!({ "name": name, "arguments": arguments.as_str() });
+        let call = json!({ "id": id, "type": "function", "function": function });
+        json!({ "role": "assistant", "content": null, "tool_calls": [call] })
+    }
+
+    fn probabilities(&self) -> Option<Value> {
+        Some(json!({ "logprobs": true }))
     }
 
     fn results(&self, results: &[ToolResult]) -> Vec<Value> {

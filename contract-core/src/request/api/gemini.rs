@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::{Format, Parts, RequestWriter, Role, ToolChoice, ToolResult, pruned};
+use crate::json::Json;
 
 pub(super) struct GeminiWriter;
 
@@ -47,6 +48,15 @@ impl RequestWriter for GeminiWriter {
             "tools": [{ "functionDeclarations": declarations }],
             "toolConfig": { "functionCallingConfig": { "mode": mode } },
         })
+    }
+
+    fn call(&self, id: &str, name: &str, arguments: &Json) -> Value {
+        let call = json!({ "id": id, "name": name, "args": arguments });
+        json!({ "role": "model", "parts": [{ "functionCall": call }] })
+    }
+
+    fn probabilities(&self) -> Option<Value> {
+        Some(json!({ "generationConfig": { "responseLogprobs": true } }))
     }
 
     fn results(&self, results: &[ToolResult]) -> Vec<Value> {

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::route::HttpRoute;
 use super::{Format, Parts, RequestWriter, ToolResult};
+use crate::json::Json;
 
 pub(super) struct McpWriter;
 
@@ -18,6 +19,14 @@ impl RequestWriter for McpWriter {
 
     fn tool(&self, tool: Format<'_>) -> Value {
         tool.fields("inputSchema")
+    }
+
+    fn call(&self, _: &str, name: &str, arguments: &Json) -> Value {
+        json!({ "name": name, "arguments": arguments })
+    }
+
+    fn probabilities(&self) -> Option<Value> {
+        None
     }
 
     fn results(&self, results: &[ToolResult]) -> Vec<Value> {

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::{Format, Parts, RequestWriter, ToolResult, pruned};
+use crate::json::Json;
 
 pub(super) struct OllamaWriter;
 
@@ -26,6 +27,15 @@ impl RequestWriter for OllamaWriter {
 
     fn tool(&self, tool: Format<'_>) -> Value {
         json!({ "type": "function", "function": tool.fields("parameters") })
+    }
+
+    fn call(&self, _: &str, name: &str, arguments: &Json) -> Value {
+        let function = json!({ "name": name, "arguments": arguments });
+        json!({ "role": "assistant", "content": "", "tool_calls": [{ "function": function }] })
+    }
+
+    fn probabilities(&self) -> Option<Value> {
+        Some(json!({ "logprobs": true }))
     }
 
     fn results(&self, results: &[ToolResult]) -> Vec<Value> {

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::{Format, Parts, RequestWriter, ToolChoice, ToolResult, merge, pruned};
+use crate::json::Json;
 
 pub(super) struct ResponsesWriter;
 
@@ -30,6 +31,14 @@ impl RequestWriter for ResponsesWriter {
 
     fn tools(&self, entries: Vec<Value>, choice: ToolChoice) -> Value {
         super::chat::ChatWriter.tools(entries, choice)
+    }
+
+    fn call(&self, id: &str, name: &str, arguments: &Json) -> Value {
+        json!({ "type": "function_call", "call_id": id, "name": name, "arguments": arguments.as_str() })
+    }
+
+    fn probabilities(&self) -> Option<Value> {
+        Some(json!({ "include": ["message.output_text.logprobs"] }))
     }
 
     fn results(&self, results: &[ToolResult]) -> Vec<Value> {

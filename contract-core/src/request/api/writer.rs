@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::route::HttpRoute;
 use super::{Target, ToolResult, pruned};
+use crate::json::Json;
 
 /// Writes the requests of one API. A method has a default only where most APIs agree.
 pub(crate) trait RequestWriter: Sync {
@@ -23,6 +24,13 @@ pub(crate) trait RequestWriter: Sync {
 
     /// Writes the messages that answer the tool calls of one turn.
     fn results(&self, results: &[ToolResult]) -> Vec<Value>;
+
+    /// Writes a turn of the model that calls one tool.
+    fn call(&self, id: &str, name: &str, arguments: &Json) -> Value;
+
+    /// Writes the request fields that ask for the log probability of each token of the text. It is
+    /// `None` for an API that has none.
+    fn probabilities(&self) -> Option<Value>;
 
     /// Writes a message that holds only text.
     fn message(&self, role: Role, text: &str) -> Value {

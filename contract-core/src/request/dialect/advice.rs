@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Dialect, traps};
+use super::{Dialect, habits, traps};
 use crate::json;
 use crate::json::path::KeySegment;
 use crate::model::shape::{Choice, Fork, Kind, Node, Rest, Shape, Test};
@@ -98,6 +98,11 @@ impl Adviser<'_> {
             .add_remarks(visit.node, &visit.path, self.findings);
         for trap in traps::at(self.shape, &self.forks, visit.node) {
             self.warn(visit, trap.problem, trap.fix);
+        }
+        if let Kind::Object(object) = &visit.node.kind {
+            for note in habits::notes(self.shape, &object.props, &visit.path) {
+                self.add(note);
+            }
         }
         self.advise_on_probes(visit);
         self.advise_on_numbers(visit);

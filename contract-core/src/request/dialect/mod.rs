@@ -7,8 +7,9 @@
 //! | `write/` | Writes the structure: types, fields, unions and references |
 //! | `defs` | Decides which definitions are written in place |
 //! | `constraints`, `vocabulary` | Put each constraint in a keyword, or else in the description |
+//! | `lists` | Reads the lists of `one_of` from a context, and makes enums of them |
 //! | `limits` | Holds the written schema to the provider's size limits and name rules |
-//! | `advice`, `traps`, `lint` | Make the report that `lint` gives |
+//! | `advice`, `traps`, `habits`, `lint` | Make the report that `lint` gives |
 //! | `prompt` | Sketches a schema for a model that has no schema mode |
 //!
 //! To add a dialect, add a row to the table in `names.rs` and a `Profile` to `profiles.rs`. No
@@ -18,8 +19,10 @@
 mod advice;
 mod constraints;
 mod defs;
+mod habits;
 mod limits;
 mod lint;
+mod lists;
 mod names;
 mod profile;
 mod profiles;
@@ -27,6 +30,8 @@ pub(crate) mod prompt;
 mod traps;
 mod vocabulary;
 mod write;
+
+use std::any::Any;
 
 use serde_json::{Map, Value};
 
@@ -38,6 +43,7 @@ pub(crate) use profile::Spellings;
 
 use crate::model::shape::Shape;
 use defs::Inlining;
+use lists::Lists;
 
 /// The keywords of one schema, in the order that they are written.
 type Schema = Map<String, Value>;
@@ -52,16 +58,38 @@ pub(crate) enum Purpose {
 }
 
 /// The schema in a dialect, and the report on it. The schema must not be sent if the report has an
-/// error.
-pub(crate) fn translate(shape: &Shape, dialect: Dialect, purpose: Purpose) -> (Value, Lint) {
-    let (schema, mut lint) = write_within_limits(shape, dialect, purpose);
-    advice::advise(shape, dialect, &mut lint.findings);
-    (schema, lint)
+/// error. The lists of `one_of` rules are read from `context`.
+pub(crate) fn translate(
+    shape: &Shape,
+    dialect: Dialect,
+    purpose: Purpose,
+    context: &dyn Any,
+) -> (Value, Lint) {
+    let mut lists = Lists::read(shape, context, dialect.profile());
+    loop {
+        let (schema, mut lint) = write_within_limits(shape, dialect, purpose, &lists);
+        // A list is checked whether or not it is sent, so it gives way to a limit.
+        if lint.limits.iter().any(LimitUse::is_exceeded) && lists.leave_out_longest() {
+            continue;
+        }
+        advice::advise(shape, dialect, &mut lint.findings);
+        return (schema, lint);
+    }
 }
 
-fn write_within_limits(shape: &Shape, dialect: Dialect, purpose: Purpose) -> (Value, Lint) {
+/// The schema that a derived type's hash is taken of. It has no list of a `one_of` rule.
+pub(crate) fn for_hash(shape: &Shape) -> Value {
+    write_within_limits(shape, Dialect::Plain, Purpose::Answer, &Lists::default()).0
+}
+
+fn write_within_limits(
+    shape: &Shape,
+    dialect: Dialect,
+    purpose: Purpose,
+    lists: &Lists,
+) -> (Value, Lint) {
     let write_and_measure = |inlining| {
-        let (schema, mut findings) = write::write(shape, dialect, purpose, inlining);
+        let (schema, mut findings) = write::write(shape, dialect, purpose, inlining, lists);
         let limits = limits::measure(&schema, dialect, &mut findings);
         let lint = Lint {
             dialect,

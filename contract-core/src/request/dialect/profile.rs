@@ -3,7 +3,7 @@
 use super::Purpose;
 use super::limits::{Limit, ToolNames};
 use super::vocabulary::Vocabulary;
-use crate::model::shape::Maps;
+use crate::model::shape::{Maps, Presence, Prop, Shape};
 
 /// All that sets one dialect apart from the others.
 pub(crate) struct Profile {
@@ -43,6 +43,20 @@ impl Profile {
     /// Whether the root of a schema that is sent for `purpose` must be an object.
     pub(crate) fn needs_object_root(&self, purpose: Purpose) -> bool {
         self.spellings.wrapper || purpose == Purpose::Tool
+    }
+
+    /// Whether a field is sent as optional in place of nullable. An `Option` reads a missing key as
+    /// it reads `null`, so its union can be saved.
+    pub(crate) fn spares_union_of(&self, shape: &Shape, prop: &Prop) -> bool {
+        self.spares_unions
+            && shape.is_derived()
+            && prop.presence == Presence::Optional
+            && prop.node.present().is_some()
+    }
+
+    /// Whether a string can be a value of an enum.
+    pub(super) fn takes_in_enum(&self, text: &str) -> bool {
+        self.takes_quotes_in_enums || !text.contains(['"', '\n'])
     }
 
     /// Whether an object can have only the keys that it names. This is the reason that a map is

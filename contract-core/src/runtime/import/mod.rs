@@ -116,6 +116,9 @@ impl Importer<'_> {
         if sub.one_of.len() > 1 && !self.is_tagged(&sub.one_of) {
             node.tell("must match exactly one of the alternatives");
         }
+        if sub.is_quote() {
+            node.tell_quote();
+        }
         match sub.plain.get("description").and_then(Value::as_str) {
             Some(text) => node.doc(text),
             None => node,

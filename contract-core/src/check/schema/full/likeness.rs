@@ -74,7 +74,7 @@ impl<'a> FullReader<'a, '_> {
         for leaf in self.shape.leaves(node) {
             match &leaf.kind {
                 Kind::Enum(choices) => {
-                    values.extend(choices.iter().map(|choice| choice.value.to_string()))
+                    values.extend(choices.iter().map(|choice| &choice.value));
                 }
                 Kind::Object(object) => {
                     match object.props.iter().find(|prop| is_failed_tag(prop, item)) {
@@ -91,13 +91,14 @@ impl<'a> FullReader<'a, '_> {
         {
             return self.reject(item, || wrong_tag(tag, &tags, item, path));
         }
-        values.append(&mut keys);
         let may_be_a_name =
             item.kind() == json::Kind::String || self.shape.takes(node, item.kind());
+        if may_be_a_name && !keys.is_empty() {
+            let names = values.iter().map(ToString::to_string).chain(keys);
+            return self.reject(item, || Violation::not_among(path, names, item));
+        }
         if may_be_a_name && !values.is_empty() {
-            return self.reject(item, || {
-                Violation::not_one_of(path, values.into_iter(), item)
-            });
+            return self.reject(item, || Violation::not_one_of(path, &values, item));
         }
         self.wrong_type(node, item, path);
     }
@@ -107,13 +108,16 @@ impl<'a> FullReader<'a, '_> {
 fn wrong_tag(tag: &Prop, all: &[&Prop], object: Item<'_>, path: &Path<'_>) -> Violation {
     let alike = all.iter().filter(|other| other.name == tag.name);
     let names = alike.filter_map(|other| other.variant_name());
-    let mut names: Vec<_> = names.map(|choice| choice.value.to_string()).collect();
+    let mut names: Vec<_> = names.map(|choice| &choice.value).collect();
     names.dedup();
     let path = path.key(&tag.name);
     if let Some(found) = member(object, tag) {
-        return Violation::not_one_of(&path, names.into_iter(), found);
+        return Violation::not_one_of(&path, &names, found);
     }
-    let message = format!("is required: one of {}", list(names.into_iter()));
+    let message = format!(
+        "is required: one of {}",
+        list(names.iter().map(ToString::to_string))
+    );
     Violation::of(&path, "required", message)
 }
 

@@ -7,13 +7,15 @@
 //!
 //! This file sends each value to the code for its kind, in [`scalar`], [`list`], [`object`], [`map`]
 //! or [`union`]. A union narrows its branches by [`likeness`], and tells those that are left apart
-//! by [`trial`]. [`probe`] then asks the Rust type what no shape can say.
+//! by [`trial`]. [`probe`] then asks the Rust type what no shape can say. [`places`] notes where
+//! each value stands, for its probability.
 
 mod likeness;
 mod list;
 mod lookup;
 mod map;
 mod object;
+mod places;
 mod probe;
 mod scalar;
 mod trial;
@@ -33,6 +35,7 @@ use crate::model::verdict::{Fault, Layer, Violation, Violations};
 use crate::model::walk::Walk;
 use crate::request::dialect::Spellings;
 use lookup::NameTables;
+use places::Place;
 use trial::{Pick, Signs};
 
 /// One full reading of one answer.
@@ -45,6 +48,8 @@ pub(crate) struct FullReader<'a, 'w> {
     pub(crate) findings: Violations,
     /// Takes the violations of the types that values are read through.
     domain: &'a mut Walk<'w>,
+    /// Set this to have the place of each value noted. No invariant runs then.
+    pub(crate) places: Option<Vec<Place>>,
     signs: Signs,
     /// The branch picked for each union and container, by the union's address and the offset.
     picks: HashMap<(usize, usize), Pick>,
@@ -66,6 +71,7 @@ impl<'a, 'w> FullReader<'a, 'w> {
             out: String::new(),
             findings: Violations::new(domain.findings.limit),
             domain,
+            places: None,
             signs: Signs::default(),
             picks: HashMap::new(),
             lookup: NameTables::default(),
@@ -93,6 +99,12 @@ impl<'a, 'w> FullReader<'a, 'w> {
             return Err(too_complex());
         }
         Ok(())
+    }
+
+    /// Whether `item` has the shape of `node`.
+    pub(crate) fn fits(&mut self, node: &'a Node, item: Item<'_>) -> bool {
+        self.effort = Effort::new(Growth::WithSize, item.raw().len());
+        self.trial(node, item).faults == 0
     }
 
     /// Whether a `null` was read as an absent field, where the schema may take it as a value.
@@ -135,6 +147,7 @@ impl<'a, 'w> FullReader<'a, 'w> {
         }
         let start = self.out.len();
         let earlier_findings = self.findings.count;
+        let earlier_places = self.count_places();
         self.met_condition |= has_condition(node);
         let was_buffered = self.is_buffered;
         self.is_buffered |= node.buffered;
@@ -148,6 +161,7 @@ impl<'a, 'w> FullReader<'a, 'w> {
             self.read_kind(node, item, path);
         }
         self.is_buffered = was_buffered;
+        self.note_place(item, path, earlier_places);
 
         // A probe takes the value's shape for granted, so none runs once there is a fault.
         for probe in &node.probes {

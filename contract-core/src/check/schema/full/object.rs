@@ -41,12 +41,12 @@ impl<'a> FullReader<'a, '_> {
         for (key, value) in others {
             match &object.rest {
                 Rest::Entries(entry) => self.entry(entry, &key, value, path, &mut keys),
-                Rest::Open => self.copy_member(&key, value),
+                Rest::Open => self.copy_member(&key, value, path),
                 Rest::Closed => {
                     let known = object.props.iter().map(|prop| &*prop.name);
                     self.findings
                         .add(|| Violation::unknown_key(path, &key, known));
-                    self.copy_member(&key, value);
+                    self.copy_member(&key, value, path);
                 }
             }
         }
@@ -98,7 +98,7 @@ impl<'a> FullReader<'a, '_> {
         if value.is_null() && self.null_means_absent(prop) {
             self.note_strict_spelling(|sent| sent.nulls);
             self.signs.dropped += 1;
-            return;
+            return self.note_place(value, &path.key(&prop.name), self.count_places());
         }
         if prop.flat == Flat::Doubled {
             self.report_doubled(&prop.name, path);
@@ -110,6 +110,9 @@ impl<'a> FullReader<'a, '_> {
     fn missing_field(&mut self, prop: &'a Prop, path: &Path<'_>) {
         if prop.presence == Presence::Required {
             self.findings.add(|| Violation::missing(path, &prop.name));
+        }
+        if self.places.is_some() {
+            return;
         }
         for rules in self.shape.rules_for_missing(prop) {
             rules("null", &path.key(&prop.name), self.domain);
@@ -128,7 +131,8 @@ impl<'a> FullReader<'a, '_> {
         self.report(&object.key(key), "duplicate_key", message);
     }
 
-    fn copy_member(&mut self, key: &str, value: Item<'_>) {
+    fn copy_member(&mut self, key: &str, value: Item<'_>, object: &Path<'_>) {
+        self.note_place(value, &object.key(key), self.count_places());
         self.write_key(key);
         self.out.push_str(value.raw());
     }

@@ -29,6 +29,7 @@ impl FullReader<'_, '_> {
                     self.report(path, "variant", message);
                 }
             }
+            Test::Rules(_) if self.places.is_some() => {}
             Test::Rules(rules) => rules(&text, path, self.domain),
             Test::Repeat(repeat) if matches!(node.kind, Kind::Array { .. }) => {
                 if let Some(index) = repeat(&text) {

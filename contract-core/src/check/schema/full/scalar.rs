@@ -67,8 +67,12 @@ impl<'a> FullReader<'a, '_> {
     /// Reads a value of an enum. An alias is written as the name that it stands for.
     pub(super) fn choice(&mut self, choices: &'a [Choice], item: Item<'_>, path: &Path<'_>) {
         let Some(choice) = self.lookup.choice(choices, item) else {
-            let options = choices.iter().map(|choice| choice.value.to_string());
-            return self.reject(item, || Violation::not_one_of(path, options, item));
+            // A trial's violations are only counted, and a long enum is costly to word.
+            let worded = if self.open_trials > 0 { &[] } else { choices };
+            return self.reject(item, || {
+                let options: Vec<_> = worded.iter().map(|choice| &choice.value).collect();
+                Violation::not_one_of(path, &options, item)
+            });
         };
         match choice.value.as_str() {
             Some(name) => quote(name, &mut self.out),

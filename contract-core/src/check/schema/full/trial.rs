@@ -121,6 +121,7 @@ impl<'a> FullReader<'a, '_> {
         let start = self.out.len();
         let earlier_findings = self.findings.count;
         let earlier_domain = self.domain.count();
+        let earlier_details = self.domain.details.take();
         let earlier = self.signs;
         self.open_trials += 1;
         self.read(node, item, &Path::Root);
@@ -147,6 +148,7 @@ impl<'a> FullReader<'a, '_> {
         self.out.truncate(start);
         self.findings.rewind(earlier_findings);
         self.domain.findings.rewind(earlier_domain);
+        self.domain.details = earlier_details;
         self.signs = earlier;
         trial
     }

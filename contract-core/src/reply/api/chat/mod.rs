@@ -118,6 +118,9 @@ fn read_choice(choice: Item<'_>, draft: &mut Draft) {
     } else {
         add_message(whole, Stage::Listed, draft);
     }
+    draft
+        .tokens
+        .add(choice.get("logprobs").get("content"), "logprob");
     // Snowflake gives an empty reason to a finished body, and also to every chunk of a stream. So
     // an empty reason finishes only a whole message.
     if reason.raw() == "\"\"" && !is_delta && whole.kind() == Kind::Object && draft.end.is_none() {

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use crate::json::Item;
 use crate::reply::blocks::{Blocks, Holds};
 use crate::reply::join::{Joiner, Piece, Stage, index_in};
+use crate::reply::tokens::Tokens;
 use crate::reply::{Draft, End};
 
 /// Items other than function calls that wait for the client, until an item gives their output.
@@ -106,6 +107,7 @@ pub(super) fn replace_all(output: Item<'_>, draft: &mut Draft) {
     draft.blocks = Blocks::default();
     draft.restated = Joiner::default();
     let mut messages: Vec<String> = Vec::new();
+    let mut tokens = Tokens::default();
     for item in output.items() {
         let holds = holds(item);
         note_finished(item, draft);
@@ -119,12 +121,19 @@ pub(super) fn replace_all(output: Item<'_>, draft: &mut Draft) {
                 continue;
             }
             messages.push(text);
+            for part in item.get("content").items() {
+                tokens.add(part.get("logprobs"), "logprob");
+            }
         }
         draft.blocks.push(None, holds, item);
     }
     messages.retain(|text| !text.is_empty());
     // Each message is a text of its own: `1` and `2` are not `12`.
     draft.replace_text(messages.join("\n"));
+    // The tokens of the deltas stand if the last event does not list them again.
+    if tokens.add_up_to(&draft.text) {
+        draft.tokens = tokens;
+    }
 }
 
 /// Holds the deltas of a message against the whole text that a closing event gives.

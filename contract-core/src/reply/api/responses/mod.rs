@@ -93,7 +93,10 @@ fn read_progress(name: &str, event: Item<'_>, draft: &mut Draft) {
         ..Piece::new(stage, event.get("call_id"), Item::ABSENT, event.get(key)).at(index)
     };
     match name {
-        "output_text.delta" if is_answer() => draft.say_field(event.get("delta")),
+        "output_text.delta" if is_answer() => {
+            draft.say_field(event.get("delta"));
+            draft.tokens.add(event.get("logprobs"), "logprob");
+        }
         "output_text.done" if is_answer() => items::confirm_text(&event.get("text").text(), draft),
         "refusal.delta" => draft.refuse(&event.get("delta").text()),
         "refusal.done" => items::note_refusal(event, draft),

@@ -40,7 +40,7 @@ impl Writer<'_> {
             return Some((problem, "describe the object or the list instead"));
         }
         let mut texts = values.iter().filter_map(Value::as_str);
-        if !self.profile.takes_quotes_in_enums && texts.any(|text| text.contains(['"', '\n'])) {
+        if texts.any(|text| !self.profile.takes_in_enum(text)) {
             let problem = format!("{dialect} takes no `\"` and no line break in an enum value");
             return Some((problem, "rename the value"));
         }

@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::defs::{self, Inlining};
+use super::lists::Lists;
 use super::profile::{AnyValue, Profile, Recursion};
 use super::{Dialect, Purpose, Schema, constraints};
 use crate::json;
@@ -31,8 +32,9 @@ pub(super) fn write(
     dialect: Dialect,
     purpose: Purpose,
     inlining: Inlining,
+    lists: &Lists,
 ) -> (Value, Vec<Finding>) {
-    let mut writer = Writer::new(shape, dialect, inlining);
+    let mut writer = Writer::new(shape, dialect, inlining, lists);
     let mut schema = writer.root(purpose);
     let definitions = writer.definitions();
     if !definitions.is_empty() && schema.is_object() {
@@ -45,6 +47,7 @@ struct Writer<'a> {
     shape: &'a Shape,
     dialect: Dialect,
     profile: &'static Profile,
+    lists: &'a Lists,
     /// For each definition, whether it is written where it is used.
     inlined: Vec<bool>,
     /// For each definition, whether it contains itself in a way that the dialect does not take.
@@ -70,7 +73,7 @@ struct Referenced {
 }
 
 impl<'a> Writer<'a> {
-    fn new(shape: &'a Shape, dialect: Dialect, inlining: Inlining) -> Self {
+    fn new(shape: &'a Shape, dialect: Dialect, inlining: Inlining, lists: &'a Lists) -> Self {
         let profile = dialect.profile();
         let looping = defs::looping(shape, Node::references);
         let inlined = defs::inlined(shape, &looping, inlining);
@@ -83,6 +86,7 @@ impl<'a> Writer<'a> {
             shape,
             dialect,
             profile,
+            lists,
             inlined,
             refused,
             inlined_depth: 0,
@@ -131,6 +135,10 @@ impl<'a> Writer<'a> {
         if let Some((problem, fix)) = node.unsayable {
             self.refuse(path, problem, fix);
             return false.into();
+        }
+        if let Some(rule) = node.list {
+            let listed = self.lists.apply(rule, node, path, &mut self.findings);
+            return self.node(&listed, path);
         }
         match node.kind {
             Kind::Ref(def) if self.may_inline(def) => return self.inline(def, node, path),

@@ -1,5 +1,7 @@
 //! Writes objects, maps and tuples, which is where most of the strict spellings apply.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::{Schema, Writer, closed_object, list_of, record, schema};
@@ -65,7 +67,8 @@ impl Writer<'_> {
         let mut required = Vec::new();
         for prop in props {
             let path = format!("{path}{}", KeySegment(&prop.name));
-            properties.insert(prop.name.clone(), self.field(prop, &path));
+            let written = self.field(&self.with_way_out(prop), &path);
+            properties.insert(prop.name.clone(), written);
             if self.profile.spellings.nulls || prop.presence == Presence::Required {
                 required.push(prop.name.clone());
             }
@@ -103,6 +106,24 @@ impl Writer<'_> {
         written
     }
 
+    /// A model that must quote, and sees no way to say nothing, invents a value.
+    fn with_way_out<'p>(&self, prop: &'p Prop) -> Cow<'p, Prop> {
+        let takes_null = self.shape.takes(&prop.node, json::Kind::Null);
+        let is_quote = self.shape.stands_for(&prop.node, |node| node.is_quote);
+        if !is_quote || (prop.presence == Presence::Required && !takes_null) {
+            return Cow::Borrowed(prop);
+        }
+        let is_sent_nullable = self.profile.spellings.nulls
+            || (takes_null && !self.profile.spares_union_of(self.shape, prop));
+        let mut prop = prop.clone();
+        prop.node.tell(if is_sent_nullable {
+            "null is right if the source does not say"
+        } else {
+            "leave it out if the source does not say"
+        });
+        Cow::Owned(prop)
+    }
+
     fn field(&mut self, prop: &Prop, path: &str) -> Value {
         // The dialect requires every field, so the model needs `null` to leave this one out.
         if self.profile.spellings.nulls
@@ -117,10 +138,7 @@ impl Writer<'_> {
             };
             return self.node(&nullable, path);
         }
-        // An `Option` reads a missing key as it reads `null`, so its union can be saved.
-        if self.profile.spares_unions
-            && self.shape.is_derived()
-            && prop.presence == Presence::Optional
+        if self.profile.spares_union_of(self.shape, prop)
             && let Some(present) = prop.node.present()
         {
             let mut value = present.clone();

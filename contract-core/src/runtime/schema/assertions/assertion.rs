@@ -194,7 +194,7 @@ impl Assertion {
     pub(crate) fn violation(&self, path: &Path<'_>, found: Item<'_>) -> Violation {
         let message = match (self.name, self.value()) {
             ("enum", Value::Array(options)) => {
-                return Violation::not_one_of(path, options.iter().map(Value::to_string), found);
+                return Violation::not_one_of(path, &Vec::from_iter(options), found);
             }
             ("content", _) => format!("must have the content {}", self.schema),
             ("$ref", uri) => format!("must fit the meta-schema {uri}"),

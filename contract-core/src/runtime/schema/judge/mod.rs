@@ -8,11 +8,13 @@
 //!
 //! All three pay for their work from one [`budget`], and find an object's members with [`lookup`].
 //! A new keyword that holds schemas needs its test in `fit`, and its violation in `walk`.
+//! [`quotes`] runs `x-quote` on a value that has passed all three.
 
 pub(crate) mod budget;
 mod fit;
 pub(crate) mod library;
 mod lookup;
+mod quotes;
 pub(crate) mod tape;
 #[cfg(test)]
 mod tests;
@@ -97,6 +99,7 @@ impl Judge {
             formats: defaults.formats,
         };
         let library = Library::new(&document, checked, settings)?;
+        quotes::refuse_idle_keywords(checked)?;
         if checked.has_foreign_keywords {
             refuse_invalid_keywords(checked, settings)?;
         }

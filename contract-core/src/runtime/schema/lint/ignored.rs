@@ -12,7 +12,8 @@ use crate::runtime::typo::likely_meant;
 
 pub(super) fn unknown_keywords(sub: &Subschema, found: &mut Vec<SchemaError>) {
     for name in sub.plain.keys() {
-        if !name.starts_with("x-") && !is_keyword(name) {
+        let is_extension = name.starts_with("x-") && !is_slip_for_quote(name);
+        if !is_extension && !is_keyword(name) {
             let problem = format!(
                 "{} is no JSON Schema keyword, so it checks nothing",
                 quoted(name)
@@ -26,7 +27,14 @@ pub(super) fn unknown_keywords(sub: &Subschema, found: &mut Vec<SchemaError>) {
     }
 }
 
+fn is_slip_for_quote(name: &str) -> bool {
+    name != "x-quote" && strsim::osa_distance(&name.to_lowercase(), "x-quote") <= 1
+}
+
 fn fix_for_unknown(name: &str) -> String {
+    if is_slip_for_quote(name) {
+        return "did you mean `x-quote`?".to_owned();
+    }
     if name == "nullable" {
         return "add `\"null\"` to a list in `type`".to_owned();
     }

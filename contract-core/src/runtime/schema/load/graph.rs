@@ -24,6 +24,8 @@ pub(crate) struct Graph {
     /// The most subschemas that apply to one value in a row.
     pub(crate) longest_chain: usize,
     pub(crate) has_dynamic_references: bool,
+    /// Whether a subschema has `"x-quote": true`.
+    pub(crate) has_quotes: bool,
     /// Whether the document has a keyword that its draft does not know, and that `jsonschema`
     /// therefore passes over.
     pub(crate) has_foreign_keywords: bool,

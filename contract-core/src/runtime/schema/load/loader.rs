@@ -103,6 +103,8 @@ impl Loader {
     fn keywords(&mut self, sub: &mut Subschema, keywords: &Map<String, Value>) {
         let base = sub.resource.clone();
         sub.hides_keywords = drafts::is_old(self.draft) && keywords.contains_key("$ref");
+        sub.quote = keywords.get("x-quote").cloned();
+        self.graph.has_quotes |= sub.is_quote();
         for (name, value) in keywords {
             let is_hidden = sub.hides_keywords
                 && !matches!(name.as_str(), "definitions" | "$defs" | "description");

@@ -26,6 +26,8 @@ pub(crate) struct Subschema {
     pub(crate) never: bool,
     /// Whether it has a `$ref` in a draft where that hides the keywords beside it.
     pub(crate) hides_keywords: bool,
+    /// The value of `x-quote`. It counts beside `$ref` in every draft.
+    pub(crate) quote: Option<Value>,
     /// Every keyword whose value is not a schema.
     pub(crate) plain: Map<String, Value>,
     /// The keywords in `plain` that test the value.
@@ -84,6 +86,10 @@ impl Subschema {
             Some(Value::String(name)) => vec![name],
             other => strings(other).collect(),
         }
+    }
+
+    pub(crate) fn is_quote(&self) -> bool {
+        self.quote == Some(Value::Bool(true))
     }
 
     pub(crate) fn required(&self) -> impl Iterator<Item = &str> {

@@ -78,7 +78,7 @@ pub(super) fn violation(
 ) -> Violation {
     let constants: Option<Vec<_>> = branches.iter().map(|&id| tag(graph, id)).collect();
     if let Some(constants) = constants {
-        return Violation::not_one_of(path, constants.into_iter().map(Value::to_string), item);
+        return Violation::not_one_of(path, &constants, item);
     }
     let types = allowed_types(graph, branches);
     if !fit.has_type(&types, item) {
@@ -92,11 +92,7 @@ pub(super) fn violation(
         };
         let tags: Vec<_> = branches.iter().filter_map(tag_in).collect();
         if !tags.is_empty() && !tags.iter().any(|tag| value.equals(tag)) {
-            return Violation::not_one_of(
-                &path.key(&key),
-                tags.into_iter().map(Value::to_string),
-                value,
-            );
+            return Violation::not_one_of(&path.key(&key), &tags, value);
         }
     }
     Violation::of(path, "any_of", "matches none of the alternatives").quoting(item.raw())

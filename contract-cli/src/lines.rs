@@ -1,27 +1,36 @@
-//! Reads a case file in batches of lines, so that memory does not grow with the file.
+//! Reads a file in batches of lines, so that memory does not grow with the file.
 
 use std::io::{self, BufRead, Read};
 
-use crate::input::MAX_ENVELOPE;
+use anyhow::{Result, anyhow};
+
+use crate::input::{MAX_ENVELOPE, NOT_TEXT};
 
 const BATCH_ROWS: usize = 1024;
 const BATCH_BYTES: usize = 4 << 20;
 
 /// A line that is not blank.
-pub(super) struct Line {
+pub(crate) struct Line {
     /// The line's number in the file, from 1.
-    pub(super) number: usize,
+    pub(crate) number: usize,
     /// This is `None` for a line that is longer than [`MAX_ENVELOPE`].
-    pub(super) bytes: Option<Vec<u8>>,
+    bytes: Option<Vec<u8>>,
 }
 
-pub(super) struct LineReader<R> {
+impl Line {
+    pub(crate) fn text(&self) -> Result<&str> {
+        let too_long = || anyhow!("the line passes the limit of {} MiB", MAX_ENVELOPE >> 20);
+        str::from_utf8(self.bytes.as_ref().ok_or_else(too_long)?).map_err(|_| anyhow!(NOT_TEXT))
+    }
+}
+
+pub(crate) struct LineReader<R> {
     reader: R,
     lines_read: usize,
 }
 
 impl<R: BufRead> LineReader<R> {
-    pub(super) fn new(reader: R) -> Self {
+    pub(crate) fn new(reader: R) -> Self {
         Self {
             reader,
             lines_read: 0,
@@ -29,7 +38,7 @@ impl<R: BufRead> LineReader<R> {
     }
 
     /// Reads the next batch. An empty one ends the run.
-    pub(super) fn next_batch(&mut self) -> io::Result<Vec<Line>> {
+    pub(crate) fn next_batch(&mut self) -> io::Result<Vec<Line>> {
         let mut batch = Vec::new();
         let mut batch_bytes = 0;
         while batch.len() < BATCH_ROWS && batch_bytes < BATCH_BYTES {

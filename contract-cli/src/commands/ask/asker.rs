@@ -1,0 +1,159 @@
+//! Asks one question, as the flags say.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use contract_client::{Client, Error, ErrorKind, blocking};
+use contract_core::{Attempt, Contract, Failure, Json, Mode, Outcome, Prompt, Session, Usage};
+use indicatif::ProgressBar;
+
+use crate::args::{AskArgs, AskMode};
+use crate::document::{Defaults, Document};
+use crate::options::read_source;
+use crate::output::{self, JsonVerdict, Verdict};
+use crate::rows;
+
+/// All that the questions of one run share.
+pub(super) struct Asker<'a> {
+    args: &'a AskArgs,
+    client: blocking::Client,
+    contract: Contract,
+    /// The prompt without a question.
+    opening: Prompt,
+    pub(super) source: Option<Arc<str>>,
+}
+
+/// What came of one question.
+pub(super) struct Answer {
+    result: Result<Outcome<Json>, Error>,
+    /// How many replies the model gave.
+    attempts: usize,
+    pub(super) usage: Usage,
+}
+
+impl<'a> Asker<'a> {
+    pub(super) fn new(args: &'a AskArgs) -> Result<Self> {
+        Ok(Self {
+            args,
+            contract: Document::load(&args.schema)?.contract_with_warnings(Defaults::Strict)?,
+            client: client(args)?,
+            opening: opening(args)?,
+            source: args.source.as_deref().map(read_source).transpose()?,
+        })
+    }
+
+    pub(super) fn schema_hash(&self) -> &str {
+        self.contract.schema_hash()
+    }
+
+    pub(super) fn session(&self, question: &str) -> Result<Session<Json>> {
+        let source = self.source.clone().unwrap_or_else(|| question.into());
+        let mut checker = self
+            .contract
+            .checker()
+            .repair(self.args.repair)
+            .source(source);
+        if let Some(minimum) = self.args.min_probability {
+            checker = checker.min_probability(minimum);
+        }
+        let session = self
+            .client
+            .session(checker, self.opening.clone().user(question));
+        session.map_err(|error| without_sources(&error))
+    }
+
+    /// Runs a session to its end.
+    pub(super) fn ask(&self, mut session: Session<Json>, progress: &ProgressBar) -> Answer {
+        let result = if self.args.stream {
+            self.client.stream(&mut session, |stream| {
+                progress.set_message(format!("{} bytes", stream.text().len()));
+            })
+        } else {
+            self.client.run(&mut session)
+        };
+        Answer {
+            result,
+            attempts: session.attempts().len(),
+            usage: session.attempts().iter().map(Attempt::usage).sum(),
+        }
+    }
+}
+
+fn client(args: &AskArgs) -> Result<blocking::Client> {
+    let timeout = Duration::from_secs(args.timeout.into());
+    let mut builder = Client::builder(args.provider, &args.model)
+        .timeout(timeout)
+        .stall_timeout(timeout);
+    if let Some(url) = &args.base_url {
+        builder = builder.base_url(url);
+    }
+    Ok(builder.build()?.into_blocking()?)
+}
+
+fn opening(args: &AskArgs) -> Result<Prompt> {
+    let mode = match args.mode {
+        AskMode::Structured => Mode::Structured,
+        AskMode::Tool => Mode::Tool,
+        AskMode::Prompt => Mode::Prompt,
+    };
+    let mut prompt = Prompt::new()
+        .retries(args.retries)
+        .mode(mode)
+        .probabilities(args.probabilities)
+        .retry_fields_only(args.retry_fields_only);
+    if let Some(system) = &args.system {
+        prompt = prompt.system(system);
+    }
+    if let Some(max_tokens) = args.max_tokens {
+        prompt = prompt.max_tokens(max_tokens);
+    }
+    if let Some(temperature) = args.temperature {
+        prompt = prompt.temperature(temperature);
+    }
+    if let Some(path) = &args.examples {
+        let examples = rows::read_all(path, |row, _| Ok((row.input()?, row.value()?.to_owned())))?;
+        for (input, value) in examples {
+            prompt = prompt.example(input, &value)?;
+        }
+    }
+    Ok(prompt)
+}
+
+impl Answer {
+    pub(super) fn is_accepted(&self) -> bool {
+        self.result.is_ok()
+    }
+
+    /// The verdict on the last reply. It is an error if there was no reply to check.
+    pub(super) fn verdict(&self) -> Result<Verdict<'_>> {
+        match &self.result {
+            Ok(outcome) => Ok(Ok(outcome.value())),
+            Err(error) => match error.failure().and_then(Failure::rejection) {
+                Some(rejection) => Ok(Err(rejection)),
+                None => Err(without_sources(error)),
+            },
+        }
+    }
+
+    pub(super) fn to_json<'a>(&'a self, schema_hash: &'a str) -> Result<JsonVerdict<'a>> {
+        Ok(JsonVerdict::new(self.verdict()?, schema_hash).with_attempts(self.attempts))
+    }
+
+    pub(super) fn print(&self) -> Result<()> {
+        output::verdict(self.verdict()?, None)?;
+        let ended_with_a_check = match &self.result {
+            Ok(_) => true,
+            Err(error) => error.kind() == ErrorKind::Rejected,
+        };
+        if self.attempts > 1 && ended_with_a_check {
+            output::note(format_args!("the model was asked {} times", self.attempts));
+        }
+        Ok(())
+    }
+}
+
+/// Keeps only the message of a client's error. It is complete, so the sources would repeat it.
+fn without_sources(error: &Error) -> anyhow::Error {
+    anyhow::anyhow!("{error}")
+}

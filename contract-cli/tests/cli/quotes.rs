@@ -1,0 +1,68 @@
+//! `x-quote` and `--min-probability`, on saved replies.
+
+use serde_json::json;
+
+use crate::Folder;
+
+const OSLO: &str = r#"{"city": "Oslo"}"#;
+
+#[test]
+fn check_looks_in_the_source_and_needs_one() {
+    let folder = Folder::new().with("mail.txt", "\u{feff}To Oslo\r\n");
+    let line = "check --schema trip.yaml --source mail.txt --json";
+    assert_eq!(
+        folder.run(line, OSLO).says(0, &[]).json()["quotes"],
+        json!([{ "path": "$.city", "start": 3, "end": 7 }])
+    );
+    folder
+        .run(line, r#"{"city": "Rome"}"#)
+        .says(1, &["domain", "quote"]);
+    folder
+        .run("check --schema trip.yaml", OSLO)
+        .says(2, &["--source"]);
+
+    let step = json!({ "if": { "jsonMatches": { "x-quote": true } } }).to_string();
+    let folder = folder.with("step.json", step);
+    folder
+        .run("gate step.json --source mail.txt", OSLO)
+        .says(0, &[]);
+    folder.run("gate step.json", OSLO).says(2, &["--source"]);
+}
+
+#[test]
+fn eval_looks_in_the_input_of_each_row() {
+    let rows = [
+        json!({ "input": "To Oslo", "text": OSLO, "expect": "accept" }),
+        json!({ "input": "To Rome", "text": OSLO, "expect": "domain" }),
+    ];
+    let folder = Folder::new();
+    let line = "eval - --schema trip.yaml --rejects bad.jsonl";
+    folder
+        .run(line, format!("{}\n{}", rows[0], rows[1]))
+        .says(0, &["as expected 2 of 2"]);
+    folder.run("eval bad.jsonl", "").says(0, &["$.city  quote"]);
+    folder
+        .run(line, json!({ "text": OSLO }).to_string())
+        .says(2, &["no `input`"]);
+}
+
+#[test]
+fn a_minimum_rejects_an_unsure_reply_and_needs_probabilities() {
+    let tokens = json!({ "content": [{ "token": crate::GOOD, "logprob": 0.5_f64.ln() }] });
+    let choice = json!({ "message": { "content": crate::GOOD }, "finish_reason": "stop", "logprobs": tokens });
+    let body = json!({ "choices": [choice] }).to_string();
+    let run = |minimum: &str, body: &str| {
+        Folder::new().run(
+            &format!("check --schema order.yaml --envelope --json --min-probability {minimum}"),
+            body,
+        )
+    };
+    assert_eq!(run("0.4", &body).says(0, &[]).json()["probability"], 0.5);
+    let verdict = run("0.6", &body).says(1, &[]).json();
+    assert_eq!(
+        (&verdict["violations"][0]["code"], &verdict["probability"]),
+        (&json!("probability"), &json!(0.5))
+    );
+    run("0.4", &body.replace("logprobs", "other")).says(2, &["no log probabilities"]);
+    run("90", &body).says(2, &["from 0 to 1"]);
+}

@@ -1,0 +1,94 @@
+//! The rule `quote_of = ctx.text`, which looks for a value in a source text.
+//!
+//! [`units`] cuts a text into words, numbers and marks. [`folded`] writes those in a form in which a
+//! plain search for bytes finds only whole ones, with [`numbers`] reading the numbers. [`search`]
+//! does the searching, and [`kinds`] has the types that the rule takes.
+
+mod folded;
+pub(crate) mod kinds;
+mod numbers;
+mod search;
+mod units;
+
+use std::any::Any;
+use std::collections::HashMap;
+
+use crate::json::path::Path;
+use crate::model::verdict::{Quote, Violation};
+use crate::model::walk::{Rule, Walk};
+use folded::Folding;
+use kinds::{Quotable, Quoted};
+use search::Search;
+
+/// The searches of one check, by the address and the length of their source.
+///
+/// An address names a text only while that lives. So every source is borrowed from the context,
+/// which outlives the check.
+type Searches = HashMap<(usize, usize, Folding), Search>;
+
+/// Tests that `value` occurs in the text that `source` finds in the context.
+pub fn quote_of<T: Quotable + ?Sized, C: Any>(
+    walk: &mut Walk<'_>,
+    path: &Path<'_>,
+    rule: Rule,
+    value: &T,
+    source: impl FnOnce(&C) -> Option<&str>,
+) {
+    let Some(context) = walk.context::<C>(path) else {
+        return;
+    };
+    match source(context) {
+        Some(source) => test(walk, path, rule, &value.quoted(), source),
+        None => report_missing_source(walk, path),
+    }
+}
+
+/// Rejects a value that has no source to be found in. That is no fault of the model's.
+pub(crate) fn report_missing_source(walk: &mut Walk<'_>, path: &Path<'_>) {
+    let message = "cannot be checked without the source text that is quoted";
+    walk.findings
+        .add(|| Violation::of(path, "context", message));
+}
+
+/// Notes where `value` stands in `source`, or reports that it does not.
+pub(crate) fn test<'a>(
+    walk: &mut Walk<'a>,
+    path: &Path<'_>,
+    rule: Rule,
+    value: &Quoted<'_>,
+    source: &'a str,
+) {
+    walk.with_memo(|searches: &mut Searches, walk| {
+        let mut find = |folding, text: &str, json_ahead| {
+            let key = (source.as_ptr().addr(), source.len(), folding);
+            let search = searches
+                .entry(key)
+                .or_insert_with(|| Search::new(source, folding));
+            search.find(source, text, json_ahead)
+        };
+        let (folding, text) = match value {
+            Quoted::Text(text) => (Folding::Words, *text),
+            Quoted::Number(digits) => (Folding::Numbers, digits.as_str()),
+        };
+        if let Some(range) = find(folding, text, walk.json_ahead()) {
+            let quote = Quote::new(path.written(), range);
+            return walk.details.get_or_insert_default().quotes.push(quote);
+        }
+        walk.add(rule, || {
+            let message = format_args!("must be copied exactly from the source text");
+            let violation = rule.violation(path, "quote", message);
+            if folding == Folding::Numbers {
+                return violation.quoting(text);
+            }
+            let violation = violation.quoting(&as_json(text));
+            match find(Folding::WordsInAnyCase, text, None).and_then(|range| source.get(range)) {
+                Some(spelling) => violation.hint(format!("the source has {}", as_json(spelling))),
+                None => violation,
+            }
+        });
+    });
+}
+
+fn as_json(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}

@@ -1,0 +1,149 @@
+//! Writes a value as the model should, in a dialect's strict spellings. This is the reverse of what
+//! the full reading does.
+
+use crate::check::Check;
+use crate::check::schema::full::FullReader;
+use crate::json::{self, Doc, Item, Json, quote, stack};
+use crate::model::shape::{Kind, Node, Object, Rest, Shape};
+use crate::model::source::Source;
+use crate::model::verdict::{Fault, Layer};
+use crate::request::dialect::{Dialect, Purpose};
+
+impl Check<'_> {
+    /// Writes `value`, which is in the type's own JSON, for a schema that was sent in `dialect`.
+    ///
+    /// The value must pass the `schema` layer. Its invariants are not run, since an example has a
+    /// source and a context of its own.
+    pub(crate) fn example(
+        mut self,
+        value: &str,
+        dialect: Dialect,
+        purpose: Purpose,
+    ) -> Result<Json, Fault> {
+        let too_deep = || Fault::new(Layer::Parse, "max_depth", "nests too deeply");
+        self.options.sent_as = Some(Dialect::Plain);
+        let doc = Doc::parse(value, self.options.extractor.max_depth).map_err(|_| too_deep())?;
+        let own_json = match self.contract.source() {
+            Source::Derived(_) => self.respell_derived(doc.root(), &mut self.walk())?,
+            Source::Given(schema) => {
+                self.judge(&**schema, doc.root())?;
+                value.to_owned()
+            }
+        };
+        let doc = Doc::trusted(&own_json).ok_or_else(too_deep)?;
+        let shape = self.contract.shape();
+        let mut walk = self.walk();
+        let mut speller = Speller {
+            shape,
+            dialect,
+            reader: FullReader::new(shape, None, &mut walk),
+        };
+        let mut text = speller.value(&shape.root, doc.root());
+        let profile = dialect.profile();
+        if profile.needs_object_root(purpose) && shape.is_bare(profile.spellings.maps()) {
+            text = object([("value", text)]);
+        }
+        Ok(Json::of(Doc::trusted(&text).ok_or_else(too_deep)?.root()))
+    }
+}
+
+struct Speller<'a, 'w> {
+    shape: &'a Shape,
+    dialect: Dialect,
+    /// Tells which branch of a union a value is of.
+    reader: FullReader<'a, 'w>,
+}
+
+impl<'a> Speller<'a, '_> {
+    fn value(&mut self, node: &'a Node, item: Item<'_>) -> String {
+        stack::deeper(|| match (&self.shape.resolve(node).kind, item.kind()) {
+            (Kind::Union(branches), json::Kind::Array | json::Kind::Object) => {
+                match branches
+                    .iter()
+                    .find(|branch| self.reader.fits(branch, item))
+                {
+                    Some(branch) => self.value(branch, item),
+                    None => item.raw().to_owned(),
+                }
+            }
+            (Kind::Array { item: each, .. }, json::Kind::Array) => {
+                array(item.items().map(|element| self.value(each, element)))
+            }
+            (Kind::Tuple(nodes), json::Kind::Array) => self.tuple(nodes, item),
+            (Kind::Object(fields), json::Kind::Object) => self.object(fields, item),
+            _ => item.raw().to_owned(),
+        })
+    }
+
+    fn tuple(&mut self, nodes: &'a [Node], item: Item<'_>) -> String {
+        let is_numbered = self.dialect.profile().spellings.numbered;
+        let elements = nodes.iter().zip(item.items());
+        let elements = elements.map(|(node, element)| self.value(node, element));
+        if !is_numbered {
+            return array(elements);
+        }
+        object((0..).map(|index| format!("_{index}")).zip(elements))
+    }
+
+    fn object(&mut self, fields: &'a Object, item: Item<'_>) -> String {
+        let profile = self.dialect.profile();
+        if profile.spellings.entries
+            && let Some((key, value)) = fields.as_map()
+        {
+            return self.entries(key, value, item);
+        }
+        let mut members = Vec::new();
+        for prop in &fields.props {
+            let value = item.get(&prop.name);
+            let is_left_out = if value.exists() {
+                value.is_null() && profile.spares_union_of(self.shape, prop)
+            } else {
+                !profile.spellings.nulls
+            };
+            if !is_left_out {
+                members.push((prop.name.clone(), self.value(&prop.node, value)));
+            }
+        }
+        for (key, value) in item.members() {
+            if fields.props.iter().any(|prop| prop.name == key) {
+                continue;
+            }
+            let written = match &fields.rest {
+                Rest::Entries(entry) => self.value(&entry.1, value),
+                Rest::Open | Rest::Closed => value.raw().to_owned(),
+            };
+            members.push((key.into_owned(), written));
+        }
+        object(members)
+    }
+
+    fn entries(&mut self, key_node: &'a Node, value_node: &'a Node, map: Item<'_>) -> String {
+        let has_number_keys = !self.shape.takes(key_node, json::Kind::String);
+        array(map.members().map(|(key, value)| {
+            let key = if has_number_keys {
+                key.into_owned()
+            } else {
+                string(&key)
+            };
+            object([("key", key), ("value", self.value(value_node, value))])
+        }))
+    }
+}
+
+fn string(text: &str) -> String {
+    let mut out = String::new();
+    quote(text, &mut out);
+    out
+}
+
+fn array(elements: impl Iterator<Item = String>) -> String {
+    format!("[{}]", Vec::from_iter(elements).join(","))
+}
+
+fn object(members: impl IntoIterator<Item = (impl AsRef<str>, String)>) -> String {
+    let member = |(key, value): (_, String)| format!("{}:{value}", string(AsRef::as_ref(&key)));
+    format!(
+        "{{{}}}",
+        Vec::from_iter(members.into_iter().map(member)).join(",")
+    )
+}

@@ -1,0 +1,69 @@
+//! Writes what a model is offered for a contract: its schema, as a format, a tool or a prompt.
+//!
+//! These are methods of [`Check`] because they need the same context. The list that a `one_of`
+//! rule sends is then the list that it checks.
+
+use serde_json::Value;
+
+use crate::check::Check;
+use crate::model::SchemaError;
+use crate::request::api::{Format, Target};
+use crate::request::dialect::{self, Dialect, Lint, Purpose};
+
+impl Check<'_> {
+    pub(crate) fn schema(self, dialect: Dialect) -> Result<Value, SchemaError> {
+        self.contract
+            .written(dialect, Purpose::Answer, self.context)
+    }
+
+    /// Gives the schema as the arguments of a tool, whose root is an object in every dialect.
+    pub(crate) fn tool_schema(self, dialect: Dialect) -> Result<Value, SchemaError> {
+        self.contract.written(dialect, Purpose::Tool, self.context)
+    }
+
+    pub(crate) fn request_fields(self, target: Target) -> Result<Value, SchemaError> {
+        Ok(self.fields_for(target, self.schema(target.dialect)?))
+    }
+
+    /// Gives the fields that ask for structured output by `schema`, under the contract's name.
+    pub(crate) fn fields_for(self, target: Target, schema: Value) -> Value {
+        target.api.writer().format(Format {
+            name: &self.name(),
+            description: self.contract.shape().description(),
+            schema,
+        })
+    }
+
+    pub(crate) fn tool(self, target: Target) -> Result<Value, SchemaError> {
+        self.named_tool(target, &self.name(), None)
+    }
+
+    /// Gives a tool with a name of its own. Without a `description`, it takes that of the schema.
+    pub(crate) fn named_tool(
+        self,
+        target: Target,
+        name: &str,
+        description: Option<&str>,
+    ) -> Result<Value, SchemaError> {
+        let schema = self.tool_schema(target.dialect)?;
+        dialect::check_tool(name, &schema, target.dialect)?;
+        Ok(target.api.writer().tool(Format {
+            name,
+            description: description.or(self.contract.shape().description()),
+            schema,
+        }))
+    }
+
+    pub(crate) fn prompt(self) -> String {
+        dialect::prompt::prompt(&self.contract.plain_schema(self.context))
+    }
+
+    pub(crate) fn lint(self, dialect: Dialect) -> Lint {
+        self.contract.lint(dialect, self.context)
+    }
+
+    /// Gives the name of the response format, or of the tool.
+    pub(crate) fn name(self) -> String {
+        dialect::safe_name(self.contract.title().unwrap_or("answer"))
+    }
+}

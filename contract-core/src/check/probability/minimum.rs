@@ -1,0 +1,158 @@
+//! The least probability that a caller allows for a value.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use crate::check::Check;
+use crate::json::path::{KeySegment, Path};
+use crate::model::SchemaError;
+use crate::model::shape::{Kind, Node, Rest, Shape};
+use crate::model::verdict::{Details, Fault, Layer, Rejection, Violation, Violations};
+use crate::request::api::Api;
+
+const EVERY_ITEM: &str = "[*]";
+
+#[derive(Clone)]
+pub(crate) struct Minimum {
+    path: String,
+    least: f64,
+}
+
+impl Minimum {
+    pub(crate) fn new(path: &str, least: f64) -> Self {
+        Self {
+            path: path.to_owned(),
+            least,
+        }
+    }
+
+    /// Fails if the minimum itself is wrong.
+    fn verify(&self, shape: &Shape) -> Result<(), SchemaError> {
+        if !(0.0..=1.0).contains(&self.least) {
+            let problem = "the minimum probability is not from 0 to 1";
+            return Err(SchemaError::new(&self.path, problem, "write 0.9 for 90%"));
+        }
+        let steps = self.path.strip_prefix('$');
+        if !steps.is_some_and(|steps| leads_to_value(shape, &shape.root, steps)) {
+            let problem = "the minimum probability is for a path that the contract does not have";
+            let fix = "write it as a violation would, such as `$.lines[*].sku`";
+            return Err(SchemaError::new(&self.path, problem, fix));
+        }
+        Ok(())
+    }
+
+    fn test(&self, pattern: &str, probabilities: &HashMap<String, f64>, found: &mut Violations) {
+        let Some((list, rest)) = pattern.split_once(EVERY_ITEM) else {
+            return self.test_one(pattern, probabilities, found);
+        };
+        let items = (0..).map(|index| format!("{list}[{index}]"));
+        let mut items = items
+            .take_while(|item| probabilities.contains_key(item))
+            .peekable();
+        if items.peek().is_none() {
+            return self.test_one(list, probabilities, found);
+        }
+        for item in items {
+            self.test(&format!("{item}{rest}"), probabilities, found);
+        }
+    }
+
+    /// A value that the reply does not have is tested by the nearest one around it.
+    fn test_one(&self, path: &str, probabilities: &HashMap<String, f64>, found: &mut Violations) {
+        let around = path.rmatch_indices(['.', '[']).map(|(end, _)| &path[..end]);
+        let nearest = [path]
+            .into_iter()
+            .chain(around)
+            .find_map(|path| probabilities.get(path));
+        let probability = nearest.copied().unwrap_or(0.0);
+        if probability < self.least {
+            let least = self.least;
+            let message =
+                format!("has a probability of {probability:.4}, below the minimum of {least}");
+            found.add(|| Violation::of(&Path::Root, "probability", message).under(path));
+        }
+    }
+}
+
+impl Check<'_> {
+    /// Rejects an accepted value that is below one of its `minimums`, or that cannot be held to them.
+    #[cold]
+    pub(crate) fn test_minimums(
+        self,
+        minimums: &[Minimum],
+        details: Option<&Details>,
+        raw: &str,
+    ) -> Result<(), Rejection> {
+        let refuse =
+            |code, message: String| self.reject(Fault::new(Layer::Domain, code, message), raw);
+        self.verify(minimums)
+            .map_err(|error| refuse("bad_rule", error.to_string()))?;
+        let probabilities = details.map(|details| &details.probabilities);
+        let Some((probabilities, &whole)) =
+            probabilities.and_then(|all| Some((all, all.get("$")?)))
+        else {
+            let message = "cannot be held to a minimum probability: the reply has no log \
+                           probabilities, they do not add up to its text, or it was repaired";
+            return Err(refuse("no_probability", message.to_owned()));
+        };
+        let mut found = Violations::new(self.options.max_violations);
+        for minimum in minimums {
+            minimum.test(&minimum.path, probabilities, &mut found);
+        }
+        Fault::unless_clean(Layer::Domain, found)
+            .map_err(|fault| self.reject(fault, raw).with_probability(whole))
+    }
+
+    /// Gives the request fields that ask for what `minimums` need, or says why no reply could pass.
+    pub(crate) fn fields_for_minimums(
+        self,
+        minimums: &[Minimum],
+        api: Api,
+    ) -> Result<Value, SchemaError> {
+        self.verify(minimums)?;
+        api.writer().probabilities().ok_or_else(|| {
+            let problem = format!("the {api} API gives no probabilities to hold to a minimum");
+            SchemaError::new("$", problem, "remove the minimum, or use another API")
+        })
+    }
+
+    fn verify(self, minimums: &[Minimum]) -> Result<(), SchemaError> {
+        let shape = self.contract.shape();
+        minimums
+            .iter()
+            .try_for_each(|minimum| minimum.verify(shape))
+    }
+}
+
+/// Whether `steps`, which is the rest of a path, can lead from `node` to a value.
+fn leads_to_value(shape: &Shape, node: &Node, steps: &str) -> bool {
+    if !steps.starts_with(['.', '[']) {
+        return steps.is_empty();
+    }
+    let after_index = steps
+        .strip_prefix('[')
+        .and_then(|rest| rest.split_once(']'));
+    shape
+        .leaves(node)
+        .into_iter()
+        .any(|leaf| match (&leaf.kind, after_index) {
+            (Kind::Any, _) => true,
+            (Kind::Array { item, .. }, Some((index, rest))) => {
+                (index == "*" || index.parse::<usize>().is_ok())
+                    && leads_to_value(shape, item, rest)
+            }
+            (Kind::Tuple(items), Some((index, rest))) => {
+                let item = index.parse().ok().and_then(|index: usize| items.get(index));
+                item.is_some_and(|item| leads_to_value(shape, item, rest))
+            }
+            (Kind::Object(object), _) => {
+                !matches!(object.rest, Rest::Closed)
+                    || object.props.iter().any(|prop| {
+                        let rest = steps.strip_prefix(&KeySegment(&prop.name).to_string());
+                        rest.is_some_and(|rest| leads_to_value(shape, &prop.node, rest))
+                    })
+            }
+            _ => false,
+        })
+}

@@ -1,0 +1,4 @@
+type: object
+required: [city]
+properties:
+  city: { type: [string, "null"], x-quote: true }
