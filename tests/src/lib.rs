@@ -63,6 +63,8 @@ pub fn brief<T>(verdict: Result<T, contract_core::Rejection>) -> String {
 mod docs {
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../docs/accuracy.md")]
+    struct Accuracy;
     #[doc = include_str!("../../docs/asking.md")]
     struct Asking;
     #[doc = include_str!("../../docs/attributes.md")]
