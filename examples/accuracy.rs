@@ -2,14 +2,13 @@
 //!
 //! `cargo run --example accuracy -- URL FOLDER` asks the llama.cpp server at `URL`. `FOLDER` holds
 //! `bookings.jsonl`, `banking.jsonl` and `banking-topics.txt`. `docs/accuracy.md` has the results.
+//! A run is slow, so further arguments can pick some, such as `bookings/rules`.
 
 use std::error::Error;
 use std::path::Path;
 
 use contract_client::{Provider, blocking::Client};
-use contract_core::{Attempt, Checkable, Checker, Prompt, Score, Usage};
-use contract_core::{LlmContract, Outcome};
-use serde::de::DeserializeOwned;
+use contract_core::{Attempt, Checkable, Checker, LlmContract, Outcome, Prompt, Score, Usage};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -73,7 +72,9 @@ struct Row {
 
 /// One labelled set, and the model that it is put to.
 struct Bench<'a> {
+    name: &'static str,
     client: &'a Client,
+    picked: &'a [String],
     rows: Vec<Row>,
     topics: Vec<String>,
     system: String,
@@ -90,8 +91,8 @@ struct Run {
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [url, folder] = &arguments[..] else {
-        return Err("usage: accuracy URL FOLDER".into());
+    let [url, folder, picked @ ..] = &arguments[..] else {
+        return Err("usage: accuracy URL FOLDER [SET/RUN ..]".into());
     };
     let folder = Path::new(folder);
     let builder = contract_client::Client::builder(Provider::LlamaCpp, "smollm2").base_url(url);
@@ -101,6 +102,8 @@ fn main() -> Result<()> {
         "| Bookings | Right | Accepted and wrong | Rejected | Invented | Requests | Tokens in | Tokens out |"
     );
     let bookings = Bench {
+        name: "bookings",
+        picked,
         client,
         rows: read_rows(&folder.join("bookings.jsonl"))?,
         topics: Vec::new(),
@@ -113,6 +116,8 @@ fn main() -> Result<()> {
     );
     let topics = std::fs::read_to_string(folder.join("banking-topics.txt"))?;
     let banking = Bench {
+        name: "banking",
+        picked,
         client,
         rows: read_rows(&folder.join("banking.jsonl"))?,
         topics: topics.split_whitespace().map(str::to_owned).collect(),
@@ -154,38 +159,57 @@ impl Bench<'_> {
             Ok(prompt.system(system))
         };
         let plain_system = format!("{}{told_without_rule}", self.system);
-        self.ask(measured, Plain::checker(), opening(&plain_system, &[])?)?
-            .print("No rule");
-        self.ask(
-            measured,
-            Plain::checker(),
-            opening(&plain_system, examples)?,
-        )?
-        .print("Examples");
-
+        if self.is_picked("plain") {
+            self.ask(measured, Plain::checker(), opening(&plain_system, &[])?)?
+                .print("No rule");
+        }
+        if self.is_picked("examples") {
+            self.ask(
+                measured,
+                Plain::checker(),
+                opening(&plain_system, examples)?,
+            )?
+            .print("Examples");
+        }
         let prompt = opening(&self.system, examples)?;
-        self.ask(measured, Ruled::checker(), prompt.clone())?
-            .print("Examples and rules");
-        let fields_only = prompt.clone().retry_fields_only(true);
-        self.ask(measured, Ruled::checker(), fields_only)?
-            .print("The same, with field-only retries");
-
-        // The minimum is the one that keeps the surest third of the other rows.
-        let ranked = self.ask(other, Ruled::checker(), prompt.clone().probabilities(true))?;
-        let mut cutoffs = ranked.score.cutoffs().into_iter();
-        let cutoff = cutoffs.find(|cutoff| cutoff.kept.rate() >= 1.0 / 3.0);
-        let minimum = cutoff
-            .ok_or("too few rows have a probability")?
-            .min_probability;
-        let checker = Ruled::checker().min_probability(minimum);
-        self.ask(measured, checker, prompt)?
-            .print(&format!("Examples, rules and a minimum of {minimum:.3}"));
+        if self.is_picked("rules") {
+            self.ask(measured, Ruled::checker(), prompt.clone())?
+                .print("Examples and rules");
+        }
+        if self.is_picked("fields") {
+            let prompt = prompt.clone().retry_fields_only(true);
+            self.ask(measured, Ruled::checker(), prompt)?
+                .print("The same, with field-only retries");
+        }
+        if self.is_picked("minimum") {
+            // An answer that follows feedback is more probable than it deserves, so there is none.
+            let prompt = prompt.retries(0).probabilities(true);
+            let minimum = self.choose_minimum(other, Ruled::checker(), prompt.clone())?;
+            let run = self.ask(measured, Ruled::checker().min_probability(minimum), prompt)?;
+            run.print(&format!("Examples, rules and a minimum of {minimum:.2e}"));
+        }
         Ok(())
+    }
+
+    fn is_picked(&self, run: &str) -> bool {
+        self.picked.is_empty() || self.picked.contains(&format!("{}/{run}", self.name))
+    }
+
+    /// Gives the minimum that keeps the surer half of the accepted rows.
+    fn choose_minimum<T>(&self, rows: &[Row], checker: Checker<T>, prompt: Prompt) -> Result<f64>
+    where
+        T: Checkable<Desk> + Serialize,
+    {
+        let cutoffs = self.ask(rows, checker, prompt)?.score.cutoffs();
+        let middle = cutoffs
+            .get(cutoffs.len() / 2)
+            .ok_or("no row has a probability")?;
+        Ok(middle.min_probability)
     }
 
     fn ask<T>(&self, rows: &[Row], checker: Checker<T>, opening: Prompt) -> Result<Run>
     where
-        T: Checkable<Desk> + Serialize + DeserializeOwned,
+        T: Checkable<Desk> + Serialize,
     {
         let questions = rows.iter().map(|row| {
             let desk = Desk {

@@ -8,6 +8,7 @@ use tokio::time::timeout;
 
 use crate::event_stream::EventStream;
 use crate::http::header;
+use crate::watch::Watch;
 
 /// How long a finished stream is still read. What the server has sent by then is judged too, and a
 /// body that is read to its end leaves the connection fit for the next request.
@@ -50,12 +51,13 @@ impl Body {
         Ok(whole)
     }
 
-    /// Reads a stream, and shows it to `watch` as it grows. Once the reply is finished, it does not
+    /// Reads a stream, and shows it to `watch` as it grows. That can end it early, by which
+    /// the connection is closed. Once the reply is finished, it does not
     /// matter how or whether the connection ends.
     pub(crate) async fn stream(
         self,
         api: Api,
-        watch: &mut (dyn FnMut(&Stream) + Send),
+        watch: &mut impl Watch,
     ) -> Result<Completion, Unread> {
         let content_type = header(self.response.headers(), "content-type").unwrap_or_default();
         let frames = content_type
@@ -75,15 +77,15 @@ impl Body {
     }
 }
 
-struct StreamReader<'a> {
+struct StreamReader<'a, W> {
     body: Body,
     /// The decoder of Bedrock's binary framing, if the response says that it has that framing.
     frames: Option<EventStream>,
     stream: Stream,
-    watch: &'a mut (dyn FnMut(&Stream) + Send),
+    watch: &'a mut W,
 }
 
-impl StreamReader<'_> {
+impl<W: Watch> StreamReader<'_, W> {
     async fn read(&mut self) -> Result<(), Unread> {
         while !self.stream.has_ended() {
             let next = match timeout(LINGER, self.body.next()).await {
@@ -94,6 +96,9 @@ impl StreamReader<'_> {
             };
             let Some(bytes) = next? else { return Ok(()) };
             self.feed(&bytes);
+            if self.watch.see(&self.stream).await.is_break() {
+                return Ok(());
+            }
         }
         timeout(LINGER, self.read_rest()).await.unwrap_or(Ok(()))
     }
@@ -110,7 +115,6 @@ impl StreamReader<'_> {
             Some(frames) => frames.feed(bytes, &mut self.stream),
             None => self.stream.feed(bytes),
         }
-        (self.watch)(&self.stream);
     }
 
     /// Whether nothing more is due. Gemini and some hosts of the Chat API send no closing event, so

@@ -10,7 +10,8 @@ use contract_core::{
 };
 use serde_json::Value;
 
-use crate::http::{Http, Watcher};
+use crate::http::Http;
+use crate::watch::{Shown, UntilDoomed, Unwatched, Watch};
 use crate::{ClientBuilder, Error, ErrorKind, Provider, Script};
 
 /// Asks one model, and checks what it answers. Clones share their connections.
@@ -136,7 +137,7 @@ impl Client {
         &self,
         session: &mut Session<T, P>,
     ) -> Result<Outcome<T>, Error> {
-        self.drive(session, &mut None).await
+        self.drive(session, &mut Unwatched).await
     }
 
     /// Like [`run`](Self::run), with each reply streamed. `watch` sees the stream each time that it
@@ -147,9 +148,9 @@ impl Client {
     pub async fn stream<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
-        mut watch: impl FnMut(&Stream) + Send,
+        watch: impl FnMut(&Stream) + Send,
     ) -> Result<Outcome<T>, Error> {
-        self.drive(session, &mut Some(&mut watch)).await
+        self.drive(session, &mut Shown(watch)).await
     }
 
     /// Sends a body that you wrote, such as a turn of an agent with tools. Only HTTP errors are
@@ -158,50 +159,67 @@ impl Client {
     /// # Errors
     /// If the request failed.
     pub async fn send(&self, body: &Value) -> Result<Completion, Error> {
-        self.exchange(&self.model, body, &mut None).await
+        self.exchange(&self.model, body, &mut Unwatched).await
     }
 
     async fn exchange(
         &self,
         model: &str,
         body: &Value,
-        watcher: &mut Watcher<'_>,
+        watcher: &mut impl Watch,
     ) -> Result<Completion, Error> {
         match &self.transport {
             Transport::Http(http) => http.send(model, body, watcher).await,
-            Transport::Script(script) => script.answer(body, watcher),
+            Transport::Script(script) => script.answer(body, watcher).await,
+        }
+    }
+
+    /// Gives the reply to a request of a loop. A failed request is given as a reply too, beside its
+    /// error, so that it is on record and a fallback gets its turn.
+    pub(crate) async fn fetch(
+        &self,
+        model: &str,
+        body: &Value,
+        watcher: &mut impl Watch,
+    ) -> Result<(Completion, Option<Error>), Error> {
+        watcher.begin().await;
+        match self.exchange(model, body, watcher).await {
+            Ok(completion) => Ok((completion, None)),
+            Err(error) if error.kind() == ErrorKind::Config => Err(error),
+            Err(error) => Ok((Completion::from_error(error.to_string()), Some(error))),
+        }
+    }
+
+    /// Gives the function that takes this client's keys out of a text.
+    pub(crate) fn redactor(&self) -> impl Fn(&str) -> String + Send + 'static {
+        let transport = self.transport.clone();
+        move |text| match &transport {
+            Transport::Http(http) => http.secrets.redact_keys(text),
+            Transport::Script(_) => text.to_owned(),
         }
     }
 
     pub(crate) async fn drive<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
-        watcher: &mut Watcher<'_>,
+        watcher: &mut impl Watch,
     ) -> Result<Outcome<T>, Error> {
         if let Some(failure) = session.failure() {
             return Err(Error::of_ended_session(failure));
         }
-        if let Transport::Http(http) = &self.transport {
-            let http = Arc::clone(http);
-            session.__redact_with(move |text| http.secrets.redact_keys(text));
-        }
+        session.__redact_with(self.redactor());
         loop {
-            let body = if watcher.is_some() {
+            let body = if watcher.wants_stream() {
                 session.streaming_request()
             } else {
                 session.request()
             };
-            if let Some(watch) = watcher {
-                watch(&Stream::new());
-            }
             let model = session.model().to_owned();
-            // A failed request goes through the loop too, so that it is on record and a fallback
-            // gets its turn.
-            let (completion, failed_request) = match self.exchange(&model, &body, watcher).await {
-                Ok(completion) => (completion, None),
-                Err(error) if error.kind() == ErrorKind::Config => return Err(error),
-                Err(error) => (Completion::from_error(error.to_string()), Some(error)),
+            let mut watcher = UntilDoomed {
+                inner: watcher,
+                is_doomed: |stream: &Stream| session.is_doomed(stream),
             };
+            let (completion, failed_request) = self.fetch(&model, &body, &mut watcher).await?;
             match (session.receive(&completion), failed_request) {
                 (Step::Retry, _) => {}
                 (Step::Accepted(outcome), _) => return Ok(outcome),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use contract_core::{Failure, SchemaError};
+use contract_core::{ConversationError, Failure, SchemaError};
 
 /// Why a question got no value. It names the cause, and never holds a key.
 ///
@@ -74,6 +74,9 @@ pub enum ErrorKind {
     Rejected,
     /// A last check of your own gave an error, which is the [`source`](std::error::Error::source).
     Check,
+    /// A call of a conversation waits for its approval, or for its result. The conversation has not
+    /// ended, so decide and go on, or park it.
+    Waiting,
 }
 
 impl Error {
@@ -141,6 +144,15 @@ impl From<SchemaError> for Error {
         Self {
             cause: Some(Box::new(Cause::Schema(error))),
             ..Self::new(ErrorKind::Schema, message)
+        }
+    }
+}
+
+impl From<ConversationError> for Error {
+    fn from(error: ConversationError) -> Self {
+        match error {
+            ConversationError::Schema(error) => error.into(),
+            other => Self::config(other.to_string()),
         }
     }
 }

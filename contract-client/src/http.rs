@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use contract_core::{Api, Completion, State, Stream};
+use contract_core::{Api, Completion, State};
 use reqwest::header::HeaderMap;
 use reqwest::{StatusCode, Url};
 use serde_json::Value;
@@ -11,10 +11,8 @@ use crate::body::{Body, Unread};
 use crate::endpoint::{Delivery, Endpoint};
 use crate::secrets::Secrets;
 use crate::setback::{BadResponse, Resend, Setback, excerpt};
+use crate::watch::Watch;
 use crate::{Error, wait};
-
-/// The function that sees a stream each time that it grows. Without one, no stream is asked for.
-pub(crate) type Watcher<'a> = Option<&'a mut (dyn FnMut(&Stream) + Send + 'a)>;
 
 /// The limits that the methods of [`ClientBuilder`](crate::ClientBuilder) set and describe.
 #[derive(Clone, Copy)]
@@ -39,11 +37,12 @@ impl Http {
         &self,
         model: &str,
         body: &Value,
-        watcher: &mut Watcher<'_>,
+        watcher: &mut impl Watch,
     ) -> Result<Completion, Error> {
-        let delivery = match watcher {
-            Some(_) => Delivery::Streamed,
-            None => Delivery::Whole,
+        let delivery = if watcher.wants_stream() {
+            Delivery::Streamed
+        } else {
+            Delivery::Whole
         };
         let url = self.endpoint.url(model, delivery)?;
         let mut retries = 0;
@@ -53,9 +52,7 @@ impl Http {
                 Err(setback) => setback,
             };
             tokio::time::sleep(self.wait_or_give_up(&setback, retries)?).await;
-            if let Some(watch) = watcher {
-                watch(&Stream::new());
-            }
+            watcher.begin().await;
             retries += 1;
         }
     }
@@ -91,7 +88,7 @@ impl Http {
         &self,
         url: Url,
         body: &Value,
-        watcher: &mut Watcher<'_>,
+        watcher: &mut impl Watch,
     ) -> Result<Completion, Setback> {
         let request = self.client.post(url).body(body.to_string());
         let response = request.send().await.map_err(|error| self.lost(error))?;
@@ -99,11 +96,9 @@ impl Http {
         let headers = response.headers().clone();
         let body = Body::new(response, self.limits.max_response_bytes);
 
-        if status.is_success()
-            && let Some(watch) = watcher
-        {
+        if status.is_success() && watcher.wants_stream() {
             let completion = body
-                .stream(self.api, watch)
+                .stream(self.api, watcher)
                 .await
                 .map_err(|why| self.unread(why))?;
             return Ok(with_compression_named(completion, &headers));

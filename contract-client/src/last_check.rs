@@ -6,7 +6,7 @@ use std::ops::Deref;
 use contract_core::{Checkable, Outcome, Session, Step, Stream, Violation};
 
 use crate::error::BoxedError;
-use crate::http::Watcher;
+use crate::watch::{Shown, Unwatched, Watch};
 use crate::{Client, Error};
 
 /// What is to be done after a last check.
@@ -88,7 +88,7 @@ impl Client {
         P: Deref<Target = C>,
         E: Into<BoxedError>,
     {
-        self.drive_with_check(session, None, check).await
+        self.drive_with_check(session, Unwatched, check).await
     }
 
     /// Like [`run_with_check`](Self::run_with_check), with each reply streamed as by
@@ -99,7 +99,7 @@ impl Client {
     pub async fn stream_with_check<T, C, P, E>(
         &self,
         session: &mut Session<T, P>,
-        mut watch: impl FnMut(&Stream) + Send,
+        watch: impl FnMut(&Stream) + Send,
         check: impl AsyncFnOnce(&T) -> Result<Vec<Violation>, E> + Clone,
     ) -> Result<Outcome<T>, Error>
     where
@@ -108,14 +108,13 @@ impl Client {
         P: Deref<Target = C>,
         E: Into<BoxedError>,
     {
-        self.drive_with_check(session, Some(&mut watch), check)
-            .await
+        self.drive_with_check(session, Shown(watch), check).await
     }
 
     async fn drive_with_check<T, C, P, E>(
         &self,
         session: &mut Session<T, P>,
-        mut watcher: Watcher<'_>,
+        mut watcher: impl Watch,
         check: impl AsyncFnOnce(&T) -> Result<Vec<Violation>, E> + Clone,
     ) -> Result<Outcome<T>, Error>
     where

@@ -68,7 +68,8 @@
 //! | Give a context, options or a run-time schema | [`Client::session`], then [`Client::run`] |
 //! | Check a value against a database before it is accepted | [`Client::run_with_check`] |
 //! | Ask many questions at once | [`Client::ask_all`] |
-//! | Show a reply while it comes | [`Client::stream`] |
+//! | Show a reply while it comes | [`Client::events`], or [`Client::stream`] for its text |
+//! | Let the model call tools | [`Client::conversation`], then [`Client::converse`] |
 //! | Send a body that you wrote | [`Client::send`] |
 //! | Find out what went wrong | [`Error`] |
 //!
@@ -83,9 +84,11 @@ mod body;
 mod builder;
 mod client;
 mod connection;
+mod converse;
 mod endpoint;
 mod error;
 mod event_stream;
+mod events;
 mod http;
 mod last_check;
 mod provider;
@@ -93,9 +96,11 @@ mod script;
 mod secrets;
 mod setback;
 mod wait;
+mod watch;
 
 pub use builder::ClientBuilder;
 pub use client::Client;
 pub use error::{Error, ErrorKind};
+pub use events::Event;
 pub use provider::Provider;
 pub use script::Script;

@@ -1,12 +1,13 @@
 //! A model that says what it is told to, for tests.
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use contract_core::{Completion, Stream};
+use contract_core::{Completion, Stream, ToolCall};
 use serde_json::Value;
 
-use crate::http::Watcher;
+use crate::watch::Watch;
 use crate::{Error, ErrorKind};
 
 /// Replies that a client gives in order, with no network. Clones share them, and the requests that
@@ -43,6 +44,14 @@ impl Script {
         self.completion(Completion::from_text(text))
     }
 
+    /// Adds a reply that calls one tool.
+    #[must_use]
+    pub fn call(self, name: &str, arguments: impl Display) -> Self {
+        let id = format!("call{:05}", self.lines().replies.len());
+        let call = ToolCall::new(id, name, arguments.to_string());
+        self.completion(Completion::from_text("").with_call(call))
+    }
+
     /// Adds any reply: a cut one, a refusal, a tool call, or a recorded body.
     #[must_use]
     pub fn completion(self, completion: Completion) -> Self {
@@ -59,22 +68,39 @@ impl Script {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn answer(
+    pub(crate) async fn answer(
         &self,
         request: &Value,
-        watcher: &mut Watcher<'_>,
+        watcher: &mut impl Watch,
     ) -> Result<Completion, Error> {
         self.lines().requests.push(request.clone());
         let reply = self.lines().replies.pop_front();
         let reply = reply
             .ok_or_else(|| Error::new(ErrorKind::Connection, "the script has no reply left"))?;
-        if let Some(watch) = watcher {
-            let mut stream = Stream::new();
-            for piece in reply.text().split_inclusive([' ', ',']) {
-                stream.feed_text(piece);
-                watch(&stream);
+        if !watcher.wants_stream() {
+            return Ok(reply);
+        }
+        let mut stream = Stream::new();
+        for piece in pieces(reply.text()) {
+            stream.feed_text(&piece);
+            if watcher.see(&stream).await.is_break() {
+                return Ok(stream.finish());
+            }
+        }
+        for (index, call) in (0..).zip(reply.calls()) {
+            stream.__feed_call(index, call.name(), "");
+            for piece in pieces(call.arguments()) {
+                stream.__feed_call(index, "", &piece);
+                let _ = watcher.see(&stream).await;
             }
         }
         Ok(reply)
     }
+}
+
+/// Cuts a text as a model might stream it.
+fn pieces(text: &str) -> Vec<String> {
+    text.split_inclusive([' ', ','])
+        .map(str::to_owned)
+        .collect()
 }

@@ -85,10 +85,12 @@ pub use contract_derive::LlmContract;
 #[doc = include_str!("derives/tools.md")]
 pub use contract_derive::LlmTools;
 pub use drive::cases::{Case, CaseError};
+pub use drive::conversation::{CallId, Conversation, ConversationError, Turn};
 pub use drive::elements::Elements;
+pub use drive::partial::{Partial, PartialCall, Partials};
 pub use drive::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
 pub use drive::score::{Cutoff, Score, Share, Tally};
-pub use drive::tools::{Callable, CheckedCall, LlmTools, Toolbox};
+pub use drive::tools::{Call, Callable, CheckedCall, LlmTools, Toolbox};
 pub use json::Json;
 pub use llm_contract::{Checkable, LlmContract};
 pub use model::name::UnknownName;
@@ -132,6 +134,9 @@ pub mod __private {
     pub use crate::model::types::flatten::flattened;
     pub use crate::model::types::nested::{
         Known, Nested, NestedOther, Of, Route, RouteContainer, RouteOther,
+    };
+    pub use crate::model::types::parts::{
+        Growth, Segment, grow_whole, opened, read_part, walk_whole,
     };
     pub use crate::model::types::through::{through, variant_of};
     pub use crate::model::types::{Shaped, Slot};

@@ -42,7 +42,7 @@ pub fn derive_contract(input: proc_macro::TokenStream) -> proc_macro::TokenStrea
 }
 
 /// The macro is defined in `contract-derive`. Use it through `contract-core`.
-#[proc_macro_derive(LlmTools, attributes(contract, invariant, serde))]
+#[proc_macro_derive(LlmTools, attributes(contract, invariant, serde, tool))]
 pub fn derive_tools(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     tools(&input)

@@ -27,12 +27,14 @@ macro_rules! contracts {
 
 contracts! {
     #[derive(Clone, Eq, PartialOrd, Ord, Hash)]
+    #[contract(partial)]
     pub struct Line {
         pub name: String,
         #[invariant(range = 1..=9)]
         pub qty: u8,
     }
 
+    #[contract(partial)]
     pub struct Scalars { flag: bool, small: i8, count: u32, id: i64, big: u64, ratio: f32, exact: f64, text: String }
     pub struct Wide { pub signed: i128, pub unsigned: u128 }
     pub struct NonZeros { count: NonZeroU32, delta: NonZeroI16 }
@@ -49,6 +51,7 @@ contracts! {
     #[serde(transparent)]
     pub struct Note { text: Option<String> }
 
+    #[contract(partial)]
     pub struct Options { text: Option<String>, line: Option<Line>, note: Note, #[contract(required)] due: Option<u8> }
 
     pub struct Defaults {
@@ -59,6 +62,7 @@ contracts! {
     }
 
     #[serde(rename_all = "camelCase")]
+    #[contract(partial)]
     pub struct Renamed { #[serde(alias = "name")] pub first_name: String, #[serde(rename = "e-mail")] pub email: String }
 
     pub enum Priority {
@@ -90,19 +94,26 @@ contracts! {
     #[serde(untagged)]
     pub enum Overlapping { Short { a: u8 }, Long { a: u8, b: u8 } }
 
+    #[contract(partial)]
     pub struct Page<T> { pub items: Vec<T>, pub next: Option<u32> }
+    #[contract(partial)]
     pub struct Tree { pub line: Line, pub children: Vec<Tree> }
+    #[contract(partial)]
     pub struct Chain { link: u8, next: Option<Box<Chain>> }
 
     #[serde(tag = "op", rename_all = "lowercase")]
     pub enum Expr { Number { value: i8 }, Negate { of: Box<Expr> }, Add { left: Box<Expr>, right: Box<Expr> } }
 
+    #[contract(partial)]
     pub struct Tuples { point: (i8, i8), tagged: (String, Line, bool) }
+    #[contract(partial)]
     pub struct Arrays { rgb: [u8; 3], queue: VecDeque<Line> }
     pub struct Sets { pub words: HashSet<String>, pub sizes: BTreeSet<u8>, pub lines: HashSet<Line> }
+    #[contract(partial)]
     pub struct Maps { pub by_name: HashMap<String, Line>, pub by_id: BTreeMap<u16, Line>, pub by_currency: BTreeMap<Currency, u8> }
     pub struct Stock { pub counts: BTreeMap<Sku, u8> }
     pub struct Ordered { map: IndexMap<String, u8>, set: IndexSet<i8> }
+    #[contract(partial)]
     pub struct Pointers { boxed: Box<Line>, counted: Rc<Line>, shared: Arc<str>, cow: Cow<'static, str>, slice: Box<[Line]> }
     pub struct Anything { pub data: Value }
     pub struct Flat { id: u8, #[serde(flatten)] line: Line, last: bool }
@@ -126,6 +137,7 @@ contracts! {
 
     pub struct Foreign { #[contract(opaque)] pub size: Size, #[contract(opaque)] pub other: Option<Size> }
 
+    #[contract(partial)]
     pub struct Chrono {
         day: chrono::NaiveDate,
         time: chrono::NaiveTime,
@@ -135,6 +147,7 @@ contracts! {
 
     pub struct Jiff { day: jiff::civil::Date, time: jiff::civil::Time, at: jiff::Timestamp, zoned: jiff::ZonedDateTime, takes: jiff::SignedDuration }
     pub struct Links { id: uuid::Uuid, url: url::Url }
+    #[contract(partial)]
     pub struct Money { #[invariant(range = "0.01"..)] pub amount: Decimal, pub currency: Currency }
 
     pub struct Bounded {
@@ -259,9 +272,9 @@ mod hex {
 }
 
 /// What a test asks of a type.
-pub trait Exhibit: Checkable + Debug + PartialEq + Serialize {}
+pub trait Exhibit: Checkable<__Partial: Serialize> + Debug + PartialEq + Serialize {}
 
-impl<T: Checkable + Debug + PartialEq + Serialize> Exhibit for T {}
+impl<T: Checkable<__Partial: Serialize> + Debug + PartialEq + Serialize> Exhibit for T {}
 
 /// A test of every type.
 pub trait Visitor {

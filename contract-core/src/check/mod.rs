@@ -6,6 +6,7 @@
 //! - [`given`] is the `schema` layer of a schema that was given at run time.
 //! - [`domain`] serves the invariants, and [`recheck`] serves them for a value built in code.
 //! - [`probability`] gives each accepted value the probability of its tokens, and tests minimums.
+//! - [`part`] checks one finished part of an answer that is still streaming.
 //! - [`offer`] writes the schema for a request, and [`example`] writes a value as the model should.
 //! - [`compiled`] holds all that is worked out once for a contract, and [`registry`] keeps one of
 //!   those for each Rust type.
@@ -20,6 +21,7 @@ mod given;
 mod layers;
 mod offer;
 mod options;
+pub(crate) mod part;
 pub(crate) mod probability;
 pub(crate) mod recheck;
 pub(crate) mod registry;

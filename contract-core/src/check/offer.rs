@@ -31,6 +31,7 @@ impl Check<'_> {
             name: &self.name(),
             description: self.contract.shape().description(),
             schema,
+            is_strict: true,
         })
     }
 
@@ -51,6 +52,24 @@ impl Check<'_> {
             name,
             description: description.or(self.contract.shape().description()),
             schema,
+            is_strict: true,
+        }))
+    }
+
+    /// Gives a tool whose schema is sent whole, and that the provider is not asked to enforce.
+    pub(crate) fn non_strict_tool(
+        self,
+        target: Target,
+        name: &str,
+        description: Option<&str>,
+    ) -> Result<Value, SchemaError> {
+        let schema = self.tool_schema(Dialect::Plain)?;
+        dialect::check_tool(name, &schema, target.dialect)?;
+        Ok(target.api.writer().tool(Format {
+            name,
+            description,
+            schema,
+            is_strict: false,
         }))
     }
 

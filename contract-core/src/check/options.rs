@@ -19,7 +19,7 @@ pub(crate) struct Options {
 
 impl Options {
     /// Gives the strict spellings that the model was asked for, if the dialect is known.
-    pub(super) fn sent_spellings(self) -> Option<Spellings> {
+    pub(crate) fn sent_spellings(self) -> Option<Spellings> {
         let mut spellings = self.sent_as?.profile().spellings;
         spellings.wrapper |= self.purpose == Purpose::Tool;
         Some(spellings)

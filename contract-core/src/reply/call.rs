@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::json::Doc;
 use crate::model::verdict::Rejection;
-use crate::request::api::ToolResult;
+use crate::request::api::{Api, ToolResult};
 
 /// A call to a tool, as the model made it. `Debug` leaves out the arguments.
 ///
@@ -101,6 +101,15 @@ impl ToolCall {
     /// A rejection's feedback, as the answer to this call.
     pub fn rejected(&self, rejection: &Rejection) -> ToolResult {
         self.error(rejection.feedback())
+    }
+
+    /// The call as a turn of its own, for a reply that did not come in the form of `api`.
+    pub(crate) fn as_turn(&self, api: Api) -> Option<Value> {
+        let arguments = serde_json::from_value(self.to_object()).ok()?;
+        Some(
+            api.writer()
+                .call(self.id().unwrap_or_default(), &self.name, &arguments),
+        )
     }
 
     /// The arguments for an API that replays them as an object.

@@ -11,6 +11,13 @@ const RULES: &[Case] = &[
         message: "this range rules nothing out; give it a start or an end",
     },
     Case {
+        name: "twin of an enum",
+        input: "#[contract(partial)] enum E { A }",
+        underlined: Some("partial"),
+        message: "`partial` is for a struct that is read by its named fields; any other type \
+                  appears when it is whole",
+    },
+    Case {
         name: "empty list",
         input: "struct S { #[invariant(one_of = [])] a: u8 }",
         underlined: Some("[]"),

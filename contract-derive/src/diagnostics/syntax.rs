@@ -124,7 +124,7 @@ const CASES: &[Case] = &[
         name: "rule as a contract option",
         input: "struct S { #[contract(min = 1)] a: u8 }",
         underlined: None,
-        message: "unknown option `min`; expected one of `context`, `as`, `opaque`, `required`",
+        message: "unknown option `min`; expected one of `context`, `as`, `opaque`, `required`, `partial`",
     },
     Case {
         name: "context on a field",

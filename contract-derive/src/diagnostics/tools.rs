@@ -5,6 +5,18 @@ use super::{Case, assert_cases};
 /// Each of these derives `LlmTools`.
 const CASES: &[Case] = &[
     Case {
+        name: "misspelt approval",
+        input: "enum T { #[tool(aproval)] A }",
+        underlined: None,
+        message: "write `#[tool(approval)]`",
+    },
+    Case {
+        name: "approval on the set",
+        input: "#[tool(approval)] enum T { A }",
+        underlined: None,
+        message: "`#[tool(approval)]` belongs on a variant",
+    },
+    Case {
         name: "struct as a tool set",
         input: "struct S;",
         underlined: Some("S"),

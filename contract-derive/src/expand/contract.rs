@@ -5,6 +5,7 @@ use quote::quote;
 use syn::{DeriveInput, Generics, Type, parse_quote};
 
 use super::fits::fits;
+use super::twin::{self, Twin};
 use super::{registry, scoped, shape, walk};
 use crate::errors::Errors;
 use crate::mention::mention;
@@ -22,9 +23,22 @@ pub(crate) fn contract(model: &Model<'_>) -> TokenStream {
     let cache = cached_contract(model);
     let fits = fits(model.input, model.attrs.context.as_ref(), &inner);
     let entry = registry::entry(model);
-    scoped(quote! {
+    let walk_part = walk::walk_part(model);
+    let Twin {
+        declaration,
+        impls,
+        items,
+    } = match model.named_fields() {
+        Some(fields) if model.attrs.partial.is_some() => twin::of_struct(model, fields),
+        _ => Twin::none(twin::appears_whole()),
+    };
+    let scope = scoped(quote! {
+        #impls
         #[automatically_derived]
         impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
+            #items
+            #walk_part
+
             fn __shape(__builder: &mut __p::Builder) -> __p::Node {
                 __builder.named::<Self>(#name, |__builder| #shape)
             }
@@ -39,7 +53,8 @@ pub(crate) fn contract(model: &Model<'_>) -> TokenStream {
         }
         #fits
         #entry
-    })
+    });
+    quote!(#declaration #scope)
 }
 
 /// Writes the errors beside an empty impl. Without it, each use of the type would add an error.
@@ -48,9 +63,11 @@ pub(crate) fn contract_stub(input: &DeriveInput, errors: &Errors) -> TokenStream
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let ident = &input.ident;
     let fits = fits(input, None, &[]);
+    let items = twin::appears_whole();
     scoped(quote! {
         #errors
         impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
+            #items
             fn __shape(_: &mut __p::Builder) -> __p::Node { __p::Node::null() }
         }
         #fits

@@ -9,6 +9,7 @@
 //!   rule, and `audit` adds the remarks for `lint`.
 //! - `walk` visits each part of a value, and `check` tests each rule there. `route` and `registry`
 //!   find the rules inside a type that need not be a contract.
+//! - `twin` writes the partial twin of a type.
 //! - `fits` says which contexts the type can be checked with.
 //! - `bounds`, `source`, `tokens` and `types` are helpers.
 
@@ -25,6 +26,7 @@ mod source;
 mod tell;
 mod tokens;
 mod tools;
+mod twin;
 mod types;
 mod walk;
 

@@ -9,6 +9,7 @@ use syn::{Attribute, DeriveInput, Ident, Type, parse_quote};
 
 use super::fits::fits;
 use super::tokens::{optional, strings};
+use super::twin::{self, Twin};
 use super::{core_path, scoped};
 use crate::errors::Errors;
 use crate::parse::{Arguments, Field, Model, Tool, ToolSet, Variant};
@@ -21,16 +22,34 @@ pub(crate) fn tools(set: &ToolSet<'_>) -> TokenStream {
     let contracts: Vec<Type> = tools.iter().map(contract_of).collect();
     let contracts: Vec<&Type> = contracts.iter().collect();
     let fits = fits(model.input, model.attrs.context.as_ref(), &contracts);
-    scoped(quote! {
+    let Twin {
+        declaration,
+        impls,
+        items,
+    } = match model.attrs.partial {
+        Some(_) => twin::of_tools(set),
+        None => Twin::none(no_partial_calls()),
+    };
+    let scope = scoped(quote! {
+        #impls
         #(#structs)*
         #[automatically_derived]
         impl __core::LlmTools for #ident {
+            #items
+
             fn __tools() -> ::std::vec::Vec<__p::Tool<Self>> {
                 ::std::vec![#(#entries),*]
             }
         }
         #fits
-    })
+    });
+    quote!(#declaration #scope)
+}
+
+fn no_partial_calls() -> TokenStream {
+    quote!(
+        type __Partial = ::core::convert::Infallible;
+    )
 }
 
 /// Writes the errors beside an empty impl. Without it, each use of the set would add an error.
@@ -41,9 +60,11 @@ pub(crate) fn tools_stub(input: &DeriveInput, errors: &Errors) -> TokenStream {
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let ident = &input.ident;
     let fits = fits(input, None, &[]);
+    let items = no_partial_calls();
     scoped(quote! {
         #errors
         impl #impl_generics __core::LlmTools for #ident #type_generics #where_clause {
+            #items
             fn __tools() -> ::std::vec::Vec<__p::Tool<Self>> { ::std::vec::Vec::new() }
         }
         #fits
@@ -57,7 +78,8 @@ fn entry(tool: &Tool<'_>) -> TokenStream {
     let aliases = strings(&tool.variant.aliases);
     let doc = optional(tool.variant.attrs.doc.as_ref());
     let variant = build_variant(tool);
-    quote!(__p::Tool::new::<#contract>(#name, #aliases, #doc, |__arguments| #variant))
+    let approval = tool.needs_approval.then(|| quote!(.with_approval()));
+    quote!(__p::Tool::new::<#contract>(#name, #aliases, #doc, |__arguments| #variant) #approval)
 }
 
 fn contract_of(tool: &Tool<'_>) -> Type {

@@ -11,6 +11,7 @@ use super::check::{Subject, check};
 use super::enums::content_key;
 use super::route::route;
 use super::tokens::at;
+use super::types::may_hold_contract;
 use crate::parse::{Body, Field, Fields, Invariant, Model, Variant};
 
 /// Where the fields of a value come from.
@@ -23,13 +24,7 @@ enum Origin {
 }
 
 pub(super) fn walk(model: &Model<'_>) -> TokenStream {
-    let context = model.attrs.context.as_ref().map(|context| {
-        quote! {
-            let ::core::option::Option::Some(__context) = __walk.context::<#context>(__path) else {
-                return
-            };
-        }
-    });
+    let context = bind_context(model);
     let mut body = match &model.body {
         Body::Struct(fields) => walk_struct(model, fields),
         Body::Enum(variants) => walk_enum(model, variants),
@@ -38,6 +33,65 @@ pub(super) fn walk(model: &Model<'_>) -> TokenStream {
         body = rechecked(&body, &quote!(#shape), &quote!(self));
     }
     quote!(#context let __before = __walk.count(); #body)
+}
+
+fn bind_context(model: &Model<'_>) -> Option<TokenStream> {
+    let context = model.attrs.context.as_ref()?;
+    Some(quote! {
+        let ::core::option::Option::Some(__context) = __walk.context::<#context>(__path) else {
+            return
+        };
+    })
+}
+
+/// Writes the method that runs one field's rules while the rest of a struct is still streaming.
+pub(super) fn walk_part(model: &Model<'_>) -> Option<TokenStream> {
+    let context = bind_context(model);
+    let value = binding(0);
+    let mut arms = TokenStream::new();
+    for field in model
+        .named_fields()?
+        .read()
+        .filter(|field| field.is_plain() && !field.is_flattened)
+    {
+        let (key, ty) = (&field.name, field.ty);
+        if !field.attrs.invariants.is_empty() {
+            let subject = Subject::Value(value.clone());
+            let checks = field
+                .attrs
+                .invariants
+                .iter()
+                .map(|each| check(model, each, &subject));
+            let inside = walk_inside(model, field, &value, Origin::Json);
+            arms.extend(quote! {
+                [__p::Segment::Key(#key)] => {
+                    if let ::core::option::Option::Some(#value) = &__p::read_part::<#ty>(__json) {
+                        #context #(#checks)* #inside
+                    }
+                }
+            });
+        }
+        if may_hold_contract(ty) {
+            arms.extend(quote_spanned! {at(ty)=>
+                [__p::Segment::Key(#key), __rest @ ..] => {
+                    <#ty as __p::Shaped>::__walk_part(__rest, __json, __path, __walk)
+                }
+            });
+        }
+    }
+    if arms.is_empty() {
+        return None;
+    }
+    Some(quote! {
+        #[inline]
+        fn __walk_part(__segments: &[__p::Segment], __json: &str, __path: &__p::Path<'_>, __walk: &mut __p::Walk<'_>) {
+            match __segments {
+                [] => __p::walk_whole::<Self>(__json, __path, __walk),
+                #arms
+                _ => {}
+            }
+        }
+    })
 }
 
 fn walk_struct(model: &Model<'_>, fields: &Fields<'_>) -> TokenStream {

@@ -9,7 +9,7 @@ use super::doc::description;
 use super::typo::unknown_option;
 use crate::errors::Errors;
 
-const OPTIONS: [&str; 4] = ["context", "as", "opaque", "required"];
+const OPTIONS: [&str; 5] = ["context", "as", "opaque", "required", "partial"];
 
 /// What an attribute stands on.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +29,7 @@ pub(crate) struct Attrs {
     pub(crate) as_type: Option<Type>,
     pub(crate) opaque: Option<Ident>,
     pub(crate) required: Option<Ident>,
+    pub(crate) partial: Option<Ident>,
     /// The names of other crates' attributes that look like rules of the contract, but are not.
     pub(crate) ignored: Vec<Ident>,
     /// Whether this is the struct that `LlmTools` writes for the fields of a variant.
@@ -64,6 +65,7 @@ impl Attrs {
                 "as" => self.as_type = Some(type_after(&name, input)?),
                 "opaque" => self.opaque = Some(name),
                 "required" => self.required = Some(name),
+                "partial" => self.partial = Some(name),
                 // `LlmTools` writes the next two on the structs that it makes.
                 "__tool" => self.is_tool_arguments = true,
                 "__ignored" => {
@@ -83,7 +85,7 @@ impl Attrs {
 /// An option in the wrong place would have no effect, so it is refused.
 fn require_site(name: &Ident, site: Site) -> syn::Result<()> {
     let home = match name.to_string().as_str() {
-        "context" if site != Site::Type => "the struct or the enum",
+        "context" | "partial" if site != Site::Type => "the struct or the enum",
         "opaque" | "required" if site != Site::Field => "a field",
         "as" if site == Site::Variant => "a field or a type",
         _ => return Ok(()),

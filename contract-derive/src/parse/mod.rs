@@ -24,4 +24,4 @@ pub(crate) use self::bounds::{Bound, Bounds, End};
 pub(crate) use self::model::{Body, Field, FieldDefault, Fields, Model, Style, Tagging, Variant};
 pub(crate) use self::rule::{Invariant, Rule};
 pub(crate) use self::serde::model;
-pub(crate) use self::tools::{Arguments, Tool, ToolSet, tool_set};
+pub(crate) use self::tools::{Arguments, Tool, ToolSet, inside, tool_set};

@@ -109,6 +109,13 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// Returns the fields of a struct whose JSON is an object with a key for each.
+    pub(crate) fn named_fields(&self) -> Option<&Fields<'a>> {
+        let fields = self.struct_fields()?;
+        let is_object = fields.style == Style::Named && fields.sole().is_none();
+        (is_object && self.read_through().is_none()).then_some(fields)
+    }
+
     /// Returns the variants of an enum. A struct has none.
     pub(crate) fn variants(&self) -> &[Variant<'a>] {
         match &self.body {

@@ -4,7 +4,7 @@ use heck::ToSnakeCase;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, DeriveInput, GenericArgument, Meta, PathArguments, Token, Type};
+use syn::{Attribute, DeriveInput, GenericArgument, Ident, Meta, PathArguments, Token, Type};
 
 use super::{Body, Field, Model, Style, Variant};
 use crate::errors::Errors;
@@ -19,6 +19,7 @@ pub(crate) struct Tool<'a> {
     /// The name that the model calls the tool by.
     pub(crate) name: String,
     pub(crate) arguments: Arguments<'a>,
+    pub(crate) needs_approval: bool,
 }
 
 /// How a variant holds the arguments of its tool.
@@ -44,6 +45,7 @@ pub(crate) fn tool_set<'a>(
         errors.at(&input.ident, message);
         return None;
     };
+    refuse_misplaced_approval(model, errors);
     let mut tools = Vec::new();
     for variant in model.variants().iter().filter(|each| !each.is_skipped) {
         match arguments(model, variant) {
@@ -51,6 +53,7 @@ pub(crate) fn tool_set<'a>(
                 variant,
                 name: tool_name(model, variant),
                 arguments,
+                needs_approval: needs_approval(&variant.original.attrs, errors),
             }),
             None => errors.at(
                 &variant.original.fields,
@@ -59,6 +62,34 @@ pub(crate) fn tool_set<'a>(
         }
     }
     Some(ToolSet { model, tools })
+}
+
+/// Reads `#[tool(approval)]`.
+fn needs_approval(attributes: &[Attribute], errors: &mut Errors) -> bool {
+    let mut is_marked = false;
+    for attribute in attributes
+        .iter()
+        .filter(|each| each.path().is_ident("tool"))
+    {
+        is_marked = true;
+        if !attribute
+            .parse_args::<Ident>()
+            .is_ok_and(|word| word == "approval")
+        {
+            errors.at(attribute, "write `#[tool(approval)]`");
+        }
+    }
+    is_marked
+}
+
+/// In any other place than on a variant, the attribute would hold no call back.
+fn refuse_misplaced_approval(model: &Model<'_>, errors: &mut Errors) {
+    let on_fields = model.all_fields().flat_map(|field| &field.original.attrs);
+    for attribute in model.input.attrs.iter().chain(on_fields) {
+        if attribute.path().is_ident("tool") {
+            errors.at(attribute, "`#[tool(approval)]` belongs on a variant");
+        }
+    }
 }
 
 /// Tools are named in `snake_case` by convention, unless the user chose a name through serde.
@@ -77,7 +108,7 @@ fn arguments<'a>(model: &Model<'_>, variant: &'a Variant<'a>) -> Option<Argument
     match variant.fields.style {
         Style::Newtype => {
             let field = variant.fields.list.first()?;
-            Some(match inside_accepted(field.ty) {
+            Some(match inside("Accepted", field.ty) {
                 Some(contract) => Arguments::Accepted(field, contract),
                 None => Arguments::Contract(field),
             })
@@ -105,11 +136,11 @@ fn serde_option(attributes: &[Attribute], name: &str) -> Option<Meta> {
         .find(|option| option.path().is_ident(name))
 }
 
-/// Returns the `T` of `Accepted<T>`.
-fn inside_accepted(ty: &Type) -> Option<&Type> {
+/// Returns the `T` of a type that is written as `wrapper<T>`.
+pub(crate) fn inside<'t>(wrapper: &str, ty: &'t Type) -> Option<&'t Type> {
     if let Type::Path(path) = ty
         && let Some(last) = path.path.segments.last()
-        && last.ident == "Accepted"
+        && last.ident == wrapper
         && let PathArguments::AngleBracketed(arguments) = &last.arguments
         && let Some(GenericArgument::Type(inner)) = arguments.args.first()
     {

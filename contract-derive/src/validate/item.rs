@@ -6,6 +6,7 @@ use crate::parse::{Attrs, Field, Model, Variant};
 pub(super) fn check(model: &Model<'_>, errors: &mut Errors) {
     owns_its_data(model, errors);
     is_not_remote(model, errors);
+    twin_has_named_fields(model, errors);
     // The variants and fields of a type that is read through another have no JSON of their own.
     if model.read_through().is_none() {
         for variant in model.variants() {
@@ -26,6 +27,17 @@ fn owns_its_data(model: &Model<'_>, errors: &mut Errors) {
         let message =
             "a contract owns its data; use `String` or `Cow<'static, str>`, and drop the lifetime";
         errors.at(lifetime, message);
+    }
+}
+
+/// A twin shows one field while another is still to come, which only a plain struct allows.
+fn twin_has_named_fields(model: &Model<'_>, errors: &mut Errors) {
+    if let Some(partial) = &model.attrs.partial
+        && model.named_fields().is_none()
+    {
+        let message = "`partial` is for a struct that is read by its named fields; any other type \
+                       appears when it is whole";
+        errors.at(partial, message);
     }
 }
 

@@ -353,3 +353,113 @@ fn an_example_fits_the_schema_that_is_sent_and_reads_back_equal() {
     }
     each(&mut Examples(Rng::with_seed(12)));
 }
+
+/// Whether `partial` shows nothing that `whole` does not have.
+fn is_prefix(partial: &Value, whole: &Value) -> bool {
+    match (partial, whole) {
+        (Value::String(start), Value::String(all)) => all.starts_with(start),
+        (Value::Array(start), Value::Array(all)) => {
+            start.len() <= all.len() && start.iter().zip(all).all(|(a, b)| is_prefix(a, b))
+        }
+        (Value::Object(some), Value::Object(all)) => some
+            .iter()
+            .all(|(key, value)| all.get(key).is_some_and(|whole| is_prefix(value, whole))),
+        _ => partial == whole,
+    }
+}
+
+fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(without_nulls).collect(),
+        Value::Object(members) => {
+            let kept = members.iter().filter(|(_, value)| !value.is_null());
+            kept.map(|(key, value)| (key.clone(), without_nulls(value)))
+                .collect()
+        }
+        other => other.clone(),
+    }
+}
+
+#[test]
+fn each_partial_is_a_prefix_of_the_final_value_and_the_last_is_all_of_it() {
+    use contract_core::{LlmContract, Stream};
+
+    struct Prefixes(Rng);
+    impl Visitor for Prefixes {
+        fn visit<T: Exhibit>(&mut self, name: &'static str) {
+            let values: Vec<_> = values::<T>(name, &mut self.0).into_iter().take(3).collect();
+            for dialect in [Dialect::Plain, Dialect::OpenAi] {
+                let Ok(schema) = Vec::<T>::schema(dialect) else {
+                    continue;
+                };
+                let mut written = json!(values);
+                if dialect == Dialect::OpenAi {
+                    written = spell(&json!({ "value": written }), &schema, &schema).unwrap();
+                }
+                let (mut stream, mut shown, mut seen) = (Stream::new(), None, Vec::new());
+                let mut partials = Vec::<T>::checker().sent_as(dialect).partials();
+                for piece in written.to_string().split_inclusive(|_| self.0.u8(..6) == 0) {
+                    stream.feed_text(piece);
+                    if partials.update(&stream, &mut shown) {
+                        seen.push(without_nulls(&json!(shown)));
+                    }
+                }
+                let last = seen.last().unwrap();
+                assert!(
+                    seen.iter().all(|partial| is_prefix(partial, last)),
+                    "{name} in {dialect}"
+                );
+                if name != "sets" {
+                    assert_eq!(*last, without_nulls(&json!(values)), "{name} in {dialect}");
+                }
+            }
+        }
+    }
+    each(&mut Prefixes(Rng::with_seed(13)));
+}
+
+#[test]
+fn a_stream_that_would_be_accepted_is_never_stopped() {
+    use contract_core::{Api, Extract, Prompt, Session, Stream};
+
+    struct Doomed(Rng, [usize; 2]);
+    impl Visitor for Doomed {
+        fn visit<T: Exhibit>(&mut self, name: &'static str) {
+            let values = values::<T>(name, &mut self.0);
+            for dialect in [Dialect::Plain, Dialect::OpenAi] {
+                let checker = T::checker()
+                    .extract(Extract::Off)
+                    .repair(true)
+                    .sent_as(dialect);
+                let prompt = Prompt::new().stop_doomed_streams(true);
+                let Ok(mut session) =
+                    Session::new(checker.clone(), (Api::Chat, dialect), "m", prompt)
+                else {
+                    continue;
+                };
+                let schema = T::schema(dialect).unwrap();
+                for value in &values {
+                    let own = json!(value);
+                    let wrapped = json!({ "value": own });
+                    let spelled =
+                        spell(&own, &schema, &schema).or_else(|| spell(&wrapped, &schema, &schema));
+                    for written in [own, wrapped].into_iter().chain(spelled) {
+                        let text = mutate(&written, 12, &mut self.0);
+                        let mut stream = Stream::new();
+                        let is_stopped = text.split_inclusive([',', '"']).any(|piece| {
+                            stream.feed_text(piece);
+                            session.is_doomed(&stream)
+                        });
+                        let is_accepted = checker.check(&text).is_ok();
+                        assert!(!(is_stopped && is_accepted), "{name} in {dialect}: {text}");
+                        self.1[0] += usize::from(is_stopped);
+                        self.1[1] += usize::from(is_accepted);
+                    }
+                }
+            }
+        }
+    }
+    let mut doomed = Doomed(Rng::with_seed(13), [0, 0]);
+    each(&mut doomed);
+    assert!(doomed.1.iter().all(|&count| count > 1000), "{:?}", doomed.1);
+}

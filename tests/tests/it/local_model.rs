@@ -3,7 +3,7 @@
 //! Start `local-model/serve.sh PORT 2>LOG`, and set `LOCAL_MODEL_URL` to its `/v1` and `LOCAL_MODEL_LOG` to the log.
 
 use contract_client::{ErrorKind, Provider, blocking::Client};
-use contract_core::{Dialect, Layer, LlmContract, Mode, Prompt, State};
+use contract_core::{Dialect, Layer, LlmContract, LlmTools, Mode, Prompt, State};
 use contract_tests::gallery::{Exhibit, Visitor, each};
 use contract_tests::order::Currency;
 use serde_json::json;
@@ -168,4 +168,62 @@ fn probabilities_are_read_for_characters_that_span_tokens() {
         .unwrap();
     let error = client.run(&mut session).unwrap_err();
     assert_eq!(error.failure().unwrap().stop(), contract_core::Stop::Unsure);
+}
+
+#[test]
+#[ignore = "needs the local model"]
+fn a_conversation_with_a_tool_ends_in_a_checked_value() {
+    #[derive(Debug, LlmTools)]
+    enum Shop {
+        /// Gives the price of an item.
+        Price { item: String },
+    }
+    #[derive(Debug, serde::Deserialize, LlmContract)]
+    struct Cost {
+        euros: u8,
+    }
+    // The model follows a pattern, so it is shown the whole of two earlier turns.
+    let call = |name: &str, arguments: serde_json::Value, result: String| {
+        let function = json!({ "name": name, "arguments": arguments.to_string() });
+        let call = json!({ "id": name, "type": "function", "function": function });
+        [
+            json!({ "role": "assistant", "content": "", "tool_calls": [call] }),
+            json!({ "role": "tool", "tool_call_id": name, "content": result }),
+        ]
+    };
+    let mut prompt = steady()
+        .field("cache_prompt", true)
+        .field("parallel_tool_calls", false);
+    for (item, euros) in [("lamp", 30), ("book", 8)] {
+        prompt = prompt
+            .user(format!("What does the {item} cost?"))
+            .messages(call(
+                "price",
+                json!({ "item": item }),
+                format!("{euros} euros"),
+            ))
+            .messages(call(
+                "Cost",
+                json!({ "euros": euros }),
+                "Accepted.".to_owned(),
+            ));
+    }
+    let client = client();
+    let prompt = prompt.user("What does the mug cost?");
+    let mut talk = client
+        .conversation(Shop::toolbox(), Cost::checker(), prompt)
+        .unwrap()
+        .max_turns(5);
+    let mut items = Vec::new();
+    let outcome = client.converse(&mut talk, |call| {
+        if let contract_core::Call::Typed(tool) = call {
+            let Shop::Price { item } = tool.into_inner();
+            items.push(item);
+        }
+        Ok::<_, String>("12 euros")
+    });
+    assert_eq!(
+        (outcome.unwrap().value().euros, items.is_empty()),
+        (12, false)
+    );
 }

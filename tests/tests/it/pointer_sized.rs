@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 
-use contract_core::__private::{Builder, Deeper, Fits, Node, Shaped};
+use contract_core::__private::{Builder, Deeper, Fits, Growth, Node, Segment, Shaped};
 use contract_core::{Layer, LlmContract};
 use serde::Deserialize;
 
@@ -13,6 +13,10 @@ use serde::Deserialize;
 struct NarrowUsize(u32);
 
 impl Shaped for NarrowUsize {
+    type __Partial = Self;
+
+    fn __grow(_: &mut Option<Self>, _: &[Segment], _: Growth<'_>) {}
+
     fn __shape(builder: &mut Builder) -> Node {
         usize::__shape(builder)
     }

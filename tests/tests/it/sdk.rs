@@ -92,9 +92,11 @@ fn requests_and_repair_turns_pass_the_sdks_types() {
             .into_iter()
             .map(move |body| json!({ "api": api, "body": body }))
     };
+    let follow_ups = crate::conversations::follow_ups().into_iter();
     let rows: Vec<_> = crate::requests::exchanges(&prompt)
         .into_iter()
         .flat_map(rows)
+        .chain(follow_ups.map(|(api, _, body)| json!({ "api": api, "body": body })))
         .collect();
     let wrong = json!({ "api": "chat", "body": { "model": "m", "messages": [{ "role": "tool", "content": "no id" }] } });
     pass("python3", "check.py", &rows, wrong);

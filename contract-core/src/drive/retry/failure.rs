@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::Prompt;
 use super::attempt::{Attempt, last_rejection};
 use crate::model::verdict::{Layer, Rejection};
+use crate::reply::Usage;
 
 /// Why a session gave up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stop {
@@ -26,6 +29,14 @@ pub enum Stop {
     Provider,
     /// The answer was below a minimum probability.
     Unsure,
+    /// A conversation reached its limit on turns.
+    Turns,
+    /// A conversation reached its limit on tool calls.
+    Calls,
+    /// A conversation reached its limit on tokens.
+    Tokens,
+    /// A conversation was asked to go on after it had given its answer.
+    Ended,
 }
 
 impl Stop {
@@ -34,7 +45,12 @@ impl Stop {
     pub(super) fn allows_another_model(self) -> bool {
         match self {
             Self::Retries | Self::Repeated | Self::Budget | Self::Provider | Self::Unsure => true,
-            Self::Refusal | Self::Domain => false,
+            Self::Refusal
+            | Self::Domain
+            | Self::Turns
+            | Self::Calls
+            | Self::Tokens
+            | Self::Ended => false,
         }
     }
 
@@ -47,6 +63,10 @@ impl Stop {
             Self::Domain => "an invariant without `retry` failed",
             Self::Provider => "the provider failed",
             Self::Unsure => "the model was not sure enough",
+            Self::Turns => "the limit on turns was reached",
+            Self::Calls => "the limit on tool calls was reached",
+            Self::Tokens => "the limit on tokens was reached",
+            Self::Ended => "the conversation has already given its answer",
         }
     }
 }
@@ -75,6 +95,29 @@ pub struct Failure {
     validation_attempts: usize,
     schema_hash: String,
     attempts: Vec<Attempt>,
+    #[serde(skip_serializing_if = "History::is_private")]
+    history: History,
+}
+
+/// The messages of a conversation. They reach a log only where the raw replies may.
+#[derive(Clone, Default, Serialize)]
+#[serde(transparent)]
+struct History {
+    messages: Vec<Value>,
+    #[serde(skip)]
+    keep_raw: bool,
+}
+
+impl History {
+    fn is_private(&self) -> bool {
+        !self.keep_raw
+    }
+}
+
+impl fmt::Debug for History {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} messages", self.messages.len())
+    }
 }
 
 impl Failure {
@@ -86,7 +129,27 @@ impl Failure {
             validation_attempts: attempts.len(),
             schema_hash: schema_hash.to_owned(),
             attempts,
+            history: History::default(),
         }
+    }
+
+    pub(super) fn with_history(mut self, messages: &[Value], prompt: &Prompt) -> Self {
+        self.history = History {
+            messages: messages.to_vec(),
+            keep_raw: prompt.keep_raw,
+        };
+        self
+    }
+
+    /// The messages of a [`Conversation`](crate::Conversation), in the API's form, with a result for
+    /// each call. They are serialized only with [`keep_raw`](Prompt::keep_raw). A session has none.
+    pub fn history(&self) -> &[Value] {
+        &self.history.messages
+    }
+
+    /// The tokens of all the attempts.
+    pub fn usage(&self) -> Usage {
+        self.attempts.iter().map(Attempt::usage).sum()
     }
 
     /// Why the session gave up.
@@ -94,8 +157,8 @@ impl Failure {
         self.stop
     }
 
-    /// The last rejection. There is none only if [`reject`](crate::Session::reject) was called
-    /// before any reply.
+    /// The last rejection. There is none if a conversation reached a limit without one, or if
+    /// [`reject`](crate::Session::reject) was called before any reply.
     pub fn rejection(&self) -> Option<&Rejection> {
         last_rejection(&self.attempts)
     }
@@ -126,7 +189,7 @@ impl fmt::Display for Failure {
         let count = self.validation_attempts;
         let noun = if count == 1 { "attempt" } else { "attempts" };
         write!(f, "no value after {count} {noun} ({})", self.stop.reason())?;
-        if let Some(rejection) = self.rejection() {
+        if let Some(rejection) = self.attempts.last().and_then(Attempt::rejection) {
             write!(f, ": {rejection}")?;
         }
         Ok(())

@@ -7,6 +7,7 @@
 //!   any loop can use it.
 //! - `request` holds the next request, and `budget` works out its number of tokens.
 //! - `examples` writes a prompt's examples, and `patch` is a retry of only the faulty fields.
+//! - `streaming` watches a reply as it comes. `tool_turns` and `saved` serve a conversation.
 //! - `attempt`, `outcome` and `failure` are the record that the caller gets, and `trace` emits it
 //!   as events.
 //!
@@ -22,12 +23,16 @@ mod patch;
 mod policy;
 mod prompt;
 mod request;
+mod saved;
 mod session;
+mod streaming;
 mod tool_mode;
+mod tool_turns;
 mod trace;
 
 pub use attempt::Attempt;
 pub use failure::{Failure, Stop};
 pub use outcome::Outcome;
 pub use prompt::{Mode, Prompt};
+pub(crate) use saved::SavedSession;
 pub use session::{Session, Step};

@@ -2,6 +2,7 @@
 
 use super::attempt::{Attempt, last_rejection};
 use crate::model::verdict::{Accepted, Layer, Rejection, Repair};
+use crate::reply::Usage;
 
 /// Where the value of an outcome came from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,6 +68,11 @@ impl<T> Outcome<T> {
     /// How many replies were checked. Resends after HTTP errors do not count.
     pub fn validation_attempts(&self) -> usize {
         self.attempts.len()
+    }
+
+    /// The tokens of all the attempts.
+    pub fn usage(&self) -> Usage {
+        self.attempts.iter().map(Attempt::usage).sum()
     }
 
     /// The layer of the last reply that was rejected on the way, if any was.

@@ -26,7 +26,7 @@ pub(super) struct Policy {
     max_retries: u32,
     /// A longer turn is not sent back to the model, since that would cost much and mend nothing.
     max_turn_bytes: usize,
-    retries: u32,
+    pub(super) retries: u32,
     /// The content of the reply that the last feedback was about.
     last_corrected: Option<String>,
 }
@@ -44,6 +44,11 @@ impl Policy {
     /// Forgets the replies so far, so that another model gets all the retries.
     pub(super) fn restart(&mut self) {
         self.retries = 0;
+        self.last_corrected = None;
+    }
+
+    /// Notes a reply with no fault. A later fault is then no repeat of an earlier one.
+    pub(super) fn note_good_reply(&mut self) {
         self.last_corrected = None;
     }
 
@@ -107,7 +112,7 @@ fn remedy_for_unfinished(completion: &Completion) -> Action {
     Action::Feedback
 }
 
-fn every_rule_allows_retry(rejection: &Rejection) -> bool {
+pub(super) fn every_rule_allows_retry(rejection: &Rejection) -> bool {
     // A violation that was counted but not listed may be one that forbids a retry.
     rejection.omitted() == 0 && rejection.violations().iter().all(Violation::may_retry)
 }

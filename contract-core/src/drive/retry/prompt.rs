@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::examples::Example;
@@ -10,7 +10,8 @@ use crate::model::SchemaError;
 use crate::request::api::{Role, merge};
 
 /// How the model is told of the contract.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Mode {
     /// The schema is sent as the API's structured output.
@@ -61,6 +62,7 @@ pub struct Prompt {
     pub(super) keep_raw: bool,
     pub(super) probabilities: bool,
     pub(super) retry_fields_only: bool,
+    pub(super) stop_doomed_streams: bool,
     pub(super) fields: Value,
 }
 
@@ -80,6 +82,7 @@ impl Prompt {
             keep_raw: false,
             probabilities: false,
             retry_fields_only: false,
+            stop_doomed_streams: false,
             fields: json!({}),
         }
     }
@@ -210,6 +213,17 @@ impl Prompt {
     /// ```
     pub fn retry_fields_only(mut self, on: bool) -> Self {
         self.retry_fields_only = on;
+        self
+    }
+
+    /// Stops a stream as soon as a finished part of the answer breaks the schema or a field's rule,
+    /// and goes on to the retry. A stream that would have been accepted is never stopped.
+    ///
+    /// This needs a derived type, a checker with [`Extract::Off`](crate::Extract::Off), and no
+    /// tools, since only then is the whole text the answer. A session refuses it otherwise. The
+    /// invariants of a field then run more than once. See [`Session::is_doomed`](crate::Session::is_doomed).
+    pub fn stop_doomed_streams(mut self, on: bool) -> Self {
+        self.stop_doomed_streams = on;
         self
     }
 

@@ -16,21 +16,21 @@ use crate::request::dialect::Dialect;
 
 pub(super) struct NextRequest {
     prompt: Prompt,
-    model: String,
-    target: Target,
+    pub(super) model: String,
+    pub(super) target: Target,
     /// The contract's name, which is also the tool's name in tool mode.
     name: String,
     /// The system prompt. It never changes within a session, because Anthropic binds its thinking
     /// blocks to it.
     system: Option<String>,
     /// The fields that carry the schema, and that ask for probabilities.
-    schema_fields: Value,
+    pub(super) schema_fields: Value,
     /// What is sent in their place while only some fields of the answer are asked for.
     narrowed_fields: Option<Value>,
     example_turns: Vec<Value>,
-    messages: Vec<Value>,
-    max_tokens: Option<u32>,
-    temperature: Option<f64>,
+    pub(super) messages: Vec<Value>,
+    pub(super) max_tokens: Option<u32>,
+    pub(super) temperature: Option<f64>,
 }
 
 impl NextRequest {

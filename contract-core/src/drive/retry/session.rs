@@ -11,8 +11,9 @@ use super::outcome::Origin;
 use super::patch::Patch;
 use super::policy::{Action, Policy};
 use super::request::NextRequest;
-use super::{Attempt, Failure, Outcome, Prompt, Stop, budget, tool_mode, trace};
+use super::{Attempt, Failure, Outcome, Prompt, Stop, budget, streaming, tool_mode, trace};
 use crate::checker::Checker;
+use crate::drive::partial::Lookout;
 use crate::llm_contract::Checkable;
 use crate::model::SchemaError;
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation, Violations};
@@ -55,22 +56,26 @@ type Redactor = Box<dyn Fn(&str) -> String + Send>;
 /// # Ok::<(), contract_core::SchemaError>(())
 /// ```
 pub struct Session<T, P = &'static ()> {
-    checker: Checker<T, P>,
-    request: NextRequest,
-    policy: Policy,
-    attempts: Vec<Attempt>,
+    pub(super) checker: Checker<T, P>,
+    pub(super) request: NextRequest,
+    pub(super) policy: Policy,
+    pub(super) attempts: Vec<Attempt>,
     /// The text of the paused replies that the next reply continues.
-    paused_text: String,
+    pub(super) paused_text: String,
     /// The rejected answer that the next reply mends, if only some fields were asked for.
     patch: Option<Patch>,
     /// The reply that was just accepted, which the caller may still reject.
     accepted_reply: Option<Completion>,
     /// Why the session gave up, once it has.
-    failure: Option<Failure>,
+    pub(super) failure: Option<Failure>,
     fallback_handler: Option<FallbackHandler<T>>,
     redactor: Option<Redactor>,
     /// The client has a last check of its own, so it says when a value counts as accepted.
     is_checked_later: bool,
+    /// The session is part of a conversation, whose tools may have run. Its history must not be lost.
+    pub(super) has_tools: bool,
+    /// Watches the reply that is streaming, if the prompt asks to stop a doomed one.
+    pub(super) lookout: Option<Lookout>,
 }
 
 impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
@@ -87,6 +92,7 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         prompt: impl Into<Prompt>,
     ) -> Result<Self, SchemaError> {
         let prompt = prompt.into();
+        streaming::verify_option(&prompt, checker.run())?;
         let policy = Policy::new(prompt.retries, checker.options.max_bytes);
         let request = NextRequest::new(
             checker.run(),
@@ -107,6 +113,8 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
             fallback_handler: None,
             redactor: None,
             is_checked_later: false,
+            has_tools: false,
+            lookout: None,
         })
     }
 
@@ -194,10 +202,13 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         if let Some(failure) = &self.failure {
             return Step::Failed(failure.clone());
         }
-        self.accepted_reply = None;
-        self.attempts
-            .push(Attempt::new(self.model(), completion.usage()));
-
+        self.begin_attempt(completion);
+        if let Some(fault) = self.take_doom(completion) {
+            // The reply is unfinished only because it was stopped, so it is answered as a whole one.
+            let stopped = Completion::from_text(completion.raw());
+            let rejection = self.checker.run().reject(fault, stopped.raw());
+            return self.respond_to(rejection, &stopped);
+        }
         match self.check(&self.whole_turn(completion)) {
             Ok(value) => self.accept(value, completion),
             Err(rejection) => self.respond_to(rejection, completion),
@@ -235,6 +246,12 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         };
         let rejection = self.checker.run().reject(fault, raw);
         self.respond_to(rejection, &completion)
+    }
+
+    pub(super) fn begin_attempt(&mut self, completion: &Completion) {
+        self.accepted_reply = None;
+        self.attempts
+            .push(Attempt::new(self.model(), completion.usage()));
     }
 
     /// The reply, with the text of any paused replies that it continues put in front.
@@ -316,7 +333,7 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
     }
 
     /// Forgets the parts of an answer that the next reply would have gone on with.
-    fn start_new_answer(&mut self) {
+    pub(super) fn start_new_answer(&mut self) {
         self.paused_text.clear();
         self.patch = None;
         self.request.ask_for_whole();
@@ -340,7 +357,7 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         Some(patch)
     }
 
-    fn record(&mut self, mut rejection: Rejection) {
+    pub(super) fn record(&mut self, mut rejection: Rejection) {
         if let Some(redactor) = &self.redactor {
             rejection.redact(redactor);
         }
@@ -350,7 +367,7 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         }
     }
 
-    fn switch_model_or_give_up(&mut self, stop: Stop) -> Step<T> {
+    pub(super) fn switch_model_or_give_up(&mut self, stop: Stop) -> Step<T> {
         if !stop.allows_another_model() {
             return self.give_up(stop);
         }
@@ -360,14 +377,18 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
         if stop == Stop::Unsure && model == self.request.model() {
             return self.give_up(stop);
         }
-        self.request.restart_with(model);
+        if self.has_tools {
+            self.request.model = model;
+        } else {
+            self.request.restart_with(model);
+        }
         self.policy.restart();
         self.start_new_answer();
         Step::Retry
     }
 
     /// Ends the session. A session that has already ended keeps its first failure.
-    fn give_up(&mut self, stop: Stop) -> Step<T> {
+    pub(super) fn give_up(&mut self, stop: Stop) -> Step<T> {
         let failure = match &self.failure {
             Some(first) => first.clone(),
             None => Failure::new(stop, self.attempts.clone(), self.checker.schema_hash()),

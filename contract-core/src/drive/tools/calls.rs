@@ -3,12 +3,14 @@
 use std::any::Any;
 use std::ops::Deref;
 
-use super::{Callable, Toolbox};
+use super::offer::offered_name;
+use super::{Call, Callable, Toolbox};
 use crate::json::path::Path;
 use crate::json::visible::quoted;
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation, list};
 use crate::reply::{Completion, ToolCall};
 use crate::request::api::ToolResult;
+use crate::request::dialect::Dialect;
 
 /// One call of a turn, with its verdict.
 #[derive(Debug)]
@@ -18,6 +20,9 @@ pub struct CheckedCall<S> {
     pub call: ToolCall,
     /// The typed call, or the reason why it must not run.
     pub verdict: Result<Accepted<S>, Rejection>,
+    /// Whether the tool has `#[tool(approval)]`. Only a [`Conversation`](crate::Conversation) holds
+    /// such a call back for you.
+    pub needs_approval: bool,
 }
 
 impl<S> CheckedCall<S> {
@@ -40,6 +45,9 @@ impl<S: Callable<C>, C: Any, P: Deref<Target = C>> Toolbox<S, P> {
         check_envelope(completion)?;
         let check = |call: &ToolCall| CheckedCall {
             verdict: self.check_call(call.name(), call.arguments()),
+            needs_approval: self
+                .tool(call.name())
+                .is_some_and(|tool| tool.needs_approval),
             call: call.clone(),
         };
         Ok(completion.calls().iter().map(check).collect())
@@ -53,11 +61,59 @@ impl<S: Callable<C>, C: Any, P: Deref<Target = C>> Toolbox<S, P> {
     /// An unknown tool is rejected at `schema`. Otherwise the rejection is that of the first layer
     /// that the arguments fail.
     pub fn check_call(&self, name: &str, arguments: &str) -> Result<Accepted<S>, Rejection> {
-        let Some(tool) = self.tools.iter().find(|tool| tool.answers_to(name)) else {
-            let fault = unknown_tool(name, self.tools.iter().map(|tool| tool.name));
+        match self.check_any(name, arguments)? {
+            Call::Typed(call) => Ok(call),
+            Call::Dynamic { .. } => {
+                let message = "this tool was added at run time, so its call is no variant of the \
+                               set; check the reply with `check_turn`";
+                let fault = Fault::new(Layer::Domain, "bad_rule", message);
+                Err(Rejection::new(fault, NO_SCHEMA_HASH, arguments).of_call())
+            }
+        }
+    }
+
+    /// Does what [`check`](Self::check) does, for a toolbox with tools that were
+    /// [added](Self::with_tool) at run time. It gives one verdict for each of
+    /// [`Completion::calls`], in their order.
+    ///
+    /// # Errors
+    /// Fails where [`check`](Self::check) does.
+    pub fn check_turn(
+        &self,
+        completion: &Completion,
+    ) -> Result<Vec<Result<Call<S>, Rejection>>, Rejection> {
+        check_envelope(completion)?;
+        let calls = completion.calls().iter();
+        Ok(calls
+            .map(|call| self.check_any(call.name(), call.arguments()))
+            .collect())
+    }
+
+    pub(crate) fn check_any(&self, name: &str, arguments: &str) -> Result<Call<S>, Rejection> {
+        let sent_as = self.options.sent_as;
+        let Some(tool) = self.tool(name) else {
+            let dialect = sent_as.unwrap_or(Dialect::Plain);
+            let fault = unknown_tool(
+                name,
+                self.tools.iter().map(|tool| offered_name(tool, dialect)),
+            );
             return Err(Rejection::new(fault, NO_SCHEMA_HASH, arguments).of_call());
         };
-        (tool.check_arguments)(self.run(&tool.contract), arguments).map_err(Rejection::of_call)
+        let mut check = self.run(&tool.contract);
+        // A schema that the dialect cannot say was sent as it is, with no strict spellings.
+        if self.may_be_non_strict(tool)
+            && sent_as.is_some_and(|sent| check.tool_schema(sent).is_err())
+        {
+            check.options.sent_as = Some(Dialect::Plain);
+        }
+        let verdict = match &tool.typed {
+            Some(typed) => (typed.check_arguments)(check, arguments).map(Call::Typed),
+            None => check.arguments(arguments).map(|arguments| Call::Dynamic {
+                name: tool.name.clone(),
+                arguments,
+            }),
+        };
+        verdict.map_err(Rejection::of_call)
     }
 }
 

@@ -6,13 +6,16 @@
 //! - `calls` checks the calls in a reply.
 //!
 //! How an API spells a tool or a result is not decided here, but in `request/api/`.
+//!
+//! `dynamic` adds tools at run time, and gives them legal names.
 
 mod calls;
+mod dynamic;
 mod offer;
 mod set;
 mod toolbox;
 
 pub use calls::CheckedCall;
 pub(crate) use calls::unknown_tool;
-pub use set::{Callable, LlmTools, Tool};
+pub use set::{Call, Callable, LlmTools, Tool};
 pub use toolbox::Toolbox;

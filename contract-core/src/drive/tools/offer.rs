@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::Toolbox;
+use super::{Tool, Toolbox};
 use crate::contract::Contract;
 use crate::llm_contract::LlmContract;
 use crate::model::SchemaError;
 use crate::request::api::{Target, ToolChoice, merge};
-use crate::request::dialect;
+use crate::request::dialect::{self, Dialect};
 
 impl<S, P> Toolbox<S, P> {
     /// Writes each tool as an entry of the API's tool list.
@@ -48,24 +48,56 @@ impl<S, P> Toolbox<S, P> {
 
     /// Writes the tool list. Some limits are on a whole request, so the tools' schemas are then
     /// measured together, and with the schema of the final `answer` if there is one.
-    fn entries(&self, target: Target, answer: Option<&Value>) -> Result<Vec<Value>, SchemaError> {
+    pub(crate) fn entries(
+        &self,
+        target: Target,
+        answer: Option<&Value>,
+    ) -> Result<Vec<Value>, SchemaError> {
         let mut entries = Vec::new();
-        let mut schemas = Vec::new();
+        let mut strict_schemas = Vec::new();
+        // The typed tools come first, so a run-time tool gets the room that they leave.
         for tool in &self.tools {
-            let contract = self.run(&tool.contract);
-            match contract.named_tool(target, tool.name, tool.description) {
-                Ok(entry) => entries.push(entry),
-                Err(error) => return Err(in_tool(tool.name, &error)),
+            let may_be_loose = self.may_be_non_strict(tool);
+            let check = self.run(&tool.contract);
+            let name = offered_name(tool, target.dialect);
+            let description = tool.description.as_deref();
+            let mut entry = check.named_tool(target, name, description);
+            if entry.is_ok() {
+                strict_schemas.push(check.tool_schema(target.dialect)?);
+                if may_be_loose
+                    && let Err(error) =
+                        dialect::check_request(&strict_schemas, answer, target.dialect)
+                {
+                    strict_schemas.pop();
+                    entry = Err(error);
+                }
             }
-            schemas.push(contract.tool_schema(target.dialect)?);
+            if entry.is_err() && may_be_loose {
+                entry = check.non_strict_tool(target, name, description);
+            }
+            entries.push(entry.map_err(|error| in_tool(&tool.name, &error))?);
         }
-        dialect::check_request(&schemas, answer, target.dialect)?;
+        dialect::check_request(&strict_schemas, answer, target.dialect)?;
         Ok(entries)
+    }
+
+    pub(super) fn may_be_non_strict(&self, tool: &Tool<S>) -> bool {
+        self.allows_non_strict && tool.typed.is_none()
+    }
+}
+
+/// A typed tool keeps its name even where that is illegal, since its author can change it.
+pub(super) fn offered_name<S>(tool: &Tool<S>, dialect: Dialect) -> &str {
+    match tool.aliases.first() {
+        Some(legal) if tool.typed.is_none() && !dialect::takes_tool_name(&tool.name, dialect) => {
+            legal
+        }
+        _ => &tool.name,
     }
 }
 
 /// Adds the tool's name to an error, since a path alone does not say which tool is meant.
-fn in_tool(name: &str, error: &SchemaError) -> SchemaError {
+pub(super) fn in_tool(name: &str, error: &SchemaError) -> SchemaError {
     let message = format!("in the tool `{name}`: {}", error.message());
     SchemaError::new(error.path(), message, error.fix())
 }

@@ -8,6 +8,7 @@ use super::Tool;
 use crate::check::{Check, Options};
 use crate::checker::Checker;
 use crate::contract::Contract;
+use crate::drive::partial::TypedTool;
 use crate::request::dialect::Dialect;
 
 /// Writes a tool set into a request for any API, and turns a reply's calls into checked, typed
@@ -38,7 +39,9 @@ use crate::request::dialect::Dialect;
 #[must_use]
 pub struct Toolbox<S, P = &'static ()> {
     pub(super) tools: Vec<Tool<S>>,
-    pub(super) options: Options,
+    pub(crate) options: Options,
+    /// A run-time tool that cannot be strict is sent without `strict`.
+    pub(super) allows_non_strict: bool,
     pub(super) context: P,
     /// Opens the context. It is kept so that writing the tools needs no bound on `P`.
     open_context: fn(&P) -> &dyn Any,
@@ -49,6 +52,7 @@ impl<S> Toolbox<S> {
         Self {
             tools,
             options: Options::default(),
+            allows_non_strict: false,
             context: &(),
             open_context: |context| *context,
         }
@@ -74,9 +78,28 @@ impl<S, P> Toolbox<S, P> {
         Toolbox {
             tools: self.tools,
             options: self.options,
+            allows_non_strict: self.allows_non_strict,
             context,
             open_context: |context| &**context,
         }
+    }
+
+    /// Finds the tool that answers to `name`.
+    pub(crate) fn tool(&self, name: &str) -> Option<&Tool<S>> {
+        self.tools
+            .iter()
+            .find(|tool| tool.names().any(|own| own == name))
+    }
+
+    /// Lists the variants of `S`, in their order.
+    pub(crate) fn typed_tools(&self) -> Vec<TypedTool> {
+        let typed = |tool: &Tool<S>| {
+            Some(TypedTool {
+                contract: tool.typed.as_ref()?.contract,
+                names: tool.names().cloned().collect(),
+            })
+        };
+        self.tools.iter().filter_map(typed).collect()
     }
 
     /// Borrows all that is needed to write a contract, or to check a call by it.
@@ -96,10 +119,17 @@ impl<S, P> Toolbox<S, P> {
     }
 }
 
+/// Makes a toolbox with no tools, to [add](Toolbox::with_tool) some to.
+impl Default for Toolbox<()> {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
 impl<S, P> fmt::Debug for Toolbox<S, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set()
-            .entries(self.tools.iter().map(|tool| tool.name))
+            .entries(self.tools.iter().map(|tool| &tool.name))
             .finish()
     }
 }

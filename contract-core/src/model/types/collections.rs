@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use super::Shaped;
 use super::context::fits;
 use super::each::Each;
+use super::parts::{Growth, Segment, appears_whole, grows_as_list};
 use crate::json::Doc;
 use crate::json::de::{De, DeError, read};
 use crate::json::key::Key;
@@ -25,6 +26,22 @@ use crate::model::walk::Walk;
 
 #[diagnostic::do_not_recommend]
 impl<T: Shaped> Shaped for Option<T> {
+    type __Partial = Option<T::__Partial>;
+
+    fn __grow(slot: &mut Option<Self::__Partial>, segments: &[Segment], growth: Growth<'_>) {
+        if segments.is_empty() && matches!(growth, Growth::Null) {
+            *slot = Some(None);
+            return;
+        }
+        let mut inner = slot.take().flatten();
+        T::__grow(&mut inner, segments, growth);
+        *slot = inner.map(Some);
+    }
+
+    fn __walk_part(segments: &[Segment], json: &str, path: &Path<'_>, walk: &mut Walk<'_>) {
+        T::__walk_part(segments, json, path, walk);
+    }
+
     fn __shape(builder: &mut Builder) -> Node {
         T::__shape(builder).or_null()
     }
@@ -43,6 +60,18 @@ macro_rules! pointers {
     ($($pointer:ident$(<$life:lifetime>)? $(: $bound:path)?),*) => {$(
         #[diagnostic::do_not_recommend]
         impl<T: Shaped $(+ $bound)?> Shaped for $pointer<$($life,)? T> where Self: DeserializeOwned {
+            type __Partial = Box<T::__Partial>;
+
+            fn __grow(slot: &mut Option<Self::__Partial>, segments: &[Segment], growth: Growth<'_>) {
+                let mut inner = slot.take().map(|boxed| *boxed);
+                T::__grow(&mut inner, segments, growth);
+                *slot = inner.map(Box::new);
+            }
+
+            fn __walk_part(segments: &[Segment], json: &str, path: &Path<'_>, walk: &mut Walk<'_>) {
+                T::__walk_part(segments, json, path, walk);
+            }
+
             fn __shape(builder: &mut Builder) -> Node {
                 T::__shape(builder)
             }
@@ -59,6 +88,8 @@ macro_rules! pointers {
 
         #[diagnostic::do_not_recommend]
         impl<T: Shaped $(+ $bound)?> Shaped for $pointer<$($life,)? [T]> where Self: DeserializeOwned {
+            grows_as_list!(T);
+
             fn __shape(builder: &mut Builder) -> Node {
                 Vec::<T>::__shape(builder)
             }
@@ -72,6 +103,12 @@ macro_rules! pointers {
         // defers that question.
         #[diagnostic::do_not_recommend]
         impl Shaped for $pointer<$($life,)? str> where for<'unused> Self: DeserializeOwned {
+            type __Partial = String;
+
+            fn __grow(slot: &mut Option<String>, segments: &[Segment], growth: Growth<'_>) {
+                String::__grow(slot, segments, growth);
+            }
+
             fn __shape(builder: &mut Builder) -> Node {
                 String::__shape(builder)
             }
@@ -95,6 +132,8 @@ macro_rules! tuples {
     ($(($($index:tt $name:ident)+))*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($name: Shaped),+> Shaped for ($($name,)+) {
+            appears_whole!();
+
             fn __shape(builder: &mut Builder) -> Node {
                 Node::tuple(vec![$($name::__shape(builder)),+])
             }
@@ -141,6 +180,8 @@ macro_rules! lists {
     (@contract [$($generics:tt)*] $type:ty => $length:expr) => {
         #[diagnostic::do_not_recommend]
         impl<T: Shaped, $($generics)*> Shaped for $type where Self: DeserializeOwned {
+            grows_as_list!(T);
+
             fn __shape(builder: &mut Builder) -> Node {
                 Node::list(T::__shape(builder), $length)
             }
@@ -192,6 +233,8 @@ macro_rules! sets {
 
         #[diagnostic::do_not_recommend]
         impl<T: Shaped + $($bound)+ $(, $hasher: BuildHasher + Default + 'static)?> Shaped for $set<T $(, $hasher)?> {
+            grows_as_list!(T);
+
             fn __shape(builder: &mut Builder) -> Node {
                 Node::list(T::__shape(builder), None).hinted(Keyword::UniqueItems, true).probed(Test::Repeat(|text| {
                     let mut seen = $index::new();
@@ -237,6 +280,8 @@ macro_rules! maps {
         impl<K: Shaped + $($bound)+, V: Shaped $(, $hasher: BuildHasher + Default + 'static)?> Shaped
             for $map<K, V $(, $hasher)?>
         {
+            appears_whole!();
+
             fn __shape(builder: &mut Builder) -> Node {
                 Node::map(K::__shape(builder), V::__shape(builder)).probed(Test::Repeat(|keys| {
                     let mut seen = $index::new();

@@ -4,6 +4,7 @@
 //! - [`through`] and [`flatten`] describe a field whose JSON is that of another type.
 //! - [`nested`], `containers` and [`derived`] reach the invariants inside a type that is no
 //!   contract.
+//! - [`parts`] serves a reply that is still streaming.
 //! - [`context`] makes a missing context a compile error.
 //!
 //! To add a type with nothing inside it, add a line to `scalars!` in `scalars`. To add a container,
@@ -24,6 +25,7 @@ pub(crate) mod flatten;
 pub(crate) mod nested;
 #[cfg(any(feature = "rust_decimal", feature = "url", feature = "uuid"))]
 mod other_crates;
+pub(crate) mod parts;
 pub(crate) mod raw_json;
 mod scalars;
 pub(crate) mod through;
@@ -33,6 +35,7 @@ use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 
+use self::parts::{Growth, Segment};
 use crate::json::path::Path;
 use crate::model::shape::build::Builder;
 use crate::model::shape::{Node, Shape};
@@ -51,6 +54,20 @@ use crate::model::walk::Walk;
     note = "for any other type, put `#[contract(as = String)]` on the field, or `#[contract(opaque)]` if it has `JsonSchema`"
 )]
 pub trait Shaped: DeserializeOwned + 'static {
+    /// What there is to show of a value that is still streaming.
+    type __Partial: 'static;
+
+    /// Adds `growth` to the partial value in `slot`, at the place that `segments` lead to.
+    fn __grow(slot: &mut Option<Self::__Partial>, segments: &[Segment], growth: Growth<'_>);
+
+    /// Runs the invariants on the finished part that `segments` lead to, and those inside it.
+    #[inline]
+    fn __walk_part(segments: &[Segment], json: &str, path: &Path<'_>, walk: &mut Walk<'_>) {
+        if segments.is_empty() {
+            parts::walk_whole::<Self>(json, path, walk);
+        }
+    }
+
     /// Describes the type's JSON.
     fn __shape(builder: &mut Builder) -> Node;
 

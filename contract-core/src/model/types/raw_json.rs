@@ -14,6 +14,8 @@ use crate::model::shape::build::Builder;
 
 #[diagnostic::do_not_recommend]
 impl Shaped for Json {
+    super::parts::appears_whole!();
+
     fn __shape(_: &mut Builder) -> Node {
         Node {
             keeps_digits: true,

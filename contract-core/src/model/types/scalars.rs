@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::Shaped;
 use super::context::fits;
+use super::parts::{Growth, Segment, grow_string};
 use crate::json::de::DeError;
 use crate::json::key::Key;
 use crate::json::path::Path;
@@ -24,6 +25,8 @@ macro_rules! scalars {
     ($($type:ty $(as $key:ident)? => $shape:expr;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl $crate::model::types::Shaped for $type {
+            $crate::model::types::parts::appears_whole!();
+
             fn __shape(_: &mut $crate::model::shape::build::Builder) -> $crate::model::shape::Node {
                 $shape
             }
@@ -92,6 +95,8 @@ macro_rules! floats {
     ($($type:ty, single: $single:literal;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl Shaped for $type {
+            super::parts::appears_whole!();
+
             fn __shape(_: &mut Builder) -> Node {
                 Node::of(Kind::Number { single: $single })
             }
@@ -122,7 +127,6 @@ integers! {
 scalars! {
     () => Node::null();
     bool => Node::of(Kind::Boolean);
-    String as key => Node::of(Kind::String(None));
     char as key => text::<Self>("one character", |_| true).hinted(Keyword::MinLength, 1).hinted(Keyword::MaxLength, 1);
     IpAddr as key => told(text::<Self>("an IP address", |_| true), "must be an IPv4 or IPv6 address");
     Ipv4Addr as key => text::<Self>("an IPv4 address", |_| true).hinted(Keyword::Format, "ipv4");
@@ -133,7 +137,28 @@ scalars! {
 }
 
 #[diagnostic::do_not_recommend]
+impl Shaped for String {
+    type __Partial = Self;
+
+    fn __grow(slot: &mut Option<Self>, _: &[Segment], growth: Growth<'_>) {
+        grow_string(slot, growth);
+    }
+
+    fn __shape(_: &mut Builder) -> Node {
+        Node::of(Kind::String(None))
+    }
+
+    fn __key(&self) -> Option<String> {
+        Some(self.clone())
+    }
+}
+
+fits!([] String);
+
+#[diagnostic::do_not_recommend]
 impl Shaped for PathBuf {
+    super::parts::appears_whole!();
+
     // Any string is a path, but the shape has a form all the same, since `a//b` and `a/b` are one
     // key.
     fn __shape(_: &mut Builder) -> Node {

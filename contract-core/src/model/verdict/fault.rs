@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Layer, Repair, Violation};
 use crate::json::path::Path;
@@ -40,13 +40,13 @@ impl Violations {
 }
 
 /// The failure of a layer, before it is tied to a contract and a reply.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Fault {
     #[serde(rename = "reject_layer")]
     pub(crate) layer: Layer,
     pub(crate) violations: Vec<Violation>,
     /// How many more violations were found than are listed.
-    #[serde(skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub(crate) omitted: usize,
     pub(crate) repairs: Vec<Repair>,
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::model::name::{UnknownName, parse_name};
 
@@ -18,7 +18,8 @@ use crate::model::name::{UnknownName, parse_name};
 /// assert_eq!(layer.to_string(), "truncation");
 /// assert_eq!("Truncation".parse(), Ok(layer));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Layer {
     /// The envelope is an error, is still queued, or ends for a reason not known to mean

@@ -85,6 +85,10 @@ impl Rejection {
         self.0.refusal = self.0.refusal.as_deref().map(redact);
     }
 
+    pub(crate) fn fault(&self) -> &Fault {
+        &self.0.fault
+    }
+
     /// Gives the first layer that failed.
     pub fn layer(&self) -> Layer {
         self.0.fault.layer

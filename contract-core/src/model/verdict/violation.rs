@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::json::path::{KeySegment, Path};
 use crate::json::visible::excerpt;
@@ -21,7 +21,7 @@ use crate::json::visible::excerpt;
 /// assert_eq!(violation.code(), "stock");
 /// assert_eq!(violation.to_string(), "$.lines[2]: is out of stock");
 /// ```
-#[derive(Clone, PartialEq, Eq, Serialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Violation {
     path: String,
     code: Cow<'static, str>,
@@ -190,7 +190,7 @@ impl Violation {
 
     /// Takes the path as relative to `parent`.
     pub(crate) fn under(mut self, parent: &str) -> Self {
-        self.path.replace_range(..1, parent);
+        self.path = [parent, self.path.strip_prefix('$').unwrap_or(&self.path)].concat();
         self
     }
 

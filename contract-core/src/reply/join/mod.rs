@@ -194,6 +194,22 @@ pub(super) struct Joiner {
 }
 
 impl Joiner {
+    pub(super) fn count(&self) -> usize {
+        self.calls.len()
+    }
+
+    /// The name and the arguments of a call so far. A placeholder counts as no arguments, since
+    /// others may take its place.
+    pub(super) fn so_far(&self, index: usize) -> Option<(&str, &str)> {
+        let call = self.calls.get(index)?;
+        let arguments = if call.arguments.are_absent() {
+            ""
+        } else {
+            &call.arguments.text
+        };
+        Some((&call.name, arguments))
+    }
+
     /// A count that grows with each piece that holds a name or some arguments.
     pub(super) fn size(&self) -> usize {
         self.filled

@@ -12,6 +12,7 @@ pub use preview::Preview;
 
 use crate::json::{Doc, Json};
 use crate::reply::envelope::Envelope;
+use crate::reply::join::{Joiner, Piece};
 use crate::reply::text::trim;
 use crate::reply::{Completion, TextId};
 use crate::request::api::Api;
@@ -86,6 +87,37 @@ impl Stream {
     /// The text so far, unchecked.
     pub fn text(&self) -> &str {
         &self.envelope.draft.text
+    }
+
+    /// How many tool calls have begun so far.
+    pub fn call_count(&self) -> usize {
+        self.calls().count()
+    }
+
+    /// The name and the arguments of one of those calls, unchecked.
+    pub(crate) fn call(&self, index: usize) -> Option<(&str, &str)> {
+        self.calls().so_far(index)
+    }
+
+    /// Some streams show their calls only in their last event.
+    fn calls(&self) -> &Joiner {
+        let draft = &self.envelope.draft;
+        if draft.joiner.count() == 0 {
+            &draft.restated
+        } else {
+            &draft.joiner
+        }
+    }
+
+    /// Adds a piece of a call, for the `Script` of `contract-client`.
+    #[doc(hidden)]
+    pub fn __feed_call(&mut self, index: u64, name: &str, arguments: &str) {
+        self.envelope.draft.joiner.add(&Piece {
+            index: Some(index),
+            name: name.into(),
+            arguments: arguments.into(),
+            ..Piece::default()
+        });
     }
 
     pub(crate) fn text_id(&self) -> TextId {

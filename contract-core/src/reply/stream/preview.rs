@@ -165,7 +165,7 @@ fn close(json: &str) -> String {
 
 /// The length of an open string without the escape, or the half of a surrogate pair, that it may
 /// end in.
-fn whole_escapes(string: &str) -> usize {
+pub(crate) fn whole_escapes(string: &str) -> usize {
     let mut at = 0;
     while let Some(found) = string.get(at..).and_then(|rest| rest.find('\\')) {
         let escape = &string.as_bytes()[at + found..];

@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
-use super::{Format, Parts, RequestWriter, ToolResult, pruned};
+use super::{Format, Parts, RequestWriter, Target, ToolResult, pruned};
 use crate::json::Json;
 
 pub(super) struct AnthropicWriter;
@@ -34,6 +34,10 @@ impl RequestWriter for AnthropicWriter {
     fn call(&self, id: &str, name: &str, arguments: &Json) -> Value {
         let block = json!({ "type": "tool_use", "id": id, "name": name, "input": arguments });
         json!({ "role": "assistant", "content": [block] })
+    }
+
+    fn answers_beside_tools(&self, _: Target, _: &str) -> bool {
+        true
     }
 
     fn probabilities(&self) -> Option<Value> {

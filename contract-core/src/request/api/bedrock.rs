@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
-use super::{Format, Parts, RequestWriter, Role, ToolChoice, ToolResult, pruned};
+use super::{Format, Parts, RequestWriter, Role, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
 
 pub(super) struct BedrockWriter;
@@ -43,6 +43,10 @@ impl RequestWriter for BedrockWriter {
     fn call(&self, id: &str, name: &str, arguments: &Json) -> Value {
         let call = json!({ "toolUseId": id, "name": name, "input": arguments });
         json!({ "role": "assistant", "content": [{ "toolUse": call }] })
+    }
+
+    fn answers_beside_tools(&self, _: Target, _: &str) -> bool {
+        true
     }
 
     fn probabilities(&self) -> Option<Value> {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
-use super::{Format, Parts, RequestWriter, ToolChoice, ToolResult, pruned};
+use super::{Format, Parts, RequestWriter, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
 
 pub(super) struct ChatWriter;
@@ -42,6 +42,11 @@ impl RequestWriter for ChatWriter {
         let function = json!({ "name": name, "arguments": arguments.as_str() });
         let call = json!({ "id": id, "type": "function", "function": function });
         json!({ "role": "assistant", "content": null, "tool_calls": [call] })
+    }
+
+    /// Many other hosts make one grammar of the schema, which leaves the model no way to call.
+    fn answers_beside_tools(&self, target: Target, _: &str) -> bool {
+        !target.compatible
     }
 
     fn probabilities(&self) -> Option<Value> {

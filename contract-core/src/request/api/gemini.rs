@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
-use super::{Format, Parts, RequestWriter, Role, ToolChoice, ToolResult, pruned};
+use super::{Format, Parts, RequestWriter, Role, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
 
 pub(super) struct GeminiWriter;
@@ -53,6 +53,16 @@ impl RequestWriter for GeminiWriter {
     fn call(&self, id: &str, name: &str, arguments: &Json) -> Value {
         let call = json!({ "id": id, "name": name, "args": arguments });
         json!({ "role": "model", "parts": [{ "functionCall": call }] })
+    }
+
+    /// Only Gemini 3 and later take the two together.
+    fn answers_beside_tools(&self, _: Target, model: &str) -> bool {
+        let version = model.split_once("gemini-").map_or("", |(_, rest)| rest);
+        let major = version
+            .split(['.', '-'])
+            .next()
+            .and_then(|major| major.parse::<u32>().ok());
+        major.is_some_and(|major| major >= 3)
     }
 
     fn probabilities(&self) -> Option<Value> {

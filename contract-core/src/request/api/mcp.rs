@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::route::HttpRoute;
-use super::{Format, Parts, RequestWriter, ToolResult};
+use super::{Format, Parts, RequestWriter, Target, ToolResult};
 use crate::json::Json;
 
 pub(super) struct McpWriter;
@@ -23,6 +23,10 @@ impl RequestWriter for McpWriter {
 
     fn call(&self, _: &str, name: &str, arguments: &Json) -> Value {
         json!({ "name": name, "arguments": arguments })
+    }
+
+    fn answers_beside_tools(&self, _: Target, _: &str) -> bool {
+        false
     }
 
     fn probabilities(&self) -> Option<Value> {

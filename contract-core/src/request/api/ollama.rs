@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
-use super::{Format, Parts, RequestWriter, ToolResult, pruned};
+use super::{Format, Parts, RequestWriter, Target, ToolResult, pruned};
 use crate::json::Json;
 
 pub(super) struct OllamaWriter;
@@ -32,6 +32,11 @@ impl RequestWriter for OllamaWriter {
     fn call(&self, _: &str, name: &str, arguments: &Json) -> Value {
         let function = json!({ "name": name, "arguments": arguments });
         json!({ "role": "assistant", "content": "", "tool_calls": [{ "function": function }] })
+    }
+
+    /// The schema becomes a grammar, which leaves the model no way to call.
+    fn answers_beside_tools(&self, _: Target, _: &str) -> bool {
+        false
     }
 
     fn probabilities(&self) -> Option<Value> {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
-use super::{Format, Parts, RequestWriter, ToolChoice, ToolResult, merge, pruned};
+use super::{Format, Parts, RequestWriter, Target, ToolChoice, ToolResult, merge, pruned};
 use crate::json::Json;
 
 pub(super) struct ResponsesWriter;
@@ -35,6 +35,10 @@ impl RequestWriter for ResponsesWriter {
 
     fn call(&self, id: &str, name: &str, arguments: &Json) -> Value {
         json!({ "type": "function_call", "call_id": id, "name": name, "arguments": arguments.as_str() })
+    }
+
+    fn answers_beside_tools(&self, target: Target, _: &str) -> bool {
+        !target.compatible
     }
 
     fn probabilities(&self) -> Option<Value> {

@@ -32,6 +32,9 @@ pub(crate) trait RequestWriter: Sync {
     /// `None` for an API that has none.
     fn probabilities(&self) -> Option<Value>;
 
+    /// Whether a model can still call tools in a request that asks for structured output.
+    fn answers_beside_tools(&self, target: Target, model: &str) -> bool;
+
     /// Writes a message that holds only text.
     fn message(&self, role: Role, text: &str) -> Value {
         json!({ "role": role.name(), "content": text })
@@ -65,6 +68,8 @@ pub(crate) struct Format<'a> {
     pub(crate) name: &'a str,
     pub(crate) description: Option<&'a str>,
     pub(crate) schema: Value,
+    /// Whether the provider is asked to enforce the schema.
+    pub(crate) is_strict: bool,
 }
 
 impl Format<'_> {
@@ -75,10 +80,10 @@ impl Format<'_> {
         fields
     }
 
-    /// Writes the same as [`fields`](Self::fields), and asks the provider to enforce the schema.
+    /// Writes the same as [`fields`](Self::fields), and says whether to enforce the schema.
     pub(super) fn strict_fields(self, schema_key: &str) -> Value {
         let mut fields = self.heading();
-        fields["strict"] = true.into();
+        fields["strict"] = self.is_strict.into();
         fields[schema_key] = self.schema;
         fields
     }

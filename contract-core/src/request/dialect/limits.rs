@@ -259,6 +259,10 @@ pub(super) fn measure(
     uses
 }
 
+pub(crate) fn takes_tool_name(name: &str, dialect: Dialect) -> bool {
+    dialect.profile().tool_names.takes(name)
+}
+
 /// Holds a tool to the provider's rules for its name and for the names of its properties.
 pub(crate) fn check_tool(name: &str, schema: &Value, dialect: Dialect) -> Result<(), SchemaError> {
     let names = &dialect.profile().tool_names;

@@ -36,7 +36,7 @@ use std::any::Any;
 use serde_json::{Map, Value};
 
 pub(crate) use defs::safe_name;
-pub(crate) use limits::{check_request, check_tool};
+pub(crate) use limits::{check_request, check_tool, takes_tool_name};
 pub use lint::{LimitUse, Lint};
 pub use names::Dialect;
 pub(crate) use profile::Spellings;

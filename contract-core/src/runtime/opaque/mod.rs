@@ -57,6 +57,8 @@ pub struct Opaque<T> {
 
 #[diagnostic::do_not_recommend]
 impl<T: JsonSchema + 'static> Shaped for Opaque<T> {
+    crate::model::types::parts::appears_whole!();
+
     fn __shape(builder: &mut Builder) -> Node {
         named_rules::with_named_rules::<T>(builder, opaque::<T>)
     }

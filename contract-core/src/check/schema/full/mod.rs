@@ -101,6 +101,22 @@ impl<'a, 'w> FullReader<'a, 'w> {
         Ok(())
     }
 
+    /// Reads one part of an answer into `out` and `findings`. Gives `None` if that took too long.
+    pub(crate) fn part(
+        &mut self,
+        node: &'a Node,
+        item: Item<'_>,
+        path: &Path<'_>,
+        growth: Growth,
+    ) -> Option<()> {
+        self.effort = Effort::new(growth, item.raw().len());
+        self.read(node, item, path);
+        if self.findings.count == 0 {
+            self.may_ask_serde(node, 0);
+        }
+        (!self.effort.is_spent()).then_some(())
+    }
+
     /// Whether `item` has the shape of `node`.
     pub(crate) fn fits(&mut self, node: &'a Node, item: Item<'_>) -> bool {
         self.effort = Effort::new(Growth::WithSize, item.raw().len());

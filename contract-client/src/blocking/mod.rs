@@ -1,18 +1,21 @@
 //! The client for code that is not async.
 
+mod converse;
+
 use std::any::Any;
 use std::ops::Deref;
 
 use contract_core::{
-    Checkable, Checker, Completion, Outcome, Prompt, Session, Stream, Target, Violation,
+    Checkable, Checker, Completion, Outcome, Partial, Prompt, Session, Stream, Target, Violation,
 };
 use serde_json::Value;
 use tokio::runtime::{Builder, Handle, Runtime};
 
 use crate::error::BoxedError;
-use crate::http::Watcher;
+use crate::events::Narrator;
 use crate::last_check::{Next, settle};
-use crate::{Error, Provider};
+use crate::watch::{Shown, Unwatched, Watch};
+use crate::{Error, Event, Provider};
 
 /// The blocking form of [`crate::Client`], whose methods of the same names say more.
 ///
@@ -114,6 +117,19 @@ impl Client {
         self.wait(self.inner.stream(session, watch))
     }
 
+    /// Like [`run`](Self::run), with each reply streamed. `watch` gets each event before the answer.
+    pub fn run_with_events<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+        &self,
+        session: &mut Session<T, P>,
+        watch: impl FnMut(Event<T>),
+    ) -> Result<Outcome<T>, Error>
+    where
+        Partial<T>: Clone,
+    {
+        let mut narrator = Narrator::new(session.partials(), None, watch);
+        self.wait(self.inner.drive(session, &mut narrator))
+    }
+
     /// Like [`run`](Self::run), with a last check that may do I/O. `check` runs outside the client's
     /// runtime, so it may block.
     pub fn run_with_check<T: Checkable<C>, C: Any, P: Deref<Target = C>, E: Into<BoxedError>>(
@@ -121,17 +137,17 @@ impl Client {
         session: &mut Session<T, P>,
         check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
     ) -> Result<Outcome<T>, Error> {
-        self.drive_with_check(session, None, check)
+        self.drive_with_check(session, Unwatched, check)
     }
 
     /// Like [`run_with_check`](Self::run_with_check), with each reply streamed.
     pub fn stream_with_check<T: Checkable<C>, C: Any, P: Deref<Target = C>, E: Into<BoxedError>>(
         &self,
         session: &mut Session<T, P>,
-        mut watch: impl FnMut(&Stream) + Send,
+        watch: impl FnMut(&Stream) + Send,
         check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
     ) -> Result<Outcome<T>, Error> {
-        self.drive_with_check(session, Some(&mut watch), check)
+        self.drive_with_check(session, Shown(watch), check)
     }
 
     /// Sends a body that you wrote.
@@ -142,7 +158,7 @@ impl Client {
     fn drive_with_check<T: Checkable<C>, C: Any, P: Deref<Target = C>, E: Into<BoxedError>>(
         &self,
         session: &mut Session<T, P>,
-        mut watcher: Watcher<'_>,
+        mut watcher: impl Watch,
         mut check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
     ) -> Result<Outcome<T>, Error> {
         session.__check_later();

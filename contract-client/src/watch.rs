@@ -1,0 +1,70 @@
+//! Whoever sees a reply while it streams.
+
+use std::ops::ControlFlow;
+
+use contract_core::Stream;
+
+pub(crate) trait Watch {
+    /// Whether to ask for a stream at all.
+    fn wants_stream(&self) -> bool {
+        true
+    }
+
+    /// A reply is about to start. Whatever came before it is void.
+    async fn begin(&mut self);
+
+    /// The stream has grown. `Break` closes the connection.
+    async fn see(&mut self, stream: &Stream) -> ControlFlow<()>;
+}
+
+/// Takes each reply whole.
+pub(crate) struct Unwatched;
+
+impl Watch for Unwatched {
+    fn wants_stream(&self) -> bool {
+        false
+    }
+
+    async fn begin(&mut self) {}
+
+    async fn see(&mut self, _: &Stream) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+/// Shows each stream to a function of the caller's.
+pub(crate) struct Shown<F>(pub(crate) F);
+
+impl<F: FnMut(&Stream)> Watch for Shown<F> {
+    async fn begin(&mut self) {
+        (self.0)(&Stream::new());
+    }
+
+    async fn see(&mut self, stream: &Stream) -> ControlFlow<()> {
+        (self.0)(stream);
+        ControlFlow::Continue(())
+    }
+}
+
+/// Watches as `inner` does, and stops the stream once `is_doomed` says so.
+pub(crate) struct UntilDoomed<'a, W, F> {
+    pub(crate) inner: &'a mut W,
+    pub(crate) is_doomed: F,
+}
+
+impl<W: Watch, F: FnMut(&Stream) -> bool> Watch for UntilDoomed<'_, W, F> {
+    fn wants_stream(&self) -> bool {
+        self.inner.wants_stream()
+    }
+
+    async fn begin(&mut self) {
+        self.inner.begin().await;
+    }
+
+    async fn see(&mut self, stream: &Stream) -> ControlFlow<()> {
+        if (self.is_doomed)(stream) {
+            return ControlFlow::Break(());
+        }
+        self.inner.see(stream).await
+    }
+}

@@ -1,0 +1,81 @@
+//! Notices that a streaming answer can no longer be accepted.
+
+use super::follower::{Follower, News};
+use super::place::Place;
+use crate::check::part::at_path;
+use crate::check::{Check, registry};
+use crate::json::path::Path;
+use crate::model::types::Shaped;
+use crate::model::types::parts::Segment;
+use crate::model::verdict::{Fault, Layer, Violation};
+use crate::reply::TextId;
+use crate::reply::stream::Stream;
+
+/// A list or an object is checked as a whole only this near the root. Each such level reads all
+/// that is inside it once more.
+const DEEPEST_CONTAINER: usize = 4;
+
+/// Watches one stream, whose whole text is the answer.
+pub(crate) struct Lookout {
+    text: TextId,
+    follower: Follower,
+    /// The first fault that has been found.
+    pub(crate) fault: Option<Fault>,
+}
+
+impl Lookout {
+    pub(crate) fn new<T: Shaped>(stream: &Stream, check: Check<'_>) -> Self {
+        let root = Place::root(
+            registry::compiled::<T>().shape(),
+            check.options.sent_spellings(),
+        );
+        Self {
+            text: stream.text_id(),
+            follower: Follower::new(0, root, Vec::new()),
+            fault: None,
+        }
+    }
+
+    pub(crate) fn watches(&self, stream: &Stream) -> bool {
+        self.text == stream.text_id()
+    }
+
+    /// Checks each part that has been finished since the last call.
+    pub(crate) fn look<T: Shaped>(&mut self, stream: &Stream, check: Check<'_>) {
+        let fault = &mut self.fault;
+        self.follower
+            .read(stream.text(), &mut |segments, place, news| {
+                if fault.is_none() && place.is_sure {
+                    *fault = fault_of::<T>(segments, place, news, check);
+                }
+            });
+    }
+}
+
+fn fault_of<T: Shaped>(
+    segments: &[Segment],
+    place: Place,
+    news: News<'_>,
+    check: Check<'_>,
+) -> Option<Fault> {
+    match news {
+        News::Opened(_) | News::Text(_) => None,
+        // A `null` can stand for a field that is left out, which only its object can judge.
+        News::Closed("null") => None,
+        // Nothing is saved by stopping after the last bracket, and the usage would be lost.
+        News::Closed(_) if segments.is_empty() => None,
+        News::Closed(json)
+            if segments.len() > DEEPEST_CONTAINER && json.starts_with(['[', '{']) =>
+        {
+            None
+        }
+        News::Closed(json) => check.fault_of_part::<T>(place.node, json, segments),
+        News::UnknownKey(key) => {
+            let props = &place.closed_object()?.props;
+            let violation = at_path(segments, &Path::Root, &|path| {
+                Violation::unknown_key(path, key, props.iter().map(|prop| &*prop.name))
+            });
+            Some(Fault::one(Layer::Schema, violation))
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Approval, and conversations that are parked and resumed.
+
+use contract_core::{
+    Api, Call, Completion, Conversation, ConversationError, LlmContract, LlmTools, Prompt, Stop,
+    Turn,
+};
+use serde_json::{Value, json};
+
+use crate::conversations::{DONE, Done, calls};
+
+#[derive(Debug, PartialEq, LlmTools)]
+#[contract(context = u8)]
+enum Bank {
+    /// Reads the balance.
+    Look,
+    /// Pays.
+    #[tool(approval)]
+    Pay {
+        #[invariant(range = ..=*ctx)]
+        euros: u8,
+    },
+}
+
+type Talk = Conversation<Bank, Done, &'static u8>;
+
+/// A conversation in which one call was rejected, `look` has run, and a payment of 40 waits.
+fn waiting() -> Talk {
+    let prompt = Prompt::from("Pay Ada.")
+        .system("Be careful.")
+        .temperature(0.3);
+    let mut talk = Conversation::new(
+        Bank::toolbox().context(&50),
+        Done::checker(),
+        Api::Chat,
+        "m",
+        prompt,
+    )
+    .unwrap();
+    assert!(matches!(talk.receive(&calls(&[("lok", "{}")])), Turn::Ask));
+    let Turn::Run(id, Call::Typed(look)) =
+        talk.receive(&calls(&[("pay", r#"{"euros": 40}"#), ("look", "")]))
+    else {
+        panic!("`look` needs no approval");
+    };
+    assert_eq!(*look, Bank::Look);
+    talk.finish(id, Ok::<_, String>(50)).unwrap();
+    assert!(matches!(talk.advance(), Turn::Waiting));
+    talk.max_turns(7)
+}
+
+fn resume(parked: &str, balance: &'static u8) -> Result<Talk, ConversationError> {
+    Conversation::resume(Bank::toolbox().context(balance), Done::checker(), parked)
+}
+
+/// Approves the payment, and runs the conversation to its end.
+fn pay_and_end(mut talk: Talk) -> Value {
+    assert!(matches!(talk.advance(), Turn::Waiting));
+    talk.approve(talk.awaiting_approval()[0].0).unwrap();
+    let Turn::Run(id, Call::Typed(pay)) = talk.advance() else {
+        panic!("the payment is approved");
+    };
+    assert_eq!(*pay, Bank::Pay { euros: 40 });
+    talk.finish(id, Ok::<_, String>("paid")).unwrap();
+    let mut talk = resume(&talk.park(), &50).unwrap();
+    assert!(matches!(talk.advance(), Turn::Ask));
+    let request = talk.request();
+    let Turn::Answer(outcome) = talk.receive(&Completion::from_text(DONE)) else {
+        panic!("the answer is good");
+    };
+    json!([request, outcome.attempts()])
+}
+
+#[test]
+fn a_resumed_conversation_goes_on_as_if_it_had_never_stopped() {
+    let parked = waiting().park();
+    let resaved = format!("\u{feff}{:#}\r\n", parked.parse::<Value>().unwrap());
+    assert_eq!(resume(&resaved, &50).unwrap().park(), parked);
+    assert_eq!(
+        pay_and_end(resume(&parked, &50).unwrap()),
+        pay_and_end(waiting())
+    );
+}
+
+#[test]
+fn format_one_still_opens() {
+    let stored = include_str!("../../cases/parked-1.json");
+    assert_eq!(
+        pay_and_end(resume(stored, &50).unwrap())[0]["messages"][6]["content"],
+        "paid"
+    );
+}
+
+#[test]
+fn a_denial_goes_to_the_model_with_its_reason() {
+    let mut talk = waiting();
+    let id = talk.awaiting_approval()[0].0;
+    assert!(talk.finish(id, Ok::<_, String>("paid")).is_err());
+    talk.deny(id, "Ada has been paid").unwrap();
+    assert!(talk.approve(id).is_err());
+    assert!(matches!(talk.advance(), Turn::Ask));
+    assert!(
+        talk.history()[4]["content"]
+            .as_str()
+            .unwrap()
+            .ends_with("did not run: Ada has been paid")
+    );
+}
+
+#[test]
+fn a_waiting_call_is_checked_again_even_if_it_was_approved() {
+    let mut talk = waiting();
+    let id = talk.awaiting_approval()[0].0;
+    talk.approve(id).unwrap();
+    let parked = talk.park();
+    assert!(matches!(resume(&parked, &50).unwrap().advance(), Turn::Run(same, _) if same == id));
+    let mut poorer = resume(&parked, &30).unwrap();
+    assert!(matches!(poorer.advance(), Turn::Failed(failure) if failure.stop() == Stop::Domain));
+    assert!(matches!(
+        resume(&poorer.park(), &50).unwrap().advance(),
+        Turn::Failed(_)
+    ));
+}
+
+#[test]
+fn damage_and_a_later_format_are_clear_errors() {
+    let parked = waiting().park();
+    let changed = parked.replace("40", "49");
+    for text in ["", "{}", "[1]", &parked[..parked.len() - 9], &changed] {
+        assert!(
+            matches!(resume(text, &50), Err(ConversationError::Damaged)),
+            "{text}"
+        );
+    }
+    let later = resume(&parked.replace(r#""version":1"#, r#""version":2"#), &50).unwrap_err();
+    assert!(later.to_string().contains("format 2"), "{later}");
+}
+
+#[test]
+fn write_fixture() {
+    std::fs::write("/tmp/parked-1.json", waiting().park() + "\n").unwrap();
+}
