@@ -98,6 +98,19 @@ fn streamed(text: &str) -> &'static str {
     "accept"
 }
 
+/// Feeds 4-byte deltas, and grows the typed partial value after each.
+fn grown(text: &str) -> &'static str {
+    let (mut stream, mut partials) = (Stream::new(), Region::checker().partials());
+    let mut shown = None;
+    for delta in text.as_bytes().chunks(4) {
+        stream.feed_text(str::from_utf8(delta).unwrap());
+        partials.update(&stream, &mut shown);
+    }
+    let orders = shown.and_then(|region| region.orders);
+    assert!(orders.is_some_and(|orders| orders.len() >= 290));
+    "accept"
+}
+
 pub fn all() -> Vec<Awkward> {
     let case = |name, input, check| Awkward { name, input, check };
     vec![
@@ -105,6 +118,11 @@ pub fn all() -> Vec<Awkward> {
             "stream, 4-byte deltas",
             |scale| region(290 * scale).to_string(),
             streamed,
+        ),
+        case(
+            "partial values, 4-byte deltas",
+            |scale| region(290 * scale).to_string(),
+            grown,
         ),
         case("all `{`", |scale| filled("{", scale), verdict::<Order>),
         case("all `[`", |scale| filled("[", scale), verdict::<Order>),

@@ -16,6 +16,7 @@ pub enum Currency {
 
 #[derive(Serialize, Deserialize, LlmContract, Instructor)]
 #[llm(validate = "line_rules")]
+#[contract(partial)]
 pub struct Line {
     #[invariant(length = 1..=20)]
     sku: String,
@@ -31,6 +32,7 @@ fn line_rules(line: &Line) -> rstructor::Result<()> {
 }
 
 #[derive(Serialize, Deserialize, LlmContract, Instructor)]
+#[contract(partial)]
 pub struct Address {
     street: String,
     city: String,
@@ -38,6 +40,7 @@ pub struct Address {
 }
 
 #[derive(Serialize, Deserialize, LlmContract, Instructor)]
+#[contract(partial)]
 pub struct Order {
     id: u64,
     customer: String,
@@ -50,9 +53,10 @@ pub struct Order {
 }
 
 #[derive(Serialize, Deserialize, LlmContract, Instructor)]
+#[contract(partial)]
 pub struct Region {
     name: String,
-    orders: Vec<Order>,
+    pub orders: Vec<Order>,
 }
 
 #[derive(Serialize, Deserialize, LlmContract, Instructor)]

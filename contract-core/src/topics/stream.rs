@@ -36,6 +36,7 @@
 //!
 //! # Showing progress
 //!
+//! [`Partials`] grows a typed [`Partial`] value, in which a number appears only when it is whole.
 //! [`Stream::preview`] gives the JSON so far, with its open strings and brackets closed.
 //! [`Elements`] gives each element of a list once, as soon as that element is finished.
 //!
@@ -43,4 +44,4 @@
 //! when to clear what you have shown.
 
 #[doc(no_inline)]
-pub use crate::{Elements, Preview, Stream};
+pub use crate::{Elements, Partial, PartialCall, Partials, Preview, Stream};

@@ -41,7 +41,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! # One turn
+//! # A whole conversation
+//!
+//! A [`Conversation`] joins the tools to the retry loop. Each [`Turn`] says what it needs next: a
+//! request, the result of a checked [`Call`], or an approval. It ends in a checked answer, and can
+//! be stored on the way. `contract-client` drives one in a single call.
+//!
+//! # One turn by hand
 //!
 //! 1. Merge [`Toolbox::request_fields`] into your request. To ask for a typed final answer as well,
 //!    use [`Toolbox::request_fields_with`].
@@ -56,4 +62,7 @@
 //! reply apart, check each name and its arguments with [`Toolbox::check_call`].
 
 #[doc(no_inline)]
-pub use crate::{Callable, CheckedCall, LlmTools, ToolCall, ToolResult, Toolbox};
+pub use crate::{
+    Call, CallId, Callable, CheckedCall, Conversation, ConversationError, LlmTools, ToolCall,
+    ToolResult, Toolbox, Turn,
+};

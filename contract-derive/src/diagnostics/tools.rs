@@ -7,7 +7,7 @@ const CASES: &[Case] = &[
     Case {
         name: "misspelt approval",
         input: "enum T { #[tool(aproval)] A }",
-        underlined: None,
+        underlined: Some("#[tool(aproval)]"),
         message: "write `#[tool(approval)]`",
     },
     Case {

@@ -168,7 +168,8 @@ fn the_answer_is_a_tool_where_the_api_takes_no_schema_beside_tools() {
     for (target, model, is_tool) in table {
         let mut talk =
             Conversation::new(Desk::toolbox(), Done::checker(), target, model, "Help").unwrap();
-        let request = talk.request().to_string();
+        // Bedrock takes the answer's schema as a string.
+        let request = talk.request().to_string().replace('\\', "");
         assert!(request.contains(r#""name":"find""#) && request.contains(r#""ok""#));
         assert_eq!(
             request.contains("calling the tool `Done`"),

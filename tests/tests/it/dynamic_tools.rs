@@ -39,7 +39,7 @@ fn names<S>(toolbox: &Toolbox<S>, api: Api) -> Vec<Value> {
 
 #[test]
 fn illegal_names_are_mapped_and_never_take_the_place_of_a_legal_one() {
-    let tool = |name: &str| json!({ "name": name, "inputSchema": { "type": "object" } });
+    let tool = |name: &str| json!({ "name": name, "inputSchema": { "properties": {} } });
     let listed =
         json!({ "result": { "tools": [tool("crm.add"), tool("crm/add"), tool("crm_add")] } });
     let toolbox = Own::toolbox().with_mcp_tools(&listed).unwrap();

@@ -134,8 +134,3 @@ fn damage_and_a_later_format_are_clear_errors() {
     let later = resume(&parked.replace(r#""version":1"#, r#""version":2"#), &50).unwrap_err();
     assert!(later.to_string().contains("format 2"), "{later}");
 }
-
-#[test]
-fn write_fixture() {
-    std::fs::write("/tmp/parked-1.json", waiting().park() + "\n").unwrap();
-}

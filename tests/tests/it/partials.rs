@@ -31,7 +31,7 @@ struct Refund {
 #[test]
 fn strings_and_lists_grow_and_all_else_appears_whole() {
     let table = [
-        ("Sure: {", json!({})),
+        (r#"Sure: {""#, json!({})),
         (r#"{"count": 1"#, json!({})),
         (r#"{"count": 12,"#, json!({ "count": 12 })),
         (r#"{"euros": "19"#, json!({})),
