@@ -13,7 +13,7 @@ const CASES: &[Case] = &[
     Case {
         name: "approval on the set",
         input: "#[tool(approval)] enum T { A }",
-        underlined: None,
+        underlined: Some("#[tool(approval)]"),
         message: "`#[tool(approval)]` belongs on a variant",
     },
     Case {

@@ -85,7 +85,7 @@ fn a_resumed_conversation_goes_on_as_if_it_had_never_stopped() {
 fn format_one_still_opens() {
     let stored = include_str!("../../cases/parked-1.json");
     assert_eq!(
-        pay_and_end(resume(stored, &50).unwrap())[0]["messages"][6]["content"],
+        pay_and_end(resume(stored, &50).unwrap())[0]["messages"][5]["content"],
         "paid"
     );
 }
