@@ -1,6 +1,5 @@
 //! Asks many questions, several at a time.
 
-use std::any::Any;
 use std::ops::Deref;
 
 use contract_core::{Checkable, Checker, Outcome, Prompt};
@@ -28,7 +27,7 @@ impl Client {
     /// assert_eq!(**results[1].as_ref().unwrap().value(), 8);
     /// # Ok::<(), contract_client::Error>(())
     /// ```
-    pub async fn ask_all<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub async fn ask_all<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         questions: impl IntoIterator<Item = (Checker<T, P>, Prompt)>,
         jobs: usize,

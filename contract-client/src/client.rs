@@ -1,6 +1,5 @@
 //! The async client.
 
-use std::any::Any;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -105,7 +104,7 @@ impl Client {
     ///
     /// # Errors
     /// As for [`ask`](Self::ask).
-    pub async fn ask_with<T: Checkable<C>, C: Any>(
+    pub async fn ask_with<T: Checkable<C>, C: ?Sized + 'static>(
         &self,
         prompt: impl Into<Prompt>,
         context: &C,
@@ -120,7 +119,7 @@ impl Client {
     ///
     /// # Errors
     /// If the dialect cannot express the contract.
-    pub fn session<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub fn session<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         checker: Checker<T, P>,
         prompt: impl Into<Prompt>,
@@ -133,7 +132,7 @@ impl Client {
     /// # Errors
     /// If no reply was accepted, or a request failed. That ends the session: running it again sends
     /// nothing and gives an error, so make a new one to try later.
-    pub async fn run<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub async fn run<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
     ) -> Result<Outcome<T>, Error> {
@@ -145,7 +144,7 @@ impl Client {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
-    pub async fn stream<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub async fn stream<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
         watch: impl FnMut(&Stream) + Send,
@@ -199,7 +198,7 @@ impl Client {
         }
     }
 
-    pub(crate) async fn drive<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub(crate) async fn drive<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
         watcher: &mut impl Watch,

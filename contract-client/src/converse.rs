@@ -1,6 +1,5 @@
 //! Drives a conversation with tools: in one call, or turn by turn.
 
-use std::any::Any;
 use std::fmt::Display;
 use std::ops::Deref;
 
@@ -39,7 +38,7 @@ impl Client {
     ///
     /// # Errors
     /// If the dialect cannot express the tools and the answer.
-    pub fn conversation<S, T, P, Q, C: Any, D: Any>(
+    pub fn conversation<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
         &self,
         toolbox: Toolbox<S, P>,
         checker: Checker<T, Q>,
@@ -98,7 +97,16 @@ impl Client {
     /// # Errors
     /// If there is no answer within the limits, or a request failed. If a call waits for approval,
     /// the kind is [`Waiting`](ErrorKind::Waiting): decide on it, and call this again.
-    pub async fn converse<S, T, P, Q, C: Any, D: Any, R: Serialize, E: Display>(
+    pub async fn converse<
+        S,
+        T,
+        P,
+        Q,
+        C: ?Sized + 'static,
+        D: ?Sized + 'static,
+        R: Serialize,
+        E: Display,
+    >(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         handler: impl AsyncFnMut(Call<S>) -> Result<R, E>,
@@ -117,7 +125,7 @@ impl Client {
     ///
     /// # Errors
     /// If the conversation has ended with no answer, or a request failed.
-    pub async fn turn<S, T, P, Q, C: Any, D: Any>(
+    pub async fn turn<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
     ) -> Result<Turn<S, T>, Error>
@@ -134,7 +142,7 @@ impl Client {
     ///
     /// # Errors
     /// As for [`turn`](Self::turn).
-    pub async fn stream_turn<S, T, P, Q, C: Any, D: Any>(
+    pub async fn stream_turn<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         watch: impl FnMut(&Stream),
@@ -148,7 +156,16 @@ impl Client {
         self.drive_turn(talk, &mut Shown(watch)).await
     }
 
-    pub(crate) async fn drive_to_answer<S, T, P, Q, C: Any, D: Any, R: Serialize, E: Display>(
+    pub(crate) async fn drive_to_answer<
+        S,
+        T,
+        P,
+        Q,
+        C: ?Sized + 'static,
+        D: ?Sized + 'static,
+        R: Serialize,
+        E: Display,
+    >(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         mut handler: impl AsyncFnMut(Call<S>) -> Result<R, E>,
@@ -170,7 +187,7 @@ impl Client {
         }
     }
 
-    pub(crate) async fn drive_turn<S, T, P, Q, C: Any, D: Any>(
+    pub(crate) async fn drive_turn<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         watcher: &mut impl Watch,

@@ -1,6 +1,5 @@
 //! The typed events of a streamed question or conversation, as a `futures` stream.
 
-use std::any::Any;
 use std::collections::VecDeque;
 use std::fmt::{self, Display};
 use std::ops::{ControlFlow, Deref};
@@ -229,7 +228,7 @@ impl Client {
     /// # Ok::<(), contract_client::Error>(())
     /// # }).unwrap();
     /// ```
-    pub fn events<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub fn events<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
     ) -> impl futures_util::Stream<Item = Result<Event<T>, Error>> + Unpin
@@ -246,7 +245,16 @@ impl Client {
 
     /// Does what [`converse`](Self::converse) does with each reply streamed, and gives the events as
     /// [`events`](Self::events) does.
-    pub fn converse_events<S, T, P, Q, C: Any, D: Any, R: Serialize, E: Display>(
+    pub fn converse_events<
+        S,
+        T,
+        P,
+        Q,
+        C: ?Sized + 'static,
+        D: ?Sized + 'static,
+        R: Serialize,
+        E: Display,
+    >(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         handler: impl AsyncFnMut(Call<S>) -> Result<R, E>,

@@ -1,6 +1,5 @@
 //! Runs a check of the caller's own, such as a look-up in a database, as the last step of the loop.
 
-use std::any::Any;
 use std::ops::Deref;
 
 use contract_core::{Checkable, Outcome, Session, Step, Stream, Violation};
@@ -18,7 +17,7 @@ pub(crate) enum Next<T> {
 }
 
 /// Tells the session what the last check said of `outcome`.
-pub(crate) fn settle<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+pub(crate) fn settle<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
     session: &mut Session<T, P>,
     outcome: Outcome<T>,
     found: Result<Vec<Violation>, impl Into<BoxedError>>,
@@ -84,7 +83,7 @@ impl Client {
     ) -> Result<Outcome<T>, Error>
     where
         T: Checkable<C>,
-        C: Any,
+        C: ?Sized + 'static,
         P: Deref<Target = C>,
         E: Into<BoxedError>,
     {
@@ -104,7 +103,7 @@ impl Client {
     ) -> Result<Outcome<T>, Error>
     where
         T: Checkable<C>,
-        C: Any,
+        C: ?Sized + 'static,
         P: Deref<Target = C>,
         E: Into<BoxedError>,
     {
@@ -119,7 +118,7 @@ impl Client {
     ) -> Result<Outcome<T>, Error>
     where
         T: Checkable<C>,
-        C: Any,
+        C: ?Sized + 'static,
         P: Deref<Target = C>,
         E: Into<BoxedError>,
     {

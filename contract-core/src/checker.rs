@@ -1,6 +1,5 @@
 //! A contract together with the options and the context of its checks.
 
-use std::any::Any;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -206,7 +205,7 @@ impl<P> Checker<Json, P> {
     }
 }
 
-impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
     /// Borrows all that one check needs.
     #[inline]
     pub(crate) fn run(&self) -> Check<'_> {
@@ -217,10 +216,9 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
         Check {
             contract: self.contract.compiled(),
             options: self.options,
-            // A run-time schema has no invariants, so its source can stand as its context.
             context: match source {
                 Some(source) => source,
-                None => &*self.context,
+                None => &self.context,
             },
         }
     }

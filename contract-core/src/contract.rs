@@ -108,7 +108,7 @@ impl Contract {
         Check {
             contract: self.compiled(),
             options: Options::default(),
-            context: &(),
+            context: &&(),
         }
     }
 

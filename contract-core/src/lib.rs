@@ -39,7 +39,8 @@
 //!
 //! A [`Checker`] is the same check with options, such as limits or a context for your rules. A
 //! [`Contract`] takes the place of the derive when you have a JSON Schema at run time. To test a
-//! contract against saved replies, use [`Checker::assert_cases`].
+//! contract against saved replies, use [`Checker::assert_cases`]. [`Checked<T>`] brings your rules to
+//! a framework that reads the JSON itself.
 //!
 //! # Where to read on
 //!
@@ -56,9 +57,11 @@
 //!
 //! # Features
 //!
-//! - `chrono`, `jiff`, `uuid`, `url`, `rust_decimal` and `indexmap` let a contract hold the types
-//!   of those crates.
-//! - `schemars`, the only default, lets `#[contract(opaque)]` take a field's schema from schemars.
+//! - `chrono`, `jiff`, `time`, `uuid`, `ulid`, `url`, `rust_decimal`, `indexmap`, `smol_str` and
+//!   `compact_str` let a contract hold the types of those crates.
+//! - `schemars`, the only default, gives `Schemars`, `#[contract(opaque)]`, and `JsonSchema` for
+//!   [`Checked`].
+//! - `garde` gives `Garde` and `#[contract(garde)]`, which run that crate's rules.
 //! - `tracing` makes the retry loop emit events.
 //!
 //! This crate turns on serde_json's `preserve_order` and `float_roundtrip` for your whole build.
@@ -91,6 +94,11 @@ pub use drive::partial::{Partial, PartialCall, Partials};
 pub use drive::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
 pub use drive::score::{Cutoff, Score, Share, Tally};
 pub use drive::tools::{Call, Callable, CheckedCall, LlmTools, Toolbox};
+pub use drive::wrappers::Checked;
+#[cfg(all(feature = "garde", feature = "schemars"))]
+pub use drive::wrappers::Garde;
+#[cfg(feature = "schemars")]
+pub use drive::wrappers::Schemars;
 pub use json::Json;
 pub use llm_contract::{Checkable, LlmContract};
 pub use model::name::UnknownName;
@@ -110,6 +118,7 @@ pub use topics::{gate, provider, retry, stream, tools};
 pub mod __private {
     pub use inventory;
     pub use serde;
+    pub use serde_json;
 
     pub use crate::check::domain::Tested;
     pub use crate::check::domain::each::Each;
@@ -123,8 +132,11 @@ pub mod __private {
     pub use crate::check::domain::range::{Compare, Fraction, Integer, Same, Written};
     pub use crate::check::recheck::{Built, BuiltOther, recheck};
     pub use crate::drive::tools::Tool;
+    #[cfg(feature = "garde")]
+    pub use crate::drive::wrappers::garde::run_garde;
     pub use crate::json::de::read_with;
     pub use crate::json::path::Path;
+    pub use crate::model::context::{Itself, read_list};
     pub use crate::model::keyword::{Keyword, Side};
     pub use crate::model::name::parse_name;
     pub use crate::model::shape::build::Builder;
@@ -142,6 +154,7 @@ pub mod __private {
     pub use crate::model::types::{Shaped, Slot};
     pub use crate::model::walk::{Rule, Walk};
     pub use crate::request::api::route::{HttpRoute, KeyHeader, PathPrefix, route};
+    pub use crate::runtime::format::{Format, require_format};
     #[cfg(feature = "schemars")]
     pub use crate::runtime::opaque::named_rules::{named_in_schema, with_named_rules};
     #[cfg(feature = "schemars")]
@@ -150,8 +163,8 @@ pub mod __private {
     /// What finds the remarks that `lint` makes on a type's rules.
     pub mod audit {
         pub use crate::check::domain::audit::{
-            bound, bypassed, ignored, item_of, other_kind, pattern, perhaps_explained, unexplained,
-            unreached, unseen,
+            beyond_type, bound, braces, bypassed, ignored, item_of, other_kind, pattern,
+            perhaps_explained, unexplained, unknown_format, unreached, unseen,
         };
     }
 

@@ -39,17 +39,17 @@ use crate::request::dialect::{Dialect, Lint};
 /// These types are contracts without a derive:
 ///
 /// - numbers, `bool`, `char`, strings, paths, IP and socket addresses, and `()`;
-/// - options, pointers, tuples, arrays, lists, sets and maps of contracts;
+/// - `Duration` and `SystemTime`;
+/// - options, pointers, tuples, ranges, arrays, lists, sets and maps of contracts;
 /// - [`Json`](crate::Json) and serde_json's `Value`, which take any JSON;
-/// - the types of chrono, jiff, uuid, url, rust_decimal and indexmap, under the feature of that
-///   name.
+/// - the types of other crates, under [a feature](crate#features) with the crate's name.
 ///
 /// Generic code that checks replies asks for [`Checkable`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an `LlmContract`",
     label = "its JSON shape is not known",
     note = "if the type is yours, add `#[derive(LlmContract)]` to it",
-    note = "for chrono, jiff, uuid, url, rust_decimal or indexmap, turn on contract-core's feature of that name",
+    note = "for chrono, jiff, time, uuid, ulid, url, rust_decimal, indexmap, smol_str or compact_str, turn on contract-core's feature of that name",
     note = "for any other type, put `#[contract(as = String)]` on the field, or `#[contract(opaque)]` if it has `JsonSchema`"
 )]
 pub trait LlmContract: Shaped {
@@ -163,7 +163,10 @@ pub trait LlmContract: Shaped {
     ///
     /// # Errors
     /// Fails as [`check`](Self::check) does.
-    fn check_with<C: 'static>(reply: &str, context: &C) -> Result<Accepted<Self>, Rejection>
+    fn check_with<C: ?Sized + 'static>(
+        reply: &str,
+        context: &C,
+    ) -> Result<Accepted<Self>, Rejection>
     where
         Self: Checkable<C>,
     {
@@ -207,7 +210,7 @@ impl<T: Shaped> LlmContract for T {}
     label = "needs another context",
     note = "a type with `#[contract(context = ..)]`, or one that holds such a type, is checked with `check_with(reply, &context)` or `checker().context(&context)`"
 )]
-pub trait Checkable<C = ()>: LlmContract {}
+pub trait Checkable<C: ?Sized = ()>: LlmContract {}
 
 #[diagnostic::do_not_recommend]
-impl<C, T: LlmContract + Fits<C, Depth>> Checkable<C> for T {}
+impl<C: ?Sized, T: LlmContract + Fits<C, Depth>> Checkable<C> for T {}

@@ -23,6 +23,7 @@
 mod diagnostics;
 mod errors;
 mod expand;
+mod formats;
 mod mention;
 mod parse;
 mod validate;

@@ -206,6 +206,32 @@ contracts! {
         amount: Wrapped<Decimal>,
     }
 
+    pub struct Spans { wait: std::time::Duration, since: std::time::SystemTime, amount: serde_json::Number }
+
+    pub struct Ranges {
+        pages: std::ops::Range<u8>,
+        skus: std::ops::RangeInclusive<Sku>,
+        from: std::ops::RangeFrom<u8>,
+        to: std::ops::RangeTo<u8>,
+    }
+
+    pub struct Calendar { day: chrono::Weekday, at: chrono::DateTime<chrono::Local> }
+
+    pub struct TimeCrate { day: time::Date, time: time::Time, local: time::PrimitiveDateTime, at: time::OffsetDateTime }
+
+    #[contract(partial)]
+    pub struct SmallStrings {
+        #[invariant(length = ..=20)] short: smol_str::SmolStr,
+        compact: compact_str::CompactString,
+        id: ulid::Ulid,
+    }
+
+    pub struct Formats {
+        #[invariant(format = "uri")] link: String,
+        #[contract(format = "date", example = "2026-03-01")] days: Vec<String>,
+        #[contract(hidden)] #[serde(skip_serializing_if = "Option::is_none")] owner: Option<String>,
+    }
+
     pub struct WrappedGuards {
         ratio: Wrapped<f32>,
         words: Wrapped<BTreeSet<String>>,
@@ -303,6 +329,8 @@ pub fn each(visitor: &mut impl Visitor) {
         "addresses behind as" AsAddresses, "times behind as" AsTimes, "links and decimals behind as" AsLinks,
         "guards behind as" AsGuards, "guards behind opaque" OpaqueGuards,
         "forms in a generic wrapper" WrappedForms, "guards in a generic wrapper" WrappedGuards,
+        "durations and Number" Spans, "ranges" Ranges, "weekday and local time" Calendar, "time" TimeCrate,
+        "small strings and ulid" SmallStrings, "formats and hidden" Formats,
     }
 }
 

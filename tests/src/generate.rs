@@ -15,7 +15,12 @@ fn resolve<'a>(schema: &'a Value, root: &'a Value) -> &'a Value {
 }
 
 /// Strings for a schema whose text has the word before them.
-const STRINGS: [(&str, &[&str]); 15] = [
+const STRINGS: [(&str, &[&str]); 20] = [
+    ("JSON text", &["null", "1.5", "\"x\"", "[1, {\"a\": true}]"]),
+    ("ULID", &["01ARZ3NDEKTSV4RRFFQ69G5FAV"]),
+    (".0 +01", &["2026-03-01 09:30:00.25 +01:00:00"]),
+    ("01 09:30", &["2026-03-01 09:30:00.0"]),
+    ("09:30:00.0", &["09:30:00.0", "23:59:59.5"]),
     ("a colon and a port", &["10.0.0.1:80", "10.0.0.1"]),
     ("Paris", &["2026-03-01T09:00:00+00:00[UTC]"]),
     ("duration", &["PT1H30M"]),
@@ -158,6 +163,16 @@ pub fn spell(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
         return list(schema, "enum").contains(value).then(|| value.clone());
     }
     let properties = &schema["properties"];
+    if properties.get("_json").is_some() {
+        return Some(json!({ "_json": value.to_string() }));
+    }
+    if properties.get("_other_keys").is_some() && value.get("_other_keys").is_none() {
+        let members = value.as_object()?.clone().into_iter();
+        let (mut named, others): (Map<_, _>, Map<_, _>) =
+            members.partition(|(name, _)| properties.get(name).is_some());
+        named.insert("_other_keys".to_owned(), others.into());
+        return spell(&named.into(), schema, root);
+    }
     match (schema["type"].as_str(), value) {
         (Some("array"), Value::Object(map)) => {
             let entry = &schema["items"]["properties"];

@@ -65,6 +65,8 @@ mod docs {
     struct Readme;
     #[doc = include_str!("../../docs/accuracy.md")]
     struct Accuracy;
+    #[doc = include_str!("../../docs/adopting.md")]
+    struct Adopting;
     #[doc = include_str!("../../docs/agents.md")]
     struct Agents;
     #[doc = include_str!("../../docs/asking.md")]

@@ -1,6 +1,5 @@
 //! Conversations, for code that is not async.
 
-use std::any::Any;
 use std::fmt::Display;
 use std::ops::Deref;
 
@@ -19,7 +18,7 @@ use crate::{Error, Event};
 #[expect(clippy::missing_errors_doc, reason = "those of the async methods")]
 impl Client {
     /// A conversation for [`converse`](Self::converse) or [`turn`](Self::turn).
-    pub fn conversation<S, T, P, Q, C: Any, D: Any>(
+    pub fn conversation<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
         &self,
         toolbox: Toolbox<S, P>,
         checker: Checker<T, Q>,
@@ -35,7 +34,16 @@ impl Client {
     }
 
     /// Runs a conversation to its answer. `handler` runs outside the client's runtime, so it may block.
-    pub fn converse<S, T, P, Q, C: Any, D: Any, R: Serialize, E: Display>(
+    pub fn converse<
+        S,
+        T,
+        P,
+        Q,
+        C: ?Sized + 'static,
+        D: ?Sized + 'static,
+        R: Serialize,
+        E: Display,
+    >(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         handler: impl FnMut(Call<S>) -> Result<R, E>,
@@ -51,7 +59,16 @@ impl Client {
 
     /// Like [`converse`](Self::converse), with each reply streamed. `watch` gets each event before the
     /// answer.
-    pub fn converse_with_events<S, T, P, Q, C: Any, D: Any, R: Serialize, E: Display>(
+    pub fn converse_with_events<
+        S,
+        T,
+        P,
+        Q,
+        C: ?Sized + 'static,
+        D: ?Sized + 'static,
+        R: Serialize,
+        E: Display,
+    >(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         handler: impl FnMut(Call<S>) -> Result<R, E>,
@@ -70,7 +87,7 @@ impl Client {
     }
 
     /// Asks the model until there is something for you to do.
-    pub fn turn<S, T, P, Q, C: Any, D: Any>(
+    pub fn turn<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
     ) -> Result<Turn<S, T>, Error>
@@ -84,7 +101,7 @@ impl Client {
     }
 
     /// Like [`turn`](Self::turn), with each reply streamed.
-    pub fn stream_turn<S, T, P, Q, C: Any, D: Any>(
+    pub fn stream_turn<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         watch: impl FnMut(&Stream),
@@ -98,7 +115,16 @@ impl Client {
         self.wait(self.inner.stream_turn(talk, watch))
     }
 
-    fn drive_to_answer<S, T, P, Q, C: Any, D: Any, R: Serialize, E: Display>(
+    fn drive_to_answer<
+        S,
+        T,
+        P,
+        Q,
+        C: ?Sized + 'static,
+        D: ?Sized + 'static,
+        R: Serialize,
+        E: Display,
+    >(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         mut handler: impl FnMut(Call<S>) -> Result<R, E>,

@@ -2,7 +2,6 @@
 
 mod converse;
 
-use std::any::Any;
 use std::ops::Deref;
 
 use contract_core::{
@@ -71,7 +70,7 @@ impl Client {
     }
 
     /// Does the same for a type whose invariants read a context.
-    pub fn ask_with<T: Checkable<C>, C: Any>(
+    pub fn ask_with<T: Checkable<C>, C: ?Sized + 'static>(
         &self,
         prompt: impl Into<Prompt>,
         context: &C,
@@ -80,7 +79,7 @@ impl Client {
     }
 
     /// Asks every question, `jobs` at a time, and gives the results in the order of the questions.
-    pub fn ask_all<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub fn ask_all<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         questions: impl IntoIterator<Item = (Checker<T, P>, Prompt)>,
         jobs: usize,
@@ -92,7 +91,7 @@ impl Client {
     }
 
     /// A session for [`run`](Self::run).
-    pub fn session<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub fn session<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         checker: Checker<T, P>,
         prompt: impl Into<Prompt>,
@@ -101,7 +100,7 @@ impl Client {
     }
 
     /// Runs a session until a reply passes.
-    pub fn run<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub fn run<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
     ) -> Result<Outcome<T>, Error> {
@@ -109,7 +108,7 @@ impl Client {
     }
 
     /// Like [`run`](Self::run), with each reply streamed.
-    pub fn stream<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub fn stream<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
         watch: impl FnMut(&Stream) + Send,
@@ -118,7 +117,7 @@ impl Client {
     }
 
     /// Like [`run`](Self::run), with each reply streamed. `watch` gets each event before the answer.
-    pub fn run_with_events<T: Checkable<C>, C: Any, P: Deref<Target = C>>(
+    pub fn run_with_events<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
         watch: impl FnMut(Event<T>),
@@ -132,7 +131,12 @@ impl Client {
 
     /// Like [`run`](Self::run), with a last check that may do I/O. `check` runs outside the client's
     /// runtime, so it may block.
-    pub fn run_with_check<T: Checkable<C>, C: Any, P: Deref<Target = C>, E: Into<BoxedError>>(
+    pub fn run_with_check<
+        T: Checkable<C>,
+        C: ?Sized + 'static,
+        P: Deref<Target = C>,
+        E: Into<BoxedError>,
+    >(
         &self,
         session: &mut Session<T, P>,
         check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
@@ -141,7 +145,12 @@ impl Client {
     }
 
     /// Like [`run_with_check`](Self::run_with_check), with each reply streamed.
-    pub fn stream_with_check<T: Checkable<C>, C: Any, P: Deref<Target = C>, E: Into<BoxedError>>(
+    pub fn stream_with_check<
+        T: Checkable<C>,
+        C: ?Sized + 'static,
+        P: Deref<Target = C>,
+        E: Into<BoxedError>,
+    >(
         &self,
         session: &mut Session<T, P>,
         watch: impl FnMut(&Stream) + Send,
@@ -155,7 +164,12 @@ impl Client {
         self.wait(self.inner.send(body))
     }
 
-    fn drive_with_check<T: Checkable<C>, C: Any, P: Deref<Target = C>, E: Into<BoxedError>>(
+    fn drive_with_check<
+        T: Checkable<C>,
+        C: ?Sized + 'static,
+        P: Deref<Target = C>,
+        E: Into<BoxedError>,
+    >(
         &self,
         session: &mut Session<T, P>,
         mut watcher: impl Watch,

@@ -1,12 +1,12 @@
 //! All that is worked out once for a contract, whether it comes from a Rust type or from a schema.
 
-use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
 use crate::check::extract::Root;
 use crate::check::schema::one_pass::Plan;
+use crate::model::context::Context;
 use crate::model::shape::build::Builder;
 use crate::model::shape::{Kind, Maps, Shape};
 use crate::model::source::{GivenSchema, RootForm, SchemaJudge, Source};
@@ -24,7 +24,7 @@ pub(crate) struct Compiled {
     has_lists: OnceLock<bool>,
     opaque_judge: OnceLock<Result<Arc<dyn SchemaJudge>, SchemaError>>,
     /// The written schemas, by dialect and then by [`Purpose`].
-    schemas: OnceLock<Box<[[CachedSchema; 2]]>>,
+    schemas: OnceLock<Box<[[CachedSchema; 3]]>>,
 }
 
 type CachedSchema = OnceLock<Result<Value, SchemaError>>;
@@ -92,12 +92,12 @@ impl Compiled {
         }
     }
 
-    /// Writes the shape as plain JSON Schema, even if a part of it is refused.
-    pub(crate) fn plain_schema(&self, context: &dyn Any) -> Value {
-        dialect::translate(self.shape(), Dialect::Plain, Purpose::Answer, context).0
+    /// Writes the shape as plain JSON Schema with its annotations, even if a part of it is refused.
+    pub(crate) fn plain_schema(&self, context: &dyn Context) -> Value {
+        dialect::translate(self.shape(), Dialect::Plain, Purpose::Description, context).0
     }
 
-    pub(crate) fn lint(&self, dialect: Dialect, context: &dyn Any) -> Lint {
+    pub(crate) fn lint(&self, dialect: Dialect, context: &dyn Context) -> Lint {
         let mut lint = dialect::translate(self.shape(), dialect, Purpose::Answer, context).1;
         if self.sent_unchanged(dialect).is_some() {
             // The findings are about writing the shape, and the document is sent in its place.
@@ -111,7 +111,7 @@ impl Compiled {
         &self,
         dialect: Dialect,
         purpose: Purpose,
-        context: &dyn Any,
+        context: &dyn Context,
     ) -> Result<Value, SchemaError> {
         let write = || self.write(dialect, purpose, context);
         // A list belongs to one context, so a schema that has one is never kept for another.
@@ -130,7 +130,7 @@ impl Compiled {
         &self,
         dialect: Dialect,
         purpose: Purpose,
-        context: &dyn Any,
+        context: &dyn Context,
     ) -> Result<Value, SchemaError> {
         if let Some(schema) = self.sent_unchanged(dialect) {
             return Ok(schema.whole(self.root_form(dialect, purpose)));

@@ -1,11 +1,14 @@
 //! Writes a value as the model should, in a dialect's strict spellings. This is the reverse of what
 //! the full reading does.
 
+use std::borrow::Cow;
+
 use crate::check::Check;
-use crate::check::schema::full::FullReader;
+use crate::check::schema::full::{FullReader, Origin};
 use crate::json::{self, Doc, Item, Json, quote, stack};
 use crate::model::shape::{Kind, Node, Object, Rest, Shape};
 use crate::model::source::Source;
+use crate::model::spelling::JSON_TEXT;
 use crate::model::verdict::{Fault, Layer};
 use crate::request::dialect::{Dialect, Purpose};
 
@@ -22,6 +25,7 @@ impl Check<'_> {
     ) -> Result<Json, Fault> {
         let too_deep = || Fault::new(Layer::Parse, "max_depth", "nests too deeply");
         self.options.sent_as = Some(Dialect::Plain);
+        self.options.origin = Origin::Example;
         let doc = Doc::parse(value, self.options.extractor.max_depth).map_err(|_| too_deep())?;
         let own_json = match self.contract.source() {
             Source::Derived(_) => self.respell_derived(doc.root(), &mut self.walk())?,
@@ -36,7 +40,7 @@ impl Check<'_> {
         let mut speller = Speller {
             shape,
             dialect,
-            reader: FullReader::new(shape, None, &mut walk),
+            reader: FullReader::new(shape, self.options.sent_spellings(), &mut walk),
         };
         let mut text = speller.value(&shape.root, doc.root());
         let profile = dialect.profile();
@@ -56,8 +60,18 @@ struct Speller<'a, 'w> {
 
 impl<'a> Speller<'a, '_> {
     fn value(&mut self, node: &'a Node, item: Item<'_>) -> String {
+        let sends_text = self.dialect.profile().spellings.json_text;
         stack::deeper(|| match (&self.shape.resolve(node).kind, item.kind()) {
-            (Kind::Union(branches), json::Kind::Array | json::Kind::Object) => {
+            _ if !item.exists() => "null".to_owned(),
+            (Kind::Any, _) | (Kind::Enum(_), json::Kind::Array | json::Kind::Object)
+                if sends_text =>
+            {
+                object([(JSON_TEXT, string(item.raw()))])
+            }
+            (Kind::Union(_), json::Kind::Null) if !self.shape.takes_null_only_as_any(node) => {
+                "null".to_owned()
+            }
+            (Kind::Union(branches), _) => {
                 match branches
                     .iter()
                     .find(|branch| self.reader.fits(branch, item))
@@ -90,10 +104,10 @@ impl<'a> Speller<'a, '_> {
         if profile.spellings.entries
             && let Some((key, value)) = fields.as_map()
         {
-            return self.entries(key, value, item);
+            return self.entries(key, value, item.members());
         }
         let mut members = Vec::new();
-        for prop in &fields.props {
+        for prop in fields.props.iter().filter(|prop| !prop.is_hidden) {
             let value = item.get(&prop.name);
             let is_left_out = if value.exists() {
                 value.is_null() && profile.spares_union_of(self.shape, prop)
@@ -104,10 +118,16 @@ impl<'a> Speller<'a, '_> {
                 members.push((prop.name.clone(), self.value(&prop.node, value)));
             }
         }
-        for (key, value) in item.members() {
-            if fields.props.iter().any(|prop| prop.name == key) {
-                continue;
-            }
+        let others = item
+            .members()
+            .filter(|(key, _)| fields.props.iter().all(|prop| prop.name != *key));
+        if profile.spellings.entries
+            && let (Some(name), Rest::Entries(entry)) = (fields.other_keys_field(), &fields.rest)
+        {
+            members.push((name, self.entries(&entry.0, &entry.1, others)));
+            return object(members);
+        }
+        for (key, value) in others {
             let written = match &fields.rest {
                 Rest::Entries(entry) => self.value(&entry.1, value),
                 Rest::Open | Rest::Closed => value.raw().to_owned(),
@@ -117,9 +137,14 @@ impl<'a> Speller<'a, '_> {
         object(members)
     }
 
-    fn entries(&mut self, key_node: &'a Node, value_node: &'a Node, map: Item<'_>) -> String {
+    fn entries<'i>(
+        &mut self,
+        key_node: &'a Node,
+        value_node: &'a Node,
+        members: impl Iterator<Item = (Cow<'i, str>, Item<'i>)>,
+    ) -> String {
         let has_number_keys = !self.shape.takes(key_node, json::Kind::String);
-        array(map.members().map(|(key, value)| {
+        array(members.map(|(key, value)| {
             let key = if has_number_keys {
                 key.into_owned()
             } else {

@@ -8,6 +8,7 @@ use crate::check::schema::effort::Growth;
 use crate::check::schema::full::FullReader;
 use crate::json::{Doc, Integers, Item};
 use crate::model::source::SchemaJudge;
+use crate::model::spelling;
 use crate::model::verdict::{Fault, Layer, Violation};
 use crate::request::dialect::{Dialect, Purpose, Spellings};
 
@@ -20,6 +21,9 @@ impl Check<'_> {
         answer: Item<'_>,
     ) -> Result<Option<String>, Fault> {
         let mut options = self.options;
+        if options.sent_as.is_none() && spelling::may_have_key(answer.raw()) {
+            self.refuse_keyed_spellings(answer)?;
+        }
         if options.purpose == Purpose::Tool {
             // Every dialect may wrap the arguments of a tool, so even an unknown one has a
             // spelling.
@@ -31,6 +35,9 @@ impl Check<'_> {
         let mut walk = self.walk();
         let mut reader = FullReader::new(self.contract.shape(), Some(sent), &mut walk);
         reader.answer(answer, Growth::WithSize)?;
+        if let Some(violation) = reader.misspelling {
+            return Err(Fault::one(Layer::Schema, violation));
+        }
         if reader.doubts_a_null()
             && let Some(kept) = self.keeping_nulls(judge, answer, sent)
         {
@@ -43,6 +50,21 @@ impl Check<'_> {
             return Err(Fault::one(Layer::Schema, Violation::flaw(&flaw, &doc)));
         }
         Ok(Some(reader.out))
+    }
+
+    /// With no dialect, no spelling is read back. The judge finds fault with most, but these would
+    /// pass for values.
+    fn refuse_keyed_spellings(self, answer: Item<'_>) -> Result<(), Fault> {
+        let strict = Dialect::OpenAi.profile().spellings;
+        let mut walk = self.walk();
+        let mut reader = FullReader::new(self.contract.shape(), Some(strict), &mut walk);
+        reader.answer(answer, Growth::WithSize)?;
+        if reader.has_read_keyed_spelling() {
+            let message =
+                "has `_json` or `_other_keys`, which may be a strict spelling; `sent_as` decides";
+            return Err(Fault::new(Layer::Schema, "ambiguous", message));
+        }
+        Ok(())
     }
 
     /// Gives the answer with each `null` left as a value, if the schema takes it so.

@@ -3,8 +3,6 @@
 //! A text is first offered to the one-pass reading, which accepts the common case and explains
 //! nothing. Whatever that hands back gets the full reading: extract, parse, schema, and domain.
 
-use std::any::Any;
-
 use crate::check::compiled::Compiled;
 use crate::check::extract::{Answer, Extract};
 use crate::check::schema::full::{self, FullReader};
@@ -12,7 +10,9 @@ use crate::check::schema::one_pass;
 use crate::check::{Options, registry};
 use crate::json::path::Path;
 use crate::json::{DEEPEST, Doc, Integers, Item, brake, stack};
+use crate::model::context::Context;
 use crate::model::source::{GivenSchema, SchemaJudge, Source};
+use crate::model::spelling;
 use crate::model::types::{Shaped, raw_json};
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, SchemaHash, Violations};
 use crate::model::walk::Walk;
@@ -24,7 +24,7 @@ use crate::request::dialect::Purpose;
 pub(crate) struct Check<'a> {
     pub(crate) contract: &'a Compiled,
     pub(crate) options: Options,
-    pub(crate) context: &'a dyn Any,
+    pub(crate) context: &'a dyn Context,
 }
 
 impl<'a> Check<'a> {
@@ -146,7 +146,11 @@ impl<'a> Check<'a> {
         if !applies {
             return None;
         }
-        one_pass::read(self.contract.plan(), text, |value, text| {
+        let plan = self.contract.plan();
+        if plan.may_find_keyed_spelling(text) {
+            return None;
+        }
+        one_pass::read(plan, text, |value, text| {
             let mut walk = self.walk();
             walk.text = Some(text);
             domain(value, walk).map_err(fail)
@@ -192,7 +196,12 @@ impl<'a> Check<'a> {
             Source::Derived(_) => {
                 // serde runs the type's own code, which needs stack for each level of the value,
                 // and can take exponential time on a recursive untagged enum.
-                let room = self.contract.plan().load.stack(doc.depth());
+                let plan = self.contract.plan();
+                let mut depth = doc.depth();
+                if plan.may_find_keyed_spelling(&answer.text) {
+                    depth += spelling::TEXT_DEPTH;
+                }
+                let room = plan.load.stack(depth);
                 let verdict = stack::with_room(room, || {
                     brake::within_limit(answer.text.len(), || self.by_shape(answer, doc))
                 });
@@ -208,7 +217,7 @@ impl<'a> Check<'a> {
         walk.answer = Some(&answer.text);
         let own_json = self.respell_derived(doc.root(), &mut walk)?;
         drop(doc);
-        let doc = parse(answer, &own_json, RESPELLED_DEPTH)?;
+        let doc = self.parse_respelled(answer, &own_json)?;
         self.judge_opaque_fields(doc.root())?;
         let value = deserialize(doc.root())?;
         walk.text = Some(&own_json);
@@ -225,6 +234,7 @@ impl<'a> Check<'a> {
     ) -> Result<String, Fault> {
         let mut reader =
             FullReader::new(self.contract.shape(), self.options.sent_spellings(), walk);
+        reader.origin = self.options.origin;
         reader.answer(answer, self.contract.plan().growth)?;
         Fault::unless_clean(Layer::Schema, reader.findings)?;
         Ok(reader.out)
@@ -251,7 +261,7 @@ impl<'a> Check<'a> {
         let doc = match &respelled {
             Some(own_json) => {
                 drop(doc);
-                parse(answer, own_json, RESPELLED_DEPTH)?
+                self.parse_respelled(answer, own_json)?
             }
             None => doc,
         };
@@ -260,6 +270,17 @@ impl<'a> Check<'a> {
         walk.text = Some(doc.root().raw());
         schema.run_rules(doc.root(), &mut walk);
         domain(deserialize(doc.root())?, walk)
+    }
+
+    /// Parses what a reading wrote. JSON that came as text can make it deeper than the answer was.
+    fn parse_respelled<'t>(self, answer: &Answer<'_>, own_json: &'t str) -> Result<Doc<'t>, Fault> {
+        let doc = parse(answer, own_json, RESPELLED_DEPTH)?;
+        let max_depth = self.options.extractor.max_depth;
+        if doc.depth() > max_depth {
+            let message = format!("the answer nests deeper than the limit of {max_depth} levels");
+            return Err(Fault::new(Layer::Parse, "max_depth", message));
+        }
+        Ok(doc)
     }
 
     /// Fails with all that `judge` finds wrong in `value`.
@@ -276,8 +297,7 @@ impl<'a> Check<'a> {
     }
 }
 
-/// The limit on depth for text that the check wrote itself. The answer was already held to the
-/// caller's limit, so this one only has to be out of reach.
+/// The limit on depth for text that the check wrote itself. It only has to be out of reach.
 const RESPELLED_DEPTH: usize = 2 * DEEPEST;
 
 fn parse<'t>(answer: &Answer<'_>, text: &'t str, max_depth: usize) -> Result<Doc<'t>, Fault> {

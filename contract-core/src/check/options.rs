@@ -1,6 +1,7 @@
 //! The settings of a check, and their defaults.
 
 use crate::check::extract::{Extract, Extractor};
+use crate::check::schema::full::Origin;
 use crate::reply::text::Reasoning;
 use crate::request::dialect::{Dialect, Purpose, Spellings};
 
@@ -11,6 +12,7 @@ pub(crate) struct Options {
     pub(crate) sent_as: Option<Dialect>,
     /// What the schema was sent for.
     pub(crate) purpose: Purpose,
+    pub(crate) origin: Origin,
     pub(crate) max_bytes: usize,
     pub(crate) max_violations: usize,
     /// Whether the one-pass reading is tried. Only tests that compare the two readings turn it off.
@@ -39,6 +41,7 @@ impl Default for Options {
             extractor,
             sent_as: None,
             purpose: Purpose::Answer,
+            origin: Origin::Reply,
             max_bytes: 16 << 20,
             max_violations: 100,
             one_pass: true,

@@ -18,3 +18,4 @@ pub(crate) mod partial;
 pub(crate) mod retry;
 pub(crate) mod score;
 pub(crate) mod tools;
+pub(crate) mod wrappers;

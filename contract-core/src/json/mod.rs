@@ -32,6 +32,7 @@ pub(crate) mod path;
 pub(crate) mod scan;
 pub(crate) mod stack;
 mod strict;
+pub(crate) mod transcript;
 mod value;
 pub(crate) mod visible;
 mod wide;

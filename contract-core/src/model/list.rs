@@ -1,9 +1,10 @@
 //! The list of a `one_of` rule, which is known only at run time.
 
-use std::any::Any;
 use std::fmt;
 
 use serde_json::Value;
+
+use crate::model::context::Context;
 
 /// One value on a list.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,7 +41,7 @@ pub enum Order {
 }
 
 /// Visits the list that a rule names in a context. Gives `None` if the context is of another type.
-pub(crate) type ReadList = fn(&dyn Any, Visit<'_>) -> Option<Order>;
+pub(crate) type ReadList = fn(&dyn Context, Visit<'_>) -> Option<Order>;
 
 /// Says where a node's allowed values come from.
 #[derive(Clone, Copy)]

@@ -8,6 +8,7 @@
 //! - [`walk`] is one run of a value's invariants, and [`list`] is what a `one_of` rule names.
 //! - [`verdict`] has `Accepted`, `Rejection` and `Violation`.
 
+pub(crate) mod context;
 mod finding;
 pub(crate) mod hash;
 pub(crate) mod keyword;
@@ -17,6 +18,7 @@ pub(crate) mod pattern;
 mod schema_error;
 pub(crate) mod shape;
 pub(crate) mod source;
+pub(crate) mod spelling;
 pub(crate) mod types;
 pub(crate) mod verdict;
 pub(crate) mod walk;

@@ -5,6 +5,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::json::path::Path;
+use crate::model::context::{self, Context, Invariants};
 use crate::model::verdict::{Details, Quote, Violation, Violations};
 
 /// One run of a value's invariants.
@@ -12,7 +13,7 @@ pub struct Walk<'a> {
     pub(crate) findings: Violations,
     /// What the `Accepted` will hold, if the value passes.
     pub(crate) details: Option<Box<Details>>,
-    pub(crate) context: &'a dyn Any,
+    pub(crate) context: &'a dyn Context,
     /// Whether the value was built in code, so that no `schema` layer has seen it.
     pub(crate) built: bool,
     /// The value's own JSON, if it came from a reply. It gives the items of a set their indexes.
@@ -74,7 +75,7 @@ impl Rule {
 
 impl<'a> Walk<'a> {
     #[inline]
-    pub(crate) fn new(limit: usize, context: &'a dyn Any) -> Self {
+    pub(crate) fn new(limit: usize, context: &'a dyn Context) -> Self {
         Self {
             findings: Violations::new(limit),
             details: None,
@@ -128,18 +129,22 @@ impl<'a> Walk<'a> {
         self.findings.count
     }
 
-    /// Gives the context, or rejects the value if there is none of type `C`. The compiler finds
-    /// that mistake for all but very deep types.
-    pub fn context<C: Any>(&mut self, path: &Path<'_>) -> Option<&'a C> {
-        let context = self.context.downcast_ref();
-        if context.is_none() {
+    /// Runs the `invariants` of `value` with the context, or rejects the value if there is none of
+    /// type `C`. The compiler finds that mistake for all but very deep types.
+    #[inline]
+    pub fn with_context<V: Any, C: ?Sized + 'static>(
+        &mut self,
+        value: &V,
+        path: &Path<'_>,
+        invariants: Invariants<V, C>,
+    ) {
+        if !context::run(value, invariants, path, self) {
             self.findings.add(|| {
                 let name = std::any::type_name::<C>();
                 let message = format!("cannot be checked without a `{name}` as context");
                 Violation::of(path, "context", message)
             });
         }
-        context
     }
 
     /// Reports a failed rule, with `code` and `message` unless the rule has its own.
@@ -256,7 +261,8 @@ fn sort_tail<T>(items: &mut [T], start: usize, path: fn(&T) -> &str) {
 /// What an invariant may give.
 #[diagnostic::on_unimplemented(
     message = "an invariant cannot give `{Self}`",
-    note = "give `bool`, `Option<bool>`, `Vec<Violation>`, or `Result<(), E>` where `E` is a string, a `Violation` or a `Vec<Violation>`"
+    note = "give `bool`, `Option<bool>`, `Vec<Violation>`, or `Result<(), E>` where `E` is a string, a `Violation` or a `Vec<Violation>`",
+    note = "an invariant cannot be async; give such a check to the client's `run_with_check`, or call `Session::reject`"
 )]
 pub trait Ruling {
     /// Gives `None` if the rule holds. An empty list fails with the rule's own message.

@@ -5,9 +5,11 @@
 //! - [`import`] turns a loaded document into a shape, from which each dialect is written.
 //! - [`given`] and [`keywords`] offer the judge to the check, which knows it only by traits.
 //! - `opaque` gives a field of a derived type the schema that schemars writes for it.
+//! - [`mod@format`] tests the string formats that a derived type names.
 //! - [`gate`] builds the steps of a workflow on such schemas.
 //! - [`mod@pointer`] and [`typo`] help the others to word their messages.
 
+pub(crate) mod format;
 pub(crate) mod gate;
 mod given;
 mod import;

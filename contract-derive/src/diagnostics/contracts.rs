@@ -5,6 +5,60 @@ use super::{Case, assert_cases};
 /// Rules that no value, or every value, would pass.
 const RULES: &[Case] = &[
     Case {
+        name: "hidden with no default",
+        input: "struct T { #[contract(hidden)] a: u8 }",
+        underlined: Some("hidden"),
+        message: "the model never gives a hidden field, so add `#[serde(default)]`, or make it an `Option`",
+    },
+    Case {
+        name: "hidden with no key",
+        input: "struct T(#[contract(hidden)] Option<u8>);",
+        underlined: Some("hidden"),
+        message: "`hidden` is for a field that serde reads by its own key",
+    },
+    Case {
+        name: "a rule of validator",
+        input: "struct T { #[invariant(email)] a: String }",
+        underlined: Some("email"),
+        message: "write `format = \"email\"`",
+    },
+    Case {
+        name: "an unknown format",
+        input: "struct T { #[invariant(format = \"iban\")] a: String }",
+        underlined: Some("\"iban\""),
+        message: "this is no format of JSON Schema, such as \"email\" or \"uri\"; use a `pattern`",
+    },
+    Case {
+        name: "a pattern from a call",
+        input: "struct T { #[invariant(pattern = sku())] a: String }",
+        underlined: Some("sku()"),
+        message: "a `pattern` is a string literal or a constant; for any other, use an expression",
+    },
+    Case {
+        name: "a context that borrows",
+        input: "#[contract(context = C<'_>)] struct T { a: u8 }",
+        underlined: Some("C<'_>"),
+        message: "a context cannot borrow; let it own its data, or name the type behind the reference, as in `context = str`",
+    },
+    Case {
+        name: "a formatted message",
+        input: "struct T { #[invariant(true, message = format!(\"a\"))] a: u8 }",
+        underlined: None,
+        message: "a `message` is a string literal; to word one from the value, use `with` and give a `Violation`",
+    },
+    Case {
+        name: "a name on a field",
+        input: "struct T { #[contract(name = \"b\")] a: u8 }",
+        underlined: None,
+        message: "`name` belongs on the struct or the enum; `#[serde(rename)]` names a field, a variant or a tool",
+    },
+    Case {
+        name: "a description from a constant",
+        input: "#[contract(description = TEXT)] struct T { a: u8 }",
+        underlined: None,
+        message: "write `description = \"..\"`, with a string literal",
+    },
+    Case {
         name: "range with no end",
         input: "struct S { #[invariant(range = ..)] a: u8 }",
         underlined: Some(".."),

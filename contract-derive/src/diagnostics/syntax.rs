@@ -38,8 +38,8 @@ const CASES: &[Case] = &[
         name: "unknown rule",
         input: "struct S { #[invariant(email = true)] a: u8 }",
         underlined: None,
-        message: "unknown option `email`; expected one of `range`, `length`, `pattern`, `one_of`, \
-                  `quote_of`, `each`, `with`, `message`, `code`, `at`, `retry`, `warn`",
+        message: "unknown option `email`; expected one of `range`, `length`, `pattern`, `format`, \
+                  `one_of`, `quote_of`, `each`, `with`, `message`, `code`, `at`, `retry`, `warn`",
     },
     Case {
         name: "no rule",
@@ -124,7 +124,9 @@ const CASES: &[Case] = &[
         name: "rule as a contract option",
         input: "struct S { #[contract(min = 1)] a: u8 }",
         underlined: None,
-        message: "unknown option `min`; expected one of `context`, `as`, `opaque`, `required`, `partial`",
+        message: "unknown option `min`; expected one of `context`, `as`, `opaque`, `required`, \
+                  `partial`, `name`, `description`, `example`, `format`, `hidden`, `retry`, `garde`, \
+                  `crate`, `bound`",
     },
     Case {
         name: "context on a field",

@@ -3,6 +3,8 @@
 //! Each statement adds a remark to `__node`. In this file, `keys` is the path from the type's own
 //! JSON to the place that a remark is about.
 
+use std::ops::RangeInclusive;
+
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Expr, Ident, Member, Type};
@@ -13,7 +15,8 @@ use super::route::route;
 use super::source::source;
 use super::tokens::at;
 use super::types::may_hold_contract;
-use crate::parse::{Attrs, Body, Bound, Bounds, Field, Fields, Invariant, Model, Rule};
+use crate::formats::is_standard_format;
+use crate::parse::{Attrs, Body, Bound, Bounds, End, Field, Fields, Invariant, Model, Rule};
 
 pub(super) fn audit(model: &Model<'_>) -> TokenStream {
     let mut statements = match &model.body {
@@ -85,6 +88,14 @@ fn attributes(attrs: &Attrs, value_type: Option<&Type>, keys: &[&str]) -> TokenS
     for name in attrs.ignored.iter().map(Ident::to_string) {
         statements.extend(remark(keys, quote!(__p::audit::ignored(#name))));
     }
+    if let Some(name) = &attrs.format
+        && !is_standard_format(&name.value())
+    {
+        statements.extend(remark(keys, quote!(__p::audit::unknown_format(#name))));
+    }
+    for invariant in &attrs.invariants {
+        statements.extend(likely_slips(invariant, value_type, keys));
+    }
     let on_rules: TokenStream = attrs
         .invariants
         .iter()
@@ -99,6 +110,70 @@ fn attributes(attrs: &Attrs, value_type: Option<&Type>, keys: &[&str]) -> TokenS
     statements
 }
 
+/// Finds what compiles and runs, and is still not what its author meant.
+fn likely_slips(invariant: &Invariant, value_type: Option<&Type>, keys: &[&str]) -> TokenStream {
+    let mut statements = TokenStream::new();
+    if invariant
+        .message
+        .as_ref()
+        .is_some_and(|message| has_placeholder(&message.value()))
+    {
+        statements.extend(remark(keys, quote!(__p::audit::braces())));
+    }
+    let type_name = value_type
+        .map(|ty| quote!(#ty).to_string())
+        .unwrap_or_default();
+    let type_name = type_name
+        .trim_start_matches("Option < ")
+        .trim_end_matches(" >");
+    let Some(reach) = reach_of(type_name) else {
+        return statements;
+    };
+    for rule in &invariant.rules {
+        let Rule::Range(_, bounds) = rule else {
+            continue;
+        };
+        for (bound, end) in bounds.ends() {
+            if let Bound::Integer(value) = bound
+                && !reach.contains(&value.saturating_sub(i128::from(matches!(end, End::LessThan))))
+            {
+                let value = value.to_string();
+                statements.extend(remark(
+                    keys,
+                    quote!(__p::audit::beyond_type(#value, #type_name)),
+                ));
+            }
+        }
+    }
+    statements
+}
+
+/// Whether `message` has `{}`, `{value}` or the like.
+fn has_placeholder(message: &str) -> bool {
+    message.split('{').skip(1).any(|rest| {
+        let inside = rest.split_once('}').map(|(inside, _)| inside);
+        inside.is_some_and(|inside| {
+            inside
+                .chars()
+                .all(|c| c.is_ascii_alphabetic() || "_.:?".contains(c))
+        })
+    })
+}
+
+/// The values of the integer type with this name, up to 64 bits.
+fn reach_of(type_name: &str) -> Option<RangeInclusive<i128>> {
+    let (sign, bits) = type_name.split_at_checked(1)?;
+    let bits = bits
+        .parse::<u32>()
+        .ok()
+        .filter(|bits| [8, 16, 32, 64].contains(bits))?;
+    match sign {
+        "u" => Some(0..=(1 << bits) - 1),
+        "i" => Some(-(1 << (bits - 1))..=(1 << (bits - 1)) - 1),
+        _ => None,
+    }
+}
+
 fn rules(invariant: &Invariant, attrs: &Attrs, keys: &[&str]) -> TokenStream {
     let statements = invariant.rules.iter().map(|rule| match rule {
         Rule::With(function) if invariant.message.is_none() => {
@@ -109,6 +184,7 @@ fn rules(invariant: &Invariant, attrs: &Attrs, keys: &[&str]) -> TokenStream {
         Rule::Each(_, inner) => on_items(rules(&inner.within(invariant), attrs, keys)),
         Rule::With(_)
         | Rule::Expression(_)
+        | Rule::Format(_)
         | Rule::Length(..)
         | Rule::OneOf(..)
         | Rule::QuoteOf(..) => TokenStream::new(),

@@ -89,6 +89,7 @@ impl Scope<'_> {
             Rule::Range(keyword, bounds) => self.range(keyword, bounds),
             Rule::Length(keyword, bounds) => self.length(keyword, bounds),
             Rule::Pattern(pattern) => self.pattern(pattern),
+            Rule::Format(name) => Self::format(name),
             Rule::OneOf(keyword, list) => self.one_of(keyword, list),
             Rule::QuoteOf(keyword, source) => self.quote_of(keyword, source),
             Rule::Each(keyword, inner) => self.each(keyword, inner),
@@ -153,34 +154,45 @@ impl Scope<'_> {
         }
     }
 
-    fn pattern(&self, pattern: &LitStr) -> TokenStream {
+    fn pattern(&self, pattern: &Expr) -> TokenStream {
         let value = value_at(pattern);
         let tested = quote!(PATTERN.test(__p::Text::text(#value)));
         let message = quote!("must match the pattern {}", #pattern);
-        let cause = "its `pattern` is too large to compile";
+        let cause = "its `pattern` is invalid or too large to compile";
         let report = report(tested, "pattern", message, cause);
         quote!(static PATTERN: __p::Pattern = __p::Pattern::new(#pattern); #report)
     }
 
+    fn format(name: &LitStr) -> TokenStream {
+        let value = value_at(name);
+        quote! {
+            static FORMAT: __p::Format = __p::Format::new(#name);
+            if let __p::Tested::Fails = FORMAT.test(__p::Text::text(#value)) {
+                __walk.fail(__path, __rule, "format", ::core::format_args!("must have the format {}", #name));
+            }
+        }
+    }
+
     fn one_of(&self, keyword: &Ident, list: &Expr) -> TokenStream {
         let value = value_at(keyword);
-        let visit = visit_list(self.model, list);
+        let (context, name) = match mention(list, "ctx") {
+            Some(ctx) => (quote!(__context), quote!(#ctx)),
+            None => (quote!(&()), quote!(_)),
+        };
+        let visit = visit_list(list);
         quote_spanned! {at(keyword)=>
-            __p::one_of(__walk, __path, __rule, #value, |__context, __visit| {
-                ::core::option::Option::Some(#visit)
-            });
+            __p::one_of(__walk, __path, __rule, #value, #context, |#name, __visit| #visit);
         }
     }
 
     /// The source is found by a closure, whose result can borrow only from the context.
     fn quote_of(&self, keyword: &Ident, source: &Expr) -> TokenStream {
         let value = value_at(keyword);
-        let context = &self.model.attrs.context;
         let ctx = mention(source, "ctx");
         let text = quote_spanned!(at(source)=> (#source).source_must_be_text());
         let text = with_our_self(text);
         quote! {
-            __p::quote_of(__walk, __path, __rule, #value, |#ctx: &#context| #text);
+            __p::quote_of(__walk, __path, __rule, #value, __context, |#ctx| #text);
         }
     }
 

@@ -13,12 +13,28 @@ use crate::parse::Model;
 
 pub(crate) fn contract(model: &Model<'_>) -> TokenStream {
     let inner = inner_contracts(model);
-    let generics = bounded(&model.input.generics, &inner);
+    let generics = match &model.attrs.bound {
+        Some(predicates) => {
+            let mut generics = bounded(&model.input.generics, &[]);
+            generics
+                .make_where_clause()
+                .predicates
+                .extend(predicates.iter().cloned());
+            generics
+        }
+        None => bounded(&model.input.generics, &inner),
+    };
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let ident = &model.input.ident;
-    let name = &model.name;
+    let name = model
+        .attrs
+        .name
+        .as_ref()
+        .map_or(model.name.clone(), syn::LitStr::value);
     let shape = shape::shape(model);
     let walk = walk::walk(model);
+    let walk_in_context = walk::walk_in_context(model)
+        .map(|method| quote!(impl #impl_generics #ident #type_generics #where_clause { #method }));
     let key = shape::key_method(model);
     let cache = cached_contract(model);
     let fits = fits(model.input, model.attrs.context.as_ref(), &inner);
@@ -32,28 +48,32 @@ pub(crate) fn contract(model: &Model<'_>) -> TokenStream {
         Some(fields) if model.attrs.partial.is_some() => twin::of_struct(model, fields),
         _ => Twin::none(twin::appears_whole()),
     };
-    let scope = scoped(quote! {
-        #impls
-        #[automatically_derived]
-        impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
-            #items
-            #walk_part
+    let scope = scoped(
+        model.input,
+        quote! {
+            #impls
+            #[automatically_derived]
+            impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
+                #items
+                #walk_part
 
-            fn __shape(__builder: &mut __p::Builder) -> __p::Node {
-                __builder.named::<Self>(#name, |__builder| #shape)
+                fn __shape(__builder: &mut __p::Builder) -> __p::Node {
+                    __builder.named::<Self>(#name, |__builder| #shape)
+                }
+
+                #[inline]
+                fn __walk(&self, __path: &__p::Path<'_>, __walk: &mut __p::Walk<'_>) {
+                    #walk
+                }
+
+                #key
+                #cache
             }
-
-            #[inline]
-            fn __walk(&self, __path: &__p::Path<'_>, __walk: &mut __p::Walk<'_>) {
-                #walk
-            }
-
-            #key
-            #cache
-        }
-        #fits
-        #entry
-    });
+            #walk_in_context
+            #fits
+            #entry
+        },
+    );
     quote!(#declaration #scope)
 }
 
@@ -64,14 +84,17 @@ pub(crate) fn contract_stub(input: &DeriveInput, errors: &Errors) -> TokenStream
     let ident = &input.ident;
     let fits = fits(input, None, &[]);
     let items = twin::appears_whole();
-    scoped(quote! {
-        #errors
-        impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
-            #items
-            fn __shape(_: &mut __p::Builder) -> __p::Node { __p::Node::null() }
-        }
-        #fits
-    })
+    scoped(
+        input,
+        quote! {
+            #errors
+            impl #impl_generics __p::Shaped for #ident #type_generics #where_clause {
+                #items
+                fn __shape(_: &mut __p::Builder) -> __p::Node { __p::Node::null() }
+            }
+            #fits
+        },
+    )
 }
 
 /// Returns the types that this one's JSON is made of. Each of them must be a contract.

@@ -16,7 +16,9 @@ pub(super) fn fits(input: &DeriveInput, context: Option<&Type>, inner: &[&Type])
     let context = match context {
         Some(context) => context.to_token_stream(),
         None => {
-            generics.params.push(parse_quote!(__Context));
+            generics
+                .params
+                .push(parse_quote!(__Context: ?::core::marker::Sized));
             quote!(__Context)
         }
     };

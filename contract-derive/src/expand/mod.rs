@@ -6,13 +6,14 @@
 //!
 //! - `contract` and `tools` put together the impls of the two derives.
 //! - `shape` and `enums` describe the JSON. To that, `tell` adds what the model is told of each
-//!   rule, and `audit` adds the remarks for `lint`.
+//!   rule, `annotations` adds formats, defaults and examples, and `audit` adds the remarks for `lint`.
 //! - `walk` visits each part of a value, and `check` tests each rule there. `route` and `registry`
 //!   find the rules inside a type that need not be a contract.
 //! - `twin` writes the partial twin of a type.
 //! - `fits` says which contexts the type can be checked with.
 //! - `bounds`, `source`, `tokens` and `types` are helpers.
 
+mod annotations;
 mod audit;
 mod bounds;
 mod check;
@@ -32,22 +33,26 @@ mod walk;
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::DeriveInput;
 
 pub(crate) use self::contract::{contract, contract_stub};
 pub(crate) use self::tools::{tools, tools_stub};
 
 /// The path by which the user's crate knows `contract-core`.
-fn core_path() -> TokenStream {
-    quote!(::contract_core)
+fn core_path(input: &DeriveInput) -> TokenStream {
+    match crate::parse::core_path(input) {
+        Some(path) => quote!(#path),
+        None => quote!(::contract_core),
+    }
 }
 
 /// Puts generated items into a scope of their own, where their names meet none of the user's.
-fn scoped(items: TokenStream) -> TokenStream {
-    let core = core_path();
+fn scoped(input: &DeriveInput, items: TokenStream) -> TokenStream {
+    let core = core_path(input);
     quote! {
         #[allow(
             unused_imports, unused_variables, unused_mut, unreachable_patterns, deprecated,
-            non_snake_case
+            non_snake_case, unused_parens
         )]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {

@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
+use super::annotations::{annotated, with_default};
 use super::audit::audit;
 use super::enums;
 use super::tell::tell;
@@ -47,7 +48,10 @@ pub(super) fn described(
         .invariants
         .iter()
         .map(|each| tell(model, each, key_of(each)));
-    amended(quote!(#node #(.doc(#doc))*), told.collect())
+    amended(
+        annotated(quote!(#node #(.doc(#doc))*), attrs),
+        told.collect(),
+    )
 }
 
 fn structure(model: &Model<'_>, fields: &Fields<'_>) -> TokenStream {
@@ -142,8 +146,12 @@ fn prop(model: &Model<'_>, field: &Field<'_>, missing: Missing) -> TokenStream {
     let name = &field.name;
     let aliases = strings(&field.aliases);
     let presence = presence(field, missing);
-    let node = value(model, field);
-    quote!(__p::Prop::new(#name, #aliases, __p::Presence::#presence, #node))
+    let node = with_default(value(model, field), model, field, missing);
+    let prop = quote!(__p::Prop::new(#name, #aliases, __p::Presence::#presence, #node));
+    match field.attrs.hidden {
+        Some(_) => quote!(#prop.hidden(__builder)),
+        None => prop,
+    }
 }
 
 /// Says whether the field's key must be there. `of::<T>` leaves it to the compiler to find out

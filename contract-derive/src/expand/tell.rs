@@ -54,10 +54,17 @@ fn tell_rule(
             })
             .collect(),
         Rule::Pattern(pattern) => quote!(__node.tell_pattern(#pattern);),
+        Rule::Format(name) => quote!(__node.tell_format(#name);),
         Rule::OneOf(_, list) => {
-            let visit = visit_list(model, list);
+            let visit = visit_list(list);
+            let context = &model.attrs.context;
             let is_advice = invariant.warn.is_some();
-            let read = quote!(|__context, __visit| ::core::option::Option::Some(#visit.0));
+            let read = match mention(list, "ctx") {
+                Some(ctx) => {
+                    quote!(|__context, __visit| __p::read_list::<#context>(__context, __visit, |#ctx, __visit| #visit.0))
+                }
+                None => quote!(|_, __visit| ::core::option::Option::Some(#visit.0)),
+            };
             quote!(__node.tell_list(#read, #is_advice);)
         }
         Rule::QuoteOf(..) => quote!(__node.tell_quote();),
@@ -68,15 +75,9 @@ fn tell_rule(
     }
 }
 
-/// Writes the expression that hands each value of a `one_of` list to `__visit`. It stands in a
-/// closure that gives `None` if `__context` is not the type's context.
-pub(super) fn visit_list(model: &Model<'_>, list: &Expr) -> TokenStream {
-    let context = &model.attrs.context;
-    let binding = mention(list, "ctx").map(
-        |ctx| quote!(let #ctx = <dyn ::core::any::Any>::downcast_ref::<#context>(__context)?;),
-    );
-    let visit = quote_spanned!(at(list)=> __p::visit_list(&(#list), __visit));
-    quote!(({ #binding #visit }))
+/// Writes the expression that hands each value of a `one_of` list to `__visit`.
+pub(super) fn visit_list(list: &Expr) -> TokenStream {
+    quote_spanned!(at(list)=> __p::visit_list(&(#list), __visit))
 }
 
 /// Words an expression that has no `message`. The schema and the violation say the same.

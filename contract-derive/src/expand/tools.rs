@@ -30,19 +30,22 @@ pub(crate) fn tools(set: &ToolSet<'_>) -> TokenStream {
         Some(_) => twin::of_tools(set),
         None => Twin::none(no_partial_calls()),
     };
-    let scope = scoped(quote! {
-        #impls
-        #(#structs)*
-        #[automatically_derived]
-        impl __core::LlmTools for #ident {
-            #items
+    let scope = scoped(
+        model.input,
+        quote! {
+            #impls
+            #(#structs)*
+            #[automatically_derived]
+            impl __core::LlmTools for #ident {
+                #items
 
-            fn __tools() -> ::std::vec::Vec<__p::Tool<Self>> {
-                ::std::vec![#(#entries),*]
+                fn __tools() -> ::std::vec::Vec<__p::Tool<Self>> {
+                    ::std::vec![#(#entries),*]
+                }
             }
-        }
-        #fits
-    });
+            #fits
+        },
+    );
     quote!(#declaration #scope)
 }
 
@@ -61,14 +64,17 @@ pub(crate) fn tools_stub(input: &DeriveInput, errors: &Errors) -> TokenStream {
     let ident = &input.ident;
     let fits = fits(input, None, &[]);
     let items = no_partial_calls();
-    scoped(quote! {
-        #errors
-        impl #impl_generics __core::LlmTools for #ident #type_generics #where_clause {
-            #items
-            fn __tools() -> ::std::vec::Vec<__p::Tool<Self>> { ::std::vec::Vec::new() }
-        }
-        #fits
-    })
+    scoped(
+        input,
+        quote! {
+            #errors
+            impl #impl_generics __core::LlmTools for #ident #type_generics #where_clause {
+                #items
+                fn __tools() -> ::std::vec::Vec<__p::Tool<Self>> { ::std::vec::Vec::new() }
+            }
+            #fits
+        },
+    )
 }
 
 /// Writes the expression that makes one tool.
@@ -119,11 +125,12 @@ fn hidden_struct(model: &Model<'_>, tool: &Tool<'_>) -> Option<TokenStream> {
         return None;
     };
     let variant = tool.variant;
-    let core = core_path();
+    let core = core_path(model.input);
     let serde = quote!(#core::__private::serde);
     let serde_as_text = serde.to_string();
     let rename_all = rename_all.iter();
     let context = model.attrs.context.iter();
+    let retry = model.attrs.retry.then(|| quote!(, retry));
     let ignored = &variant.attrs.ignored;
     let invariants = named(&variant.original.attrs, &["invariant"]);
     let name = hidden_name(variant);
@@ -131,7 +138,7 @@ fn hidden_struct(model: &Model<'_>, tool: &Tool<'_>) -> Option<TokenStream> {
     Some(quote! {
         #[derive(#serde::Deserialize, #core::LlmContract)]
         #[serde(crate = #serde_as_text #(, rename_all #rename_all)*)]
-        #[contract(__tool #(, context = #context)* #(, __ignored = #ignored)*)]
+        #[contract(__tool, crate = #core #retry #(, context = #context)* #(, __ignored = #ignored)*)]
         #(#invariants)*
         struct #name { #(#fields),* }
     })

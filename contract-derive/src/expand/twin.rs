@@ -63,7 +63,7 @@ pub(super) fn appears_whole() -> TokenStream {
 pub(super) fn of_struct(model: &Model<'_>, fields: &Fields<'_>) -> Twin {
     let input = model.input;
     let case = Case::of_fields(input, None, fields);
-    let generics = with_contract_bounds(&input.generics, &case);
+    let generics = with_contract_bounds(input, &case);
     let (_, type_generics, where_clause) = generics.split_for_impl();
     let (name, heading) = heading(input);
     let slots = case.slots.iter().map(|slot| {
@@ -95,7 +95,11 @@ pub(super) fn of_tools(set: &ToolSet<'_>) -> Twin {
         let ident = &tool.variant.ident;
         let mut case = Case::of_fields(input, Some(ident), &tool.variant.fields);
         if let Arguments::Accepted(field, contract) = tool.arguments {
-            case.slots = vec![Slot::of_contract(field, contract.to_token_stream())];
+            case.slots = vec![Slot::of_contract(
+                set.model.input,
+                field,
+                contract.to_token_stream(),
+            )];
         }
         let held = case.slots.iter().map(|slot| &slot.held);
         let members = case.slots.iter().map(|slot| &slot.field.member);
@@ -147,8 +151,8 @@ fn grow_items(twin: &TokenStream, body: &TokenStream) -> TokenStream {
     }
 }
 
-fn with_contract_bounds(generics: &Generics, case: &Case<'_>) -> Generics {
-    let core = core_path();
+fn with_contract_bounds(input: &DeriveInput, case: &Case<'_>) -> Generics {
+    let (core, generics) = (core_path(input), &input.generics);
     let mut bounded = generics.clone();
     for param in generics.type_params().map(|param| &param.ident) {
         let mut contracts = case.slots.iter().filter_map(|slot| slot.contract.as_ref());
@@ -163,8 +167,8 @@ fn with_contract_bounds(generics: &Generics, case: &Case<'_>) -> Generics {
 }
 
 impl<'a> Slot<'a> {
-    fn of_contract(field: &'a Field<'a>, contract: TokenStream) -> Self {
-        let core = core_path();
+    fn of_contract(input: &DeriveInput, field: &'a Field<'a>, contract: TokenStream) -> Self {
+        let core = core_path(input);
         Self {
             field,
             held: quote!(#core::Partial<#contract>),
@@ -203,6 +207,7 @@ impl<'a> Case<'a> {
             }
             // The slot is an `Option` already.
             Slot::of_contract(
+                input,
                 field,
                 spelled_out(inside("Option", field.ty).unwrap_or(field.ty)),
             )

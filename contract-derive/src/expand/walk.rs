@@ -23,8 +23,28 @@ enum Origin {
     Code,
 }
 
+/// Writes the body of `__walk`.
 pub(super) fn walk(model: &Model<'_>) -> TokenStream {
-    let context = bind_context(model);
+    match &model.attrs.context {
+        Some(context) => {
+            quote!(__walk.with_context::<Self, #context>(self, __path, Self::__walk_in_context);)
+        }
+        None => rules(model),
+    }
+}
+
+/// Writes the method that the context calls back, if the type has a context.
+pub(super) fn walk_in_context(model: &Model<'_>) -> Option<TokenStream> {
+    let context = model.attrs.context.as_ref()?;
+    let rules = rules(model);
+    Some(quote! {
+        fn __walk_in_context(&self, __context: &__p::Itself<#context>, __path: &__p::Path<'_>, __walk: &mut __p::Walk<'_>) {
+            #rules
+        }
+    })
+}
+
+fn rules(model: &Model<'_>) -> TokenStream {
     let mut body = match &model.body {
         Body::Struct(fields) => walk_struct(model, fields),
         Body::Enum(variants) => walk_enum(model, variants),
@@ -32,21 +52,28 @@ pub(super) fn walk(model: &Model<'_>) -> TokenStream {
     if let Some(shape) = written_as(model) {
         body = rechecked(&body, &quote!(#shape), &quote!(self));
     }
-    quote!(#context let __before = __walk.count(); #body)
+    let garde = garde(model);
+    quote!(let __before = __walk.count(); #body #garde)
 }
 
-fn bind_context(model: &Model<'_>) -> Option<TokenStream> {
-    let context = model.attrs.context.as_ref()?;
+fn garde(model: &Model<'_>) -> Option<TokenStream> {
+    let option = model.attrs.garde.as_ref()?;
+    let retry = model.attrs.retry;
+    let run = quote_spanned!(at(option)=> __p::run_garde::<Self, Self>);
     Some(quote! {
-        let ::core::option::Option::Some(__context) = __walk.context::<#context>(__path) else {
-            return
+        let __rule = __p::Rule {
+            code: ::core::option::Option::None,
+            message: ::core::option::Option::None,
+            retry: #retry,
+            warn: false,
+            spans_fields: true,
         };
+        __walk.guarded(__path, |__walk| #run(__walk, __path, __rule, self));
     })
 }
 
 /// Writes the method that runs one field's rules while the rest of a struct is still streaming.
 pub(super) fn walk_part(model: &Model<'_>) -> Option<TokenStream> {
-    let context = bind_context(model);
     let value = binding(0);
     let mut arms = TokenStream::new();
     for field in model
@@ -63,10 +90,15 @@ pub(super) fn walk_part(model: &Model<'_>) -> Option<TokenStream> {
                 .iter()
                 .map(|each| check(model, each, &subject));
             let inside = walk_inside(model, field, &value, Origin::Json);
+            let mut rules = quote!(#(#checks)* #inside);
+            if let Some(context) = &model.attrs.context {
+                let run = quote!(|#value, __context, __path, __walk| { #rules });
+                rules = quote!(__walk.with_context::<#ty, #context>(#value, __path, #run););
+            }
             arms.extend(quote! {
                 [__p::Segment::Key(#key)] => {
                     if let ::core::option::Option::Some(#value) = &__p::read_part::<#ty>(__json) {
-                        #context #(#checks)* #inside
+                        #rules
                     }
                 }
             });

@@ -1,7 +1,7 @@
 //! Reads `#[invariant(..)]`: a list of expressions, rules and options, with commas between them.
 
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Ident, LitStr, Token, token};
+use syn::{Error, Expr, Ident, LitStr, Token, token};
 
 use super::typo::{nearest, unknown_option};
 use super::{Bounds, Invariant, Rule};
@@ -11,6 +11,7 @@ const KEYWORDS: &[(&str, Syntax, Read)] = &[
     ("range", Syntax::Assigned, range),
     ("length", Syntax::Assigned, length),
     ("pattern", Syntax::Assigned, pattern),
+    ("format", Syntax::Assigned, format),
     ("one_of", Syntax::Assigned, one_of),
     ("quote_of", Syntax::Assigned, quote_of),
     ("each", Syntax::Called, each),
@@ -47,6 +48,10 @@ impl Parse for Invariant {
             if !input.is_empty() {
                 input.parse::<Token![,]>()?;
             }
+        }
+        if invariant.rules.is_empty() && invariant.retry {
+            let message = "this checks nothing; add a rule, or write `#[contract(retry)]` on the type for all its rules";
+            return Err(Error::new(start, message));
         }
         if invariant.rules.is_empty() {
             let message = "this checks nothing; add an expression, `range`, `length`, `pattern`, \
@@ -122,7 +127,25 @@ fn length(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> 
 }
 
 fn pattern(invariant: &mut Invariant, _: Ident, input: ParseStream<'_>) -> syn::Result<()> {
-    invariant.rules.push(Rule::Pattern(input.parse()?));
+    let mut pattern = input.parse()?;
+    // A macro passes its argument on inside an invisible group.
+    while let Expr::Group(group) = pattern {
+        pattern = *group.expr;
+    }
+    invariant.rules.push(Rule::Pattern(pattern));
+    Ok(())
+}
+
+fn format(invariant: &mut Invariant, _: Ident, input: ParseStream<'_>) -> syn::Result<()> {
+    let usage = |error: Error| {
+        Error::new(
+            error.span(),
+            "write the format in quotes, as in `format = \"email\"`",
+        )
+    };
+    invariant
+        .rules
+        .push(Rule::Format(input.parse().map_err(usage)?));
     Ok(())
 }
 
@@ -152,7 +175,11 @@ fn with(invariant: &mut Invariant, _: Ident, input: ParseStream<'_>) -> syn::Res
 }
 
 fn message(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> syn::Result<()> {
-    set_once(&mut invariant.message, input.parse()?, &keyword)
+    let usage = "a `message` is a string literal; to word one from the value, use `with` and give a `Violation`";
+    let message = input
+        .parse()
+        .map_err(|error| Error::new(error.span(), usage))?;
+    set_once(&mut invariant.message, message, &keyword)
 }
 
 fn code(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> syn::Result<()> {

@@ -19,7 +19,7 @@ mod serde;
 mod tools;
 mod typo;
 
-pub(crate) use self::attrs::Attrs;
+pub(crate) use self::attrs::{Attrs, core_path};
 pub(crate) use self::bounds::{Bound, Bounds, End};
 pub(crate) use self::model::{Body, Field, FieldDefault, Fields, Model, Style, Tagging, Variant};
 pub(crate) use self::rule::{Invariant, Rule};

@@ -12,6 +12,8 @@ pub(crate) struct Model<'a> {
     pub(crate) tagging: Tagging,
     /// Whether `#[serde(default)]` on the type lets every field be missing.
     pub(crate) has_default: bool,
+    /// The function in `#[serde(default = "..")]` on the type.
+    pub(crate) default_function: Option<ExprPath>,
     pub(crate) denies_unknown_fields: bool,
     /// The type in `#[serde(from)]` or `#[serde(try_from)]`.
     pub(crate) converted_from: Option<Type>,
@@ -77,6 +79,8 @@ pub(crate) struct Field<'a> {
     /// The other keys that serde reads.
     pub(crate) aliases: Vec<String>,
     pub(crate) default: Option<FieldDefault>,
+    /// The function in `#[serde(default = "..")]`.
+    pub(crate) default_function: Option<ExprPath>,
     /// Whether serde never reads this field.
     pub(crate) is_skipped: bool,
     pub(crate) is_flattened: bool,
@@ -139,6 +143,29 @@ impl<'a> Model<'a> {
         groups
             .chain(self.struct_fields())
             .flat_map(|fields| &fields.list)
+    }
+
+    /// Hands `retry` and `garde` down from the type to its variants and fields.
+    pub(super) fn hand_down_options(&mut self) {
+        let (retry, runs_garde) = (self.attrs.retry, self.attrs.garde.is_some());
+        let mut all = vec![&mut self.attrs];
+        let of_fields = |fields: &'_ mut Fields<'a>| {
+            for field in &mut fields.list {
+                field.attrs.inherit(retry, runs_garde);
+            }
+        };
+        match &mut self.body {
+            Body::Struct(fields) => of_fields(fields),
+            Body::Enum(variants) => {
+                for variant in variants {
+                    of_fields(&mut variant.fields);
+                    all.push(&mut variant.attrs);
+                }
+            }
+        }
+        for attrs in all {
+            attrs.inherit(retry, runs_garde);
+        }
     }
 
     /// Returns the attributes of the type, of each variant and of each field.

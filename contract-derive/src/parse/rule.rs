@@ -28,7 +28,9 @@ pub(crate) enum Rule {
     With(Expr),
     Range(Ident, Box<Bounds>),
     Length(Ident, Box<Bounds>),
-    Pattern(LitStr),
+    /// A string literal, or a constant.
+    Pattern(Expr),
+    Format(LitStr),
     OneOf(Ident, Expr),
     QuoteOf(Ident, Expr),
     Each(Ident, Invariant),
@@ -60,6 +62,7 @@ impl Rule {
             | Self::QuoteOf(keyword, _)
             | Self::Each(keyword, _) => Some(keyword.to_token_stream()),
             Self::Pattern(pattern) => Some(pattern.to_token_stream()),
+            Self::Format(name) => Some(name.to_token_stream()),
         }
     }
 
@@ -71,7 +74,7 @@ impl Rule {
             | Self::OneOf(_, code)
             | Self::QuoteOf(_, code) => vec![code],
             Self::Range(_, bounds) | Self::Length(_, bounds) => bounds.expressions().collect(),
-            Self::Pattern(_) | Self::Each(..) => Vec::new(),
+            Self::Pattern(_) | Self::Format(_) | Self::Each(..) => Vec::new(),
         }
     }
 }

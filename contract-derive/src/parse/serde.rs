@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use proc_macro2::Span;
 use serde_derive_internals::name::{MultiName, Name};
 use serde_derive_internals::{Ctxt, Derive, ast, attr};
-use syn::{DeriveInput, Ident};
+use syn::{DeriveInput, ExprPath, Ident};
 
 use super::attrs::Site;
 use super::{Attrs, Body, Field, FieldDefault, Fields, Model, Style, Tagging, Variant};
@@ -28,18 +28,28 @@ pub(crate) fn model<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<M
             Body::Enum(list.into_iter().map(|each| variant(each, errors)).collect())
         }
     };
-    Some(Model {
+    let mut model = Model {
         input,
         name: json_name(attrs.name()),
         tagging: tagging(attrs.tag()),
         has_default: !attrs.default().is_none(),
+        default_function: default_function(attrs.default()),
         denies_unknown_fields: attrs.deny_unknown_fields(),
         converted_from: attrs.type_from().or(attrs.type_try_from()).cloned(),
         has_into: attrs.type_into().is_some(),
         remote: attrs.remote().cloned(),
         attrs: Attrs::parse(&input.attrs, Site::Type, errors),
         body,
-    })
+    };
+    model.hand_down_options();
+    Some(model)
+}
+
+fn default_function(default: &attr::Default) -> Option<ExprPath> {
+    match default {
+        attr::Default::Path(function) => Some(function.clone()),
+        attr::Default::None | attr::Default::Default => None,
+    }
 }
 
 fn variant<'a>(variant: ast::Variant<'a>, errors: &mut Errors) -> Variant<'a> {
@@ -82,6 +92,7 @@ fn field<'a>(field: ast::Field<'a>, errors: &mut Errors) -> Field<'a> {
             attr::Default::Default => Some(FieldDefault::Trait),
             attr::Default::Path(_) => Some(FieldDefault::Function),
         },
+        default_function: default_function(serde.default()),
         is_skipped: serde.skip_deserializing(),
         is_flattened: serde.flatten(),
         is_transparent: serde.transparent(),

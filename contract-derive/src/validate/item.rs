@@ -1,7 +1,10 @@
 //! Checks that the JSON of a type, and of each of its variants and fields, can be described.
 
+use quote::ToTokens;
+use syn::{Expr, Member, Type};
+
 use crate::errors::Errors;
-use crate::parse::{Attrs, Field, Model, Variant};
+use crate::parse::{Attrs, Field, Invariant, Model, Rule, Variant};
 
 pub(super) fn check(model: &Model<'_>, errors: &mut Errors) {
     owns_its_data(model, errors);
@@ -18,6 +21,72 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Errors) {
     }
     for field in model.fields() {
         required_field_has_key(field, errors);
+        hidden_field_has_a_default(model, field, errors);
+        for invariant in &field.attrs.invariants {
+            is_no_rule_of_another_crate(invariant, errors);
+        }
+    }
+}
+
+/// The model never gives a hidden field, so serde must be able to do without its key.
+fn hidden_field_has_a_default(model: &Model<'_>, field: &Field<'_>, errors: &mut Errors) {
+    let Some(hidden) = &field.attrs.hidden else {
+        return;
+    };
+    let has_key = matches!(field.member, Member::Named(_))
+        && !field.is_flattened
+        && !field.is_transparent
+        && !field.is_skipped;
+    let is_option = matches!(field.ty, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Option"));
+    let has_default = field.default.is_some()
+        || model.has_default
+        || (is_option && field.deserialize_with.is_none());
+    if !has_key {
+        errors.at(
+            hidden,
+            "`hidden` is for a field that serde reads by its own key",
+        );
+    } else if !has_default {
+        errors.at(hidden, "the model never gives a hidden field, so add `#[serde(default)]`, or make it an `Option`");
+    }
+}
+
+/// garde and validator have these words as rules. Here they would be read as variables.
+fn is_no_rule_of_another_crate(invariant: &Invariant, errors: &mut Errors) {
+    for rule in &invariant.rules {
+        match rule {
+            Rule::Each(_, inner) => is_no_rule_of_another_crate(inner, errors),
+            Rule::Expression(Expr::Path(word)) => {
+                let message = match word.path.get_ident().map(ToString::to_string).as_deref() {
+                    Some("email") => "write `format = \"email\"`",
+                    Some("url" | "uri") => "write `format = \"uri\"`",
+                    Some("ip" | "ipv4" | "ipv6") => {
+                        "give the field the type `IpAddr`, `Ipv4Addr` or `Ipv6Addr`"
+                    }
+                    Some("required") => "write `#[contract(required)]`, or drop the `Option`",
+                    Some("dive" | "nested") => {
+                        "remove this, since the rules of a nested contract always run"
+                    }
+                    _ => continue,
+                };
+                errors.at(word, message);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A context is found by its `TypeId`, which a type that borrows does not have.
+pub(super) fn context_does_not_borrow(attrs: &Attrs, errors: &mut Errors) {
+    let Some(context) = &attrs.context else {
+        return;
+    };
+    let text = context.to_token_stream().to_string();
+    let has_lifetime = text.replace("'static", "").contains('\'') && !text.contains("for <");
+    if has_lifetime || matches!(context, Type::Reference(reference) if reference.lifetime.is_none())
+    {
+        let message = "a context cannot borrow; let it own its data, or name the type behind the reference, as in `context = str`";
+        errors.at(context, message);
     }
 }
 

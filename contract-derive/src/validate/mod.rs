@@ -28,12 +28,24 @@ pub(crate) fn contract(model: &Model<'_>, errors: &mut Errors) {
 pub(crate) fn tools(set: &ToolSet<'_>, errors: &mut Errors) {
     attributes(set.model, errors);
     tool_set::check(set, errors);
+    let attrs = &set.model.attrs;
+    if attrs.name.is_some()
+        || attrs.garde.is_some()
+        || attrs.bound.is_some()
+        || attrs.format.is_some()
+        || !attrs.examples.is_empty()
+    {
+        let message =
+            "a tool set takes only `context`, `partial`, `retry` and `crate` in `#[contract(..)]`";
+        errors.at(&set.model.input.ident, message);
+    }
 }
 
 /// Checks what each attribute says by itself, wherever it stands.
 fn attributes(model: &Model<'_>, errors: &mut Errors) {
     for attrs in model.all_attrs() {
         item::shape_is_given_once(attrs, errors);
+        item::context_does_not_borrow(attrs, errors);
         for invariant in &attrs.invariants {
             rule::check(invariant, errors);
         }

@@ -6,6 +6,7 @@ use syn::Expr;
 
 use super::literals::{bound_fault, pattern_fault};
 use crate::errors::Errors;
+use crate::formats::is_standard_format;
 use crate::mention::mention;
 use crate::parse::{Bound, Bounds, Invariant, Rule};
 
@@ -33,9 +34,11 @@ pub(super) fn check(invariant: &Invariant, errors: &mut Errors) {
                     errors.at(&bounds.original, message);
                 }
             }
-            Rule::Pattern(pattern) => {
-                if let Some(message) = pattern_fault(&pattern.value()) {
-                    errors.at(pattern, message);
+            Rule::Pattern(pattern) => check_pattern(pattern, errors),
+            Rule::Format(name) => {
+                if !is_standard_format(&name.value()) {
+                    let message = "this is no format of JSON Schema, such as \"email\" or \"uri\"; use a `pattern`";
+                    errors.at(name, message);
                 }
             }
             Rule::OneOf(_, list) => check_list(list, errors),
@@ -145,5 +148,24 @@ fn number(bound: &Bound) -> Option<f64> {
         Bound::Integer(value) => Some(*value as f64),
         Bound::Fraction(text) | Bound::Written(text) => text.parse().ok(),
         Bound::Expression(_) => None,
+    }
+}
+
+/// The text of a constant is not known here, so `lint` checks that.
+fn check_pattern(pattern: &syn::Expr, errors: &mut Errors) {
+    match pattern {
+        syn::Expr::Lit(syn::ExprLit {
+            lit: syn::Lit::Str(text),
+            ..
+        }) => {
+            if let Some(message) = pattern_fault(&text.value()) {
+                errors.at(pattern, message);
+            }
+        }
+        syn::Expr::Path(_) | syn::Expr::Macro(_) => {}
+        _ => errors.at(
+            pattern,
+            "a `pattern` is a string literal or a constant; for any other, use an expression",
+        ),
     }
 }

@@ -65,13 +65,6 @@ fn what_cannot_be_said_has_a_path_and_a_way_out() {
     let error = Tree::schema(Dialect::Anthropic).unwrap_err();
     assert_eq!(error.path(), "$.children[*]");
     assert!(error.message().contains("recursion") && error.fix().contains("flat list"));
-    assert_eq!(
-        object(1, true, &json!({ "enum": ["a\"b"] }))
-            .schema(Dialect::OpenAi)
-            .unwrap_err()
-            .path(),
-        "$.f0"
-    );
     let odd = Contract::new(
         json!({ "title": "1 odd/name", "properties": { "a b": { "type": "string" } } }),
     )

@@ -1,7 +1,7 @@
 //! Properties of every type of the gallery, in every dialect.
 
 use contract_core::__private::{takes_in_one_pass, without_one_pass};
-use contract_core::{Contract, Dialect, Layer};
+use contract_core::{Checked, Contract, Dialect, Extract, Layer};
 use contract_tests::gallery::{Exhibit, Visitor, each};
 use contract_tests::generate::{instance, mutate, spell};
 use fastrand::Rng;
@@ -278,6 +278,7 @@ fn the_table_in_the_docs_is_current() {
                     ),
                     ("e", text.contains(r#"["key","value"]"#)),
                     ("t", text.contains("\"_0\"")),
+                    ("j", text.contains("\"_json\"")),
                     ("d", described(*dialect) > 0),
                 ];
                 let marks: Vec<_> = marks
@@ -462,4 +463,40 @@ fn a_stream_that_would_be_accepted_is_never_stopped() {
     let mut doomed = Doomed(Rng::with_seed(13), [0, 0]);
     each(&mut doomed);
     assert!(doomed.1.iter().all(|&count| count > 1000), "{:?}", doomed.1);
+}
+
+#[test]
+fn checked_agrees_with_the_check_from_text_and_from_a_value() {
+    struct Agreement;
+    impl Visitor for Agreement {
+        fn visit<T: Exhibit>(&mut self, name: &'static str) {
+            let mut rng = Rng::with_seed(14);
+            let checker = T::checker().extract(Extract::Off);
+            for value in values::<T>(name, &mut rng).iter().take(8) {
+                let own = json!(value);
+                let mutations = (0..12).map(|_| mutate(&own, 8, &mut rng));
+                for text in mutations.chain([own.to_string()]) {
+                    let parsed = serde_json::from_str::<Value>(&text);
+                    // A framework's parser rounds such a number before `Checked` sees it.
+                    let has_long_number = text
+                        .split(|c: char| !c.is_ascii_digit() && c != '.')
+                        .any(|digits| digits.len() > 15);
+                    if has_long_number || text.contains("e6") || text.contains("e+6") {
+                        continue;
+                    }
+                    let from_text = serde_json::from_str::<Checked<T>>(&text).ok();
+                    assert_eq!(
+                        from_text.as_deref(),
+                        checker.check(&text).ok().as_deref(),
+                        "{name}: {text}"
+                    );
+                    let Ok(parsed) = parsed else { continue };
+                    let expected = checker.check(&parsed.to_string()).ok();
+                    let from_value = serde_json::from_value::<Checked<T>>(parsed).ok();
+                    assert_eq!(from_value.as_deref(), expected.as_deref(), "{name}: {text}");
+                }
+            }
+        }
+    }
+    each(&mut Agreement);
 }

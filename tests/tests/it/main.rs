@@ -1,5 +1,6 @@
 //! Tests of the libraries through their public API, as one binary so that they link once.
 
+mod adoption;
 mod arguments;
 mod client;
 mod client_settings;
@@ -17,12 +18,14 @@ mod gates;
 mod hashes;
 mod imports;
 mod invariants;
+mod keyed_spellings;
 mod last_check;
 mod local_model;
 mod marks;
 mod nested_rules;
 mod one_of;
 mod one_pass;
+mod options;
 mod oracle;
 mod order;
 mod parking;
@@ -36,6 +39,7 @@ mod retry;
 mod rule_faults;
 mod runtime;
 mod sdk;
+mod stored;
 mod streams;
 mod tools;
 mod types;

@@ -88,7 +88,7 @@ fn a_rule_that_cannot_be_evaluated_blames_the_program() {
     assert_eq!(
         warnings::<Broken>(),
         [
-            "$.words: the pattern is too large to compile, so every reply is rejected",
+            "$.words: the pattern is invalid or too large to compile, so every reply is rejected",
             "$.amounts: the bound \"5 dollars\" is no value of this type, so every reply is rejected",
             "$.due: the bound \"10.5\" is no value of this type, so every reply is rejected",
             "$.ratio: the bound `f64::NAN` is no value of this type, so every reply is rejected",

@@ -35,16 +35,44 @@ pub fn bound<T: Compare<B> + ?Sized, B>(_: Option<&T>, bound: B, written: &str) 
     ))
 }
 
-/// Refuses a pattern that is too large to compile.
+/// Refuses a pattern that does not compile.
 pub fn pattern(pattern: &str) -> Option<Remark> {
     if crate::model::pattern::is_usable(pattern) {
         return None;
     }
-    let message = "the pattern is too large to compile, so every reply is rejected";
+    let message = "the pattern is invalid or too large to compile, so every reply is rejected";
     Some(Remark::new(
         Severity::Refused,
         message,
-        "write `+` or `*` for its large counts, and add a `length`",
+        "correct it, or write `+` or `*` for its large counts and add a `length`",
+    ))
+}
+
+/// Warns of an integer bound that the field's type cannot reach, and that so rules nothing out.
+pub fn beyond_type(bound: &str, type_name: &str) -> Option<Remark> {
+    let message = format!("the bound {bound} lies outside the range of `{type_name}`");
+    Some(Remark::new(
+        Severity::Warning,
+        message,
+        "use a wider type, or correct the bound",
+    ))
+}
+
+/// Warns of a `message` that looks like a format string.
+pub fn braces() -> Option<Remark> {
+    let message = "a `message` is plain text, so its braces are printed as they are";
+    let fix =
+        "the model is shown its own value anyway; to say more, use `with` and `Violation::hint`";
+    Some(Remark::new(Severity::Warning, message, fix))
+}
+
+/// Warns of a format that JSON Schema does not define.
+pub fn unknown_format(name: &str) -> Option<Remark> {
+    let message = format!("the format `{name}` is told to the model, and is not checked");
+    Some(Remark::new(
+        Severity::Warning,
+        message,
+        "add an `#[invariant(..)]` that checks it",
     ))
 }
 
@@ -74,7 +102,7 @@ pub fn ignored(attribute: &str) -> Option<Remark> {
     Some(Remark::new(
         Severity::Warning,
         message,
-        "write a rule as `#[invariant(..)]`, and a description as a doc comment",
+        "write a rule as `#[invariant(..)]` and a description as a doc comment, or run garde's rules with `#[contract(garde)]`",
     ))
 }
 

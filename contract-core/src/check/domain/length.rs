@@ -10,7 +10,8 @@ use std::sync::Arc;
 #[diagnostic::on_unimplemented(
     message = "`length` does not apply to `{Self}`",
     label = "needs a string, a list, a set or a map",
-    note = "for a number, a decimal or a date, use `range`"
+    note = "for a number, a decimal or a date, use `range`",
+    note = "a rule tests the field's own type, and not the one in `as`; for a string type of another crate, turn on its feature if there is one, or write `value.chars().count() <= 10`"
 )]
 pub trait Length {
     /// Names what is counted, in the plural, for the violation's message.
@@ -66,6 +67,11 @@ lengths_through! {
     [T: Length + ?Sized] Arc<T>,
     [T: Length + ToOwned + ?Sized] Cow<'_, T>
 }
+
+#[cfg(feature = "compact_str")]
+lengths_through!([] compact_str::CompactString);
+#[cfg(feature = "smol_str")]
+lengths_through!([] smol_str::SmolStr);
 
 /// Implements [`Length`] for collections, by their `len`.
 macro_rules! collection_lengths {

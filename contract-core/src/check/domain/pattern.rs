@@ -7,7 +7,7 @@ use crate::model::pattern::Matcher;
 
 /// A value that `pattern` can match.
 #[diagnostic::on_unimplemented(
-    message = "`pattern` does not apply to `{Self}`",
+    message = "`pattern` and `format` do not apply to `{Self}`",
     label = "needs a string",
     note = "for the items of a list, write `each(pattern = \"..\")`"
 )]
@@ -27,12 +27,12 @@ impl<T: AsRef<str> + ?Sized> Text for T {
 /// A regular expression in a `static`, which is compiled on its first use.
 pub struct Pattern {
     source: &'static str,
-    /// This holds `None` if the pattern turned out too large to compile.
+    /// This holds `None` if the pattern does not compile.
     matcher: OnceLock<Option<Matcher>>,
 }
 
 impl Pattern {
-    /// Stores a pattern whose syntax the derive has already checked.
+    /// Stores a pattern. The derive has checked its syntax, unless it comes from a constant.
     pub const fn new(source: &'static str) -> Self {
         Self {
             source,

@@ -170,6 +170,17 @@ compare_parsed! {
     => |bound: Written| bound.0.parse::<Self>()
 }
 
+#[cfg(feature = "chrono")]
+compare_parsed! {
+    chrono::DateTime<chrono::Local> => |bound: Written| bound.0.parse::<Self>()
+}
+
+#[cfg(feature = "time")]
+compare_parsed! {
+    time::Date, time::Time, time::PrimitiveDateTime, time::OffsetDateTime
+    => |bound: Written| serde_json::from_value::<Self>(bound.0.into())
+}
+
 #[cfg(feature = "jiff")]
 compare_parsed! {
     jiff::civil::Date,

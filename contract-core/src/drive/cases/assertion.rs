@@ -1,6 +1,5 @@
 //! Runs a case file as the assertion of a user's test.
 
-use std::any::Any;
 use std::collections::HashSet;
 use std::io::Write;
 use std::ops::Deref;
@@ -13,7 +12,7 @@ use crate::json::Json;
 use crate::json::visible::excerpt;
 use crate::llm_contract::Checkable;
 
-impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Checker<T, P> {
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
     /// Runs a file of [`Case`]s against this contract, invariants included.
     ///
     /// A row with no `expect` should be accepted, and a row's own `schema` is not used. Its `input`

@@ -8,7 +8,6 @@ mod parked;
 mod pending;
 mod turn;
 
-use std::any::Any;
 use std::fmt;
 use std::ops::Deref;
 
@@ -91,8 +90,8 @@ where
     T: Checkable<D>,
     P: Deref<Target = C>,
     Q: Deref<Target = D>,
-    C: Any,
-    D: Any,
+    C: ?Sized + 'static,
+    D: ?Sized + 'static,
 {
     /// Starts a conversation, and prepares its first request.
     ///

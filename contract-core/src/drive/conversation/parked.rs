@@ -3,7 +3,6 @@
 //! The text is `{"format", "version", "checksum", "state"}`. The state is JSON inside a string, so
 //! that a database which sorts keys or respells numbers cannot change it.
 
-use std::any::Any;
 use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
@@ -47,8 +46,8 @@ where
     T: Checkable<D>,
     P: Deref<Target = C>,
     Q: Deref<Target = D>,
-    C: Any,
-    D: Any,
+    C: ?Sized + 'static,
+    D: ?Sized + 'static,
 {
     /// Writes the conversation as JSON text, for [`resume`](Self::resume).
     ///

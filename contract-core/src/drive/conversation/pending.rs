@@ -1,6 +1,5 @@
 //! The calls of the last turn, from their check to their results.
 
-use std::any::Any;
 use std::fmt::Display;
 use std::ops::Deref;
 
@@ -38,8 +37,8 @@ where
     T: Checkable<D>,
     P: Deref<Target = C>,
     Q: Deref<Target = D>,
-    C: Any,
-    D: Any,
+    C: ?Sized + 'static,
+    D: ?Sized + 'static,
 {
     /// Gives a call its result, which is sent to the model as text.
     ///

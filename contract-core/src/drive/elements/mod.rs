@@ -4,7 +4,6 @@
 
 mod cursor;
 
-use std::any::Any;
 use std::fmt;
 use std::ops::Deref;
 
@@ -88,7 +87,7 @@ impl<T, P> Elements<T, P> {
     }
 }
 
-impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Elements<T, P> {
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Elements<T, P> {
     /// The elements that have finished since the last call, in order. The paths in a rejection
     /// start at the element.
     ///

@@ -188,7 +188,7 @@ impl<P> Partials<P> {
         let check = Check {
             contract: found.contract,
             options: self.options,
-            context: &(),
+            context: &&(),
         };
         if self.progress.follower.is_none() {
             let start = self.progress.opening.find(found.text)?;

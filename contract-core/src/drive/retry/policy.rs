@@ -1,7 +1,7 @@
 //! Decides what a rejection calls for, and when a model has had enough tries.
 
 use super::Stop;
-use crate::model::verdict::{Layer, Rejection, Violation};
+use crate::model::verdict::{Layer, Rejection};
 use crate::reply::{Completion, End};
 
 /// What to do about a rejected reply.
@@ -92,7 +92,7 @@ fn remedy(rejection: &Rejection, completion: &Completion) -> Action {
         Layer::Extract | Layer::Parse | Layer::Schema => Action::Feedback,
         // To ask the same model again would only draw until it is lucky.
         Layer::Domain if rejection.probability().is_some() => Action::Stop(Stop::Unsure),
-        Layer::Domain if every_rule_allows_retry(rejection) => Action::Feedback,
+        Layer::Domain if rejection.allows_retry() => Action::Feedback,
         Layer::Domain => Action::Stop(Stop::Domain),
     }
 }
@@ -110,11 +110,6 @@ fn remedy_for_unfinished(completion: &Completion) -> Action {
         return Action::Resend;
     }
     Action::Feedback
-}
-
-pub(super) fn every_rule_allows_retry(rejection: &Rejection) -> bool {
-    // A violation that was counted but not listed may be one that forbids a retry.
-    rejection.omitted() == 0 && rejection.violations().iter().all(Violation::may_retry)
 }
 
 /// A reply's text and calls as one string, to tell whether the model repeats itself.

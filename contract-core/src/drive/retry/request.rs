@@ -8,7 +8,6 @@ use super::{Stop, budget, examples};
 use crate::check::Check;
 use crate::check::probability::Minimum;
 use crate::model::SchemaError;
-use crate::model::source::SourceText;
 use crate::model::verdict::Rejection;
 use crate::reply::Completion;
 use crate::request::api::{Api, Parts, Target, ToolChoice, merge};
@@ -45,7 +44,7 @@ impl NextRequest {
             let fix = "name the API of a model";
             return Err(SchemaError::new("$", "MCP has no model to ask", fix));
         }
-        if check.contract.needs_source() && !check.context.is::<SourceText>() {
+        if check.contract.needs_source() && check.context.source_text().is_none() {
             let problem = "the schema has `x-quote`, and there is no source text";
             return Err(SchemaError::new(
                 "$",

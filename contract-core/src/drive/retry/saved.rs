@@ -1,7 +1,6 @@
 //! A session as data, for a conversation that is parked. Users store this, so a change to a field
 //! here needs a new format version.
 
-use std::any::Any;
 use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
@@ -65,7 +64,7 @@ impl SavedSession {
     }
 }
 
-impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
     pub(crate) fn save(&self) -> SavedSession {
         let (request, prompt) = (&self.request, self.request.prompt());
         SavedSession {

@@ -1,6 +1,5 @@
 //! One question to a model, from the first request to its end.
 
-use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
@@ -78,7 +77,7 @@ pub struct Session<T, P = &'static ()> {
     pub(super) lookout: Option<Lookout>,
 }
 
-impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
     /// Starts a session, and prepares its first request.
     ///
     /// # Errors

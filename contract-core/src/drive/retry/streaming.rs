@@ -1,6 +1,5 @@
 //! What a session does while a reply streams.
 
-use std::any::Any;
 use std::ops::Deref;
 
 use super::{Mode, Prompt, Session};
@@ -26,7 +25,7 @@ pub(super) fn verify_option(prompt: &Prompt, check: Check<'_>) -> Result<(), Sch
     ))
 }
 
-impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
     /// Follows the answer of a streamed reply, whether that is its text or a call.
     pub fn partials(&self) -> Partials<Partial<T>> {
         match self.request.tool() {

@@ -1,12 +1,11 @@
 //! What a [`Conversation`](crate::Conversation) asks of the session inside it. The session judges
 //! the answer, keeps the history and counts the retries, for calls as for answers.
 
-use std::any::Any;
 use std::ops::Deref;
 
 use serde_json::Value;
 
-use super::policy::{Action, every_rule_allows_retry};
+use super::policy::Action;
 use super::{Failure, Mode, Prompt, Session, Stop};
 use crate::checker::Checker;
 use crate::drive::tools::Toolbox;
@@ -16,7 +15,7 @@ use crate::model::verdict::{Fault, Layer, Rejection};
 use crate::reply::Completion;
 use crate::request::api::{Target, ToolChoice, merge};
 
-impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
     /// Starts a session whose requests offer the tools of `toolbox` too.
     pub(crate) fn with_tools<S, Q>(
         toolbox: &Toolbox<S, Q>,
@@ -117,9 +116,8 @@ impl<T: Checkable<C>, C: Any, P: Deref<Target = C>> Session<T, P> {
             self.policy.note_good_reply();
             return Ok(());
         }
-        let is_final = |rejection: &Rejection| {
-            rejection.layer() == Layer::Domain && !every_rule_allows_retry(rejection)
-        };
+        let is_final =
+            |rejection: &Rejection| rejection.layer() == Layer::Domain && !rejection.allows_retry();
         let gravest = rejections.swap_remove(rejections.iter().position(is_final).unwrap_or(0));
         // Each call needs its result, so the turn is sent back whatever its size.
         let action = self.policy.decide(&gravest, turn, 0);

@@ -74,9 +74,9 @@ pub enum Call<S> {
 
 /// A tool set whose arguments can be checked with a context of type `C`. Use it as a bound in
 /// generic code, as you use [`Checkable`](crate::Checkable) for a contract.
-pub trait Callable<C = ()>: LlmTools {}
+pub trait Callable<C: ?Sized = ()>: LlmTools {}
 
-impl<C, S: LlmTools + Fits<C, Depth>> Callable<C> for S {}
+impl<C: ?Sized, S: LlmTools + Fits<C, Depth>> Callable<C> for S {}
 
 type CheckArguments<S> = dyn Fn(Check<'_>, &str) -> Result<Accepted<S>, Rejection> + Send + Sync;
 

@@ -1,6 +1,5 @@
 //! A tool set together with the options for checking its calls.
 
-use std::any::Any;
 use std::fmt;
 use std::ops::Deref;
 
@@ -9,6 +8,7 @@ use crate::check::{Check, Options};
 use crate::checker::Checker;
 use crate::contract::Contract;
 use crate::drive::partial::TypedTool;
+use crate::model::context::Context;
 use crate::request::dialect::Dialect;
 
 /// Writes a tool set into a request for any API, and turns a reply's calls into checked, typed
@@ -44,7 +44,7 @@ pub struct Toolbox<S, P = &'static ()> {
     pub(super) allows_non_strict: bool,
     pub(super) context: P,
     /// Opens the context. It is kept so that writing the tools needs no bound on `P`.
-    open_context: fn(&P) -> &dyn Any,
+    open_context: fn(&P) -> &dyn Context,
 }
 
 impl<S> Toolbox<S> {
@@ -54,7 +54,7 @@ impl<S> Toolbox<S> {
             options: Options::default(),
             allows_non_strict: false,
             context: &(),
-            open_context: |context| *context,
+            open_context: |context| context,
         }
     }
 }
@@ -74,13 +74,13 @@ impl<S, P> Toolbox<S, P> {
 
     /// Gives the tools' invariants their `ctx`, as [`Checker::context`] does. The tools are then
     /// written with the lists of their `one_of` rules.
-    pub fn context<Q: Deref<Target: Any + Sized>>(self, context: Q) -> Toolbox<S, Q> {
+    pub fn context<Q: Deref<Target: 'static>>(self, context: Q) -> Toolbox<S, Q> {
         Toolbox {
             tools: self.tools,
             options: self.options,
             allows_non_strict: self.allows_non_strict,
             context,
-            open_context: |context| &**context,
+            open_context: |context| context,
         }
     }
 

@@ -20,6 +20,8 @@ pub struct Builder {
     pub(crate) rules_by_name: Vec<(String, Test)>,
     /// The import of a document sets this.
     pub(crate) keyword_compiler: Option<&'static dyn KeywordCompiler>,
+    /// Hidden fields are described like any others.
+    pub(crate) is_for_stored_values: bool,
 }
 
 impl Builder {
@@ -30,6 +32,7 @@ impl Builder {
             merge_rules,
             rules_by_name: Vec::new(),
             keyword_compiler: None,
+            is_for_stored_values: false,
         }
     }
 

@@ -9,6 +9,7 @@
 //! | `scalar`, `object` | What the kinds hold: ranges, forms, choices and fields |
 //! | `build` | What the derive's output calls to describe a type |
 //! | `tell` | The rules that the model is told of |
+//! | `annotation` | The titles, defaults and examples that it is shown |
 //! | `probe` | The questions that only the Rust type can answer |
 //! | `remark` | What `lint` says of a type's invariants |
 //! | `merge/` | Makes one node of `flatten`, an internal tag or `allOf` |
@@ -18,6 +19,7 @@
 //! new kind is a variant of `Kind`, and the compiler then shows where it must be written and read.
 //! A new field of `Node` must also be carried over in `Node::absorb`.
 
+mod annotation;
 pub(crate) mod build;
 mod merge;
 mod node;
@@ -30,6 +32,7 @@ mod tell;
 
 use serde_json::Value;
 
+pub(crate) use annotation::{Annotation, Shown};
 pub(crate) use merge::MergeRules;
 pub(crate) use node::Kind;
 pub use node::Node;

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::{Choice, Flat, Form, Ints, Object, Probe, Remark, Rest, kind_of};
+use super::{Annotation, Choice, Flat, Form, Ints, Object, Probe, Remark, Rest, kind_of};
 use crate::json;
 use crate::model::keyword::Keyword;
 use crate::model::list::ListRule;
@@ -24,6 +24,7 @@ pub struct Node {
     pub(crate) hints: Vec<(Keyword, Value)>,
     /// Rules that only tell the model the same way, but in words, since no keyword says them.
     pub(crate) notes: Vec<String>,
+    pub(crate) annotations: Vec<Annotation>,
     /// The `one_of` rule on the value. Its list is read when a schema is written.
     pub(crate) list: Option<ListRule>,
     /// The value must be copied from a source text.
@@ -144,6 +145,7 @@ impl Node {
         self.keywords.extend_from_slice(&other.keywords);
         self.hints.extend_from_slice(&other.hints);
         self.notes.extend_from_slice(&other.notes);
+        self.annotations.extend_from_slice(&other.annotations);
         self.list = self.list.or(other.list);
         self.is_quote |= other.is_quote;
         self.probes.extend_from_slice(&other.probes);

@@ -2,6 +2,7 @@
 
 use serde::de::{self, DeserializeOwned};
 
+use super::build::Builder;
 use super::{Choice, Kind, Node};
 
 /// An object: a struct, a map, or both at once through `flatten`.
@@ -49,6 +50,8 @@ pub struct Prop {
     /// The field tells a union's branches apart, by being there or by its one value.
     pub(crate) tag: bool,
     pub(crate) flat: Flat,
+    /// The model is not told of the field, and may not write it.
+    pub(crate) is_hidden: bool,
 }
 
 /// How serde reads a key of an object that has flattened fields.
@@ -79,6 +82,21 @@ impl Prop {
             presence,
             tag: false,
             flat: Flat::Named,
+            is_hidden: false,
+        }
+    }
+
+    /// Hides the field from the model, unless the shape is for stored values. The field keeps its
+    /// place, so that a map beside it cannot take the key and hand it to serde.
+    pub fn hidden(self, builder: &Builder) -> Self {
+        if builder.is_for_stored_values {
+            return self;
+        }
+        Self {
+            node: Node::of(Kind::Never),
+            presence: Presence::Defaulted,
+            is_hidden: true,
+            ..self
         }
     }
 

@@ -71,6 +71,11 @@ impl Node {
             .push((Keyword::Pattern, pattern::ascii(pattern).into()));
     }
 
+    /// Tells the model of a string's format.
+    pub fn tell_format(&mut self, name: &str) {
+        self.subject().hints.push((Keyword::Format, name.into()));
+    }
+
     /// Tells the model of a `quote_of`.
     pub fn tell_quote(&mut self) {
         let subject = self.subject();

@@ -12,7 +12,7 @@ use std::marker::PhantomData;
     label = "needs another context",
     note = "a type with `#[contract(context = ..)]`, or one that holds such a type, is checked with `check_with(reply, &context)` or `checker().context(&context)`"
 )]
-pub trait Fits<C, D> {}
+pub trait Fits<C: ?Sized, D> {}
 
 /// The depth at which the question stops, and every type fits.
 pub struct Floor;
@@ -23,15 +23,15 @@ type Four<D> = Deeper<Deeper<Deeper<Deeper<D>>>>;
 pub(crate) type Depth = Four<Four<Floor>>;
 
 #[diagnostic::do_not_recommend]
-impl<C, T: ?Sized> Fits<C, Floor> for T {}
+impl<C: ?Sized, T: ?Sized> Fits<C, Floor> for T {}
 
 /// Implements [`Fits`] for a type that fits wherever the listed parameters do.
 macro_rules! fits {
     ([$($generics:tt)*] $type:ty $(: $($inner:ty),+)?) => {
-        impl<Context, Levels, $($generics)*> $crate::model::types::context::Fits<Context, $crate::model::types::context::Deeper<Levels>> for $type
+        impl<Context: ?Sized, Levels, $($generics)*> $crate::model::types::context::Fits<Context, $crate::model::types::context::Deeper<Levels>> for $type
         $(where $($inner: $crate::model::types::context::Fits<Context, $crate::model::types::context::Deeper<Levels>>),+)?
         {
         }
     };
 }
-pub(super) use fits;
+pub(crate) use fits;

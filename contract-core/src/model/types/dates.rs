@@ -120,6 +120,28 @@ dates! {
     chrono::NaiveDateTime => local::<Self>();
     chrono::DateTime<chrono::Utc> => instant::<Self>(is_instant_or_leap_second);
     chrono::DateTime<chrono::FixedOffset> => instant::<Self>(is_instant_or_leap_second);
+    chrono::DateTime<chrono::Local> => instant::<Self>(is_instant_or_leap_second);
+    chrono::Weekday => weekday();
+}
+
+/// chrono writes the short names, and reads the long ones too.
+#[cfg(feature = "chrono")]
+fn weekday() -> Node {
+    const DAYS: [&[&str]; 7] = [
+        &["Monday"],
+        &["Tuesday"],
+        &["Wednesday"],
+        &["Thursday"],
+        &["Friday"],
+        &["Saturday"],
+        &["Sunday"],
+    ];
+    let choices = DAYS.map(|long| crate::model::shape::Choice::new(&long[0][..3], long, None));
+    // Its parser takes any letter case, which the check does not.
+    Node {
+        unsure: true,
+        ..Node::choices(choices.into())
+    }
 }
 
 #[cfg(feature = "jiff")]

@@ -1,6 +1,7 @@
 //! The trait that the derive implements, and its implementations for the types of other crates.
 //!
-//! - `scalars`, `collections`, `dates`, `other_crates` and [`raw_json`] implement [`Shaped`].
+//! - `scalars`, `collections`, `records`, `dates`, `other_crates` and [`raw_json`] implement
+//!   [`Shaped`].
 //! - [`through`] and [`flatten`] describe a field whose JSON is that of another type.
 //! - [`nested`], `containers` and [`derived`] reach the invariants inside a type that is no
 //!   contract.
@@ -23,10 +24,17 @@ pub(crate) mod derived;
 pub(crate) mod each;
 pub(crate) mod flatten;
 pub(crate) mod nested;
-#[cfg(any(feature = "rust_decimal", feature = "url", feature = "uuid"))]
+#[cfg(any(
+    feature = "rust_decimal",
+    feature = "time",
+    feature = "ulid",
+    feature = "url",
+    feature = "uuid"
+))]
 mod other_crates;
 pub(crate) mod parts;
 pub(crate) mod raw_json;
+mod records;
 mod scalars;
 pub(crate) mod through;
 
@@ -50,7 +58,7 @@ use crate::model::walk::Walk;
     message = "`{Self}` is not an `LlmContract`",
     label = "its JSON shape is not known",
     note = "if the type is yours, add `#[derive(LlmContract)]` to it",
-    note = "for chrono, jiff, uuid, url, rust_decimal or indexmap, turn on contract-core's feature of that name",
+    note = "for chrono, jiff, time, uuid, ulid, url, rust_decimal, indexmap, smol_str or compact_str, turn on contract-core's feature of that name",
     note = "for any other type, put `#[contract(as = String)]` on the field, or `#[contract(opaque)]` if it has `JsonSchema`"
 )]
 pub trait Shaped: DeserializeOwned + 'static {

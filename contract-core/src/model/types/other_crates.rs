@@ -1,4 +1,4 @@
-//! Decimals, URLs and UUIDs.
+//! Decimals, URLs, ids, and the types of the `time` crate.
 
 use super::scalars::scalars;
 
@@ -86,4 +86,42 @@ mod link {
 #[cfg(feature = "uuid")]
 scalars! {
     uuid::Uuid as key => super::scalars::text::<Self>("a UUID with hyphens", |text| text.len() == 36).hinted(crate::model::keyword::Keyword::Format, "uuid");
+}
+
+/// A string that `$type` parses, and that matches a pattern which the model is told.
+#[cfg(any(feature = "time", feature = "ulid"))]
+macro_rules! patterned {
+    ($type:ty, $what:literal, $($part:expr),+) => {{
+        use crate::model::pattern::Matcher;
+        static MATCHER: std::sync::OnceLock<Option<Matcher>> = std::sync::OnceLock::new();
+        let fits = |text: &str| {
+            let matcher = MATCHER.get_or_init(|| Matcher::new(&["^", $($part),+, "$"].concat()));
+            matcher.as_ref().is_some_and(|matcher| matcher.matches(text))
+        };
+        let mut node = crate::model::types::scalars::text::<$type>($what, fits);
+        node.tell_pattern(&["^", $($part),+, "$"].concat());
+        node.tell(concat!("must be ", $what));
+        node
+    }};
+}
+
+// A first character above 7 would overflow, and the parser drops those bits.
+#[cfg(feature = "ulid")]
+scalars! {
+    ulid::Ulid as key => patterned!(Self, "a ULID", "[0-7][0-9A-HJKMNP-TV-Za-hjkmnp-tv-z]{25}");
+}
+
+/// These are the crate's own serde formats, which are not RFC 3339.
+#[cfg(feature = "time")]
+mod time_crate {
+    const DAY: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+    const CLOCK: &str = "[0-9]{2}:[0-9]{2}:[0-9]{2}[.][0-9]{1,9}";
+    const OFFSET: &str = "[+-][0-9]{2}:[0-9]{2}:[0-9]{2}";
+
+    super::scalars! {
+        time::Date as key => patterned!(Self, "a real date, as YYYY-MM-DD", DAY);
+        time::Time => patterned!(Self, "a time of day, such as 09:30:00.0", CLOCK);
+        time::PrimitiveDateTime => patterned!(Self, "a real date and time, such as 2026-03-01 09:30:00.0", DAY, " ", CLOCK);
+        time::OffsetDateTime => patterned!(Self, "a real date, time and offset, such as 2026-03-01 09:30:00.0 +01:00:00", DAY, " ", CLOCK, " ", OFFSET);
+    }
 }

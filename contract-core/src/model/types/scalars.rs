@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
 use super::Shaped;
 use super::context::fits;
@@ -40,13 +40,6 @@ macro_rules! scalars {
         $crate::model::types::context::fits!([] $type);
     )*};
 }
-#[cfg(any(
-    feature = "chrono",
-    feature = "jiff",
-    feature = "rust_decimal",
-    feature = "url",
-    feature = "uuid"
-))]
 pub(super) use scalars;
 
 /// Gives the form of a string that `fits` takes and that `T` parses. `what` names it in a message.
@@ -132,28 +125,48 @@ scalars! {
     Ipv4Addr as key => text::<Self>("an IPv4 address", |_| true).hinted(Keyword::Format, "ipv4");
     Ipv6Addr as key => text::<Self>("an IPv6 address", |_| true).hinted(Keyword::Format, "ipv6");
     SocketAddr as key => told(text::<Self>("an IP address and port", |_| true), "must be an IP address, a colon and a port");
+    Number => Node { unsure: true, ..Node::of(Kind::Number { single: false }) }.holding(fits_a_number);
     Value => Node::default();
     Map<String, Value> => Node::map(Node::of(Kind::String(None)), Node::default());
 }
 
-#[diagnostic::do_not_recommend]
-impl Shaped for String {
-    type __Partial = Self;
-
-    fn __grow(slot: &mut Option<Self>, _: &[Segment], growth: Growth<'_>) {
-        grow_string(slot, growth);
+/// A `Number` would round such an integer.
+fn fits_a_number(json: &str) -> Result<(), DeError> {
+    if crate::json::number::is_past_64_bits(json) {
+        return Err(serde::de::Error::custom("the integer is beyond 64 bits"));
     }
-
-    fn __shape(_: &mut Builder) -> Node {
-        Node::of(Kind::String(None))
-    }
-
-    fn __key(&self) -> Option<String> {
-        Some(self.clone())
-    }
+    Ok(())
 }
 
-fits!([] String);
+/// Implements the trait for a type that holds any string.
+macro_rules! string {
+    ($type:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl Shaped for $type {
+            type __Partial = String;
+
+            fn __grow(slot: &mut Option<String>, _: &[Segment], growth: Growth<'_>) {
+                grow_string(slot, growth);
+            }
+
+            fn __shape(_: &mut Builder) -> Node {
+                Node::of(Kind::String(None))
+            }
+
+            fn __key(&self) -> Option<String> {
+                Some(self.as_str().to_owned())
+            }
+        }
+
+        fits!([] $type);
+    };
+}
+
+string!(String);
+#[cfg(feature = "compact_str")]
+string!(compact_str::CompactString);
+#[cfg(feature = "smol_str")]
+string!(smol_str::SmolStr);
 
 #[diagnostic::do_not_recommend]
 impl Shaped for PathBuf {

@@ -48,6 +48,11 @@ impl<T> Accepted<T> {
         Self { value, details }
     }
 
+    /// Takes the value out of a wrapper that has no rules of its own.
+    pub(crate) fn map<U>(self, unwrap: impl FnOnce(T) -> U) -> Accepted<U> {
+        Accepted::new(unwrap(self.value), self.details)
+    }
+
     pub(crate) fn details(&self) -> Option<&Details> {
         self.details.as_deref()
     }

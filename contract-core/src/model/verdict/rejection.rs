@@ -104,6 +104,19 @@ impl Rejection {
         self.0.fault.omitted
     }
 
+    /// Whether the model may be given the [`feedback`](Self::feedback) and asked again. It may not
+    /// after a provider's error or a refusal, or if an invariant without `retry` has failed.
+    pub fn allows_retry(&self) -> bool {
+        match self.layer() {
+            Layer::Provider | Layer::Refusal => false,
+            // A violation that was counted but not listed may be one that forbids a retry.
+            Layer::Domain => {
+                self.omitted() == 0 && self.violations().iter().all(Violation::may_retry)
+            }
+            _ => true,
+        }
+    }
+
     /// Lists the kinds of syntax that were mended before the failure.
     pub fn repairs(&self) -> &[Repair] {
         &self.0.fault.repairs

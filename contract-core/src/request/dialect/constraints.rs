@@ -56,6 +56,8 @@ struct Constraints<'a> {
     keywords: Vec<Constraint>,
     /// Those that go into the description.
     in_words: Vec<String>,
+    /// The value is sent as JSON text, so a keyword would speak of its wrapper.
+    is_text: bool,
 }
 
 impl<'a> Constraints<'a> {
@@ -74,6 +76,7 @@ impl<'a> Constraints<'a> {
             profile,
             keywords,
             in_words: Vec::new(),
+            is_text: profile.spellings.json_text && node.may_be_json_text(),
         }
     }
 
@@ -166,7 +169,10 @@ impl<'a> Constraints<'a> {
             if written == Some(&value) {
                 continue;
             }
-            if written.is_none() && self.profile.vocabulary.carries(sent, &value, schema) {
+            if written.is_none()
+                && !self.is_text
+                && self.profile.vocabulary.carries(sent, &value, schema)
+            {
                 schema.insert(sent.name().to_owned(), value);
             } else {
                 let words = keyword.in_words(&value);
@@ -341,7 +347,7 @@ mod tests {
         for (dialect, type_name, given, keywords, words) in table {
             let node = Node {
                 hints: parse(given),
-                ..Node::default()
+                ..Node::null()
             };
             let mut schema = Schema::from_iter([("type".to_owned(), type_name.into())]);
             let rules = Constraints::of(&node, dialect.profile()).write_keywords(&mut schema);

@@ -2,12 +2,12 @@
 //!
 //! The lists are read from one context, for one schema. They are never kept.
 
-use std::any::Any;
 use std::collections::HashSet;
 
 use serde_json::Value;
 
 use super::profile::Profile;
+use crate::model::context::Context;
 use crate::model::list::{ListRule, Order};
 use crate::model::shape::{Choice, Kind, Node, Shape};
 use crate::model::{Finding, Severity};
@@ -26,7 +26,7 @@ struct List {
 
 impl Lists {
     /// Reads each list of `shape` that `context` has.
-    pub(super) fn read(shape: &Shape, context: &dyn Any, profile: &Profile) -> Self {
+    pub(super) fn read(shape: &Shape, context: &dyn Context, profile: &Profile) -> Self {
         let mut lists = Self::default();
         for rule in shape.nodes().filter_map(|node| node.list) {
             if lists.get(rule).is_none() {
@@ -86,7 +86,7 @@ impl Lists {
 }
 
 impl List {
-    fn read(rule: ListRule, context: &dyn Any, profile: &Profile) -> Option<Self> {
+    fn read(rule: ListRule, context: &dyn Context, profile: &Profile) -> Option<Self> {
         let mut values = Vec::new();
         let mut seen = HashSet::new();
         let mut is_left_out = false;

@@ -31,8 +31,6 @@ mod traps;
 mod vocabulary;
 mod write;
 
-use std::any::Any;
-
 use serde_json::{Map, Value};
 
 pub(crate) use defs::safe_name;
@@ -41,6 +39,7 @@ pub use lint::{LimitUse, Lint};
 pub use names::Dialect;
 pub(crate) use profile::Spellings;
 
+use crate::model::context::Context;
 use crate::model::shape::Shape;
 use defs::Inlining;
 use lists::Lists;
@@ -55,6 +54,8 @@ pub(crate) enum Purpose {
     Answer,
     /// The arguments of a tool, which are an object in every dialect.
     Tool,
+    /// Text for a prompt, or a schema for another crate to send.
+    Description,
 }
 
 /// The schema in a dialect, and the report on it. The schema must not be sent if the report has an
@@ -63,7 +64,7 @@ pub(crate) fn translate(
     shape: &Shape,
     dialect: Dialect,
     purpose: Purpose,
-    context: &dyn Any,
+    context: &dyn Context,
 ) -> (Value, Lint) {
     let mut lists = Lists::read(shape, context, dialect.profile());
     loop {

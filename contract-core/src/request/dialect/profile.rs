@@ -3,7 +3,7 @@
 use super::Purpose;
 use super::limits::{Limit, ToolNames};
 use super::vocabulary::Vocabulary;
-use crate::model::shape::{Maps, Presence, Prop, Shape};
+use crate::model::shape::{Maps, Node, Presence, Prop, Shape};
 
 /// All that sets one dialect apart from the others.
 pub(crate) struct Profile {
@@ -28,6 +28,8 @@ pub(crate) struct Profile {
     pub(super) tool_names: ToolNames,
     /// A property of a tool may have any name, and not only a short one in plain characters.
     pub(super) takes_any_key_in_tools: bool,
+    /// Titles, defaults and examples go into descriptions.
+    pub(super) tells_annotations: bool,
     /// The model sees the schema. A server that only makes a grammar of it does not show it.
     pub(crate) shows_schema: bool,
     /// On OpenAI's APIs, this dialect means a host that copies them, and not OpenAI or Azure.
@@ -71,15 +73,23 @@ impl Profile {
 pub(crate) struct Spellings {
     /// Every field is required, and `null` stands for an absent one.
     pub(crate) nulls: bool,
-    /// A map is a list of `{"key", "value"}`.
+    /// A map is a list of `{"key", "value"}`. Beside named fields, that list is `_other_keys`.
     pub(crate) entries: bool,
     /// A tuple is `{"_0", "_1"}`.
     pub(crate) numbered: bool,
     /// A root that is no object stands inside `{"value"}`.
     pub(crate) wrapper: bool,
+    /// A value of any type, or a constant that is a list or an object, is `{"_json": "<its text>"}`.
+    pub(crate) json_text: bool,
 }
 
 impl Spellings {
+    /// Whether no value of `node` is sent as a bare `null`.
+    pub(crate) fn leaves_null_free(self, shape: &Shape, node: &Node) -> bool {
+        !shape.takes(node, crate::json::Kind::Null)
+            || (self.json_text && shape.takes_null_only_as_any(node))
+    }
+
     /// How a map is sent.
     pub(crate) fn maps(self) -> Maps {
         if self.entries {
@@ -97,7 +107,8 @@ pub(super) enum AnyValue {
     EmptySchema,
     /// As a union of all the types, since `{}` is refused or is read as "an object".
     UnionOfTypes,
-    Refused,
+    /// In the strict spelling `json_text`.
+    Text,
 }
 
 /// Which types that contain themselves a dialect takes.

@@ -15,8 +15,9 @@ pub(super) const OPENAI: Profile = Profile {
         entries: true,
         numbered: true,
         wrapper: true,
+        json_text: true,
     },
-    any_value: AnyValue::Refused,
+    any_value: AnyValue::Text,
     recursion: Recursion::Any,
     vocabulary: Vocabulary::Subset(Subset {
         keywords: &[
@@ -65,6 +66,7 @@ pub(super) const OPENAI: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: false,
 };
@@ -75,8 +77,9 @@ pub(super) const AZURE: Profile = Profile {
         entries: true,
         numbered: true,
         wrapper: true,
+        json_text: true,
     },
-    any_value: AnyValue::Refused,
+    any_value: AnyValue::Text,
     recursion: Recursion::Any,
     vocabulary: Vocabulary::Subset(Subset {
         keywords: &[],
@@ -105,6 +108,7 @@ pub(super) const AZURE: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: false,
 };
@@ -115,8 +119,9 @@ pub(super) const ANTHROPIC: Profile = Profile {
         entries: true,
         numbered: true,
         wrapper: true,
+        json_text: true,
     },
-    any_value: AnyValue::Refused,
+    any_value: AnyValue::Text,
     recursion: Recursion::Refused,
     vocabulary: Vocabulary::Subset(Subset {
         keywords: &[Keyword::Pattern, Keyword::Format, Keyword::MinItems],
@@ -156,6 +161,7 @@ pub(super) const ANTHROPIC: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: false,
+    tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: true,
 };
@@ -166,6 +172,7 @@ pub(super) const GEMINI: Profile = Profile {
         entries: false,
         numbered: false,
         wrapper: false,
+        json_text: false,
     },
     any_value: AnyValue::UnionOfTypes,
     recursion: Recursion::Escapable,
@@ -197,6 +204,7 @@ pub(super) const GEMINI: Profile = Profile {
         must_start_with_letter: true,
     },
     takes_any_key_in_tools: true,
+    tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: true,
 };
@@ -207,8 +215,9 @@ pub(super) const BEDROCK: Profile = Profile {
         entries: true,
         numbered: true,
         wrapper: true,
+        json_text: true,
     },
-    any_value: AnyValue::Refused,
+    any_value: AnyValue::Text,
     recursion: Recursion::Refused,
     vocabulary: Vocabulary::Subset(Subset {
         keywords: &[Keyword::Pattern, Keyword::Format, Keyword::MinItems],
@@ -242,6 +251,7 @@ pub(super) const BEDROCK: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: true,
 };
@@ -253,6 +263,7 @@ pub(super) const LLAMA_CPP: Profile = Profile {
         entries: false,
         numbered: true,
         wrapper: false,
+        json_text: false,
     },
     any_value: AnyValue::UnionOfTypes,
     recursion: Recursion::Any,
@@ -289,6 +300,7 @@ pub(super) const LLAMA_CPP: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    tells_annotations: true,
     shows_schema: false,
     implies_compatible_host: true,
 };
@@ -299,6 +311,7 @@ pub(super) const VLLM: Profile = Profile {
         entries: false,
         numbered: false,
         wrapper: false,
+        json_text: false,
     },
     any_value: AnyValue::EmptySchema,
     recursion: Recursion::Any,
@@ -349,6 +362,7 @@ pub(super) const VLLM: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    tells_annotations: true,
     shows_schema: false,
     implies_compatible_host: true,
 };
@@ -359,6 +373,7 @@ pub(super) const MCP: Profile = Profile {
         entries: false,
         numbered: false,
         wrapper: true,
+        json_text: false,
     },
     any_value: AnyValue::EmptySchema,
     recursion: Recursion::Any,
@@ -376,6 +391,7 @@ pub(super) const MCP: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: true,
 };
@@ -387,6 +403,7 @@ pub(super) const PLAIN: Profile = Profile {
         entries: false,
         numbered: false,
         wrapper: false,
+        json_text: false,
     },
     any_value: AnyValue::EmptySchema,
     recursion: Recursion::Any,
@@ -404,6 +421,7 @@ pub(super) const PLAIN: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    tells_annotations: false,
     shows_schema: true,
     implies_compatible_host: true,
 };

@@ -12,10 +12,13 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::model::shape::build::Builder;
-use crate::model::shape::{Kind, MergeRules, Node};
+use crate::model::shape::{Annotation, Kind, MergeRules, Node, Shown};
 use crate::runtime::schema::Defaults;
 use crate::runtime::schema::load::graph::{Graph, Id, ROOT};
 use crate::runtime::schema::load::subschema::Subschema;
+
+/// How many of a subschema's `examples` the model is shown.
+const MAX_EXAMPLES: usize = 5;
 
 /// Adds the definitions of a document to `builder`, and gives a reference to its root.
 pub(crate) fn import(
@@ -119,10 +122,34 @@ impl Importer<'_> {
         if sub.is_quote() {
             node.tell_quote();
         }
+        node.annotations.extend(self.annotations(sub));
         match sub.plain.get("description").and_then(Value::as_str) {
             Some(text) => node.doc(text),
             None => node,
         }
+    }
+
+    fn annotations(&self, sub: &Subschema) -> Vec<Annotation> {
+        let written = self.document.pointer(&sub.pointer).unwrap_or(&Value::Null);
+        let shown = |value: &Value| Shown::Given(value.to_string());
+        let mut all = Vec::new();
+        // The title of a document is its name, which is no news where the document is a field.
+        if !sub.pointer.is_empty() {
+            all.extend(
+                written["title"]
+                    .as_str()
+                    .map(|title| Annotation::Title(title.to_owned())),
+            );
+        }
+        all.extend(written.get("default").map(shown).map(Annotation::Default));
+        let examples = written["examples"].as_array().into_iter().flatten();
+        all.extend(
+            examples
+                .take(MAX_EXAMPLES)
+                .map(shown)
+                .map(Annotation::Example),
+        );
+        all
     }
 
     /// Whether no value fits. Besides `false`, zod writes `{"not": {}}` for a missing value.

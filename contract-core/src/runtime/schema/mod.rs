@@ -8,7 +8,7 @@
 //! - [`export`] writes the document out again, with this crate's defaults spelt out.
 //! - [`lint`] warns of places where the document checks less than its author meant.
 
-mod assertions;
+pub(super) mod assertions;
 pub(crate) mod export;
 mod judge;
 pub(crate) mod lint;

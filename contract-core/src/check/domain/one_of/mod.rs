@@ -4,7 +4,7 @@
 
 pub(crate) mod kinds;
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::collections::HashMap;
 use std::marker::PhantomData;
 
@@ -26,13 +26,19 @@ type Read<'r> = &'r dyn Fn(Visit<'_>) -> Option<Order>;
 /// Tests that `value` is on the list that `read` visits.
 ///
 /// `read` captures nothing, so its type names one list for the length of a check.
-pub fn one_of<T, F>(walk: &mut Walk<'_>, path: &Path<'_>, rule: Rule, value: &T, read: F)
-where
+pub fn one_of<T, C, F>(
+    walk: &mut Walk<'_>,
+    path: &Path<'_>,
+    rule: Rule,
+    value: &T,
+    context: &C,
+    read: F,
+) where
     T: Listed + ?Sized,
-    F: Fn(&dyn Any, Visit<'_>) -> Option<(Order, PhantomData<T::Kind>)> + 'static,
+    C: ?Sized,
+    F: Fn(&C, Visit<'_>) -> (Order, PhantomData<T::Kind>) + 'static,
 {
-    let context = walk.context;
-    let read = |visit: Visit<'_>| read(context, visit).map(|(order, _)| order);
+    let read = |visit: Visit<'_>| Some(read(context, visit).0);
     walk.with_memo(|lists: &mut HashMap<TypeId, Lookups>, walk| {
         let lookups = lists.entry(TypeId::of::<F>()).or_default();
         lookups.test(walk, path, rule, value.label(), &read);

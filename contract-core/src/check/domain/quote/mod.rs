@@ -10,7 +10,6 @@ mod numbers;
 mod search;
 mod units;
 
-use std::any::Any;
 use std::collections::HashMap;
 
 use crate::json::path::Path;
@@ -27,16 +26,14 @@ use search::Search;
 type Searches = HashMap<(usize, usize, Folding), Search>;
 
 /// Tests that `value` occurs in the text that `source` finds in the context.
-pub fn quote_of<T: Quotable + ?Sized, C: Any>(
+pub fn quote_of<T: Quotable + ?Sized, C: ?Sized + 'static>(
     walk: &mut Walk<'_>,
     path: &Path<'_>,
     rule: Rule,
     value: &T,
+    context: &C,
     source: impl FnOnce(&C) -> Option<&str>,
 ) {
-    let Some(context) = walk.context::<C>(path) else {
-        return;
-    };
     match source(context) {
         Some(source) => test(walk, path, rule, &value.quoted(), source),
         None => report_missing_source(walk, path),
@@ -50,13 +47,14 @@ pub(crate) fn report_missing_source(walk: &mut Walk<'_>, path: &Path<'_>) {
         .add(|| Violation::of(path, "context", message));
 }
 
-/// Notes where `value` stands in `source`, or reports that it does not.
-pub(crate) fn test<'a>(
-    walk: &mut Walk<'a>,
+/// Notes where `value` stands in `source`, or reports that it does not. The source must be a part of
+/// the context, since its address names it for the length of a check.
+pub(crate) fn test(
+    walk: &mut Walk<'_>,
     path: &Path<'_>,
     rule: Rule,
     value: &Quoted<'_>,
-    source: &'a str,
+    source: &str,
 ) {
     walk.with_memo(|searches: &mut Searches, walk| {
         let mut find = |folding, text: &str, json_ahead| {

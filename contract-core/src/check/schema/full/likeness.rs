@@ -37,6 +37,7 @@ impl<'a> FullReader<'a, '_> {
                 }
             }
             (Kind::Tuple(_), json::Kind::Object) if self.is_numbered_tuple(item) => Likeness::Alike,
+            (Kind::Enum(_), json::Kind::Object) if self.is_json_text(node, item) => Likeness::Alike,
             (_, kind) if !self.shape.takes(node, kind) => Likeness::OtherKind,
             (Kind::Enum(choices), _) => match self.lookup.choice(choices, item) {
                 Some(_) => Likeness::Alike,

@@ -63,7 +63,7 @@ impl<'a> FullReader<'a, '_> {
     }
 
     /// The key of a pair as text, if the pair has just its two members and a key of the right kind.
-    fn key_of_pair<'i>(&self, key_node: &Node, pair: Item<'i>) -> Option<Cow<'i, str>> {
+    pub(super) fn key_of_pair<'i>(&self, key_node: &Node, pair: Item<'i>) -> Option<Cow<'i, str>> {
         if !pair.get("value").exists() || pair.members().count() != 2 {
             return None;
         }

@@ -8,8 +8,9 @@
 //! This file sends each value to the code for its kind, in [`scalar`], [`list`], [`object`], [`map`]
 //! or [`union`]. A union narrows its branches by [`likeness`], and tells those that are left apart
 //! by [`trial`]. [`probe`] then asks the Rust type what no shape can say. [`places`] notes where
-//! each value stands, for its probability.
+//! each value stands, for its probability. [`keyed`] reads the spellings that could pass for a value.
 
+mod keyed;
 mod likeness;
 mod list;
 mod lookup;
@@ -61,7 +62,25 @@ pub(crate) struct FullReader<'a, 'w> {
     is_buffered: bool,
     /// Whether a value was read whose schema depends on a condition, which a shape cannot show.
     met_condition: bool,
+    /// The first spelling that could not be read back. The judge of a run-time schema would take
+    /// it for a value, so this is reported in any case.
+    pub(crate) misspelling: Option<Violation>,
+    pub(crate) origin: Origin,
 }
+
+/// Where the JSON that is read comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Origin {
+    /// It is as the model wrote it.
+    Reply,
+    /// Another parser has read it, and may have rounded a number.
+    Parsed,
+    /// It is a value of the type, which has its hidden fields.
+    Example,
+}
+
+const AMBIGUOUS: &str =
+    "has two valid readings, as the type's own JSON and as a strict spelling; `sent_as` decides";
 
 impl<'a, 'w> FullReader<'a, 'w> {
     pub(crate) fn new(shape: &'a Shape, sent: Option<Spellings>, domain: &'a mut Walk<'w>) -> Self {
@@ -79,6 +98,8 @@ impl<'a, 'w> FullReader<'a, 'w> {
             open_trials: 0,
             is_buffered: false,
             met_condition: false,
+            misspelling: None,
+            origin: Origin::Reply,
         }
     }
 
@@ -196,6 +217,16 @@ impl<'a, 'w> FullReader<'a, 'w> {
         match (&node.kind, item.kind()) {
             (Kind::Ref(def), _) => self.read(&self.shape.defs[*def].node, item, path),
             (Kind::Union(branches), _) => self.union(node, branches, item, path),
+            (Kind::Any | Kind::Enum(_), json::Kind::Object) if self.is_json_text(node, item) => {
+                self.json_text(node, item, path);
+            }
+            (Kind::Integer(_) | Kind::Decimal(_), json::Kind::Number)
+                if self.may_be_rounded(item) =>
+            {
+                let message =
+                    "has more digits than a 64-bit float keeps, so it may have been rounded";
+                self.reject(item, || Violation::of(path, "number_range", message));
+            }
             (Kind::Any, _) => self.any(node, item, path),
             (Kind::Enum(choices), _) => self.choice(choices, item, path),
             (Kind::Null, json::Kind::Null)
@@ -255,9 +286,7 @@ impl<'a, 'w> FullReader<'a, 'w> {
     }
 
     fn ambiguous(&mut self, item: Item<'_>, path: &Path<'_>) {
-        let message = "has two valid readings, as the type's own JSON and as a strict spelling; \
-                       `sent_as` decides";
-        self.reject(item, || Violation::of(path, "ambiguous", message));
+        self.reject(item, || Violation::of(path, "ambiguous", AMBIGUOUS));
     }
 
     fn wrong_type(&mut self, node: &Node, item: Item<'_>, path: &Path<'_>) {

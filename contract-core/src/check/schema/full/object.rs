@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::FullReader;
 use super::map::WrittenKeys;
+use super::{FullReader, Origin};
 use crate::json::path::Path;
 use crate::json::{self, Item, quote};
 use crate::model::shape::{Flat, Node, Object, Presence, Prop, Rest};
@@ -39,11 +39,22 @@ impl<'a> FullReader<'a, '_> {
         }
         let mut keys = WrittenKeys::default();
         for (key, value) in others {
+            if self.lists_other_keys(object, &key, value) {
+                self.other_keys(object, value, path, &mut keys);
+                continue;
+            }
+            if !matches!(object.rest, Rest::Closed) {
+                self.note_own_form(|sent| sent.entries);
+            }
             match &object.rest {
                 Rest::Entries(entry) => self.entry(entry, &key, value, path, &mut keys),
                 Rest::Open => self.copy_member(&key, value, path),
                 Rest::Closed => {
-                    let known = object.props.iter().map(|prop| &*prop.name);
+                    let known = object
+                        .props
+                        .iter()
+                        .filter(|prop| !prop.is_hidden)
+                        .map(|prop| &*prop.name);
                     self.findings
                         .add(|| Violation::unknown_key(path, &key, known));
                     self.copy_member(&key, value, path);
@@ -95,6 +106,9 @@ impl<'a> FullReader<'a, '_> {
         if !value.exists() {
             return self.missing_field(prop, path);
         }
+        if prop.is_hidden && self.origin == Origin::Example {
+            return;
+        }
         if value.is_null() && self.null_means_absent(prop) {
             self.note_strict_spelling(|sent| sent.nulls);
             self.signs.dropped += 1;
@@ -122,8 +136,10 @@ impl<'a> FullReader<'a, '_> {
     /// A strict dialect requires every key, so there `null` is how a model leaves a field out.
     fn null_means_absent(&self, prop: &Prop) -> bool {
         prop.presence != Presence::Required
-            && self.reads(|sent| sent.nulls)
-            && !self.shape.takes(&prop.node, json::Kind::Null)
+            && match self.sent {
+                Some(sent) if sent.nulls => sent.leaves_null_free(self.shape, &prop.node),
+                _ => self.shape.is_derived() && !self.shape.takes(&prop.node, json::Kind::Null),
+            }
     }
 
     pub(super) fn report_doubled(&mut self, key: &str, object: &Path<'_>) {

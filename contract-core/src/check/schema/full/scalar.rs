@@ -1,6 +1,6 @@
 //! Reads numbers, strings that have a format, the values of enums, and values of any kind.
 
-use super::FullReader;
+use super::{FullReader, Origin};
 use crate::json::key::RESERVED;
 use crate::json::number::{self, Exact};
 use crate::json::path::Path;
@@ -31,6 +31,16 @@ impl<'a> FullReader<'a, '_> {
             });
         }
         self.out.push_str(digits.as_deref().unwrap_or(item.raw()));
+    }
+
+    /// Whether another parser made a float of this number, and may have lost digits of it.
+    pub(super) fn may_be_rounded(&self, item: Item<'_>) -> bool {
+        if self.origin != Origin::Parsed || !item.raw().contains(['.', 'e']) {
+            return false;
+        }
+        let plain = Exact::new(item.raw()).plain().unwrap_or_default();
+        let digits = plain.trim_start_matches(['-', '0', '.']).replace('.', "");
+        digits.len() > f64::DIGITS as usize
     }
 
     /// Reads a number for an `f32`, which serde would let become infinite.

@@ -26,6 +26,8 @@ pub(super) struct Signs {
     unmet: usize,
     /// Each `null` that was read as an absent field.
     pub(super) dropped: usize,
+    /// Values in a spelling that could pass for a value.
+    pub(super) keyed: usize,
 }
 
 /// What came of reading a value by one branch.
@@ -134,6 +136,7 @@ impl<'a> FullReader<'a, '_> {
                 foreign: self.signs.foreign - earlier.foreign,
                 unmet: self.signs.unmet - earlier.unmet,
                 dropped: self.signs.dropped - earlier.dropped,
+                keyed: self.signs.keyed - earlier.keyed,
             },
             unknown_keys: 0,
             text: String::new(),

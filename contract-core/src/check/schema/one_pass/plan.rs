@@ -21,6 +21,8 @@ pub(crate) struct Plan {
     pub(super) wrapper: Wrapper,
     pub(crate) load: Load,
     pub(crate) growth: Growth,
+    /// A reply could have a spelling that passes for a value, which only the full reading knows.
+    has_keyed_spellings: bool,
 }
 
 impl Plan {
@@ -31,6 +33,7 @@ impl Plan {
             wrapper: Wrapper::of(shape),
             load: Load::of(shape),
             growth: Growth::WithSize,
+            has_keyed_spellings: shape.has_keyed_spellings(),
         };
         if shape.is_recursive() {
             plan.shallow = Some(planner::plan(shape, Levels::Apart));
@@ -39,6 +42,12 @@ impl Plan {
             }
         }
         plan
+    }
+
+    /// Whether `json` may have such a spelling.
+    #[inline]
+    pub(crate) fn may_find_keyed_spelling(&self, json: &str) -> bool {
+        self.has_keyed_spellings && crate::model::spelling::may_have_key(json)
     }
 
     #[inline]

@@ -19,32 +19,40 @@ impl Writer<'_> {
             if values.is_empty() {
                 continue;
             }
-            if let Some((problem, fix)) = self.problem_with_values(kind, &values) {
-                return self.refuse(path, &problem, fix);
-            }
-            branches.push(self.branch_of_values(kind, values, path).into());
+            let branch = if self.takes_as_constants(kind, &values) {
+                self.branch_of_values(kind, values, path)
+            } else {
+                self.branch_in_words(kind, &values, path)
+            };
+            branches.push(branch.into());
         }
         any_of(branches)
     }
 
-    /// Why the dialect cannot take these values of one kind, and the fix.
-    fn problem_with_values(
-        &self,
-        kind: json::Kind,
-        values: &[Value],
-    ) -> Option<(String, &'static str)> {
-        let dialect = self.dialect;
-        if matches!(kind, json::Kind::Array | json::Kind::Object) && !self.profile.is_complete() {
-            let problem =
-                format!("{dialect} takes only strings, numbers and booleans as constants");
-            return Some((problem, "describe the object or the list instead"));
+    fn takes_as_constants(&self, kind: json::Kind, values: &[Value]) -> bool {
+        if matches!(kind, json::Kind::Array | json::Kind::Object) {
+            return self.profile.is_complete();
         }
         let mut texts = values.iter().filter_map(Value::as_str);
-        if texts.any(|text| !self.profile.takes_in_enum(text)) {
-            let problem = format!("{dialect} takes no `\"` and no line break in an enum value");
-            return Some((problem, "rename the value"));
+        texts.all(|text| self.profile.takes_in_enum(text))
+    }
+
+    /// Asks for any value of the kind, and lists the constants in its description.
+    fn branch_in_words(&mut self, kind: json::Kind, values: &[Value], path: &str) -> Schema {
+        let listed: Vec<_> = values.iter().map(Value::to_string).collect();
+        let choice = format!("one of {}", listed.join(", "));
+        let rule = format!("must be {choice}");
+        self.findings
+            .push(Finding::new(Severity::Described, path, &rule, None));
+        if kind != json::Kind::String && self.profile.spellings.json_text {
+            return self.json_text(&choice, path);
         }
-        None
+        let mut branch = typed(kind.name());
+        branch.insert("description".to_owned(), rule.into());
+        if kind == json::Kind::Object {
+            branch.insert("additionalProperties".to_owned(), true.into());
+        }
+        branch
     }
 
     fn branch_of_values(&mut self, kind: json::Kind, values: Vec<Value>, path: &str) -> Schema {

@@ -1,9 +1,10 @@
 //! Writes a shape's structure in one dialect.
 //!
 //! This file has the walk over the nodes, and the references between them. Enums are written in
-//! `choices.rs`, and objects, maps and tuples in `objects.rs`. A new kind of node gets an arm in
-//! [`Writer::structure`].
+//! `choices.rs`, objects, maps and tuples in `objects.rs`, and defaults in `annotations.rs`. A new
+//! kind of node gets an arm in [`Writer::structure`].
 
+mod annotations;
 mod choices;
 mod objects;
 
@@ -17,7 +18,7 @@ use super::profile::{AnyValue, Profile, Recursion};
 use super::{Dialect, Purpose, Schema, constraints};
 use crate::json;
 use crate::model::shape::{Kind, Node, Shape};
-use crate::model::{Finding, Severity};
+use crate::model::{Finding, Severity, spelling};
 
 /// How many definitions may be written in place, one inside the other.
 const MAX_INLINED_DEPTH: usize = 24;
@@ -35,6 +36,7 @@ pub(super) fn write(
     lists: &Lists,
 ) -> (Value, Vec<Finding>) {
     let mut writer = Writer::new(shape, dialect, inlining, lists);
+    writer.tells_annotations |= purpose == Purpose::Description;
     let mut schema = writer.root(purpose);
     let definitions = writer.definitions();
     if !definitions.is_empty() && schema.is_object() {
@@ -48,6 +50,7 @@ struct Writer<'a> {
     dialect: Dialect,
     profile: &'static Profile,
     lists: &'a Lists,
+    tells_annotations: bool,
     /// For each definition, whether it is written where it is used.
     inlined: Vec<bool>,
     /// For each definition, whether it contains itself in a way that the dialect does not take.
@@ -87,6 +90,7 @@ impl<'a> Writer<'a> {
             dialect,
             profile,
             lists,
+            tells_annotations: profile.tells_annotations,
             inlined,
             refused,
             inlined_depth: 0,
@@ -154,6 +158,9 @@ impl<'a> Writer<'a> {
             &mut written,
             &mut self.findings,
         );
+        if self.tells_annotations {
+            annotations::write(node, path, &mut written);
+        }
         if !self.profile.takes_keywords_beside_ref {
             set_reference_apart(&mut written);
         }
@@ -189,12 +196,18 @@ impl<'a> Writer<'a> {
                 json::Kind::Object => json!({ "type": "object", "additionalProperties": true }),
                 _ => typed(kind.name()).into(),
             })),
-            AnyValue::Refused => self.refuse(
-                path,
-                &format!("{} cannot take a value of any type", self.dialect),
-                "give it a type, or ask for a string that holds the JSON",
-            ),
+            AnyValue::Text => self.json_text("any JSON value", path),
         }
+    }
+
+    /// Asks for `what` as JSON text, in an object of its own.
+    fn json_text(&mut self, what: &str, path: &str) -> Schema {
+        let note = "the value is sent as JSON text, which only a checker that knows the dialect reads back";
+        let fix = "outside a session, check with `sent_as`";
+        self.findings
+            .push(Finding::new(Severity::Note, path, note, Some(fix)));
+        let text = json!({ "type": "string", "description": format!("The JSON text of {what}") });
+        record(schema([(spelling::JSON_TEXT, text)]))
     }
 
     /// Reports what the dialect cannot take. The empty schema that this returns only holds the

@@ -65,7 +65,7 @@ impl Writer<'_> {
     fn named_fields(&mut self, props: &[Prop], path: &str) -> Schema {
         let mut properties = Schema::new();
         let mut required = Vec::new();
-        for prop in props {
+        for prop in props.iter().filter(|prop| !prop.is_hidden) {
             let path = format!("{path}{}", KeySegment(&prop.name));
             let written = self.field(&self.with_way_out(prop), &path);
             properties.insert(prop.name.clone(), written);
@@ -89,11 +89,15 @@ impl Writer<'_> {
                     .push(Finding::new(Severity::Note, path, &note, None));
             }
             Rest::Open => written["additionalProperties"] = true.into(),
-            Rest::Entries(_) if self.profile.closes_objects() => {
-                let problem =
-                    format!("{dialect} cannot take named fields and free keys in one object");
-                let fix = "give the map a field of its own, in place of `flatten`";
-                return self.refuse(path, &problem, fix);
+            Rest::Entries(entry) if self.profile.closes_objects() => {
+                let name = object.other_keys_field().unwrap_or_default();
+                let mut list = self.list_of_entries(&entry.0, &entry.1, path);
+                let about = "The entries whose keys are not named above";
+                list.shift_insert(1, "description".to_owned(), about.into());
+                written["properties"][&name] = list.into();
+                if let Value::Array(required) = &mut written["required"] {
+                    required.push(name.into());
+                }
             }
             Rest::Entries(entry) => {
                 written["additionalProperties"] = self.node(&entry.1, &format!("{path}.*"));
@@ -128,12 +132,15 @@ impl Writer<'_> {
         // The dialect requires every field, so the model needs `null` to leave this one out.
         if self.profile.spellings.nulls
             && prop.presence != Presence::Required
-            && !self.shape.takes(&prop.node, json::Kind::Null)
+            && self
+                .profile
+                .spellings
+                .leaves_null_free(self.shape, &prop.node)
         {
             let mut value = prop.node.clone();
-            let description = value.description.take();
             let nullable = Node {
-                description,
+                description: value.description.take(),
+                annotations: std::mem::take(&mut value.annotations),
                 ..Node::union(vec![value, Node::null()])
             };
             return self.node(&nullable, path);

@@ -47,6 +47,8 @@ pub(crate) struct Settings {
 pub(crate) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn Retrieve>, Tape> {
     let mut options = jsonschema::options_for::<Tape>()
         .offline()
+        // Otherwise `Ada <ada@example.com>` would pass as an address, with any text in its name.
+        .with_email_options(jsonschema::EmailOptions::default().without_display_text())
         .should_validate_formats(settings.formats);
     if settings.draft == Draft::Unknown {
         return options;

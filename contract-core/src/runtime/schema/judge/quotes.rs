@@ -11,7 +11,6 @@ use crate::check::domain::quote::{self, kinds::Quoted};
 use crate::json::path::Path;
 use crate::json::{Item, Kind, stack};
 use crate::model::SchemaError;
-use crate::model::source::SourceText;
 use crate::model::verdict::Violation;
 use crate::model::walk::{Rule, Walk};
 use crate::runtime::schema::load::graph::{Graph, Id, ROOT};
@@ -56,7 +55,8 @@ pub(super) fn refuse_idle_keywords(graph: &Graph) -> Result<(), SchemaError> {
 impl Judge {
     /// Looks in the source for each quote of a value that fits the schema.
     pub(crate) fn test_quotes(&self, value: Item<'_>, walk: &mut Walk<'_>) {
-        let Some(SourceText(source)) = walk.context.downcast_ref() else {
+        let context = walk.context;
+        let Some(source) = context.source_text() else {
             return quote::report_missing_source(walk, &Path::Root);
         };
         let graph = self.checked_graph();

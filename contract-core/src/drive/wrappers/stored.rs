@@ -1,0 +1,73 @@
+//! Checks a value again after it has been stored.
+
+use std::ops::Deref;
+
+use serde::Deserialize;
+
+use crate::check::extract::Extract;
+use crate::check::{Check, registry};
+use crate::checker::Checker;
+use crate::json::path::Path;
+use crate::llm_contract::Checkable;
+use crate::model::shape::Node;
+use crate::model::shape::build::Builder;
+use crate::model::types::{Shaped, raw_json};
+use crate::model::verdict::{Accepted, Rejection};
+use crate::model::walk::Walk;
+use crate::request::dialect::Dialect;
+
+/// A `T` whose shape has its hidden fields too.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Stored<T>(T);
+
+impl<T: Shaped> Shaped for Stored<T> {
+    crate::model::types::parts::appears_whole!();
+
+    fn __shape(builder: &mut Builder) -> Node {
+        builder.is_for_stored_values = true;
+        T::__shape(builder)
+    }
+
+    fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
+        self.0.__walk(path, walk);
+    }
+}
+
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
+    /// Checks the JSON that serde wrote for an [`Accepted`] value, by today's rules and context.
+    ///
+    /// Unlike a reply, the text is JSON and nothing else, and has the fields that are marked
+    /// `#[contract(hidden)]`. No minimum probability applies. Never give this a model's reply.
+    ///
+    /// ```
+    /// use contract_core::LlmContract;
+    ///
+    /// #[derive(serde::Serialize, serde::Deserialize, LlmContract)]
+    /// struct Refund {
+    ///     cents: u32,
+    ///     #[contract(hidden)]
+    ///     approved_by: Option<String>,
+    /// }
+    ///
+    /// let row = r#"{"cents": 1999, "approved_by": "ada"}"#;
+    /// assert!(Refund::check(row).is_err());
+    /// assert_eq!(Refund::checker().check_stored(row)?.approved_by.as_deref(), Some("ada"));
+    /// # Ok::<(), contract_core::Rejection>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The rejection names the first layer that fails, and lists all that it found.
+    pub fn check_stored(&self, json: &str) -> Result<Accepted<T>, Rejection> {
+        let mut check = self.run();
+        check.options.extractor.mode = Extract::Off;
+        check.options.extractor.repair = false;
+        check.options.sent_as = Some(Dialect::Plain);
+        if raw_json::is::<T>() {
+            return check.text(json);
+        }
+        let contract = registry::compiled::<Stored<T>>();
+        let stored = Check { contract, ..check }.text::<Stored<T>>(json)?;
+        Ok(stored.map(|stored| stored.0))
+    }
+}

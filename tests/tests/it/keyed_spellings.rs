@@ -1,0 +1,117 @@
+//! The strict spellings for any value, for constants, and for free keys beside named ones.
+
+use std::collections::BTreeMap;
+
+use contract_core::{Contract, Dialect, LlmContract};
+use contract_tests::brief;
+use serde_json::{Value, json};
+
+#[derive(Debug, serde::Deserialize, LlmContract)]
+struct Event {
+    data: Value,
+    #[serde(flatten)]
+    rest: BTreeMap<String, Value>,
+}
+
+#[test]
+fn a_spelling_is_read_only_where_it_was_sent() {
+    let reply = r#"{"data": {"_json": "{\"_json\": \"1\"}"}, "_other_keys": [{"key": "a", "value": {"_json": "[2]"}}]}"#;
+    let strict = Event::checker()
+        .sent_as(Dialect::OpenAi)
+        .check(reply)
+        .unwrap();
+    assert_eq!(
+        (&strict.data, &strict.rest["a"]),
+        (&json!({ "_json": "1" }), &json!([2]))
+    );
+
+    let plain = Event::checker()
+        .sent_as(Dialect::Gemini)
+        .check(reply)
+        .unwrap();
+    assert!(plain.data["_json"].is_string() && plain.rest.contains_key("_other_keys"));
+
+    assert_eq!(
+        brief(Event::check(reply)),
+        "schema: $.data ambiguous, $ ambiguous"
+    );
+    assert_eq!(
+        brief(Event::check(r#"{"data": {"\u005fjson": "1"}}"#)),
+        "schema: $.data ambiguous"
+    );
+}
+
+fn contract() -> Contract {
+    let properties = json!({ "any": {}, "short": { "maxLength": 2 }, "fixed": { "enum": [[1, 2], { "a": 1 }, "say \"hi\""] } });
+    Contract::new(
+        json!({ "properties": properties, "additionalProperties": { "type": "integer" } }),
+    )
+    .unwrap()
+}
+
+#[test]
+fn what_is_read_back_is_checked_in_full() {
+    let text = |text: &str| json!({ "_json": text });
+    let entries = |keys: &[&str]| json!({ "_other_keys": keys.iter().map(|key| json!({ "key": key, "value": 1 })).collect::<Value>() });
+    let deep = "[".repeat(65) + &"]".repeat(65);
+    let table = [
+        (
+            json!({ "any": null, "short": text("null") }),
+            r#"{"short":null}"#,
+        ),
+        (
+            json!({ "any": text(" 0.10000000000000000001 ") }),
+            r#"{"any":0.10000000000000000001}"#,
+        ),
+        (json!({ "fixed": text("[1, 2]") }), r#"{"fixed":[1,2]}"#),
+        (entries(&["b"]), r#"{"b":1}"#),
+        (json!({ "fixed": text("[2, 1]") }), "schema: $.fixed enum"),
+        (json!({ "fixed": "say hi" }), "schema: $.fixed enum"),
+        (
+            json!({ "short": text("\"abc\"") }),
+            "schema: $.short max_length",
+        ),
+        (json!({ "any": text("hello") }), "schema: $.any type"),
+        (
+            json!({ "any": text("1, \"short\": 2") }),
+            "schema: $.any type",
+        ),
+        (
+            json!({ "any": text(r#"{"a": 1, "a": 2}"#) }),
+            "schema: $.any type",
+        ),
+        (json!({ "any": text(&deep) }), "schema: $.any type"),
+        (entries(&["b", "b"]), "schema: $.b duplicate_key"),
+        (entries(&["any"]), "schema: $ type"),
+    ];
+    let checker = contract().checker().sent_as(Dialect::OpenAi);
+    for (reply, expected) in table {
+        let found = match checker.check(&reply.to_string()) {
+            Ok(value) => value.as_str().to_owned(),
+            rejected => brief(rejected),
+        };
+        assert_eq!(found, expected, "{reply}");
+    }
+    let nested = json!({ "any": text("[[[[1]]]]") }).to_string();
+    assert_eq!(
+        brief(checker.max_depth(3).check(&nested)),
+        "parse: $ max_depth"
+    );
+}
+
+#[test]
+fn every_dialect_writes_them_and_no_unknown_dialect_takes_one_for_a_value() {
+    for dialect in Dialect::ALL {
+        assert!(contract().schema(*dialect).is_ok(), "{dialect}");
+    }
+    let reply = r#"{"any": {"_json": "1"}}"#;
+    assert_eq!(brief(contract().check(reply)), "schema: $ ambiguous");
+    assert_eq!(
+        brief(contract().checker().check_arguments(reply)),
+        "schema: $ ambiguous"
+    );
+    assert_eq!(
+        brief(contract().checker().sent_as(Dialect::Plain).check(reply)),
+        "accept"
+    );
+}
