@@ -228,9 +228,21 @@ pub(crate) struct AskArgs {
     /// How many more times to ask after a rejection
     #[arg(long, value_name = "N", default_value_t = 2)]
     pub(crate) retries: u32,
-    /// How the model is told of the schema
-    #[arg(long, ignore_case = true, default_value = "structured")]
-    pub(crate) mode: AskMode,
+    /// How the model is told of the schema [default: structured, or json-object where that is all the provider takes]
+    #[arg(long, ignore_case = true)]
+    pub(crate) mode: Option<AskMode>,
+    /// Another dialect than the provider's own, as for Claude behind a gateway
+    #[arg(long, value_parser = dialects())]
+    pub(crate) dialect: Option<Dialect>,
+    /// A header for every request, as "NAME: VALUE"
+    #[arg(long = "header", value_name = "HEADER")]
+    pub(crate) headers: Vec<String>,
+    /// A field for every request's body. A value that is not JSON is a string
+    #[arg(long = "field", value_name = "NAME=VALUE")]
+    pub(crate) fields: Vec<String>,
+    /// A PDF or an image that goes with the question
+    #[arg(long = "attach", value_name = "FILE")]
+    pub(crate) attachments: Vec<PathBuf>,
     /// The system prompt
     #[arg(long, value_name = "TEXT")]
     pub(crate) system: Option<String>,
@@ -241,7 +253,7 @@ pub(crate) struct AskArgs {
     #[arg(long, value_name = "T")]
     pub(crate) temperature: Option<f64>,
     /// How long one request may take
-    #[arg(long, value_name = "SECONDS", default_value_t = 180, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 600, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) timeout: u32,
     /// Stream each reply
     #[arg(long)]
@@ -305,6 +317,8 @@ pub(crate) enum AskMode {
     Structured,
     Tool,
     Prompt,
+    #[value(alias = "json_object")]
+    JsonObject,
 }
 
 /// Parses a library's enum by its own `FromStr`, and lists its names for help and completions.

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use contract_core::{Api, Completion, State, Stream};
 use reqwest::Response;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
+use crate::error::BoxedError;
 use crate::event_stream::EventStream;
 use crate::http::header;
 use crate::watch::Watch;
@@ -16,19 +17,54 @@ const LINGER: Duration = Duration::from_millis(250);
 
 /// Why a body was not read to its end.
 pub(crate) enum Unread {
-    Lost(reqwest::Error),
+    Lost(BoxedError),
+    Late,
     TooLarge,
 }
 
+/// The time limits of one request.
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    end: Instant,
+    silence: Duration,
+}
+
+impl Clock {
+    pub(crate) fn start(in_all: Duration, silence: Duration) -> Self {
+        Self {
+            end: Instant::now() + in_all,
+            silence,
+        }
+    }
+
+    /// Waits for the server's next sign of life.
+    pub(crate) async fn limit<T, E: Into<BoxedError>>(
+        self,
+        next: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, Unread> {
+        let now = Instant::now();
+        // A server that never pauses would never let the timer fire.
+        if now > self.end {
+            return Err(Unread::Late);
+        }
+        let result = timeout_at(self.end.min(now + self.silence), next).await;
+        result
+            .map_err(|_| Unread::Late)?
+            .map_err(|error| Unread::Lost(error.into()))
+    }
+}
+
 pub(crate) struct Body {
+    clock: Clock,
     response: Response,
     /// How many more bytes the size limit allows.
     room: usize,
 }
 
 impl Body {
-    pub(crate) fn new(response: Response, max_bytes: usize) -> Self {
+    pub(crate) fn new(response: Response, max_bytes: usize, clock: Clock) -> Self {
         Self {
+            clock,
             response,
             room: max_bytes,
         }
@@ -36,7 +72,7 @@ impl Body {
 
     /// The next bytes, or `None` at the end.
     async fn next(&mut self) -> Result<Option<Vec<u8>>, Unread> {
-        let Some(chunk) = self.response.chunk().await.map_err(Unread::Lost)? else {
+        let Some(chunk) = self.clock.limit(self.response.chunk()).await? else {
             return Ok(None);
         };
         self.room = self.room.checked_sub(chunk.len()).ok_or(Unread::TooLarge)?;
@@ -71,7 +107,9 @@ impl Body {
         };
         match reader.read().await {
             Ok(()) => Ok(reader.stream.finish()),
-            Err(Unread::Lost(_)) if reader.is_finished() => Ok(reader.stream.finish()),
+            Err(Unread::Lost(_) | Unread::Late) if reader.is_finished() => {
+                Ok(reader.stream.finish())
+            }
             Err(unread) => Err(unread),
         }
     }

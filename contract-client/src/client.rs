@@ -10,6 +10,7 @@ use contract_core::{
 use serde_json::Value;
 
 use crate::http::Http;
+use crate::spans::Span;
 use crate::watch::{Shown, UntilDoomed, Unwatched, Watch};
 use crate::{ClientBuilder, Error, ErrorKind, Provider, Script};
 
@@ -35,12 +36,12 @@ use crate::{ClientBuilder, Error, ErrorKind, Provider, Script};
 pub struct Client {
     pub(crate) target: Target,
     pub(crate) model: String,
-    pub(crate) transport: Transport,
+    pub(crate) backend: Backend,
 }
 
 /// Where a client's replies come from.
 #[derive(Clone)]
-pub(crate) enum Transport {
+pub(crate) enum Backend {
     Http(Arc<Http>),
     Script(Script),
 }
@@ -64,7 +65,7 @@ impl Client {
         Self {
             target: target.into(),
             model: "scripted".to_owned(),
-            transport: Transport::Script(script.clone()),
+            backend: Backend::Script(script.clone()),
         }
     }
 
@@ -167,9 +168,14 @@ impl Client {
         body: &Value,
         watcher: &mut impl Watch,
     ) -> Result<Completion, Error> {
-        match &self.transport {
-            Transport::Http(http) => http.send(model, body, watcher).await,
-            Transport::Script(script) => script.answer(body, watcher).await,
+        match &self.backend {
+            Backend::Http(http) => {
+                let span = Span::of_request(http, model, body, watcher.wants_stream());
+                let result = span.around(http.send(model, body, watcher)).await;
+                span.note_reply(&result);
+                result
+            }
+            Backend::Script(script) => script.answer(body, watcher).await,
         }
     }
 
@@ -184,17 +190,19 @@ impl Client {
         watcher.begin().await;
         match self.exchange(model, body, watcher).await {
             Ok(completion) => Ok((completion, None)),
-            Err(error) if error.kind() == ErrorKind::Config => Err(error),
-            Err(error) => Ok((Completion::from_error(error.to_string()), Some(error))),
+            Err(error) if matches!(error.kind(), ErrorKind::Config | ErrorKind::Credentials) => {
+                Err(error)
+            }
+            Err(error) => Ok((error.to_completion(), Some(error))),
         }
     }
 
     /// Gives the function that takes this client's keys out of a text.
     pub(crate) fn redactor(&self) -> impl Fn(&str) -> String + Send + 'static {
-        let transport = self.transport.clone();
-        move |text| match &transport {
-            Transport::Http(http) => http.secrets.redact_keys(text),
-            Transport::Script(_) => text.to_owned(),
+        let backend = self.backend.clone();
+        move |text| match &backend {
+            Backend::Http(http) => http.secrets.redact_keys(text),
+            Backend::Script(_) => text.to_owned(),
         }
     }
 

@@ -1,38 +1,44 @@
-//! Sets up the HTTP client: its time limits, its use of proxies, and the redirects that it follows.
+//! Sets up the HTTP client: its roots, its use of proxies, and the redirects that it follows.
 
 use std::time::Duration;
 
 use reqwest::StatusCode;
-use reqwest::header::HeaderMap;
 use reqwest::redirect::Policy;
 
 use crate::Error;
 use crate::endpoint::Endpoint;
 use crate::http::Limits;
+use crate::setback::causes;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The most addresses that one request may visit, the first one included.
 const MOST_HOPS: usize = 5;
 
-pub(crate) fn http_client(
-    endpoint: &Endpoint,
-    headers: HeaderMap,
-    limits: Limits,
-) -> Result<reqwest::Client, Error> {
-    let mut builder = reqwest::Client::builder()
-        .user_agent(concat!("llm-contract/", env!("CARGO_PKG_VERSION")))
-        .default_headers(headers)
-        .redirect(redirects(endpoint))
-        .connect_timeout(limits.stall.min(CONNECT_TIMEOUT))
-        .read_timeout(limits.stall)
-        .timeout(limits.timeout);
-    if endpoint.is_loopback() {
-        builder = builder.no_proxy();
-    }
-    builder
-        .build()
-        .map_err(|error| Error::config(format!("the HTTP client could not start: {error}")))
+pub(crate) fn http_client(endpoint: &Endpoint, limits: Limits) -> Result<reqwest::Client, Error> {
+    let builder = || {
+        let builder = reqwest::Client::builder()
+            .redirect(redirects(endpoint))
+            .connect_timeout(limits.stall.unwrap_or(CONNECT_TIMEOUT).min(CONNECT_TIMEOUT));
+        if endpoint.is_loopback() {
+            builder.no_proxy()
+        } else {
+            builder
+        }
+    };
+    let client = builder().build();
+    // The verifier does not start on a machine with no CA certificates, and plain HTTP needs none.
+    #[cfg(feature = "rustls")]
+    let client = match client {
+        Err(_) if endpoint.base.scheme() == "http" => builder().tls_certs_only([]).build(),
+        other => other,
+    };
+    client.map_err(|error| {
+        Error::config(format!(
+            "the HTTP client could not start: {}",
+            causes(&error).join(": ")
+        ))
+    })
 }
 
 fn redirects(endpoint: &Endpoint) -> Policy {

@@ -9,6 +9,7 @@ use contract_core::{
 };
 use serde::Serialize;
 
+use crate::spans::Span;
 use crate::watch::{Shown, Unwatched, Watch};
 use crate::{Client, Error, ErrorKind};
 
@@ -182,7 +183,9 @@ impl Client {
                 Work::Run(id, call) => (id, call),
                 Work::Return(outcome) => return Ok(outcome),
             };
-            let result = handler(call).await;
+            let span = Span::of_call(talk.tool_of(id), id);
+            let result = span.around(handler(call)).await;
+            span.note_result(&result);
             talk.finish(id, result)?;
         }
     }

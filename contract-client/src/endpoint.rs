@@ -2,15 +2,20 @@
 
 use std::net::IpAddr;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use contract_core::__private::{HttpRoute, PathPrefix};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use reqwest::Url;
 
-use crate::address::{base_url, variable};
+use crate::address::{Address, azure, base_url, variable};
 use crate::{Error, Provider};
 
 /// The characters to escape in a model's name, so that the name stays one segment of a path.
-const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'@');
 
 /// How a reply is asked to come.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,11 +31,28 @@ pub(crate) struct Endpoint {
 
 impl Endpoint {
     pub(crate) fn new(provider: Provider, given_url: Option<&str>) -> Result<Self, Error> {
-        let Some(route) = provider.host().route else {
+        let Some(mut route) = provider.host().route else {
             return Err(Error::config(format!("{provider} has no model to ask")));
         };
-        let base = base_url(provider, given_url, &variable)?;
+        let mut base = base_url(provider, given_url, &variable)?;
+        if provider.host().address == Address::AzureEndpoint {
+            azure::settle(&mut base, &mut route, &variable);
+        }
         Ok(Self { base, route })
+    }
+
+    /// The `Authorization` header for a user's name and password in the base URL.
+    pub(crate) fn login(&self) -> Option<String> {
+        if self.base.username().is_empty() && self.base.password().is_none() {
+            return None;
+        }
+        let login = format!(
+            "{}:{}",
+            self.base.username(),
+            self.base.password().unwrap_or_default()
+        );
+        let login: Vec<u8> = percent_decode_str(&login).collect();
+        Some(format!("Basic {}", BASE64_STANDARD.encode(login)))
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
@@ -48,12 +70,23 @@ impl Endpoint {
             Delivery::Whole => (self.route.path, &[][..]),
             Delivery::Streamed => (self.route.stream_path, self.route.stream_query),
         };
-        let model = model.strip_prefix(self.route.model_prefix).unwrap_or(model);
+        // Gemini keeps tuned models in a collection of their own.
+        let (path, model) = match model.strip_prefix("tunedModels/") {
+            Some(name) if path.starts_with("/models/") => {
+                (path.replacen("models", "tunedModels", 1), name)
+            }
+            _ => (
+                path.to_owned(),
+                model.strip_prefix(self.route.model_prefix).unwrap_or(model),
+            ),
+        };
         let path = path.replace("{model}", &utf8_percent_encode(model, SEGMENT).to_string());
         let base = self.base.path().trim_end_matches('/');
         let prefix = missing_prefix(base, self.route.prefix);
 
         let mut url = self.base.clone();
+        // The login goes in a header. Only a URL with no host could refuse this.
+        let _ = (url.set_username(""), url.set_password(None));
         url.set_path(&format!("{base}{prefix}{path}"));
         for (name, value) in query {
             url.query_pairs_mut().append_pair(name, value);
@@ -78,6 +111,78 @@ mod tests {
     use super::Delivery::{Streamed, Whole};
     use super::Endpoint;
     use crate::Provider::{Anthropic, Azure, Bedrock, DeepSeek, Gemini, Ollama, OpenAi, Responses};
+
+    #[test]
+    fn each_form_of_azure_and_of_google_has_its_path() {
+        use crate::Provider::{AzureResponses, Vertex, VertexAnthropic};
+        let place = "/v1/projects/p/locations/global";
+        let google = format!("{place}/publishers/google");
+        let cases = [
+            (
+                Azure,
+                "/openai/v1/",
+                "m",
+                "/openai/v1/chat/completions".to_owned(),
+            ),
+            (
+                Azure,
+                "/openai/deployments/d?api-version=1",
+                "m",
+                "/openai/deployments/d/chat/completions?api-version=1".to_owned(),
+            ),
+            (
+                Azure,
+                "/openai/deployments/d/chat/completions?api-version=1",
+                "m",
+                "/openai/deployments/d/chat/completions?api-version=1".to_owned(),
+            ),
+            (AzureResponses, "", "m", "/openai/v1/responses".to_owned()),
+            (
+                AzureResponses,
+                "/openai",
+                "m",
+                "/openai/v1/responses".to_owned(),
+            ),
+            (
+                AzureResponses,
+                "/openai/v1",
+                "m",
+                "/openai/v1/responses".to_owned(),
+            ),
+            (
+                Gemini,
+                "/v1alpha",
+                "tunedModels/a",
+                "/v1alpha/tunedModels/a:generateContent".to_owned(),
+            ),
+            (
+                Gemini,
+                &google,
+                "m",
+                format!("{google}/models/m:generateContent"),
+            ),
+            (
+                Vertex,
+                place,
+                "m",
+                format!("{google}/models/m:generateContent"),
+            ),
+            (
+                VertexAnthropic,
+                place,
+                "c@1",
+                format!("{place}/publishers/anthropic/models/c@1:rawPredict"),
+            ),
+            (Ollama, "/v1", "m", "/api/chat".to_owned()),
+        ];
+        for (provider, base, model, expected) in cases {
+            let endpoint = Endpoint::new(provider, Some(&format!("http://a.test{base}"))).unwrap();
+            assert_eq!(
+                endpoint.url(model, Whole).unwrap().as_str(),
+                format!("http://a.test{expected}")
+            );
+        }
+    }
 
     #[test]
     fn a_base_url_works_with_and_without_its_version() {

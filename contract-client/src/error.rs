@@ -3,8 +3,9 @@
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
-use contract_core::{ConversationError, Failure, SchemaError};
+use contract_core::{Completion, ConversationError, Failure, SchemaError, Stop};
 
 /// Why a question got no value. It names the cause, and never holds a key.
 ///
@@ -24,7 +25,7 @@ use contract_core::{ConversationError, Failure, SchemaError};
 /// # Ok::<(), contract_client::Error>(())
 /// ```
 ///
-/// The message is complete by itself. [`source`](std::error::Error::source) is for code that walks
+/// The message is complete by itself, except after [`Credentials`](ErrorKind::Credentials). [`source`](std::error::Error::source) is for code that walks
 /// a chain of errors. It gives the network's own account of a lost connection or a timeout, with
 /// keys taken out, or else the [`SchemaError`] or the [`Failure`].
 #[derive(Clone, Debug)]
@@ -33,6 +34,8 @@ pub struct Error {
     message: String,
     failure: Option<Box<Failure>>,
     cause: Option<Box<Cause>>,
+    pub(crate) retry_after: Option<Duration>,
+    pub(crate) request_id: Option<Box<str>>,
 }
 
 /// An error of the caller's own.
@@ -77,6 +80,8 @@ pub enum ErrorKind {
     /// A call of a conversation waits for its approval, or for its result. The conversation has not
     /// ended, so decide and go on, or park it.
     Waiting,
+    /// No key or credentials could be fetched. Nothing was sent, and the session can go on.
+    Credentials,
 }
 
 impl Error {
@@ -86,6 +91,8 @@ impl Error {
             message: message.into(),
             failure: None,
             cause: None,
+            retry_after: None,
+            request_id: None,
         }
     }
 
@@ -101,21 +108,50 @@ impl Error {
         }
     }
 
-    /// Adds the failure of the session that this error ended. The kind and the cause stay.
+    /// Adds the failure of the session that this error ended. The kind and the cause stay, unless
+    /// the request only showed that a cut reply can have no more room.
     pub(crate) fn ending(self, failure: Failure) -> Self {
         Self {
-            kind: self.kind,
-            cause: self.cause,
-            ..Self::from(failure)
+            kind: if failure.stop() == Stop::Budget {
+                ErrorKind::Rejected
+            } else {
+                self.kind
+            },
+            message: failure.to_string(),
+            failure: Some(Box::new(failure)),
+            ..self
+        }
+    }
+
+    /// Gives the reply that stands for this failed request in a session.
+    pub(crate) fn to_completion(&self) -> Completion {
+        let mut completion = Completion::from_error(self.to_string());
+        if let ErrorKind::Status(status) = self.kind {
+            completion = completion.__with_status(status);
+        }
+        match self.request_id() {
+            Some(id) => completion.with_request_id(id),
+            None => completion,
+        }
+    }
+
+    /// The message leaves out the cause, which may quote a secret that the client never saw.
+    pub(crate) fn of_credentials(error: BoxedError) -> Self {
+        Self {
+            cause: Some(Box::new(Cause::Caller(Arc::new(AssertUnwindSafe(error))))),
+            ..Self::new(
+                ErrorKind::Credentials,
+                "the credentials could not be fetched",
+            )
         }
     }
 
     pub(crate) fn of_last_check(error: BoxedError, failure: Option<&Failure>) -> Self {
+        let message = format!("the last check could not be run: {error}");
         Self {
-            kind: ErrorKind::Check,
-            message: format!("the last check could not be run: {error}"),
             failure: failure.cloned().map(Box::new),
             cause: Some(Box::new(Cause::Caller(Arc::new(AssertUnwindSafe(error))))),
+            ..Self::new(ErrorKind::Check, message)
         }
     }
 
@@ -129,6 +165,17 @@ impl Error {
     /// Which kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// How long the provider asked you to wait before you try again, if it did.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.retry_after
+    }
+
+    /// The provider's id for the last request, which its support asks for.
+    pub fn request_id(&self) -> Option<&str> {
+        let of_last_reply = || self.failure()?.attempts().last()?.request_id();
+        self.request_id.as_deref().or_else(of_last_reply)
     }
 
     /// Every attempt, if the loop ran. A request that failed is its last attempt, at the `provider`

@@ -1,33 +1,59 @@
 //! Sends a request, reads its body within the limits, and sends it again where that can help.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
-use contract_core::{Api, Completion, State};
+use contract_core::{Completion, ProviderError, State};
 use reqwest::header::HeaderMap;
-use reqwest::{StatusCode, Url};
+use reqwest::{Method, Request, StatusCode};
 use serde_json::Value;
 
-use crate::body::{Body, Unread};
+use crate::body::{Body, Clock, Unread};
+use crate::credentials::Credentials;
 use crate::endpoint::{Delivery, Endpoint};
 use crate::secrets::Secrets;
 use crate::setback::{BadResponse, Resend, Setback, excerpt};
+use crate::transport::AnyTransport;
 use crate::watch::Watch;
-use crate::{Error, wait};
+use crate::{Error, Provider, wait};
+
+/// How long a stream may be silent, unless the caller says otherwise.
+const STREAM_SILENCE: Duration = Duration::from_secs(5 * 60);
+
+/// The headers in which providers give a request's id.
+const REQUEST_IDS: [&str; 4] = [
+    "x-request-id",
+    "request-id",
+    "x-amzn-requestid",
+    "apim-request-id",
+];
 
 /// The limits that the methods of [`ClientBuilder`](crate::ClientBuilder) set and describe.
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
     pub(crate) timeout: Duration,
-    pub(crate) stall: Duration,
+    pub(crate) stall: Option<Duration>,
     pub(crate) max_response_bytes: usize,
     pub(crate) retries: u32,
     pub(crate) max_wait: Duration,
 }
 
+impl Limits {
+    fn silence(self, delivery: Delivery) -> Duration {
+        let default = match delivery {
+            Delivery::Whole => self.timeout,
+            Delivery::Streamed => STREAM_SILENCE,
+        };
+        self.stall.unwrap_or(default).min(self.timeout)
+    }
+}
+
 pub(crate) struct Http {
-    pub(crate) client: reqwest::Client,
-    pub(crate) api: Api,
+    pub(crate) transport: Box<dyn AnyTransport>,
+    pub(crate) provider: Provider,
     pub(crate) endpoint: Endpoint,
+    pub(crate) headers: HeaderMap,
+    pub(crate) credentials: Option<Credentials>,
     pub(crate) secrets: Secrets,
     pub(crate) limits: Limits,
 }
@@ -44,17 +70,44 @@ impl Http {
         } else {
             Delivery::Whole
         };
-        let url = self.endpoint.url(model, delivery)?;
         let mut retries = 0;
         loop {
-            let setback = match self.send_once(url.clone(), body, watcher).await {
-                Ok(completion) => return Ok(self.secrets.redact_completion(completion)),
-                Err(setback) => setback,
+            let request = self.request(model, body, delivery).await?;
+            let wait = match self.send_once(request, delivery, watcher).await {
+                Ok(completion) if is_outage(&completion) && retries < self.limits.retries => {
+                    wait::backoff(retries).min(self.limits.max_wait)
+                }
+                Ok(completion) => {
+                    return Ok(self.secrets.redact_completion(completion.__resent_enough()));
+                }
+                Err(setback) => self.wait_or_give_up(&setback, retries)?,
             };
-            tokio::time::sleep(self.wait_or_give_up(&setback, retries)?).await;
+            tokio::time::sleep(wait).await;
             watcher.begin().await;
             retries += 1;
         }
+    }
+
+    /// Writes a request afresh for each try, since a token or a signature may have expired.
+    async fn request(
+        &self,
+        model: &str,
+        body: &Value,
+        delivery: Delivery,
+    ) -> Result<Request, Error> {
+        let mut body = Cow::Borrowed(body);
+        if let Some(adapt) = self.provider.host().adapt_body {
+            adapt(body.to_mut());
+        }
+        let mut request = Request::new(Method::POST, self.endpoint.url(model, delivery)?);
+        *request.headers_mut() = self.headers.clone();
+        *request.body_mut() = Some(body.to_string().into());
+        if let Some(credentials) = &self.credentials {
+            let applied = credentials.apply(&mut request, &self.secrets);
+            let in_time = tokio::time::timeout(self.limits.timeout, applied).await;
+            in_time.map_err(|late| Error::of_credentials(late.into()))??;
+        }
+        Ok(request)
     }
 
     /// Gives the time to wait before the next try, or the error if there will be none.
@@ -77,7 +130,11 @@ impl Http {
 
     /// Makes the error for the caller. Each text of the setback is redacted on its way there.
     fn give_up(&self, setback: &Setback, note: &str) -> Error {
-        let error = Error::new(setback.kind, self.secrets.redact(&setback.message) + note);
+        let mut error = Error::new(setback.kind, self.secrets.redact(&setback.message) + note);
+        if let Resend::After(wait) = setback.resend {
+            error.retry_after = Some(wait);
+        }
+        error.request_id = setback.request_id.as_deref().map(Into::into);
         match &setback.cause {
             Some(cause) => error.caused_by(self.secrets.redact(cause)),
             None => error,
@@ -86,29 +143,43 @@ impl Http {
 
     async fn send_once(
         &self,
-        url: Url,
-        body: &Value,
+        request: Request,
+        delivery: Delivery,
         watcher: &mut impl Watch,
     ) -> Result<Completion, Setback> {
-        let request = self.client.post(url).body(body.to_string());
-        let response = request.send().await.map_err(|error| self.lost(error))?;
-        let status = response.status();
-        let headers = response.headers().clone();
-        let body = Body::new(response, self.limits.max_response_bytes);
-
-        if status.is_success() && watcher.wants_stream() {
-            let completion = body
-                .stream(self.api, watcher)
+        let silence = self.limits.silence(delivery);
+        let clock = Clock::start(self.limits.timeout, silence);
+        let unread = |why| match why {
+            Unread::Lost(error) => Setback::lost(error, &self.endpoint.base),
+            Unread::Late => Setback::late(&self.endpoint.base, self.limits.timeout, silence),
+            Unread::TooLarge => Setback::too_large(self.limits.max_response_bytes),
+        };
+        let response = clock
+            .limit(self.transport.carry(request))
+            .await
+            .map_err(unread)?;
+        let (status, headers) = (response.status(), response.headers().clone());
+        let request_id = REQUEST_IDS.iter().find_map(|name| header(&headers, name));
+        let request_id = request_id.map(|id| excerpt(&self.secrets.redact_keys(id)));
+        let with_headers = |completion| {
+            let completion = with_compression_named(completion, &headers);
+            match &request_id {
+                Some(id) => completion.with_request_id(id),
+                None => completion,
+            }
+        };
+        let api = self.provider.host().api;
+        let body = Body::new(response, self.limits.max_response_bytes, clock);
+        if status.is_success() && delivery == Delivery::Streamed {
+            return body
+                .stream(api, watcher)
                 .await
-                .map_err(|why| self.unread(why))?;
-            return Ok(with_compression_named(completion, &headers));
+                .map(with_headers)
+                .map_err(unread);
         }
-        let body = body.whole().await.map_err(|why| self.unread(why))?;
-        let completion = with_compression_named(Completion::read_as(self.api, &body), &headers);
-        // Azure's filter and Groq's bad generations come as HTTP 400, and are for the loop to act
-        // on.
-        let is_for_the_loop = completion.state() == State::Refusal || completion.should_resend();
-        if status.is_success() || (status == StatusCode::BAD_REQUEST && is_for_the_loop) {
+        let body = body.whole().await.map_err(unread)?;
+        let completion = with_headers(Completion::read_as(api, &body));
+        if status.is_success() || is_for_the_loop(status, &completion) {
             return Ok(completion);
         }
         let response = BadResponse {
@@ -117,18 +188,29 @@ impl Http {
             body: &body,
             completion: &completion,
         };
-        Err(Setback::bad_status(&response, &self.endpoint.base))
+        Err(Setback {
+            request_id,
+            ..Setback::bad_status(&response, &self.endpoint.base)
+        })
     }
+}
 
-    fn unread(&self, why: Unread) -> Setback {
-        match why {
-            Unread::Lost(error) => self.lost(error),
-            Unread::TooLarge => Setback::too_large(self.limits.max_response_bytes),
+fn is_outage(completion: &Completion) -> bool {
+    completion
+        .provider_error()
+        .is_some_and(ProviderError::is_transient)
+}
+
+/// Filters answer with HTTP 400 or 403, and so does Groq after a bad or a cut generation.
+fn is_for_the_loop(status: StatusCode, completion: &Completion) -> bool {
+    let is_bad_generation = completion.should_resend() && !is_outage(completion);
+    let is_cut = completion.error().is_none() && completion.finish_reason() == Some("length");
+    match status {
+        StatusCode::BAD_REQUEST => {
+            completion.state() == State::Refusal || is_bad_generation || is_cut
         }
-    }
-
-    fn lost(&self, error: reqwest::Error) -> Setback {
-        Setback::lost(error, &self.endpoint.base, self.limits)
+        StatusCode::FORBIDDEN => completion.state() == State::Refusal,
+        _ => false,
     }
 }
 

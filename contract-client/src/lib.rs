@@ -48,7 +48,7 @@
 //! # Two kinds of retry
 //!
 //! A rejected reply is retried by the loop, as the [`Prompt`](contract_core::Prompt) says. A
-//! request that meets HTTP 408, 429, 5xx or a lost connection is sent again unchanged, as
+//! request that meets HTTP 408, 409, 429, 5xx or a lost connection is sent again unchanged, as
 //! [`ClientBuilder::http_retries`] says. The two are counted apart. A request that timed out is not
 //! sent again, because the model may still be at work on it.
 //!
@@ -64,6 +64,8 @@
 //! |---|---|
 //! | Choose who serves the model | [`Provider`] |
 //! | Set an address, a key, headers or limits | [`Client::builder`] |
+//! | Use tokens that expire | [`ClientBuilder::bearer_token_from`] |
+//! | Use a private CA or a proxy, or record requests | [`ClientBuilder::http_client`], or a [`Transport`] |
 //! | Ask from code that is not async | [`blocking::Client`] |
 //! | Give a context, options or a run-time schema | [`Client::session`], then [`Client::run`] |
 //! | Check a value against a database before it is accepted | [`Client::run_with_check`] |
@@ -75,7 +77,11 @@
 //!
 //! # Features
 //!
-//! `tracing` has the loop emit events.
+//! - `rustls`, the only default, gives HTTPS. Without it, give [`ClientBuilder::http_client`] a
+//!   client with the TLS of your choice.
+//! - `aws` signs Bedrock's requests, and `google` fetches Vertex AI's tokens. Both use the vendor's
+//!   own crates, which may need a newer Rust.
+//! - `tracing` adds a span for each request and tool call, and has the loop emit events.
 
 mod address;
 mod batch;
@@ -85,6 +91,7 @@ mod builder;
 mod client;
 mod connection;
 mod converse;
+mod credentials;
 mod endpoint;
 mod error;
 mod event_stream;
@@ -95,6 +102,9 @@ mod provider;
 mod script;
 mod secrets;
 mod setback;
+#[cfg_attr(not(feature = "tracing"), path = "no_spans.rs")]
+mod spans;
+mod transport;
 mod wait;
 mod watch;
 
@@ -104,3 +114,7 @@ pub use error::{Error, ErrorKind};
 pub use events::Event;
 pub use provider::Provider;
 pub use script::Script;
+pub use transport::Transport;
+
+/// The version of reqwest whose types a [`Transport`] takes.
+pub use reqwest;

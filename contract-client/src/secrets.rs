@@ -1,5 +1,8 @@
 //! What must not reach an error, even if the server or the model sends it back.
 
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use contract_core::Completion;
 
 const REDACTED: &str = "[redacted]";
@@ -7,19 +10,49 @@ const REDACTED: &str = "[redacted]";
 /// A shorter text is a placeholder such as `EMPTY`, or an ordinary word, more likely than a key.
 pub(crate) const SHORTEST_KEY: usize = 8;
 
-/// The client's key, its password and the values of its headers.
-pub(crate) struct Secrets(pub(crate) Vec<String>);
+/// A request that is under way may carry any of the last few keys that were fetched.
+const FETCHED_KEYS: usize = 32;
+
+pub(crate) struct Secrets {
+    /// The client's key, its password and the values of its headers.
+    fixed: Vec<String>,
+    fetched: Mutex<VecDeque<String>>,
+}
 
 impl Secrets {
+    pub(crate) fn new(fixed: Vec<String>) -> Self {
+        Self {
+            fixed,
+            fetched: Mutex::default(),
+        }
+    }
+
+    /// Adds a key that was fetched for a request.
+    pub(crate) fn remember(&self, key: &str) {
+        let mut fetched = self.fetched();
+        fetched.retain(|earlier| earlier != key);
+        fetched.push_front(key.to_owned());
+        fetched.truncate(FETCHED_KEYS);
+    }
+
+    fn fetched(&self) -> MutexGuard<'_, VecDeque<String>> {
+        self.fetched.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Takes every secret out of what a server said about a failure.
     pub(crate) fn redact(&self, text: &str) -> String {
-        without_all(text, self.0.iter())
+        without_all(text, self.fixed.iter().chain(self.fetched().iter()))
     }
 
     /// Takes the keys out of a rejection. A short placeholder is left alone, since taking it out
     /// would garble the paths that hold that word.
     pub(crate) fn redact_keys(&self, text: &str) -> String {
-        let keys = self.0.iter().filter(|secret| secret.len() >= SHORTEST_KEY);
+        let fetched = self.fetched();
+        let keys = self
+            .fixed
+            .iter()
+            .chain(fetched.iter())
+            .filter(|secret| secret.len() >= SHORTEST_KEY);
         without_all(text, keys)
     }
 
@@ -80,7 +113,7 @@ mod tests {
 
     #[test]
     fn a_key_is_taken_out_even_where_it_was_cut() {
-        let secrets = Secrets(vec!["sk-0123456789".to_owned()]);
+        let secrets = Secrets::new(vec!["sk-0123456789".to_owned()]);
         for (text, expected) in [
             ("bad key sk-0123456789.", "bad key [redacted]."),
             ("bad key sk-012… and more", "bad key [redacted]… and more"),
@@ -92,7 +125,7 @@ mod tests {
 
     #[test]
     fn a_placeholder_stays_in_a_rejection() {
-        let secrets = Secrets(vec!["EMPTY".to_owned()]);
+        let secrets = Secrets::new(vec!["EMPTY".to_owned()]);
         assert_eq!(secrets.redact_keys("$.EMPTY"), "$.EMPTY");
         assert_eq!(secrets.redact("$.EMPTY"), "$.[redacted]");
     }

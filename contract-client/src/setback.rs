@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
+use contract_core::__private::{OUT_OF_CREDIT_CODES, without_media};
 use contract_core::Completion;
 use reqwest::header::HeaderMap;
 use reqwest::{StatusCode, Url};
 
-use crate::http::{Limits, header};
+use crate::error::BoxedError;
+use crate::http::header;
 use crate::{ErrorKind, wait};
 
 /// The most characters of a server's own words that an error shows.
 const EXCERPT_LENGTH: usize = 300;
-
-/// OpenAI's code for an account with no credit. It comes with HTTP 429, but no wait will help.
-const OUT_OF_CREDIT: &str = "insufficient_quota";
 
 /// One request that failed. Its texts are not redacted yet, so they may hold a key.
 pub(crate) struct Setback {
@@ -22,6 +21,7 @@ pub(crate) struct Setback {
     /// What the HTTP library said, if the failure was its own.
     pub(crate) cause: Option<String>,
     pub(crate) resend: Resend,
+    pub(crate) request_id: Option<String>,
 }
 
 /// Whether a failed request may be sent again.
@@ -48,6 +48,7 @@ impl Setback {
             message: format!("HTTP {}{}", response.status, response.detail(base)),
             cause: None,
             resend: response.resend(),
+            request_id: None,
         }
     }
 
@@ -57,46 +58,58 @@ impl Setback {
             message: format!("the response passes the size limit of {limit} bytes"),
             cause: None,
             resend: Resend::Never,
+            request_id: None,
         }
     }
 
-    /// The connection could not be made, was dropped, or stayed silent for too long.
-    pub(crate) fn lost(error: reqwest::Error, base: &Url, limits: Limits) -> Self {
+    /// The server stayed silent, or took too long.
+    pub(crate) fn late(base: &Url, in_all: Duration, silence: Duration) -> Self {
+        let host = base.origin().ascii_serialization();
+        Self {
+            kind: ErrorKind::Timeout,
+            message: format!(
+                "the request to {host} timed out (the limits are {in_all:?} in all, and {silence:?} of silence)"
+            ),
+            cause: Some("operation timed out".to_owned()),
+            // The model may still be at work, and a second request would be billed too.
+            resend: Resend::Never,
+            request_id: None,
+        }
+    }
+
+    /// The connection could not be made, or was dropped.
+    pub(crate) fn lost(error: BoxedError, base: &Url) -> Self {
         // Only the origin is named, because the rest of a URL may hold a token.
         let host = base.origin().ascii_serialization();
-        let error = error.without_url();
-        let causes = causes(&error);
-        if error.is_timeout() && !error.is_connect() {
-            let in_all = limits.timeout;
-            let silence = limits.stall.min(in_all);
-            return Self {
-                kind: ErrorKind::Timeout,
-                message: format!(
-                    "the request to {host} timed out \
-                     (the limits are {in_all:?} in all, and {silence:?} of silence)"
-                ),
-                cause: Some(causes.join(": ")),
-                // The model may still be at work, and a second request would be billed too.
-                resend: Resend::Never,
-            };
-        }
-        let what = if error.is_connect() {
-            "could not be made"
-        } else {
-            "was dropped"
+        let (kind, what, causes) = match error
+            .downcast::<reqwest::Error>()
+            .map(|error| error.without_url())
+        {
+            Ok(error) if error.is_connect() => {
+                (ErrorKind::Connection, "could not be made", causes(&error))
+            }
+            // The caller's own client may have time limits too.
+            Ok(error) if error.is_timeout() => (ErrorKind::Timeout, "timed out", causes(&error)),
+            Ok(error) => (ErrorKind::Connection, "was dropped", causes(&error)),
+            Err(error) => (ErrorKind::Connection, "failed", causes(&*error)),
         };
         let root_cause = causes.last().map_or("", String::as_str);
         Self {
-            kind: ErrorKind::Connection,
+            kind,
             message: format!("the connection to {host} {what}: {root_cause}"),
             cause: Some(causes.join(": ")),
-            resend: Resend::AfterBackoff,
+            resend: if kind == ErrorKind::Timeout {
+                Resend::Never
+            } else {
+                Resend::AfterBackoff
+            },
+            request_id: None,
         }
     }
 }
 
 /// The messages of an error and of its sources, from the outermost to the innermost.
-fn causes(error: &(dyn std::error::Error + 'static)) -> Vec<String> {
+pub(crate) fn causes(error: &(dyn std::error::Error + 'static)) -> Vec<String> {
     std::iter::successors(Some(error), |error| error.source())
         .map(ToString::to_string)
         .collect()
@@ -109,7 +122,7 @@ impl BadResponse<'_> {
             return after_colon(&unfollowed_redirect(self.headers, base));
         }
         if let Some(text) = self.plain_text() {
-            return after_colon(&excerpt(text));
+            return after_colon(&excerpt(&without_media(text)));
         }
         match self.completion.provider_error() {
             // The words of an error about a bad generation are withheld, so the completion
@@ -123,24 +136,22 @@ impl BadResponse<'_> {
     }
 
     fn resend(&self) -> Resend {
-        let may_pass = matches!(self.status.as_u16(), 408 | 429 | 500..);
-        let server_says_no = header(self.headers, "x-should-retry") == Some("false");
-        if !may_pass || server_says_no || self.is_out_of_credit() {
+        let may_pass = match header(self.headers, "x-should-retry") {
+            Some("true") => true,
+            Some("false") => false,
+            _ => matches!(self.status.as_u16(), 408 | 409 | 429 | 500..),
+        };
+        if !may_pass || self.is_out_of_credit() {
             return Resend::Never;
         }
         wait::asked_for(self.headers, self.body).map_or(Resend::AfterBackoff, Resend::After)
     }
 
-    /// Gateways pass OpenAI's code on inside words of their own, so those are searched too.
+    /// The code may be the error's `code` or its `type`, and gateways pass it on inside words of their
+    /// own. So the whole body is searched.
     fn is_out_of_credit(&self) -> bool {
-        if let Some(text) = self.plain_text() {
-            return excerpt(text).contains(OUT_OF_CREDIT);
-        }
-        let Some(error) = self.completion.provider_error() else {
-            return false;
-        };
-        let mut words = [error.code(), error.message()].into_iter().flatten();
-        words.any(|words| words.contains(OUT_OF_CREDIT))
+        let body = String::from_utf8_lossy(self.body);
+        OUT_OF_CREDIT_CODES.iter().any(|code| body.contains(code))
     }
 
     /// The body, if it is not JSON, a page or a stream. Gateways send such lines as `no healthy

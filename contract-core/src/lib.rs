@@ -106,7 +106,7 @@ pub use model::verdict::{Accepted, Layer, Quote, Rejection, Repair, Violation};
 pub use model::{Finding, SchemaError, Severity};
 pub use reply::stream::{Preview, Stream};
 pub use reply::{Completion, ProviderError, State, ToolCall, Usage};
-pub use request::api::{Api, Target, ToolResult};
+pub use request::api::{Api, Media, Target, ToolResult};
 pub use request::dialect::{Dialect, LimitUse, Lint};
 pub use runtime::gate::{
     Decision, Gate, GateError, GateStep, Next, SlateWrite, Workflow, WriteMode,
@@ -153,6 +153,9 @@ pub mod __private {
     pub use crate::model::types::through::{through, variant_of};
     pub use crate::model::types::{Shaped, Slot};
     pub use crate::model::walk::{Rule, Walk};
+    pub use crate::reply::OUT_OF_CREDIT_CODES;
+    pub use crate::request::api::Quirks;
+    pub use crate::request::api::media::without_media;
     pub use crate::request::api::route::{HttpRoute, KeyHeader, PathPrefix, route};
     pub use crate::runtime::format::{Format, require_format};
     #[cfg(feature = "schemars")]

@@ -7,7 +7,7 @@ use crate::checker::Checker;
 use crate::contract::Contract;
 use crate::model::SchemaError;
 use crate::model::types::Shaped;
-use crate::model::types::context::{Depth, Fits};
+use crate::model::types::context::{Depth, Fits, KnownContract};
 use crate::model::verdict::{Accepted, Rejection};
 use crate::request::api::Target;
 use crate::request::dialect::{Dialect, Lint};
@@ -212,5 +212,4 @@ impl<T: Shaped> LlmContract for T {}
 )]
 pub trait Checkable<C: ?Sized = ()>: LlmContract {}
 
-#[diagnostic::do_not_recommend]
-impl<C: ?Sized, T: LlmContract + Fits<C, Depth>> Checkable<C> for T {}
+impl<C: ?Sized, T: Shaped> Checkable<C> for T where <T as KnownContract>::Itself: Fits<C, Depth> {}

@@ -21,7 +21,9 @@
 use std::ops::Deref;
 
 use contract_core::{Checkable, Checker, Completion, Rejection, State};
-use rig_agent::agent::{AgentHook, DispatchAction, DispatchEvent, HookContext, ModelTurnAction, ModelTurnFinished};
+use rig_agent::agent::{
+    AgentHook, DispatchAction, DispatchEvent, HookContext, ModelTurnAction, ModelTurnFinished,
+};
 use rig_agent::core::completion::FinishReason;
 use rig_agent::core::effect::EffectKind;
 use rig_agent::core::message::AssistantContent;
@@ -51,7 +53,10 @@ struct Progress {
 impl<T, P> ContractHook<T, P> {
     /// Makes a hook. If the type needs a context, give the checker an `Arc` of it.
     pub fn new(checker: Checker<T, P>) -> Self {
-        Self { checker, retries: 2 }
+        Self {
+            checker,
+            retries: 2,
+        }
     }
 
     /// Sets how often the model is asked again in one run. The default is 2.
@@ -79,13 +84,23 @@ where
     T: Checkable<P::Target>,
     P: Deref<Target: 'static> + Send + Sync,
 {
-    async fn on_model_turn_finished(&self, run: &HookContext, turn: ModelTurnFinished<'_>) -> ModelTurnAction {
+    async fn on_model_turn_finished(
+        &self,
+        run: &HookContext,
+        turn: ModelTurnFinished<'_>,
+    ) -> ModelTurnAction {
         let completion = completion_of(&turn);
-        let is_whole = completion.state() == State::Complete;
-        run.scratchpad().update(|progress: &mut Progress| progress.may_run_calls = is_whole);
+        // A turn with calls often has no text, so its ending is judged on a stand-in.
+        let ending = Completion::from_text("text").with_finish_reason(finish_reason(&turn)).state();
+        let is_whole = ending == State::Complete;
+        run.scratchpad()
+            .update(|progress: &mut Progress| progress.may_run_calls = is_whole);
 
-        let has_calls = turn.content.iter().any(|part| matches!(part, AssistantContent::ToolCall(_)));
-        if has_calls && completion.state() != State::Refused {
+        let has_calls = turn
+            .content
+            .iter()
+            .any(|part| matches!(part, AssistantContent::ToolCall(_)));
+        if has_calls && ending != State::Refusal {
             return ModelTurnAction::Continue;
         }
         match self.checker.check_completion(&completion) {
@@ -97,7 +112,9 @@ where
     async fn on_dispatch(&self, run: &HookContext, event: DispatchEvent<'_>) -> DispatchAction {
         let progress = run.scratchpad().get::<Progress>().unwrap_or_default();
         if matches!(event.kind, EffectKind::ToolCall { .. }) && !progress.may_run_calls {
-            return DispatchAction::skip("Your turn did not finish, so the tool did not run. Call it again.");
+            return DispatchAction::skip(
+                "Your turn did not finish, so the tool did not run. Call it again.",
+            );
         }
         DispatchAction::Proceed
     }
@@ -111,12 +128,15 @@ fn completion_of(turn: &ModelTurnFinished<'_>) -> Completion {
             text.push_str(&part.text);
         }
     }
-    let finish_reason = match turn.finish_reason {
+    Completion::from_text(text).with_finish_reason(finish_reason(turn))
+}
+
+fn finish_reason<'a>(turn: &ModelTurnFinished<'a>) -> &'a str {
+    match turn.finish_reason {
         Some(FinishReason::Stop | FinishReason::ToolCalls) => "stop",
         Some(FinishReason::Length) => "length",
         Some(FinishReason::ContentFilter) => "content_filter",
         Some(FinishReason::Other(reason)) => reason,
         _ => "unknown",
-    };
-    Completion::from_text(text).with_finish_reason(finish_reason)
+    }
 }

@@ -1,6 +1,7 @@
 """Put rows from standard input through the providers' SDKs.
 
-A row is a request, {"api", "body"}, or a contract, {"name", "dialect", "schema", "fields", "tool"}.
+A row is a request, {"api", "body"}; a contract, {"name", "dialect", "schema", "fields", "tool"};
+or a signed request, {"url", "headers", "payload", "credentials", "region", "signature"}.
 """
 
 import copy
@@ -14,6 +15,9 @@ import anthropic
 import botocore.session
 import botocore.validate
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
+from botocore.credentials import Credentials
 from google.genai import types as gemini
 from mcp_types._v2025_11_25 import Tool as McpTool
 from ollama._types import ChatRequest
@@ -54,6 +58,16 @@ def converse() -> Any:
     return service.operation_model("Converse").input_shape
 
 
+def without(members: Json, name: str) -> Json:
+    return {key: value for key, value in members.items() if key != name}
+
+
+def ollama_message(message: Json) -> Json:
+    """Wrap each image as the SDK's client does, and leave out the id that only the server knows."""
+    images = [{"value": image} for image in message.get("images", [])]
+    return {**without(message, "tool_call_id"), "images": images}
+
+
 def check_request(api: str, body: Json) -> None:
     if api == "gemini":
         for name, value in body.items():
@@ -62,10 +76,15 @@ def check_request(api: str, body: Json) -> None:
         botocore.validate.validate_parameters({"modelId": "m", **body}, converse())
     elif api == "ollama":
         # Its type for a tool lists only some of a schema's keywords.
-        ChatRequest.model_validate(body)
+        ChatRequest.model_validate({**body, "messages": None})
         # The server's own ChatRequest has these two fields, and the SDK's does not yet.
         known = {key: value for key, value in body.items() if key not in {"truncate", "shift"}}
+        known["messages"] = [ollama_message(message) for message in body.get("messages", [])]
         ChatRequest.model_validate({**known, "tools": None}, extra="forbid")
+    elif api == "vertex-anthropic":
+        if "model" in body or not body["anthropic_version"]:
+            raise ValueError("Vertex AI takes the model in the path, and the version in the body")
+        check_request("anthropic", {"model": "m", **without(body, "anthropic_version")})
     else:
         exhaust(TYPED_DICTS[api].validate_python(body, extra="forbid"))
 
@@ -104,9 +123,21 @@ def check_contract(dialect: str, schema: Json, fields: Json, tool: Json | None) 
         check_request("chat", {"model": "m", "messages": [], "tools": tools, **fields})
 
 
+def check_signature(row: Json) -> None:
+    """Sign the same request at the same time with botocore."""
+    request = AWSRequest("POST", row["url"], row["headers"], row["payload"].encode())
+    request.context["timestamp"] = row["headers"]["x-amz-date"]
+    auth = SigV4Auth(Credentials(*row["credentials"]), "bedrock", row["region"])
+    theirs = auth.signature(auth.string_to_sign(request, auth.canonical_request(request)), request)
+    if theirs != row["signature"]:
+        raise ValueError(f"botocore signs it as {theirs}")
+
+
 def passes(row: Json) -> bool:
     try:
-        if "api" in row:
+        if "signature" in row:
+            check_signature(row)
+        elif "api" in row:
             check_request(row["api"], row["body"])
         else:
             check_contract(row["dialect"], row["schema"], row["fields"], row["tool"])

@@ -1,9 +1,10 @@
 //! Reads YAML 1.2 as a JSON value, and keeps the line of each part for messages.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use saphyr::Scalar;
-use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput, Tag};
 use serde_json::{Map, Number, Value};
 
 const MAX_DEPTH: usize = 128;
@@ -125,6 +126,7 @@ impl<'a> Loader<'a> {
             Event::Alias(anchor) => return self.alias(anchor, line, depth),
             Event::Scalar(text, style, anchor, tag) => {
                 let unsigned = text.parse::<u64>().ok();
+                let (style, tag) = with_tag_applied(style, tag);
                 let scalar = Scalar::parse_from_cow_and_metadata(text, style, tag.as_ref());
                 let Some(value) = scalar.and_then(|scalar| to_json(scalar, unsigned)) else {
                     return Err(SyntaxError::new(
@@ -144,6 +146,20 @@ impl<'a> Loader<'a> {
             self.anchors.insert(anchor, copy);
         }
         Ok(node)
+    }
+
+    fn key(&mut self, event: Event<'a>, line: usize) -> Result<String, SyntaxError> {
+        match event {
+            Event::Alias(anchor) => match self.alias(anchor, line, 0)?.value {
+                Value::String(key) => Ok(key),
+                _ => Err(SyntaxError::new(line, "a key must be plain text")),
+            },
+            Event::Scalar(_, _, anchor, _) if anchor != NO_ANCHOR => {
+                self.node(event.clone(), line, 0)?;
+                key(event, line)
+            }
+            _ => key(event, line),
+        }
     }
 
     fn alias(&mut self, anchor: usize, line: usize, depth: usize) -> Result<Node, SyntaxError> {
@@ -178,7 +194,7 @@ impl<'a> Loader<'a> {
             if event == Event::MappingEnd {
                 return Ok(Value::Object(members));
             }
-            let key = key(event, line)?;
+            let key = self.key(event, line)?;
             let (event, value_line) = self.next_event()?;
             let member = self.node(event, value_line, depth + 1)?;
             if members.insert(key.clone(), member.value).is_some() {
@@ -193,6 +209,21 @@ impl<'a> Loader<'a> {
                 },
             ));
         }
+    }
+}
+
+/// The parser goes by a scalar's style first. In YAML 1.2 its tag decides: `! 4` is a string, and
+/// `!!int "2"` is a number.
+fn with_tag_applied(
+    style: ScalarStyle,
+    tag: Option<Cow<'_, Tag>>,
+) -> (ScalarStyle, Option<Cow<'_, Tag>>) {
+    match tag {
+        Some(tag) if tag.is_yaml_core_schema() => (ScalarStyle::Plain, Some(tag)),
+        Some(tag) if format!("{}{}", tag.handle, tag.suffix) == "!" => {
+            (ScalarStyle::DoubleQuoted, None)
+        }
+        tag => (style, tag),
     }
 }
 
@@ -282,5 +313,15 @@ mod tests {
             assert_eq!(error.line, line, "{text}");
             assert!(error.message.contains(words), "{text}: {}", error.message);
         }
+    }
+
+    #[test]
+    fn a_tag_decides_the_type_and_a_key_may_have_an_anchor() {
+        let text = "{a: ! 4, b: !!int \"2\", c: !!str 5, &k d: 1, e: *k, f: {*k : 2}}";
+        let value = parse(text).ok().unwrap().value;
+        assert_eq!(
+            value,
+            json!({ "a": "4", "b": 2, "c": "5", "d": 1, "e": "d", "f": { "d": 2 } })
+        );
     }
 }

@@ -53,3 +53,65 @@ fn a_wrong_key_is_named_and_not_shown() {
             .contains("0123456789")
     );
 }
+
+#[test]
+fn flags_add_a_header_a_field_a_dialect_and_a_file() {
+    let server = Server::start([says(GOOD)]);
+    let line = format!(
+        "ask --schema order.yaml --provider openrouter --model m --base-url {} Order",
+        server.url
+    );
+    let folder = Folder::new().with("a.pdf", "%PDF-1.7");
+    let flags = r#"--header x-team:a:b --field seed=7 --field user=ada --field provider={"zdr":true} --dialect gemini --attach a.pdf"#;
+    folder.run(&format!("{line} {flags}"), "").says(0, &[]);
+    let request = server.requests().remove(0);
+    assert!(request.headers.contains(&"x-team: a:b".to_owned()));
+    assert_eq!(
+        (&request.body["seed"], &request.body["user"]),
+        (&json!(7), &json!("ada"))
+    );
+    assert_eq!(
+        request.body["provider"],
+        json!({ "require_parameters": true, "zdr": true })
+    );
+    assert_eq!(request.body["messages"][0]["content"][0]["type"], "file");
+
+    for (flag, words) in [
+        ("--header sk-secret", "NAME: VALUE"),
+        ("--field a={", "is not JSON"),
+        ("--attach nothing.png", "cannot attach nothing.png"),
+        ("--attach order.yaml", "attachment 1 is not"),
+    ] {
+        assert!(
+            !folder
+                .run(&format!("{line} {flag}"), "")
+                .says(2, &[words])
+                .err
+                .contains("secret")
+        );
+    }
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[test]
+fn it_asks_the_gateway_of_the_shell_on_a_machine_with_no_ca_certificates() {
+    let server = Server::start([says(GOOD)]);
+    let folder = Folder::new().with("empty.pem", "");
+    std::fs::create_dir(folder.0.path().join("no-roots")).unwrap();
+    let mut command = folder.command(
+        "ask --schema order.yaml --provider openai --model m Order",
+        "",
+    );
+    command
+        .env("SSL_CERT_FILE", "empty.pem")
+        .env("SSL_CERT_DIR", "no-roots");
+    // If the variable were passed over, this proxy would keep the request on this machine.
+    command
+        .env("OPENAI_BASE_URL", &server.url)
+        .env("HTTPS_PROXY", &server.url)
+        .env_remove("NO_PROXY")
+        .env_remove("no_proxy");
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(server.requests()[0].path, "/v1/chat/completions");
+}

@@ -3,6 +3,8 @@
 mod ask;
 mod batch;
 mod check;
+#[cfg(all(feature = "aws", feature = "google"))]
+mod clouds;
 mod docs;
 mod eval;
 mod files;

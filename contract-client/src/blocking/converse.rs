@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::Client;
 use crate::converse::Work;
 use crate::events::Narrator;
+use crate::spans::Span;
 use crate::watch::{Unwatched, Watch};
 use crate::{Error, Event};
 
@@ -138,7 +139,12 @@ impl Client {
     {
         loop {
             match Work::of(self.wait(self.inner.drive_turn(talk, &mut watcher))?)? {
-                Work::Run(id, call) => talk.finish(id, handler(call))?,
+                Work::Run(id, call) => {
+                    let span = Span::of_call(talk.tool_of(id), id);
+                    let result = span.in_scope(|| handler(call));
+                    span.note_result(&result);
+                    talk.finish(id, result)?;
+                }
                 Work::Return(outcome) => return Ok(outcome),
             }
         }

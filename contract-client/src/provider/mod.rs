@@ -7,11 +7,16 @@ mod row;
 use std::fmt;
 use std::str::FromStr;
 
+use contract_core::__private::Quirks;
 use contract_core::{Api, Dialect, Target, UnknownName};
 use serde::{Deserialize, Deserializer};
 
 use crate::address::Address;
-use row::{Host, azure_route, unversioned_chat_route};
+pub(crate) use row::Cloud;
+use row::{
+    Host, azure, claude_on_vertex, open_models, open_models_by_grammar, unversioned_chat_route,
+    vertex,
+};
 
 /// Makes [`Provider`] and all that lists its variants from one table, so that no list can miss one.
 macro_rules! providers {
@@ -52,45 +57,42 @@ macro_rules! providers {
 providers! {
     /// OpenAI's Chat Completions. The key is `OPENAI_API_KEY`.
     OpenAi => Host {
-        is_openai_chat: true,
+        is_openai: true,
+        base_variable: Some(("OPENAI_BASE_URL", "")),
         ..Host::chat("openai", "https://api.openai.com/v1", &["OPENAI_API_KEY"])
     },
     /// OpenAI's Responses. The key is `OPENAI_API_KEY`.
-    Responses => Host::new(
-        "responses",
-        Api::Responses,
-        Address::Fixed("https://api.openai.com/v1"),
-        &["OPENAI_API_KEY"],
-    ),
-    /// Azure OpenAI at `AZURE_OPENAI_ENDPOINT`, with the deployment as the model. The key is
-    /// `AZURE_OPENAI_API_KEY`, and `OPENAI_API_VERSION` may name the API's version.
-    Azure => Host {
-        dialect: Dialect::Azure,
-        route: azure_route(),
-        is_openai_chat: true,
-        ..Host::new("azure", Api::Chat, Address::AzureEndpoint, &["AZURE_OPENAI_API_KEY"])
+    Responses => Host {
+        is_openai: true,
+        base_variable: Some(("OPENAI_BASE_URL", "")),
+        ..Host::new("responses", Api::Responses, Address::Fixed("https://api.openai.com/v1"), &["OPENAI_API_KEY"])
     },
+    /// Azure OpenAI's Chat Completions at `AZURE_OPENAI_ENDPOINT`, with the deployment as the model.
+    /// The key is `AZURE_OPENAI_API_KEY`. `OPENAI_API_VERSION` asks for the API before v1.
+    Azure => azure("azure", Api::Chat),
     /// Anthropic. The key is `ANTHROPIC_API_KEY`.
-    Anthropic => Host::new(
-        "anthropic",
-        Api::Anthropic,
-        Address::Fixed("https://api.anthropic.com"),
-        &["ANTHROPIC_API_KEY"],
-    ),
-    /// Gemini. The key is `GEMINI_API_KEY` or `GOOGLE_API_KEY`.
-    Gemini => Host::new(
-        "gemini",
-        Api::Gemini,
-        Address::Fixed("https://generativelanguage.googleapis.com"),
-        &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
-    ),
-    /// Amazon Bedrock in `AWS_REGION`. The API key is `AWS_BEARER_TOKEN_BEDROCK`.
-    Bedrock => Host::new(
-        "bedrock",
-        Api::Bedrock,
-        Address::BedrockRegion,
-        &["AWS_BEARER_TOKEN_BEDROCK"],
-    ),
+    Anthropic => Host {
+        token_variable: Some("ANTHROPIC_AUTH_TOKEN"),
+        base_variable: Some(("ANTHROPIC_BASE_URL", "")),
+        ..Host::new("anthropic", Api::Anthropic, Address::Fixed("https://api.anthropic.com"), &["ANTHROPIC_API_KEY"])
+    },
+    /// Gemini. The key is `GOOGLE_API_KEY`, or else `GEMINI_API_KEY`.
+    Gemini => Host {
+        base_variable: Some(("GOOGLE_GEMINI_BASE_URL", "")),
+        ..Host::new(
+            "gemini",
+            Api::Gemini,
+            Address::Fixed("https://generativelanguage.googleapis.com"),
+            &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
+        )
+    },
+    /// Amazon Bedrock in `AWS_REGION`. The API key is `AWS_BEARER_TOKEN_BEDROCK`. With no key and the
+    /// feature `aws`, requests are signed with the credentials of your role or profile.
+    Bedrock => Host {
+        cloud: Some(Cloud::Aws),
+        base_variable: Some(("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "")),
+        ..Host::new("bedrock", Api::Bedrock, Address::BedrockRegion, &["AWS_BEARER_TOKEN_BEDROCK"])
+    },
     /// Ollama at `OLLAMA_HOST`, or on this machine. `OLLAMA_API_KEY` is sent if it is set.
     Ollama => Host {
         needs_key: false,
@@ -100,30 +102,88 @@ providers! {
     LlamaCpp => Host {
         dialect: Dialect::LlamaCpp,
         needs_key: false,
+        quirks: open_models(),
         ..Host::chat("llama-cpp", "http://localhost:8080/v1", &["LLAMA_API_KEY"])
     },
     /// A vLLM server, by default on this machine. `VLLM_API_KEY` is sent if it is set.
     Vllm => Host {
         dialect: Dialect::Vllm,
         needs_key: false,
+        quirks: open_models(),
         ..Host::chat("vllm", "http://localhost:8000/v1", &["VLLM_API_KEY"])
     },
     /// Groq. The key is `GROQ_API_KEY`.
-    Groq => Host::chat("groq", "https://api.groq.com/openai/v1", &["GROQ_API_KEY"]),
+    Groq => Host {
+        base_variable: Some(("GROQ_BASE_URL", "/openai/v1")),
+        quirks: Quirks {
+            refuses_empty_required: true,
+            refuses_streamed_schemas: true,
+            refuses_pdfs: true,
+            ..Quirks::default()
+        },
+        ..Host::chat("groq", "https://api.groq.com/openai/v1", &["GROQ_API_KEY"])
+    },
     /// Mistral. The key is `MISTRAL_API_KEY`.
-    Mistral => Host::chat("mistral", "https://api.mistral.ai/v1", &["MISTRAL_API_KEY"]),
-    /// DeepSeek, which takes no schema: use [`Mode::Prompt`](contract_core::Mode). The key is
+    Mistral => Host {
+        quirks: Quirks { refuses_pdfs: true, ..Quirks::default() },
+        ..Host::chat("mistral", "https://api.mistral.ai/v1", &["MISTRAL_API_KEY"])
+    },
+    /// DeepSeek, whose default mode is [`JsonObject`](contract_core::Mode::JsonObject). The key is
     /// `DEEPSEEK_API_KEY`.
     DeepSeek => Host {
         route: unversioned_chat_route(),
+        quirks: Quirks { refuses_schemas: true, refuses_forced_tools: true, ..open_models() },
         ..Host::chat("deepseek", "https://api.deepseek.com", &["DEEPSEEK_API_KEY"])
     },
     /// xAI. The key is `XAI_API_KEY`.
-    Xai => Host::chat("xai", "https://api.x.ai/v1", &["XAI_API_KEY"]),
+    Xai => Host {
+        quirks: open_models(),
+        ..Host::chat("xai", "https://api.x.ai/v1", &["XAI_API_KEY"])
+    },
     /// OpenRouter. The key is `OPENROUTER_API_KEY`.
-    OpenRouter => Host::chat("openrouter", "https://openrouter.ai/api/v1", &["OPENROUTER_API_KEY"]),
+    OpenRouter => Host {
+        quirks: Quirks { drops_unknown_fields: true, ..Quirks::default() },
+        ..Host::chat("openrouter", "https://openrouter.ai/api/v1", &["OPENROUTER_API_KEY"])
+    },
     /// Any other host of the Chat API. Give its base URL, and its key if it needs one.
-    Compatible => Host::new("compatible", Api::Chat, Address::Unknown, &[]),
+    Compatible => Host {
+        quirks: Quirks { hides_schemas: true, ..Quirks::default() },
+        ..Host::new("compatible", Api::Chat, Address::Unknown, &[])
+    },
+    /// Azure OpenAI's Responses, with the same variables as [`Azure`](Self::Azure).
+    AzureResponses => azure("azure-responses", Api::Responses),
+    /// Gemini on Vertex AI, in `GOOGLE_CLOUD_PROJECT` and `GOOGLE_CLOUD_LOCATION`. It needs an access
+    /// token, which the feature `google` takes from the application default credentials.
+    Vertex => vertex("vertex", Api::Gemini, "google"),
+    /// Claude on Vertex AI, with the same settings as [`Vertex`](Self::Vertex).
+    VertexAnthropic => claude_on_vertex("vertex-anthropic"),
+    /// Together. The key is `TOGETHER_API_KEY`.
+    Together => Host {
+        quirks: Quirks { needs_asking_for_usage: false, ..open_models_by_grammar() },
+        ..Host::chat("together", "https://api.together.xyz/v1", &["TOGETHER_API_KEY"])
+    },
+    /// Fireworks. The key is `FIREWORKS_API_KEY`.
+    Fireworks => Host {
+        quirks: open_models_by_grammar(),
+        ..Host::chat("fireworks", "https://api.fireworks.ai/inference/v1", &["FIREWORKS_API_KEY"])
+    },
+    /// Cerebras. The key is `CEREBRAS_API_KEY`.
+    Cerebras => Host {
+        quirks: open_models(),
+        ..Host::chat("cerebras", "https://api.cerebras.ai/v1", &["CEREBRAS_API_KEY"])
+    },
+    /// Hugging Face's router. The key is `HF_TOKEN`.
+    HuggingFace => Host {
+        quirks: open_models_by_grammar(),
+        ..Host::chat("huggingface", "https://router.huggingface.co/v1", &["HF_TOKEN"])
+    },
+    /// LM Studio, by default on this machine. `LM_STUDIO_API_KEY` is sent if it is set.
+    LmStudio => Host {
+        dialect: Dialect::LlamaCpp,
+        needs_key: false,
+        quirks: open_models(),
+        ..Host::chat("lm-studio", "http://localhost:1234/v1", &["LM_STUDIO_API_KEY"])
+    },
 }
 
 impl Provider {
@@ -135,8 +195,8 @@ impl Provider {
     /// The API that the provider speaks, and the dialect that it takes.
     pub fn target(self) -> Target {
         let host = self.host();
-        let target = Target::from((host.api, host.dialect));
-        if host.is_openai_chat {
+        let target = Target::from((host.api, host.dialect)).__with_quirks(host.quirks);
+        if host.is_openai {
             target
         } else {
             target.compatible_host()

@@ -1,7 +1,8 @@
 //! What the client knows about one provider: a row of the table in `provider`.
 
-use contract_core::__private::{HttpRoute, KeyHeader, PathPrefix, route};
+use contract_core::__private::{HttpRoute, KeyHeader, PathPrefix, Quirks, route};
 use contract_core::{Api, Dialect};
+use serde_json::Value;
 
 use crate::address::Address;
 
@@ -17,8 +18,23 @@ pub(crate) struct Host {
     pub(crate) key_variables: &'static [&'static str],
     /// Whether the host's own address refuses a request that has no key.
     pub(crate) needs_key: bool,
-    /// Whether this is OpenAI's own Chat API, which takes newer fields than its copies do.
-    pub(crate) is_openai_chat: bool,
+    /// Whether this is OpenAI's own API, which takes newer fields than its copies do.
+    pub(crate) is_openai: bool,
+    /// The variable that may hold a bearer token, where there is no key.
+    pub(crate) token_variable: Option<&'static str>,
+    /// The variable that the provider's SDK takes another address from, and the path that it adds.
+    pub(crate) base_variable: Option<(&'static str, &'static str)>,
+    /// The cloud whose credentials serve where there is no key.
+    pub(crate) cloud: Option<Cloud>,
+    pub(crate) quirks: Quirks,
+    /// What the host needs changed in a body of its API.
+    pub(crate) adapt_body: Option<fn(&mut Value)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Cloud {
+    Aws,
+    Google,
 }
 
 impl Host {
@@ -37,7 +53,12 @@ impl Host {
             address,
             key_variables,
             needs_key: true,
-            is_openai_chat: false,
+            is_openai: false,
+            token_variable: None,
+            base_variable: None,
+            cloud: None,
+            quirks: Quirks::default(),
+            adapt_body: None,
         }
     }
 
@@ -51,16 +72,74 @@ impl Host {
     }
 }
 
-/// Azure names a deployment in the path, and takes the key in a header of its own.
-pub(crate) fn azure_route() -> Option<HttpRoute> {
-    const PATH: &str = "/deployments/{model}/chat/completions";
-    Some(HttpRoute {
-        prefix: PathPrefix::OneOf(&["/openai"]),
-        path: PATH,
-        stream_path: PATH,
-        key: KeyHeader::Named("api-key"),
-        ..route(Api::Chat)?
-    })
+/// What most hosts of open models have in common.
+pub(crate) fn open_models() -> Quirks {
+    Quirks {
+        needs_asking_for_usage: true,
+        refuses_pdfs: true,
+        ..Quirks::default()
+    }
+}
+
+/// The same, for a host that may only make a grammar of the schema.
+pub(crate) fn open_models_by_grammar() -> Quirks {
+    Quirks {
+        hides_schemas: true,
+        ..open_models()
+    }
+}
+
+/// Azure with its v1 API, which takes the key in a header of its own.
+pub(crate) fn azure(name: &'static str, api: Api) -> Host {
+    Host {
+        dialect: Dialect::Azure,
+        route: route(api).map(|route| HttpRoute {
+            key: KeyHeader::Named("api-key"),
+            ..route
+        }),
+        is_openai: true,
+        token_variable: Some("AZURE_OPENAI_AD_TOKEN"),
+        ..Host::new(name, api, Address::AzureEndpoint, &["AZURE_OPENAI_API_KEY"])
+    }
+}
+
+/// Vertex AI, which takes a bearer token, and whose base URL ends with the publisher.
+pub(crate) fn vertex(name: &'static str, api: Api, publisher: &'static str) -> Host {
+    Host {
+        route: route(api).map(|route| HttpRoute {
+            prefix: PathPrefix::None,
+            key: KeyHeader::Bearer,
+            headers: &[],
+            ..route
+        }),
+        cloud: Some(Cloud::Google),
+        ..Host::new(name, api, Address::Vertex(publisher), &[])
+    }
+}
+
+/// Claude on Vertex AI has its model in the path, and its version in the body.
+pub(crate) fn claude_on_vertex(name: &'static str) -> Host {
+    let host = vertex(name, Api::Anthropic, "anthropic");
+    Host {
+        route: host.route.map(|route| HttpRoute {
+            path: "/models/{model}:rawPredict",
+            stream_path: "/models/{model}:streamRawPredict",
+            ..route
+        }),
+        quirks: Quirks {
+            refuses_media_urls: true,
+            ..Quirks::default()
+        },
+        adapt_body: Some(|body| {
+            if let Value::Object(fields) = body {
+                fields.shift_remove("model");
+                fields
+                    .entry("anthropic_version")
+                    .or_insert("vertex-2023-10-16".into());
+            }
+        }),
+        ..host
+    }
 }
 
 /// The route of a host that serves the Chat API with no `/v1` before it.

@@ -27,12 +27,13 @@ impl Check<'_> {
 
     /// Gives the fields that ask for structured output by `schema`, under the contract's name.
     pub(crate) fn fields_for(self, target: Target, schema: Value) -> Value {
-        target.api.writer().format(Format {
+        let fields = target.api.writer().format(Format {
             name: &self.name(),
             description: self.contract.shape().description(),
             schema,
             is_strict: true,
-        })
+        });
+        target.with_fields_required(fields)
     }
 
     pub(crate) fn tool(self, target: Target) -> Result<Value, SchemaError> {
@@ -48,7 +49,7 @@ impl Check<'_> {
     ) -> Result<Value, SchemaError> {
         let schema = self.tool_schema(target.dialect)?;
         dialect::check_tool(name, &schema, target.dialect)?;
-        Ok(target.api.writer().tool(Format {
+        Ok(target.tool(Format {
             name,
             description: description.or(self.contract.shape().description()),
             schema,
@@ -65,7 +66,7 @@ impl Check<'_> {
     ) -> Result<Value, SchemaError> {
         let schema = self.tool_schema(Dialect::Plain)?;
         dialect::check_tool(name, &schema, target.dialect)?;
-        Ok(target.api.writer().tool(Format {
+        Ok(target.tool(Format {
             name,
             description,
             schema,
@@ -75,6 +76,14 @@ impl Check<'_> {
 
     pub(crate) fn prompt(self) -> String {
         dialect::prompt::prompt(&self.contract.plain_schema(self.context))
+    }
+
+    /// Gives the same with an object at the root, which is the spelling of the dialect `mcp`.
+    pub(crate) fn prompt_for_object(self) -> String {
+        let shape = self.contract.shape();
+        dialect::prompt::prompt(
+            &dialect::translate(shape, Dialect::Mcp, Purpose::Description, self.context).0,
+        )
     }
 
     pub(crate) fn lint(self, dialect: Dialect) -> Lint {

@@ -151,10 +151,20 @@ impl Completion {
     /// ```
     pub fn should_resend(&self) -> bool {
         match &self.draft.problem {
-            Some(Problem::Sent(error)) => error.should_resend(),
+            Some(Problem::Sent(error)) => error.should_resend() || error.is_transient(),
             Some(Problem::Found { .. }) => false,
             None => self.end() == Some(End::Malformed),
         }
+    }
+
+    /// Makes a transient error final, for a client that has used up its own resends.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __resent_enough(mut self) -> Self {
+        if let Some(Problem::Sent(error)) = &mut self.draft.problem {
+            error.is_transient = false;
+        }
+        self
     }
 
     /// The token counts.

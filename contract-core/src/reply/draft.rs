@@ -6,6 +6,8 @@ use super::api::Items;
 use super::blocks::{Blocks, MOST_BLOCKS};
 use super::error::{Reported, read_error};
 use super::join::Joiner;
+use super::receipt::Receipt;
+use super::signed::Signed;
 use super::tokens::Tokens;
 use super::{End, ProviderError, ToolCall, Usage};
 use crate::json::visible::quoted;
@@ -79,6 +81,11 @@ pub(crate) struct Draft {
     pub(super) blocks: Blocks,
     /// What the output items of Responses have shown.
     pub(super) items: Items,
+    /// What a Chat host has signed, and wants back with the turn.
+    pub(super) signed: Signed,
+    pub(crate) receipt: Receipt,
+    /// What Gemini wants back in order to go on with a paused reply.
+    pub(crate) continuation: Option<String>,
     /// The `custom_id` of a batch line.
     pub(super) id: Option<String>,
 }
@@ -109,6 +116,7 @@ impl Draft {
             Reported::Error(error) => {
                 self.problem.get_or_insert(Problem::Sent(error));
             }
+            Reported::SpentBudget => self.end = Some((End::Cut, "length".to_owned())),
             Reported::Refusal { code, text } => {
                 self.end = Some((End::Refused, code));
                 self.refusal.get_or_insert(text);
@@ -217,12 +225,6 @@ impl Draft {
             let reason = reason.str().unwrap_or(reason.raw().into());
             self.end_with(End::of_any(&reason), &reason);
         }
-    }
-
-    /// Notes the token counts that are given. A later count replaces an earlier one.
-    pub(super) fn count(&mut self, input: Item<'_>, output: Item<'_>) {
-        self.usage.input_tokens = input.u64().or(self.usage.input_tokens);
-        self.usage.output_tokens = output.u64().or(self.usage.output_tokens);
     }
 
     /// Notes a field that holds reasoning, as a string or as a list of parts.

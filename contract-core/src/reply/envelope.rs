@@ -3,8 +3,10 @@
 //! An envelope is all that a provider puts round the model's text. What is no API's envelope is
 //! rejected, with a description that does not quote it.
 
+use super::batch;
 use super::draft::Problem;
 use super::error::error_in;
+use super::error::exception_in;
 use super::{Completion, Draft, ProviderError};
 use crate::json::visible::{excerpt, quoted};
 use crate::json::{Item, Kind};
@@ -37,8 +39,8 @@ impl Envelope {
             }
             return;
         }
-        if event.get("custom_id").exists() {
-            return self.add_batch_line(event);
+        if let Some(id) = batch::id_of_line(event) {
+            return self.add_batch_line(id, event);
         }
         if let Some(api) = self.api_of(event) {
             self.api = Some(api);
@@ -50,6 +52,11 @@ impl Envelope {
         }
         if let Some(error) = error_in(event) {
             self.draft.fail_with(error);
+            if let Some((name, _)) = exception_in(event)
+                && let Some(Problem::Sent(error)) = &mut self.draft.problem
+            {
+                error.name(&name);
+            }
         } else if !self.recognised && self.stranger.is_none() {
             self.stranger = Some(describe_json(event));
         }
@@ -67,46 +74,12 @@ impl Envelope {
     fn read(&mut self, api: Api, event: Item<'_>) {
         let was_closed = self.draft.closed;
         let before = self.draft.extent();
+        self.draft.receipt.read(event);
         api.reader().read(event, &mut self.draft);
         if was_closed && self.draft.extent() != before {
             self.draft.fail(
                 "not_an_envelope",
                 "expected one reply, found more after its end",
-            );
-        }
-    }
-
-    /// Reads a line of a batch's results: OpenAI's has a `response`, and Anthropic's a `result`.
-    fn add_batch_line(&mut self, line: Item<'_>) {
-        let earlier_id = self.draft.id.replace(line.get("custom_id").text().into());
-        if earlier_id.is_some() {
-            return self
-                .draft
-                .fail("not_an_envelope", "expected one batch line, found several");
-        }
-        let response = line.get("response");
-        let result = line.get("result");
-        if let Some(error) = error_in(line).or(error_in(result)) {
-            self.draft.fail_with(error);
-        } else if response.get("body").kind() == Kind::Object {
-            self.add(response.get("body"));
-        } else if result.get("type").text() == "succeeded" {
-            self.add(result.get("message"));
-        } else {
-            let outcome = result
-                .get("type")
-                .str()
-                .map_or("no response".to_owned(), |kind| quoted(&kind));
-            self.draft
-                .fail("error", format!("the batch request did not run: {outcome}"));
-        }
-        if let Some(status) = response.get("status_code").u64()
-            && !(200..300).contains(&status)
-            && !self.draft.is_refused()
-        {
-            self.draft.fail(
-                "error",
-                format!("the batch request ended with HTTP {status}"),
             );
         }
     }
@@ -131,7 +104,11 @@ impl Envelope {
             api.reader().conclude(&mut self.draft);
         }
         self.draft.unfinished |= self.has_events && self.draft.end.is_none();
-        if !self.recognised && !self.draft.is_refused() {
+        // An error may have turned out to be a refusal or a cut.
+        if !self.recognised
+            && !self.draft.is_refused()
+            && self.draft.ending() != Some(super::End::Cut)
+        {
             let expected = self.api.map_or("a provider's response".to_owned(), |api| {
                 format!("a response of the {api} API")
             });

@@ -5,14 +5,46 @@ use std::fmt;
 
 use crate::json::visible::excerpt;
 use crate::json::{Item, Kind};
+use crate::request::api::media::without_media;
 
-/// The error codes that are really refusals: Azure's filter, and the policy codes of Responses.
-const REFUSAL_CODES: [&str; 5] = [
+/// The error codes that are really refusals: Azure's filter, the policy codes of Responses, and
+/// OpenRouter's two.
+const REFUSAL_CODES: [&str; 8] = [
+    "cyber_policy",
+    "refusal",
+    "content_policy_violation",
     "content_filter",
     "invalid_prompt",
     "bio_policy",
     "misalignment_policy_violation",
     "image_content_policy_violation",
+];
+
+/// The codes of faults that pass, which come with HTTP 429 or 5xx unless the reply has begun.
+const TRANSIENT_CODES: [&str; 15] = [
+    "overloaded_error",
+    "api_error",
+    "rate_limit_error",
+    "timeout_error",
+    "server_error",
+    "server_is_overloaded",
+    "rate_limit_exceeded",
+    "internalServerException",
+    "modelStreamErrorException",
+    "serviceUnavailableException",
+    "throttlingException",
+    "modelTimeoutException",
+    "UNAVAILABLE",
+    "RESOURCE_EXHAUSTED",
+    "INTERNAL",
+];
+
+/// OpenAI's codes for an account that cannot pay. They come with HTTP 429, but no wait will help.
+pub const OUT_OF_CREDIT_CODES: [&str; 4] = [
+    "insufficient_quota",
+    "credit_balance_exhausted",
+    "billing_not_active",
+    "spend_limit_exceeded",
 ];
 
 /// The most characters of a provider's code that are kept.
@@ -41,6 +73,7 @@ pub struct ProviderError {
     code: Option<String>,
     message: Option<String>,
     is_bad_generation: bool,
+    pub(super) is_transient: bool,
 }
 
 impl ProviderError {
@@ -49,6 +82,7 @@ impl ProviderError {
         code: None,
         message: None,
         is_bad_generation: false,
+        is_transient: false,
     };
 
     /// The provider's own name for the error, such as `insufficient_quota`.
@@ -62,9 +96,21 @@ impl ProviderError {
     }
 
     /// Whether the provider could not use what the model generated, so that the same request may
-    /// well succeed. Rate limits and outages do not count: the HTTP status tells of those.
+    /// well succeed. Rate limits and outages do not count: see [`is_transient`](Self::is_transient).
     pub fn should_resend(&self) -> bool {
         self.is_bad_generation
+    }
+
+    /// Whether this is an outage or a rate limit, so that the same request may succeed after a wait.
+    /// Once a reply has begun, such an error comes inside HTTP 200.
+    pub fn is_transient(&self) -> bool {
+        self.is_transient
+    }
+
+    /// Gives the error the name that stood outside it, as that of Bedrock's exceptions does.
+    pub(super) fn name(&mut self, name: &str) {
+        self.is_transient |= is_transient_code(name);
+        self.code.get_or_insert_with(|| excerpt(name, CODE_LENGTH));
     }
 }
 
@@ -90,7 +136,12 @@ impl std::error::Error for ProviderError {}
 /// What the body of an error turns out to mean.
 pub(super) enum Reported {
     Error(ProviderError),
-    Refusal { code: String, text: String },
+    Refusal {
+        code: String,
+        text: String,
+    },
+    /// The reply was cut before it was whole JSON.
+    SpentBudget,
 }
 
 /// Finds the error in a body or an event, if it has one.
@@ -103,11 +154,33 @@ pub(super) fn error_in(event: Item<'_>) -> Option<Item<'_>> {
     if has_error_field || is_bare_error(event) {
         return Some(event);
     }
-    // Bedrock's streams name the event after the exception.
-    let (_, exception) = event
+    exception_in(event).map(|(_, exception)| exception)
+}
+
+/// Bedrock's streams name the event after the exception.
+pub(super) fn exception_in(event: Item<'_>) -> Option<(Cow<'_, str>, Item<'_>)> {
+    event
         .members()
-        .find(|(name, _)| name.ends_with("Exception"))?;
-    Some(exception)
+        .find(|(name, _)| name.ends_with("Exception"))
+}
+
+fn is_transient_code(code: &str) -> bool {
+    TRANSIENT_CODES
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(code))
+}
+
+/// Gateways give the upstream's HTTP status as the code.
+fn is_transient(error: Item<'_>) -> bool {
+    let codes = ["code", "status", "type"]
+        .map(|key| error.get(key).str().unwrap_or(error.get(key).raw().into()));
+    let has_status = codes
+        .iter()
+        .any(|code| matches!(code.parse(), Ok(408 | 429 | 500..600_u16)));
+    let is_out_of_credit = OUT_OF_CREDIT_CODES
+        .iter()
+        .any(|code| error.raw().contains(code));
+    (has_status || codes.iter().any(|code| is_transient_code(code))) && !is_out_of_credit
 }
 
 /// Whether the event is itself an error: it says so, or it holds nothing but a message.
@@ -133,8 +206,11 @@ pub(super) fn read_error(mut error: Item<'_>) -> Reported {
     }
     let code = first_text(error, &["code", "status", "type"]).filter(|code| code != "error");
     let words = message_of(error).unwrap_or_default();
-    if let Some(code) = code.as_deref()
-        && REFUSAL_CODES.contains(&code)
+    let kind = error.get("metadata").get("error_type").str();
+    if let Some(code) = [code.as_deref(), kind.as_deref()]
+        .into_iter()
+        .flatten()
+        .find(|code| REFUSAL_CODES.contains(code))
     {
         return Reported::Refusal {
             code: code.to_owned(),
@@ -143,21 +219,37 @@ pub(super) fn read_error(mut error: Item<'_>) -> Reported {
     }
     // Groq answers a bad generation with a 400 whose message may quote what was generated.
     let is_bad_generation = error.get("failed_generation").exists();
+    // It reports a spent budget in the same way, with a notice in place of the generation.
+    if error
+        .get("failed_generation")
+        .text()
+        .starts_with("max completion tokens reached")
+    {
+        return Reported::SpentBudget;
+    }
     let message = if is_bad_generation || words.is_empty() {
         None
     } else {
-        Some(excerpt(without_reply(&words), MESSAGE_LENGTH))
+        Some(excerpt(
+            &without_media(without_reply(&words)),
+            MESSAGE_LENGTH,
+        ))
     };
     Reported::Error(ProviderError {
         code: code.map(|code| excerpt(&code, CODE_LENGTH)),
         message,
         is_bad_generation,
+        is_transient: is_transient(error),
     })
 }
 
 fn message_of(error: Item<'_>) -> Option<Cow<'_, str>> {
     // Mistral has no single message. It lists what is wrong with a request.
-    first_text(error, &["message", "error", "detail", "Message"]).or_else(|| {
+    first_text(
+        error,
+        &["message", "error", "detail", "Message", "errorMessage"],
+    )
+    .or_else(|| {
         [error, error.get("message")]
             .iter()
             .find_map(|holder| holder.get("detail").at(0).get("msg").str())

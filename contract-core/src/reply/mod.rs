@@ -12,6 +12,7 @@
 //! `text/` reads the model's own text: its reasoning, fences and brackets.
 
 mod api;
+pub(crate) mod batch;
 mod blocks;
 mod call;
 mod completion;
@@ -21,6 +22,8 @@ pub(crate) mod envelope;
 mod error;
 mod join;
 pub(crate) mod nesting;
+mod receipt;
+mod signed;
 mod state;
 pub(crate) mod stream;
 pub(crate) mod text;
@@ -32,6 +35,7 @@ pub(crate) use call::or_no_arguments;
 pub use completion::Completion;
 pub(crate) use draft::{Draft, TextId};
 pub(crate) use ending::End;
-pub use error::ProviderError;
+pub use error::{OUT_OF_CREDIT_CODES, ProviderError};
+pub(crate) use receipt::Receipt;
 pub use state::State;
 pub use usage::Usage;

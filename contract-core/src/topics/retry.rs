@@ -53,4 +53,4 @@
 //! is marked `retry`, because a second try can teach a model to slip just under a rule.
 
 #[doc(no_inline)]
-pub use crate::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
+pub use crate::{Attempt, Failure, Media, Mode, Outcome, Prompt, Session, Step, Stop};

@@ -28,7 +28,11 @@ fn answer(mut message: Value, finish_reason: &str) -> server::Answer {
     let choice = json!({ "index": 0, "message": message, "finish_reason": finish_reason });
     let usage = json!({ "prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2 });
     let body = json!({ "id": "a", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice], "usage": usage });
-    server::Answer::Reply(200, "content-type: application/json\r\n".into(), body.to_string().into())
+    server::Answer::Reply(
+        200,
+        "content-type: application/json\r\n".into(),
+        body.to_string().into(),
+    )
 }
 
 fn text(content: &str, finish_reason: &str) -> server::Answer {
@@ -37,7 +41,11 @@ fn text(content: &str, finish_reason: &str) -> server::Answer {
 
 /// A server that gives a good reply, a bad one, and a good one that was cut.
 fn three_replies() -> server::Server {
-    server::Server::start([text(GOOD, "stop"), text(TOO_MUCH, "stop"), text(GOOD, "length")])
+    server::Server::start([
+        text(GOOD, "stop"),
+        text(TOO_MUCH, "stop"),
+        text(GOOD, "length"),
+    ])
 }
 
 #[test]
@@ -46,10 +54,17 @@ fn each_line_of_the_readme_is_in_its_example() {
     let read = |path: &str| std::fs::read_to_string(format!("{root}{path}")).unwrap();
     let readme = read("README.md");
     let (_, section) = readme.split_once("| You use |").unwrap();
-    let rows: Vec<_> = section.lines().skip(2).take_while(|line| line.starts_with('|')).collect();
+    let rows: Vec<_> = section
+        .lines()
+        .skip(2)
+        .take_while(|line| line.starts_with('|'))
+        .collect();
     assert!(rows.len() >= 6);
     for row in rows {
-        let (path, line) = (row.split(['(', ')']).nth(1).unwrap(), row.split('`').nth(1).unwrap());
+        let (path, line) = (
+            row.split(['(', ')']).nth(1).unwrap(),
+            row.split('`').nth(1).unwrap(),
+        );
         assert!(read(path).contains(line), "{row}");
     }
 }

@@ -9,7 +9,10 @@ async fn handler(Json(refund): Json<Checked<Refund>>) -> String {
 
 #[tokio::test]
 async fn a_body_that_breaks_a_rule_is_unprocessable() {
-    assert_eq!(handler(Json::from_bytes(GOOD.as_bytes()).unwrap()).await, "paid 1999");
+    assert_eq!(
+        handler(Json::from_bytes(GOOD.as_bytes()).unwrap()).await,
+        "paid 1999"
+    );
 
     let refused = Json::<Checked<Refund>>::from_bytes(TOO_MUCH.as_bytes()).unwrap_err();
     assert_eq!(refused.status(), 422);

@@ -35,7 +35,12 @@ impl Tool for Pay {
 }
 
 fn builder(server: &Server) -> AgentBuilder {
-    AgentBuilder::new(OpenAIConfig::with_key(&LLAMACPP, "none").with_base_url(&server.url).client().chat("m"))
+    AgentBuilder::new(
+        OpenAIConfig::with_key(&LLAMACPP, "none")
+            .with_base_url(&server.url)
+            .client()
+            .chat("m"),
+    )
 }
 
 fn call(id: &str, arguments: &str, finish_reason: &str) -> Answer {
@@ -45,8 +50,14 @@ fn call(id: &str, arguments: &str, finish_reason: &str) -> Answer {
 
 #[tokio::test]
 async fn the_agent_mends_its_answer_after_the_feedback() {
-    let server = Server::start([text(TOO_MUCH, "stop"), text(GOOD, "length"), text(GOOD, "stop")]);
-    let agent = builder(&server).add_hook(ContractHook::new(Refund::checker())).build();
+    let server = Server::start([
+        text(TOO_MUCH, "stop"),
+        text(GOOD, "length"),
+        text(GOOD, "stop"),
+    ]);
+    let agent = builder(&server)
+        .add_hook(ContractHook::new(Refund::checker()))
+        .build();
     let response = agent.prompt("Refund my mug.").max_turns(5).await.unwrap();
 
     assert_eq!(Refund::check(&response.output()).unwrap().cents, 1999);
@@ -58,14 +69,25 @@ async fn the_agent_mends_its_answer_after_the_feedback() {
 #[tokio::test]
 async fn no_call_runs_of_a_cut_turn_or_with_a_bad_argument() {
     let cut = call("a", r#"{"cents": 19}"#, "length");
-    let server = Server::start([cut, call("b", TOO_MUCH, "tool_calls"), call("c", GOOD, "tool_calls"), text(GOOD, "stop")]);
+    let server = Server::start([
+        cut,
+        call("b", TOO_MUCH, "tool_calls"),
+        call("c", GOOD, "tool_calls"),
+        text(GOOD, "stop"),
+    ]);
     let pay = Pay::default();
-    let agent = builder(&server).tool(pay.clone()).add_hook(ContractHook::new(Refund::checker())).build();
+    let agent = builder(&server)
+        .tool(pay.clone())
+        .add_hook(ContractHook::new(Refund::checker()))
+        .build();
     agent.prompt("Refund my mug.").max_turns(5).await.unwrap();
 
     assert_eq!(*pay.0.lock().unwrap(), [1999]);
     let history = server.requests()[3].body.to_string();
-    assert!(history.contains("did not finish") && history.contains("$.cents"), "{history}");
+    assert!(
+        history.contains("did not finish") && history.contains("$.cents"),
+        "{history}"
+    );
 }
 
 #[tokio::test]
@@ -78,7 +100,13 @@ async fn a_rule_without_retry_reads_its_context_and_stops_the_run() {
     }
     let server = Server::start([text(GOOD, "stop")]);
     let hook = ContractHook::new(Capped::checker().context(Arc::new(500)));
-    let error = builder(&server).add_hook(hook).build().prompt("Refund.").max_turns(5).await.unwrap_err();
+    let error = builder(&server)
+        .add_hook(hook)
+        .build()
+        .prompt("Refund.")
+        .max_turns(5)
+        .await
+        .unwrap_err();
     assert!(error.to_string().contains("$.cents"), "{error}");
     assert_eq!(server.requests().len(), 1);
 }

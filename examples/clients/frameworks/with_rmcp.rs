@@ -27,7 +27,10 @@ async fn the_tool_does_not_run_on_a_bad_argument_and_the_caller_is_told_the_path
     let client = ().serve(near).await.unwrap();
 
     let tools = client.list_all_tools().await.unwrap();
-    assert_eq!(tools[0].input_schema["properties"]["cents"]["maximum"], 5000);
+    assert_eq!(
+        tools[0].input_schema["properties"]["cents"]["maximum"],
+        5000
+    );
 
     let call = |arguments| {
         let arguments = serde_json::from_str(arguments).unwrap();
@@ -35,7 +38,10 @@ async fn the_tool_does_not_run_on_a_bad_argument_and_the_caller_is_told_the_path
     };
     let refused = call(TOO_MUCH).await.unwrap();
     let told = serde_json::to_string(&refused.content).unwrap();
-    assert!(refused.is_error == Some(true) && told.contains("$.cents") && !told.contains("199900"), "{told}");
+    assert!(
+        refused.is_error == Some(true) && told.contains("$.cents") && !told.contains("199900"),
+        "{told}"
+    );
 
     assert_ne!(call(GOOD).await.unwrap().is_error, Some(true));
     assert_eq!(PAID.load(Ordering::Relaxed), 1999);

@@ -82,8 +82,9 @@ fn strict_spellings_are_read_back() {
 
 #[test]
 fn what_a_dialect_cannot_say_is_sent_without_strict_and_still_checked() {
-    let rest_of_tuple = json!({ "prefixItems": [{}], "minItems": 2 });
-    let schema = json!({ "properties": { "any": rest_of_tuple, "count": { "type": "integer", "maximum": 3 } } });
+    let too_many = json!({ "enum": Vec::from_iter(0..2000) });
+    let schema =
+        json!({ "properties": { "code": too_many, "count": { "type": "integer", "maximum": 3 } } });
     let toolbox = Own::toolbox()
         .with_tool("put", "Puts.", schema)
         .unwrap()
@@ -100,8 +101,8 @@ fn what_a_dialect_cannot_say_is_sent_without_strict_and_still_checked() {
     let tools = toolbox.list(Api::Responses).unwrap();
     assert_eq!([0, 1].map(|index| &tools[index]["strict"]), [true, false]);
     assert_eq!(
-        checked(&toolbox, "put", r#"{"any": [1, 2]}"#),
-        r#"put {"any":[1,2]}"#
+        checked(&toolbox, "put", r#"{"code": 7}"#),
+        r#"put {"code":7}"#
     );
     assert_eq!(
         checked(&toolbox, "put", r#"{"count": 4}"#),

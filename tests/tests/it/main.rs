@@ -2,6 +2,7 @@
 
 mod adoption;
 mod arguments;
+mod attachments;
 mod client;
 mod client_settings;
 mod conversations;
@@ -16,6 +17,7 @@ mod field_retries;
 mod gallery;
 mod gates;
 mod hashes;
+mod hosts;
 mod imports;
 mod invariants;
 mod keyed_spellings;
@@ -25,6 +27,7 @@ mod marks;
 mod nested_rules;
 mod one_of;
 mod one_pass;
+mod operations;
 mod options;
 mod oracle;
 mod order;

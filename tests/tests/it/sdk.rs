@@ -101,3 +101,33 @@ fn requests_and_repair_turns_pass_the_sdks_types() {
     let wrong = json!({ "api": "chat", "body": { "model": "m", "messages": [{ "role": "tool", "content": "no id" }] } });
     pass("python3", "check.py", &rows, wrong);
 }
+
+#[test]
+#[ignore = "needs Python with tests/sdk/requirements.txt"]
+fn attachments_json_object_and_vertex_pass_the_sdks_types() {
+    let rows = crate::attachments::requests();
+    let mut passed = rows.clone();
+    passed.push(
+        json!({ "api": "vertex-anthropic", "body": crate::operations::request_to_vertex().body }),
+    );
+    assert_eq!(passed.len(), 28);
+    // For each API, the control is its request with an image, under a key that the API lacks.
+    for row in &rows[..6] {
+        let keys = [
+            "image_url",
+            "media_type",
+            "inlineData",
+            "\"format\":\"png",
+            "images",
+        ];
+        let text = keys.iter().fold(row.to_string(), |text, key| {
+            text.replace(key, &key.replacen('a', "aa", 1))
+        });
+        pass(
+            "python3",
+            "check.py",
+            &std::mem::take(&mut passed),
+            text.parse().unwrap(),
+        );
+    }
+}

@@ -1,18 +1,17 @@
 //! Asks one question, as the flags say.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
-use contract_client::{Client, Error, ErrorKind, blocking};
-use contract_core::{Attempt, Contract, Failure, Json, Mode, Outcome, Prompt, Session, Usage};
+use contract_client::{Error, ErrorKind, blocking};
+use contract_core::{Attempt, Contract, Failure, Json, Outcome, Prompt, Session, Usage};
 use indicatif::ProgressBar;
 
-use crate::args::{AskArgs, AskMode};
+use super::settings::{client, opening};
+use crate::args::AskArgs;
 use crate::document::{Defaults, Document};
 use crate::options::read_source;
 use crate::output::{self, JsonVerdict, Verdict};
-use crate::rows;
 
 /// All that the questions of one run share.
 pub(super) struct Asker<'a> {
@@ -78,46 +77,6 @@ impl<'a> Asker<'a> {
             usage: session.attempts().iter().map(Attempt::usage).sum(),
         }
     }
-}
-
-fn client(args: &AskArgs) -> Result<blocking::Client> {
-    let timeout = Duration::from_secs(args.timeout.into());
-    let mut builder = Client::builder(args.provider, &args.model)
-        .timeout(timeout)
-        .stall_timeout(timeout);
-    if let Some(url) = &args.base_url {
-        builder = builder.base_url(url);
-    }
-    Ok(builder.build()?.into_blocking()?)
-}
-
-fn opening(args: &AskArgs) -> Result<Prompt> {
-    let mode = match args.mode {
-        AskMode::Structured => Mode::Structured,
-        AskMode::Tool => Mode::Tool,
-        AskMode::Prompt => Mode::Prompt,
-    };
-    let mut prompt = Prompt::new()
-        .retries(args.retries)
-        .mode(mode)
-        .probabilities(args.probabilities)
-        .retry_fields_only(args.retry_fields_only);
-    if let Some(system) = &args.system {
-        prompt = prompt.system(system);
-    }
-    if let Some(max_tokens) = args.max_tokens {
-        prompt = prompt.max_tokens(max_tokens);
-    }
-    if let Some(temperature) = args.temperature {
-        prompt = prompt.temperature(temperature);
-    }
-    if let Some(path) = &args.examples {
-        let examples = rows::read_all(path, |row, _| Ok((row.input()?, row.value()?.to_owned())))?;
-        for (input, value) in examples {
-            prompt = prompt.example(input, &value)?;
-        }
-    }
-    Ok(prompt)
 }
 
 impl Answer {

@@ -6,6 +6,7 @@
 mod asker;
 mod batch;
 mod journal;
+mod settings;
 
 use std::time::Duration;
 

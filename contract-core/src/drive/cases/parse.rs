@@ -21,7 +21,7 @@ impl Case {
         let (completion, reply_members) = read_reply(row)?;
         let expect = member(row, "expect").map(read_expect).transpose()?;
         let mut case = Self {
-            id: member(row, "custom_id").or(member(row, "id")).map(Json::of),
+            id: batch_id(row).or(member(row, "id")).map(Json::of),
             schema: member(row, "schema").map(|schema| schema.raw().to_owned()),
             input: row.get("input").str().map(Cow::into_owned),
             completion,
@@ -84,7 +84,7 @@ fn read_reply(row: Item<'_>) -> Result<(Completion, String), CaseError> {
         }
         return read_text(text);
     }
-    if member(row, "custom_id").is_some() {
+    if batch_id(row).is_some() {
         // This is a line of batch output, which is a response as a whole.
         return Ok(read_response(row));
     }
@@ -94,6 +94,10 @@ fn read_reply(row: Item<'_>) -> Result<(Completion, String), CaseError> {
             "expected an object with `text` or `response`, or a line of a provider's batch output",
         )),
     }
+}
+
+fn batch_id(row: Item<'_>) -> Option<Item<'_>> {
+    crate::reply::batch::id_of_line(row).filter(|id| !id.is_null())
 }
 
 fn read_text(text: Item<'_>) -> Result<(Completion, String), CaseError> {

@@ -99,6 +99,12 @@ where
         Ok(())
     }
 
+    /// The name of the tool that a call of the present turn is to.
+    pub fn tool_of(&self, id: CallId) -> Option<&str> {
+        let pending = self.pending.get(id.call)?;
+        (id == self.id_of(id.call)).then_some(&pending.tool)
+    }
+
     fn id_of(&self, call: usize) -> CallId {
         CallId {
             turn: self.session.attempts().len(),

@@ -1,10 +1,10 @@
 //! The record of one reply in a session.
 
-use serde::ser::SerializeStruct;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::Prompt;
-use crate::model::verdict::{Rejection, Repair};
+use crate::model::verdict::{Fault, Layer, Rejection, Repair, Violation};
+use crate::reply::Receipt;
 use crate::reply::Usage;
 
 /// The record of one reply, with its verdict.
@@ -15,16 +15,18 @@ use crate::reply::Usage;
 pub struct Attempt {
     model: String,
     usage: Usage,
+    pub(super) receipt: Receipt,
     rejection: Option<Rejection>,
     repairs: Vec<Repair>,
     keep_raw: bool,
 }
 
 impl Attempt {
-    pub(super) fn new(model: &str, usage: Usage) -> Self {
+    pub(super) fn new(model: &str, usage: Usage, receipt: Receipt) -> Self {
         Self {
             model: model.to_owned(),
             usage,
+            receipt,
             rejection: None,
             repairs: Vec::new(),
             keep_raw: false,
@@ -44,6 +46,21 @@ impl Attempt {
     /// The model that was asked.
     pub fn model(&self) -> &str {
         &self.model
+    }
+
+    /// The model that served the reply, as the provider names it.
+    pub fn served_model(&self) -> Option<&str> {
+        self.receipt.served_model.as_deref()
+    }
+
+    /// The id that the provider's support asks for, from a header of the response.
+    pub fn request_id(&self) -> Option<&str> {
+        self.receipt.request_id.as_deref()
+    }
+
+    /// The id that the response has in its body.
+    pub fn response_id(&self) -> Option<&str> {
+        self.receipt.response_id.as_deref()
     }
 
     /// The tokens that the request and the reply cost.
@@ -81,19 +98,57 @@ impl Attempt {
     }
 }
 
+/// An attempt as it is serialized. Users store this, so each key stays.
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredAttempt {
+    model: String,
+    reject_layer: Option<Layer>,
+    violations: Vec<Violation>,
+    repairs: Vec<Repair>,
+    usage: Usage,
+    raw: Option<String>,
+    #[serde(flatten)]
+    receipt: Receipt,
+}
+
 impl Serialize for Attempt {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let rejection = self.rejection();
-        let violations = rejection.map(Rejection::violations).unwrap_or_default();
+        let stored = StoredAttempt {
+            model: self.model.clone(),
+            reject_layer: rejection.map(Rejection::layer),
+            violations: rejection
+                .map(Rejection::violations)
+                .unwrap_or_default()
+                .to_vec(),
+            repairs: self.repairs.clone(),
+            usage: self.usage,
+            raw: self.kept_raw().map(str::to_owned),
+            receipt: self.receipt.clone(),
+        };
+        stored.serialize(serializer)
+    }
+}
 
-        let mut out = serializer.serialize_struct("Attempt", 6)?;
-        out.serialize_field("model", &self.model)?;
-        out.serialize_field("reject_layer", &rejection.map(Rejection::layer))?;
-        out.serialize_field("violations", violations)?;
-        out.serialize_field("repairs", &self.repairs)?;
-        out.serialize_field("usage", &self.usage)?;
-        out.serialize_field("raw", &self.kept_raw())?;
-        out.end()
+impl StoredAttempt {
+    pub(super) fn restore(self, schema_hash: &str) -> Attempt {
+        let rejection = self.reject_layer.map(|layer| {
+            let fault = Fault {
+                layer,
+                violations: self.violations,
+                omitted: 0,
+                repairs: self.repairs.clone(),
+            };
+            Rejection::new(fault, schema_hash, self.raw.as_deref().unwrap_or_default())
+        });
+        Attempt {
+            model: self.model,
+            usage: self.usage,
+            receipt: self.receipt,
+            rejection,
+            repairs: self.repairs,
+            keep_raw: self.raw.is_some(),
+        }
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::Prompt;
+use super::attempt::StoredAttempt;
 use super::attempt::{Attempt, last_rejection};
 use crate::model::verdict::{Layer, Rejection};
 use crate::reply::Usage;
+use crate::request::api::media::without_media;
 
 /// Why a session gave up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +21,8 @@ pub enum Stop {
     Retries,
     /// The model gave the same bad reply again after feedback.
     Repeated,
-    /// The reply was cut, and the budget is at its cap.
+    /// The reply was cut, and there is no more room: the budget is at its cap, the provider refuses a
+    /// larger one, or the context window is full.
     Budget,
     /// The model or a filter declined.
     Refusal,
@@ -88,7 +91,11 @@ impl Stop {
 /// assert_eq!(serde_json::to_value(&failure)?["validation_attempts"], 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, Serialize)]
+///
+/// It deserializes too, from what this or any earlier release wrote. What is not serialized does not
+/// come back: the feedback for the model, and the raw replies unless they were kept.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "StoredFailure")]
 pub struct Failure {
     stop: Stop,
     reject_layer: Option<Layer>,
@@ -100,12 +107,51 @@ pub struct Failure {
 }
 
 /// The messages of a conversation. They reach a log only where the raw replies may.
-#[derive(Clone, Default, Serialize)]
-#[serde(transparent)]
+#[derive(Clone, Default)]
 struct History {
     messages: Vec<Value>,
-    #[serde(skip)]
     keep_raw: bool,
+}
+
+/// Leaves out the bytes of attachments, which never reach a log.
+impl Serialize for History {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        fn scrub(value: &mut Value) {
+            match value {
+                Value::String(text) => *text = without_media(text),
+                Value::Array(items) => items.iter_mut().for_each(scrub),
+                Value::Object(members) => members.values_mut().for_each(scrub),
+                _ => {}
+            }
+        }
+        let mut messages = Value::from(self.messages.clone());
+        scrub(&mut messages);
+        messages.serialize(serializer)
+    }
+}
+
+#[derive(Deserialize)]
+struct StoredFailure {
+    stop: Stop,
+    schema_hash: String,
+    attempts: Vec<StoredAttempt>,
+    history: Option<Vec<Value>>,
+}
+
+impl From<StoredFailure> for Failure {
+    fn from(stored: StoredFailure) -> Self {
+        let attempts = stored
+            .attempts
+            .into_iter()
+            .map(|attempt| attempt.restore(&stored.schema_hash));
+        Self {
+            history: History {
+                keep_raw: stored.history.is_some(),
+                messages: stored.history.unwrap_or_default(),
+            },
+            ..Self::new(stored.stop, attempts.collect(), &stored.schema_hash)
+        }
+    }
 }
 
 impl History {

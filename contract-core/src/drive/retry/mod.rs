@@ -18,6 +18,7 @@ mod attempt;
 mod budget;
 mod examples;
 mod failure;
+mod messages;
 mod outcome;
 mod patch;
 mod policy;

@@ -1,5 +1,7 @@
 //! The end of a session that got a value.
 
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
 use super::attempt::{Attempt, last_rejection};
 use crate::model::verdict::{Accepted, Layer, Rejection, Repair};
 use crate::reply::Usage;
@@ -93,5 +95,20 @@ impl<T> Outcome<T> {
     /// Whether the value came from the fallback handler, and not from a model.
     pub fn is_from_fallback(&self) -> bool {
         self.from_fallback
+    }
+}
+
+/// Writes the value, and beside it the keys that a [`Failure`](crate::Failure) has too.
+impl<T: Serialize> Serialize for Outcome<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut out = serializer.serialize_struct("Outcome", 7)?;
+        out.serialize_field("value", &self.value)?;
+        out.serialize_field("from_fallback", &self.from_fallback)?;
+        out.serialize_field("reject_layer", &self.reject_layer())?;
+        out.serialize_field("validation_attempts", &self.attempts.len())?;
+        out.serialize_field("schema_hash", &self.schema_hash)?;
+        out.serialize_field("usage", &self.usage())?;
+        out.serialize_field("attempts", &self.attempts)?;
+        out.end()
     }
 }

@@ -11,6 +11,8 @@ pub(super) enum Action {
     Resend,
     /// Send a paused turn back, so that the model goes on with it.
     Resume,
+    /// Send the same request with the token by which the provider goes on with a paused reply.
+    Continue,
     /// Send the same request with more tokens to spend.
     RaiseBudget,
     /// Send the model's turn back, followed by what was wrong with it.
@@ -64,7 +66,9 @@ impl Policy {
         if let Action::Stop(_) = action {
             return action;
         }
-        if turn_bytes > self.max_turn_bytes && matches!(action, Action::Resume | Action::Feedback) {
+        if turn_bytes > self.max_turn_bytes
+            && matches!(action, Action::Resume | Action::Continue | Action::Feedback)
+        {
             action = Action::FeedbackAlone;
         }
         if matches!(action, Action::Feedback | Action::FeedbackAlone) {
@@ -99,6 +103,16 @@ fn remedy(rejection: &Rejection, completion: &Completion) -> Action {
 
 fn remedy_for_unfinished(completion: &Completion) -> Action {
     let end = completion.end();
+    // A larger budget would not make room in a full context window.
+    if completion.finish_reason() == Some("model_context_window_exceeded") {
+        return Action::Stop(Stop::Budget);
+    }
+    if end == Some(End::Paused)
+        && completion.draft.continuation.is_some()
+        && completion.calls().is_empty()
+    {
+        return Action::Continue;
+    }
     if end == Some(End::Cut) {
         return Action::RaiseBudget;
     }

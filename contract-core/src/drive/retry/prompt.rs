@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::examples::Example;
 use crate::model::SchemaError;
+use crate::request::api::Media;
 use crate::request::api::{Role, merge};
 
 /// How the model is told of the contract.
@@ -22,6 +23,9 @@ pub enum Mode {
     Tool,
     /// The schema is described in the system prompt, for a model with no schema mode.
     Prompt,
+    /// The schema is described in the system prompt, and the API is asked for a JSON object of any
+    /// shape. Anthropic and Bedrock have no such mode.
+    JsonObject,
 }
 
 #[derive(Clone)]
@@ -30,6 +34,7 @@ pub(super) enum Message {
     Text(Role, String),
     /// A message that the caller has already written in the API's form.
     Raw(Value),
+    Media(Media),
 }
 
 /// The messages and the settings of one question.
@@ -54,6 +59,8 @@ pub struct Prompt {
     pub(super) examples: Vec<Example>,
     pub(super) messages: Vec<Message>,
     pub(super) mode: Mode,
+    /// Whether the caller chose the mode. Otherwise a host may have another default.
+    pub(super) is_mode_chosen: bool,
     pub(super) max_tokens: Option<u32>,
     pub(super) max_tokens_cap: u32,
     pub(super) temperature: Option<f64>,
@@ -74,6 +81,7 @@ impl Prompt {
             examples: Vec::new(),
             messages: Vec::new(),
             mode: Mode::default(),
+            is_mode_chosen: false,
             max_tokens: None,
             max_tokens_cap: 32_768,
             temperature: None,
@@ -138,20 +146,29 @@ impl Prompt {
         self
     }
 
-    /// Adds messages in the API's own form, such as images, or earlier turns with tool calls.
+    /// Adds a document or an image. It joins the user's text before and after it in one message.
+    pub fn attach(mut self, media: Media) -> Self {
+        self.messages.push(Message::Media(media));
+        self
+    }
+
+    /// Adds messages in the API's own form, such as earlier turns with tool calls. A session refuses
+    /// one that has the form of another API.
     pub fn messages(mut self, messages: impl IntoIterator<Item = Value>) -> Self {
         self.messages.extend(messages.into_iter().map(Message::Raw));
         self
     }
 
-    /// Sets how the model is told of the contract.
+    /// Sets how the model is told of the contract. The default is [`Mode::Structured`], or
+    /// [`Mode::JsonObject`] for a provider that takes no schema.
     pub fn mode(mut self, mode: Mode) -> Self {
+        self.is_mode_chosen = true;
         self.mode = mode;
         self
     }
 
     /// Sets how many tokens the first reply may have. By default no budget is sent, except to
-    /// Anthropic, which needs one and gets 4,096.
+    /// Anthropic, which needs one and gets 4,096, or 16,384 from Claude 5 on.
     pub fn max_tokens(mut self, tokens: u32) -> Self {
         self.max_tokens = Some(tokens);
         self

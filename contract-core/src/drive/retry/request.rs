@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::messages;
 use super::patch::Patch;
-use super::prompt::{Message, Mode, Prompt};
+use super::prompt::{Mode, Prompt};
 use super::{Stop, budget, examples};
 use crate::check::Check;
 use crate::check::probability::Minimum;
@@ -26,7 +27,12 @@ pub(super) struct NextRequest {
     pub(super) schema_fields: Value,
     /// What is sent in their place while only some fields of the answer are asked for.
     narrowed_fields: Option<Value>,
-    example_turns: Vec<Value>,
+    /// The examples, and then the prompt's own messages.
+    first_messages: Vec<Value>,
+    /// The token with which Gemini goes on with a paused reply.
+    pub(super) continuation: Option<String>,
+    /// Whether the budget has been raised since the last reply that the provider took.
+    pub(super) has_untried_budget: bool,
     pub(super) messages: Vec<Value>,
     pub(super) max_tokens: Option<u32>,
     pub(super) temperature: Option<f64>,
@@ -38,8 +44,14 @@ impl NextRequest {
         minimums: &[Minimum],
         target: Target,
         model: &str,
-        prompt: Prompt,
+        mut prompt: Prompt,
     ) -> Result<Self, SchemaError> {
+        if target.quirks.refuses_schemas
+            && prompt.mode == Mode::Structured
+            && !prompt.is_mode_chosen
+        {
+            prompt.mode = Mode::JsonObject;
+        }
         if target.api == Api::Mcp {
             let fix = "name the API of a model";
             return Err(SchemaError::new("$", "MCP has no model to ask", fix));
@@ -60,7 +72,9 @@ impl NextRequest {
         let mut request = Self {
             schema_fields,
             narrowed_fields: None,
-            example_turns: Vec::new(),
+            first_messages: Vec::new(),
+            continuation: None,
+            has_untried_budget: false,
             system: system_prompt(check, target, &prompt),
             name: check.name(),
             prompt,
@@ -71,24 +85,22 @@ impl NextRequest {
             temperature: None,
         };
         let spelling = (target.api, request.dialect());
-        request.example_turns =
+        request.first_messages =
             examples::turns(&request.prompt.examples, check, spelling, request.tool())?;
+        request
+            .first_messages
+            .extend(messages::write(&request.prompt.messages, target)?);
         request.restart_with(model.to_owned());
         Ok(request)
     }
 
     /// Goes back to the prompt's own messages and settings, in order to ask `model`.
     pub(super) fn restart_with(&mut self, model: String) {
-        let writer = self.target.api.writer();
-        let write = |message: &Message| match message {
-            Message::Text(role, text) => writer.message(*role, text),
-            Message::Raw(message) => message.clone(),
-        };
+        let default_budget = self.target.api.writer().default_budget(&model);
         self.model = model;
-        self.messages = self.example_turns.clone();
-        self.messages.extend(self.prompt.messages.iter().map(write));
+        self.messages = self.first_messages.clone();
         self.narrowed_fields = None;
-        self.max_tokens = self.prompt.max_tokens.or(writer.default_budget());
+        self.max_tokens = self.prompt.max_tokens.or(default_budget);
         self.temperature = self.prompt.temperature;
     }
 
@@ -110,6 +122,8 @@ impl NextRequest {
         match self.prompt.mode {
             Mode::Structured | Mode::Tool => self.target.dialect,
             Mode::Prompt => Dialect::Plain,
+            // This is the plain dialect with an object at the root.
+            Mode::JsonObject => Dialect::Mcp,
         }
     }
 
@@ -117,7 +131,7 @@ impl NextRequest {
     pub(super) fn tool(&self) -> Option<&str> {
         match self.prompt.mode {
             Mode::Tool => Some(&self.name),
-            Mode::Structured | Mode::Prompt => None,
+            Mode::Structured | Mode::Prompt | Mode::JsonObject => None,
         }
     }
 
@@ -126,8 +140,10 @@ impl NextRequest {
     }
 
     pub(super) fn streaming_body(&self) -> Value {
+        let has_format = matches!(self.prompt.mode, Mode::Structured | Mode::JsonObject);
         self.write(&Parts {
-            stream: true,
+            // A whole response can be read as a stream too.
+            stream: !(has_format && self.target.quirks.refuses_streamed_schemas),
             ..self.parts()
         })
     }
@@ -141,6 +157,7 @@ impl NextRequest {
             max_tokens: self.max_tokens,
             temperature: self.temperature,
             stream: false,
+            is_json_object: self.prompt.mode == Mode::JsonObject,
         }
     }
 
@@ -148,6 +165,9 @@ impl NextRequest {
         let mut body = self.target.api.writer().body(parts);
         let schema_fields = self.narrowed_fields.as_ref().unwrap_or(&self.schema_fields);
         merge(&mut body, schema_fields.clone());
+        if let Some(token) = &self.continuation {
+            body["continuationToken"] = token.as_str().into();
+        }
         // The caller's own fields come last, so that they can override ours.
         merge(&mut body, self.prompt.fields.clone());
         body
@@ -203,7 +223,7 @@ impl NextRequest {
 
     fn add_user_text(&mut self, feedback: &str) {
         let writer = self.target.api.writer();
-        writer.add_user_text(&mut self.messages, feedback);
+        writer.add_user_text(self.target, &mut self.messages, feedback);
         self.halve_temperature();
     }
 
@@ -218,6 +238,7 @@ impl NextRequest {
         let old = self.max_tokens.unwrap_or_else(|| budget::tokens_spent(cut));
         let raised = budget::raised(old, self.prompt.max_tokens_cap).ok_or(Stop::Budget)?;
         self.max_tokens = Some(raised);
+        self.has_untried_budget = true;
         Ok(())
     }
 }
@@ -228,9 +249,17 @@ fn schema_fields(check: Check<'_>, target: Target, mode: Mode) -> Result<Value, 
         Mode::Structured => check.request_fields(target),
         Mode::Tool => {
             let tools = vec![check.tool(target)?];
-            Ok(target.api.writer().tools(tools, ToolChoice::Required))
+            Ok(target.tools(tools, ToolChoice::Required))
         }
         Mode::Prompt => Ok(json!({})),
+        Mode::JsonObject => match target.api.writer().json_object() {
+            Some(fields) => Ok(target.with_fields_required(fields)),
+            None => Err(SchemaError::new(
+                "$",
+                format!("the {} API has no `json_object` mode", target.api),
+                "use another mode",
+            )),
+        },
     }
 }
 
@@ -270,10 +299,15 @@ fn system_prompt(check: Check<'_>, target: Target, prompt: &Prompt) -> Option<St
 
 fn instruction(check: Check<'_>, target: Target, mode: Mode) -> Option<String> {
     match mode {
-        Mode::Structured if target.dialect.profile().shows_schema => None,
+        Mode::Structured
+            if target.dialect.profile().shows_schema && !target.quirks.hides_schemas =>
+        {
+            None
+        }
         // Some servers only make a grammar of the schema. Their model, like one that is sent no
         // schema at all, has to read it in the prompt.
         Mode::Structured | Mode::Prompt => Some(check.prompt()),
+        Mode::JsonObject => Some(check.prompt_for_object()),
         Mode::Tool => {
             let name = check.name();
             Some(format!("Give your answer by calling the tool `{name}`."))

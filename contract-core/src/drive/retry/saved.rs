@@ -1,5 +1,5 @@
-//! A session as data, for a conversation that is parked. Users store this, so a change to a field
-//! here needs a new format version.
+//! A session as data, for a conversation that is parked. Users store this, so a new field needs
+//! a default, and any other change needs a new format version.
 
 use std::ops::Deref;
 
@@ -12,7 +12,9 @@ use crate::drive::tools::Toolbox;
 use crate::llm_contract::Checkable;
 use crate::model::SchemaError;
 use crate::model::verdict::{Fault, Rejection, Repair};
+use crate::reply::Receipt;
 use crate::reply::Usage;
+use crate::request::api::Quirks;
 use crate::request::api::{Api, Target};
 use crate::request::dialect::Dialect;
 
@@ -21,6 +23,8 @@ pub(crate) struct SavedSession {
     api: Api,
     dialect: Dialect,
     compatible_host: bool,
+    #[serde(default)]
+    quirks: Quirks,
     model: String,
     fallback_model: Option<String>,
     mode: Mode,
@@ -35,6 +39,8 @@ pub(crate) struct SavedSession {
     retries: u32,
     retries_used: u32,
     paused_text: String,
+    #[serde(default)]
+    continuation: Option<String>,
     attempts: Vec<SavedAttempt>,
     stop: Option<Stop>,
 }
@@ -43,6 +49,8 @@ pub(crate) struct SavedSession {
 struct SavedAttempt {
     model: String,
     usage: Usage,
+    #[serde(default)]
+    receipt: Receipt,
     repairs: Vec<Repair>,
     rejection: Option<SavedRejection>,
 }
@@ -60,6 +68,7 @@ impl SavedSession {
             api: self.api,
             dialect: self.dialect,
             compatible: self.compatible_host,
+            quirks: self.quirks,
         }
     }
 }
@@ -71,6 +80,8 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
             api: request.target.api,
             dialect: request.target.dialect,
             compatible_host: request.target.compatible,
+            quirks: request.target.quirks,
+            continuation: request.continuation.clone(),
             model: request.model.clone(),
             fallback_model: prompt.fallback_model.clone(),
             mode: prompt.mode,
@@ -100,6 +111,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
         let prompt = Prompt {
             system: saved.system,
             mode: saved.mode,
+            is_mode_chosen: true,
             max_tokens: saved.max_tokens,
             max_tokens_cap: saved.max_tokens_cap,
             temperature: saved.temperature,
@@ -113,6 +125,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
         let mut session = Self::with_tools(toolbox, checker, target, &saved.model, prompt)?;
         session.request.messages = saved.messages;
         session.policy.retries = saved.retries_used;
+        session.request.continuation = saved.continuation;
         session.paused_text = saved.paused_text;
         for attempt in saved.attempts {
             session
@@ -131,6 +144,7 @@ impl SavedAttempt {
         Self {
             model: attempt.model().to_owned(),
             usage: attempt.usage(),
+            receipt: attempt.receipt.clone(),
             repairs: attempt.repairs().to_vec(),
             rejection: attempt.rejection().map(|rejection| SavedRejection {
                 fault: rejection.fault().clone(),
@@ -141,7 +155,7 @@ impl SavedAttempt {
     }
 
     fn restore(self, prompt: &Prompt) -> Attempt {
-        let mut attempt = Attempt::new(&self.model, self.usage);
+        let mut attempt = Attempt::new(&self.model, self.usage, self.receipt);
         match self.rejection {
             Some(saved) => {
                 let rejection = Rejection::new(saved.fault, saved.schema_hash.as_str(), &saved.raw);

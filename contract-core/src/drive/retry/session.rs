@@ -208,6 +208,11 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
             let rejection = self.checker.run().reject(fault, stopped.raw());
             return self.respond_to(rejection, &stopped);
         }
+        if std::mem::take(&mut self.request.has_untried_budget)
+            && completion.draft.receipt.status == Some(400)
+        {
+            return self.give_up_on_budget(completion);
+        }
         match self.check(&self.whole_turn(completion)) {
             Ok(value) => self.accept(value, completion),
             Err(rejection) => self.respond_to(rejection, completion),
@@ -249,8 +254,11 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
 
     pub(super) fn begin_attempt(&mut self, completion: &Completion) {
         self.accepted_reply = None;
-        self.attempts
-            .push(Attempt::new(self.model(), completion.usage()));
+        self.attempts.push(Attempt::new(
+            self.model(),
+            completion.usage(),
+            completion.draft.receipt.clone(),
+        ));
     }
 
     /// The reply, with the text of any paused replies that it continues put in front.
@@ -275,6 +283,15 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
             return Ok(self.checker.check(&whole)?.with_repairs(repairs));
         }
         self.checker.check_completion(turn)
+    }
+
+    /// The provider has refused a raised budget, so the cut is what ended the question.
+    fn give_up_on_budget(&mut self, refusal: &Completion) -> Step<T> {
+        let words = refusal.error().unwrap_or_default();
+        let message = format!("the reply was cut, and a larger budget was refused: {words}");
+        let fault = Fault::new(Layer::Truncation, "max_tokens", message);
+        self.record(self.checker.run().reject(fault, ""));
+        self.switch_model_or_give_up(Stop::Budget)
     }
 
     fn accept(&mut self, value: Accepted<T>, completion: &Completion) -> Step<T> {
@@ -315,6 +332,12 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
                 self.paused_text += completion.raw();
                 self.request.add_turn(completion);
             }
+            Action::Continue => {
+                self.paused_text += completion.raw();
+                self.request
+                    .continuation
+                    .clone_from(&completion.draft.continuation);
+            }
             Action::RaiseBudget => self.request.raise_budget(completion)?,
             Action::Feedback => {
                 self.start_new_answer();
@@ -334,6 +357,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
     /// Forgets the parts of an answer that the next reply would have gone on with.
     pub(super) fn start_new_answer(&mut self) {
         self.paused_text.clear();
+        self.request.continuation = None;
         self.patch = None;
         self.request.ask_for_whole();
     }

@@ -56,14 +56,14 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
         let answer = match self.request.prompt().mode {
             Mode::Structured => Some(check.schema(target.dialect)?),
             Mode::Tool => Some(check.tool_schema(target.dialect)?),
-            Mode::Prompt => None,
+            Mode::Prompt | Mode::JsonObject => None,
         };
         let mut entries = toolbox.entries(target, answer.as_ref())?;
         if entries.is_empty() {
             return Ok(None);
         }
         let Some(name) = self.request.tool() else {
-            return Ok(Some(target.api.writer().tools(entries, ToolChoice::Auto)));
+            return Ok(Some(target.tools(entries, ToolChoice::Auto)));
         };
         if toolbox.tool(name).is_some() {
             let problem =
@@ -71,9 +71,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
             return Err(SchemaError::new("$", problem, "rename one of them"));
         }
         entries.push(check.tool(target)?);
-        Ok(Some(
-            target.api.writer().tools(entries, ToolChoice::Required),
-        ))
+        Ok(Some(target.tools(entries, ToolChoice::Required)))
     }
 
     pub(crate) fn target(&self) -> Target {

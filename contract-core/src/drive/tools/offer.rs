@@ -26,7 +26,7 @@ impl<S, P> Toolbox<S, P> {
     pub fn request_fields(&self, target: impl Into<Target>) -> Result<Value, SchemaError> {
         let target = target.into();
         let entries = self.entries(target, None)?;
-        Ok(target.api.writer().tools(entries, ToolChoice::Auto))
+        Ok(target.tools(entries, ToolChoice::Auto))
     }
 
     /// Writes the fields that offer the tools and ask for a final answer of type `T`.
@@ -41,7 +41,7 @@ impl<S, P> Toolbox<S, P> {
         let contract = Contract::of::<T>();
         let answer = self.run(&contract).schema(target.dialect)?;
         let entries = self.entries(target, Some(&answer))?;
-        let mut fields = target.api.writer().tools(entries, ToolChoice::Auto);
+        let mut fields = target.tools(entries, ToolChoice::Auto);
         merge(&mut fields, self.run(&contract).fields_for(target, answer));
         Ok(fields)
     }

@@ -14,9 +14,9 @@ const LONGEST_COUNT: usize = 12;
 pub(crate) enum PatternLevel {
     /// ECMA-262, as JSON Schema says.
     Ecma,
-    /// There is no lookaround and no backreference.
+    /// There is no lookaround, no backreference and no Unicode class.
     Regular,
-    /// There is also no `\b`, no Unicode class and no large count.
+    /// There is also no `\b` and no large count.
     Simple,
     /// The pattern is anchored at both ends, and has only the escapes that llama.cpp knows.
     Grammar,
@@ -49,9 +49,9 @@ fn first_to_refuse(tokens: &[PatternToken], index: usize) -> Option<PatternLevel
         Escaped('p' | 'P') if !next_is('{') => Some(Ecma),
         Plain('[') if is_in_class && next_is(':') => Some(Ecma),
         Plain('&') if is_in_class && next_is('&') => Some(Ecma),
-        // These are backreferences, and then word boundaries and Unicode classes.
-        Escaped('1'..='9' | 'k') => Some(Regular),
-        Escaped('b' | 'B' | 'p' | 'P') => Some(Simple),
+        // OpenAI tests a pattern with Python's `re`, which has no Unicode class and no `\cA`.
+        Escaped('1'..='9' | 'k' | 'p' | 'P' | 'c') => Some(Regular),
+        Escaped('b' | 'B') => Some(Simple),
         // A grammar knows these few escapes, and no other.
         Escaped('.' | '+' | '*' | '?' | '(' | ')') if !is_in_class => None,
         Escaped(_) | Plain('"') => Some(Grammar),

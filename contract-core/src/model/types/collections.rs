@@ -24,7 +24,6 @@ use crate::model::shape::build::Builder;
 use crate::model::shape::{Node, Test};
 use crate::model::walk::Walk;
 
-#[diagnostic::do_not_recommend]
 impl<T: Shaped> Shaped for Option<T> {
     type __Partial = Option<T::__Partial>;
 
@@ -58,7 +57,6 @@ fits!([T] Option<T>: T);
 
 macro_rules! pointers {
     ($($pointer:ident$(<$life:lifetime>)? $(: $bound:path)?),*) => {$(
-        #[diagnostic::do_not_recommend]
         impl<T: Shaped $(+ $bound)?> Shaped for $pointer<$($life,)? T> where Self: DeserializeOwned {
             type __Partial = Box<T::__Partial>;
 
@@ -86,7 +84,6 @@ macro_rules! pointers {
             }
         }
 
-        #[diagnostic::do_not_recommend]
         impl<T: Shaped $(+ $bound)?> Shaped for $pointer<$($life,)? [T]> where Self: DeserializeOwned {
             grows_as_list!(T);
 
@@ -130,7 +127,6 @@ fits!([] str);
 
 macro_rules! tuples {
     ($(($($index:tt $name:ident)+))*) => {$(
-        #[diagnostic::do_not_recommend]
         impl<$($name: Shaped),+> Shaped for ($($name,)+) {
             appears_whole!();
 
@@ -178,7 +174,6 @@ macro_rules! lists {
     )*};
     (@contract [] $type:ty) => {};
     (@contract [$($generics:tt)*] $type:ty => $length:expr) => {
-        #[diagnostic::do_not_recommend]
         impl<T: Shaped, $($generics)*> Shaped for $type where Self: DeserializeOwned {
             grows_as_list!(T);
 
@@ -231,7 +226,6 @@ macro_rules! sets {
             }
         }
 
-        #[diagnostic::do_not_recommend]
         impl<T: Shaped + $($bound)+ $(, $hasher: BuildHasher + Default + 'static)?> Shaped for $set<T $(, $hasher)?> {
             grows_as_list!(T);
 
@@ -263,7 +257,6 @@ macro_rules! maps {
     ($($map:ident<K, V $(, $hasher:ident)?> by $index:ident: [$($bound:tt)+], ordered: $ordered:literal;)*) => {$(
         fits!([K, V $(, $hasher)?] $map<K, V $(, $hasher)?>: K, V);
 
-        #[diagnostic::do_not_recommend]
         impl<K: Shaped, V $(, $hasher)?> Each for $map<K, V $(, $hasher)?> {
             type Item = V;
 
@@ -276,7 +269,6 @@ macro_rules! maps {
             }
         }
 
-        #[diagnostic::do_not_recommend]
         impl<K: Shaped + $($bound)+, V: Shaped $(, $hasher: BuildHasher + Default + 'static)?> Shaped
             for $map<K, V $(, $hasher)?>
         {

@@ -14,6 +14,17 @@ use std::marker::PhantomData;
 )]
 pub trait Fits<C: ?Sized, D> {}
 
+/// Names a type only if it is a contract. The question of its context is asked through this, so that
+/// the compiler says nothing of contexts where the derive is missing.
+pub trait KnownContract {
+    /// The type.
+    type Itself;
+}
+
+impl<T: super::Shaped> KnownContract for T {
+    type Itself = T;
+}
+
 /// The depth at which the question stops, and every type fits.
 pub struct Floor;
 /// The depth that goes one type further than `D`.

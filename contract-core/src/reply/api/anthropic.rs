@@ -8,6 +8,7 @@ use super::ReplyReader;
 use crate::json::{DEEPEST, Item, ScanError, scan};
 use crate::reply::blocks::{Holds, Unclaimed};
 use crate::reply::join::{Joiner, Piece, Stage, index_in};
+use crate::reply::usage::{Usage, total};
 use crate::reply::{Draft, End, ToolCall};
 
 pub(super) struct AnthropicReader;
@@ -71,7 +72,11 @@ impl ReplyReader for AnthropicReader {
             } else if let Some(Value::String(input)) = partial {
                 block["input"] = ToolCall::new("", "", input).to_object();
             }
-            if block["text"] != "" {
+            // A block of white space would be refused.
+            if block["text"]
+                .as_str()
+                .is_none_or(|text| !text.trim().is_empty())
+            {
                 content.push(block);
             }
         }
@@ -93,17 +98,21 @@ fn note_end(message: Item<'_>, usage: Item<'_>, draft: &mut Draft) {
         draft.refuse(&message.get("stop_details").get("explanation").text());
     }
     // Anthropic counts the cached parts of a prompt apart from the rest.
-    draft.count(Item::ABSENT, usage.get("output_tokens"));
     let input_keys = [
         "input_tokens",
         "cache_read_input_tokens",
         "cache_creation_input_tokens",
     ];
-    let input = input_keys
-        .iter()
-        .filter_map(|key| usage.get(key).u64())
-        .reduce(u64::saturating_add);
-    draft.usage.input_tokens = input.max(draft.usage.input_tokens);
+    draft.usage.update(Usage {
+        input_tokens: total(usage, &input_keys),
+        output_tokens: usage.get("output_tokens").u64(),
+        cached_tokens: usage.get("cache_read_input_tokens").u64(),
+        cache_write_tokens: usage.get("cache_creation_input_tokens").u64(),
+        reasoning_tokens: usage
+            .get("output_tokens_details")
+            .get("thinking_tokens")
+            .u64(),
+    });
 }
 
 fn add_block(stage: Stage, index: Item<'_>, content: Item<'_>, draft: &mut Draft) {

@@ -9,6 +9,7 @@ use crate::json::visible::quoted;
 use crate::json::{Item, Kind};
 use crate::reply::blocks::{Holds, Unclaimed};
 use crate::reply::join::{Piece, Stage, index_in};
+use crate::reply::usage::{Usage, total};
 use crate::reply::{Draft, End, ToolCall};
 
 pub(super) struct BedrockReader;
@@ -62,10 +63,7 @@ impl ReplyReader for BedrockReader {
         }
         for part in [event, event.get("messageStop"), event.get("metadata")] {
             draft.finish(part.get("stopReason"));
-            draft.count(
-                part.get("usage").get("inputTokens"),
-                part.get("usage").get("outputTokens"),
-            );
+            draft.usage.update(usage_in(part.get("usage")));
         }
         // The stream is not closed by `messageStop`, because the usage comes after that.
         draft.closed |= draft.end.is_some() && event.get("metadata").exists();
@@ -93,7 +91,11 @@ impl ReplyReader for BedrockReader {
                 let input = block["toolUse"]["input"].as_str().unwrap_or_default();
                 block["toolUse"]["input"] = ToolCall::new("", "", input).to_object();
             }
-            if block["text"] != "" {
+            // A block of white space would be refused.
+            if block["text"]
+                .as_str()
+                .is_none_or(|text| !text.trim().is_empty())
+            {
                 content.push(block);
             }
         }
@@ -188,5 +190,23 @@ fn add_reasoning(block: u64, delta: Item<'_>, draft: &mut Draft) {
         if let Some(piece) = keys.last().and_then(|key| delta.get(key).str()) {
             draft.blocks.append(block, keys, &piece);
         }
+    }
+}
+
+/// Bedrock counts the cached parts of a prompt apart from the rest.
+fn usage_in(usage: Item<'_>) -> Usage {
+    Usage {
+        input_tokens: total(
+            usage,
+            &[
+                "inputTokens",
+                "cacheReadInputTokens",
+                "cacheWriteInputTokens",
+            ],
+        ),
+        output_tokens: usage.get("outputTokens").u64(),
+        cached_tokens: usage.get("cacheReadInputTokens").u64(),
+        cache_write_tokens: usage.get("cacheWriteInputTokens").u64(),
+        reasoning_tokens: None,
     }
 }

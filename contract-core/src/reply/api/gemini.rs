@@ -6,6 +6,7 @@ use super::ReplyReader;
 use crate::json::Item;
 use crate::reply::blocks::{Holds, Unclaimed};
 use crate::reply::join::{Piece, Stage};
+use crate::reply::usage::{Usage, total};
 use crate::reply::{Draft, End};
 
 pub(super) struct GeminiReader;
@@ -66,6 +67,9 @@ impl ReplyReader for GeminiReader {
         let tokens = candidate.get("logprobsResult").get("chosenCandidates");
         draft.tokens.add(tokens, "logProbability");
         draft.finish(candidate.get("finishReason"));
+        if let Some(token) = candidate.get("continuationToken").str() {
+            draft.continuation = Some(token.into_owned());
+        }
         if draft.ending() == Some(End::Refused) {
             draft.refuse(&candidate.get("finishMessage").text());
         }
@@ -84,13 +88,15 @@ impl ReplyReader for GeminiReader {
 }
 
 fn note_usage(usage: Item<'_>, draft: &mut Draft) {
-    draft.count(usage.get("promptTokenCount"), Item::ABSENT);
-    // Gemini counts the reasoning apart from the answer.
-    let output = ["candidatesTokenCount", "thoughtsTokenCount"]
-        .iter()
-        .filter_map(|key| usage.get(key).u64())
-        .reduce(u64::saturating_add);
-    draft.usage.output_tokens = output.or(draft.usage.output_tokens);
+    // Gemini counts the results of its own tools apart from the prompt, and the reasoning apart
+    // from the answer.
+    draft.usage.update(Usage {
+        input_tokens: total(usage, &["promptTokenCount", "toolUsePromptTokenCount"]),
+        output_tokens: total(usage, &["candidatesTokenCount", "thoughtsTokenCount"]),
+        cached_tokens: usage.get("cachedContentTokenCount").u64(),
+        cache_write_tokens: None,
+        reasoning_tokens: usage.get("thoughtsTokenCount").u64(),
+    });
 }
 
 fn read_part(part: Item<'_>, draft: &mut Draft) {

@@ -19,21 +19,23 @@ fn result(event: Item<'_>) -> Item<'_> {
 
 impl ReplyReader for McpReader {
     fn recognises(&self, event: Item<'_>) -> bool {
-        const KEYS: [&str; 5] = [
-            "content",
-            "structuredContent",
-            "isError",
-            "resultType",
-            "_meta",
+        // A result may have keys of its own. These would make it another API's message, which must
+        // not pass without its finish reason.
+        const OF_A_MESSAGE: [&str; 9] = [
+            "role",
+            "type",
+            "model",
+            "id",
+            "usage",
+            "stop_reason",
+            "stopReason",
+            "finish_reason",
+            "tool_calls",
         ];
         let result = result(event);
-        // No other key is allowed, so that another API's message without its finish reason is not
-        // taken for a result.
-        let has_only_content = result.get("content").kind() == Kind::Array
-            && result.members().all(|(key, _)| KEYS.contains(&&*key));
-        has_only_content
-            || result.get("structuredContent").exists()
-            || result.get("resultType").exists()
+        let has_content = result.get("content").kind() == Kind::Array
+            && OF_A_MESSAGE.iter().all(|key| !result.get(key).exists());
+        has_content || result.get("structuredContent").exists() || result.get("resultType").exists()
     }
 
     fn ending(&self, reason: &str) -> End {
@@ -53,7 +55,12 @@ impl ReplyReader for McpReader {
             let texts: Vec<_> = result
                 .get("content")
                 .items()
-                .filter_map(|block| block.get("text").str())
+                .filter_map(|block| {
+                    block
+                        .get("text")
+                        .str()
+                        .or_else(|| block.get("resource").get("text").str())
+                })
                 .collect();
             draft.text += &texts.join("\n");
         } else {

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::ReplyReader;
 use crate::json::{Item, Kind};
+use crate::reply::Usage;
 use crate::reply::join::{Piece, Stage};
 use crate::reply::{Draft, End, ToolCall};
 use crate::request::api::pruned;
@@ -48,7 +49,11 @@ impl ReplyReader for OllamaReader {
             ));
         }
         draft.tokens.add(event.get("logprobs"), "logprob");
-        draft.count(event.get("prompt_eval_count"), event.get("eval_count"));
+        draft.usage.update(Usage {
+            input_tokens: event.get("prompt_eval_count").u64(),
+            output_tokens: event.get("eval_count").u64(),
+            ..Usage::default()
+        });
         draft.unfinished = !event.get("done").is_true();
         draft.closed |= !draft.unfinished;
         draft.finish(event.get("done_reason"));

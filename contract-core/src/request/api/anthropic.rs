@@ -4,7 +4,9 @@
 
 use serde_json::{Value, json};
 
+use super::media::{Attachment, Refused, Source, web_url};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
+use super::writer::{Part, write_parts};
 use super::{Format, Parts, RequestWriter, Target, ToolResult, pruned};
 use crate::json::Json;
 
@@ -40,6 +42,19 @@ impl RequestWriter for AnthropicWriter {
         true
     }
 
+    fn message_of_parts(&self, parts: &[Part<'_>]) -> Result<Value, Refused> {
+        let content = write_parts(
+            parts,
+            |text| json!({ "type": "text", "text": text }),
+            media_block,
+        )?;
+        Ok(json!({ "role": "user", "content": content }))
+    }
+
+    fn json_object(&self) -> Option<Value> {
+        None
+    }
+
     fn probabilities(&self) -> Option<Value> {
         None
     }
@@ -49,8 +64,13 @@ impl RequestWriter for AnthropicWriter {
         vec![json!({ "role": "user", "content": blocks })]
     }
 
-    fn default_budget(&self) -> Option<u32> {
-        Some(4096)
+    /// From version 5, Claude thinks by default, out of the same budget.
+    fn default_budget(&self, model: &str) -> Option<u32> {
+        let version = model
+            .split(['-', '.', '@'])
+            .find_map(|word| word.parse::<u8>().ok());
+        let thinks = model.contains("claude") && version.is_some_and(|version| version >= 5);
+        Some(if thinks { 16_384 } else { 4096 })
     }
 
     fn body(&self, parts: &Parts<'_>) -> Value {
@@ -72,4 +92,15 @@ fn result_block(result: &ToolResult) -> Value {
         "is_error": result.is_error,
         "content": result.content,
     })
+}
+
+fn media_block(media: &Attachment<'_>) -> Result<Value, Refused> {
+    let source = match &media.source {
+        Source::Base64(data) => {
+            json!({ "type": "base64", "media_type": media.mime_type, "data": data })
+        }
+        Source::Url(url) => json!({ "type": "url", "url": web_url(url)? }),
+    };
+    let kind = if media.is_pdf { "document" } else { "image" };
+    Ok(json!({ "type": kind, "source": source }))
 }

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::media::{Attachment, Refused, Source};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
+use super::writer::{Part, write_parts};
 use super::{Format, Parts, RequestWriter, Role, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
 
@@ -49,6 +51,19 @@ impl RequestWriter for BedrockWriter {
         true
     }
 
+    fn message_of_parts(&self, parts: &[Part<'_>]) -> Result<Value, Refused> {
+        let content = write_parts(parts, |text| json!({ "text": text }), media_block)?;
+        let has = |key| content.iter().any(|block| block.get(key).is_some());
+        if has("document") && !has("text") {
+            return Err("a PDF with no text beside it");
+        }
+        Ok(json!({ "role": "user", "content": content }))
+    }
+
+    fn json_object(&self) -> Option<Value> {
+        None
+    }
+
     fn probabilities(&self) -> Option<Value> {
         None
     }
@@ -63,7 +78,7 @@ impl RequestWriter for BedrockWriter {
     }
 
     /// The roles must take turns, so text that follows a user's message joins that message.
-    fn add_user_text(&self, messages: &mut Vec<Value>, text: &str) {
+    fn add_user_text(&self, _: Target, messages: &mut Vec<Value>, text: &str) {
         if let Some(last) = messages.last_mut()
             && last["role"] == "user"
             && let Some(Value::Array(content)) = last.get_mut("content")
@@ -78,7 +93,7 @@ impl RequestWriter for BedrockWriter {
     fn body(&self, parts: &Parts<'_>) -> Value {
         pruned(json!({
             "system": parts.system.map(|text| json!([{ "text": text }])),
-            "messages": parts.messages,
+            "messages": messages_for(parts.model, parts.messages),
             "inferenceConfig": pruned(json!({
                 "maxTokens": parts.max_tokens,
                 "temperature": parts.temperature,
@@ -94,4 +109,36 @@ fn result_block(result: &ToolResult) -> Value {
         "content": [{ "text": result.content }],
     }));
     json!({ "toolResult": fields })
+}
+
+fn media_block(media: &Attachment<'_>) -> Result<Value, Refused> {
+    let source = match &media.source {
+        Source::Base64(data) => json!({ "bytes": data }),
+        Source::Url(url) if url.starts_with("s3://") => json!({ "s3Location": { "uri": url } }),
+        Source::Url(_) => return Err("a URL that does not start with s3://"),
+    };
+    if media.is_pdf {
+        // The name must be unique in the request, and may have no dot.
+        let name = format!("document-{}", media.number);
+        return Ok(json!({ "document": { "format": "pdf", "name": name, "source": source } }));
+    }
+    let format = media.known_mime_type()?.trim_start_matches("image/");
+    Ok(json!({ "image": { "format": format, "source": source } }))
+}
+
+/// The messages as `model` takes them. Writer's Palmyra refuses the `status` of a result.
+fn messages_for(model: &str, messages: &[Value]) -> Vec<Value> {
+    let mut messages = messages.to_vec();
+    if model.contains("palmyra") {
+        let contents = messages
+            .iter_mut()
+            .filter_map(|message| message.get_mut("content")?.as_array_mut());
+        for result in contents
+            .flatten()
+            .filter_map(|block| block.get_mut("toolResult")?.as_object_mut())
+        {
+            result.shift_remove("status");
+        }
+    }
+    messages
 }

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::media::{Attachment, Refused, Source};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
+use super::writer::{Part, Role, join_last_user_message, write_parts};
 use super::{Format, Parts, RequestWriter, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
 
@@ -49,6 +51,25 @@ impl RequestWriter for ChatWriter {
         !target.compatible
     }
 
+    fn message_of_parts(&self, parts: &[Part<'_>]) -> Result<Value, Refused> {
+        let content = write_parts(
+            parts,
+            |text| json!({ "type": "text", "text": text }),
+            media_part,
+        )?;
+        Ok(json!({ "role": "user", "content": content }))
+    }
+
+    fn json_object(&self) -> Option<Value> {
+        Some(json!({ "response_format": { "type": "json_object" } }))
+    }
+
+    fn add_user_text(&self, target: Target, messages: &mut Vec<Value>, text: &str) {
+        if !(target.compatible && join_last_user_message(messages, text)) {
+            messages.push(self.message(Role::User, text));
+        }
+    }
+
     fn probabilities(&self) -> Option<Value> {
         Some(json!({ "logprobs": true }))
     }
@@ -71,9 +92,8 @@ impl RequestWriter for ChatWriter {
         }));
         if parts.stream {
             body["stream"] = true.into();
-            // Other hosts are not asked for the usage: Mistral refuses fields that it does not
-            // know.
-            if !parts.target.compatible {
+            // Not every host is asked for the usage: Mistral refuses fields that it does not know.
+            if !parts.target.compatible || parts.target.quirks.needs_asking_for_usage {
                 body["stream_options"] = json!({ "include_usage": true });
             }
         }
@@ -83,4 +103,17 @@ impl RequestWriter for ChatWriter {
 
 fn result_message(result: &ToolResult) -> Value {
     json!({ "role": "tool", "tool_call_id": result.id, "content": result.content })
+}
+
+fn media_part(media: &Attachment<'_>) -> Result<Value, Refused> {
+    let url = media.as_url()?;
+    if !media.is_pdf {
+        return Ok(json!({ "type": "image_url", "image_url": { "url": url } }));
+    }
+    match media.source {
+        Source::Base64(_) => Ok(
+            json!({ "type": "file", "file": { "filename": media.file_name(), "file_data": url } }),
+        ),
+        Source::Url(_) => Err("a PDF by its URL"),
+    }
 }

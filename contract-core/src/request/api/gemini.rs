@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::media::{Attachment, Refused, Source, web_url};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
+use super::writer::{Part, write_parts};
 use super::{Format, Parts, RequestWriter, Role, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
 
@@ -11,7 +13,13 @@ pub(super) struct GeminiWriter;
 impl RequestWriter for GeminiWriter {
     fn route(&self) -> Option<HttpRoute> {
         Some(HttpRoute {
-            prefix: PathPrefix::OneOf(&["/v1beta", "/v1"]),
+            prefix: PathPrefix::OneOf(&[
+                "/v1beta",
+                "/v1",
+                "/v1alpha",
+                "/v1beta1",
+                "/publishers/google",
+            ]),
             path: "/models/{model}:generateContent",
             stream_path: "/models/{model}:streamGenerateContent",
             stream_query: &[("alt", "sse")],
@@ -65,6 +73,15 @@ impl RequestWriter for GeminiWriter {
         major.is_some_and(|major| major >= 3)
     }
 
+    fn message_of_parts(&self, parts: &[Part<'_>]) -> Result<Value, Refused> {
+        let parts = write_parts(parts, |text| json!({ "text": text }), media_part)?;
+        Ok(json!({ "role": "user", "parts": parts }))
+    }
+
+    fn json_object(&self) -> Option<Value> {
+        Some(json!({ "generationConfig": { "responseMimeType": "application/json" } }))
+    }
+
     fn probabilities(&self) -> Option<Value> {
         Some(json!({ "generationConfig": { "responseLogprobs": true } }))
     }
@@ -103,4 +120,19 @@ fn result_part(result: &ToolResult) -> Value {
         "response": { key: result.content },
     }));
     json!({ "functionResponse": response })
+}
+
+fn media_part(media: &Attachment<'_>) -> Result<Value, Refused> {
+    let mime_type = media.known_mime_type()?;
+    Ok(match &media.source {
+        Source::Base64(data) => json!({ "inlineData": { "mimeType": mime_type, "data": data } }),
+        Source::Url(url) => {
+            let url = if url.starts_with("gs://") {
+                url
+            } else {
+                web_url(url)?
+            };
+            json!({ "fileData": { "mimeType": mime_type, "fileUri": url } })
+        }
+    })
 }

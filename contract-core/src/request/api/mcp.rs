@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::media::Refused;
 use super::route::HttpRoute;
+use super::writer::Part;
 use super::{Format, Parts, RequestWriter, Target, ToolResult};
 use crate::json::Json;
 
@@ -27,6 +29,14 @@ impl RequestWriter for McpWriter {
 
     fn answers_beside_tools(&self, _: Target, _: &str) -> bool {
         false
+    }
+
+    fn message_of_parts(&self, _: &[Part<'_>]) -> Result<Value, Refused> {
+        Err("a prompt")
+    }
+
+    fn json_object(&self) -> Option<Value> {
+        None
     }
 
     fn probabilities(&self) -> Option<Value> {

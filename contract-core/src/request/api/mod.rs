@@ -14,7 +14,10 @@ mod chat;
 mod fields;
 mod gemini;
 mod mcp;
+pub(crate) mod media;
 mod ollama;
+mod quirks;
+pub(crate) mod raw;
 mod responses;
 pub(crate) mod route;
 mod target;
@@ -28,9 +31,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
 pub(crate) use fields::{merge, pruned};
+pub use media::Media;
+pub use quirks::Quirks;
 pub use target::Target;
 pub use tool_result::ToolResult;
-pub(crate) use writer::{Format, Parts, RequestWriter, Role, ToolChoice};
+pub(crate) use writer::{Format, Part, Parts, RequestWriter, Role, ToolChoice};
 
 use crate::model::name::{UnknownName, parse_name};
 use crate::request::dialect::Dialect;

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::media::{Refused, Source};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
+use super::writer::{Part, Role, join_last_user_message};
 use super::{Format, Parts, RequestWriter, Target, ToolResult, pruned};
 use crate::json::Json;
 
@@ -39,6 +41,31 @@ impl RequestWriter for OllamaWriter {
         false
     }
 
+    fn message_of_parts(&self, parts: &[Part<'_>]) -> Result<Value, Refused> {
+        let (mut texts, mut images) = (Vec::new(), Vec::new());
+        for part in parts {
+            match part {
+                Part::Text(text) => texts.push(*text),
+                Part::Media(media) if media.is_pdf => return Err("a PDF"),
+                Part::Media(media) => match &media.source {
+                    Source::Base64(data) => images.push(data),
+                    Source::Url(_) => return Err("an image by its URL"),
+                },
+            }
+        }
+        Ok(json!({ "role": "user", "content": texts.join("\n\n"), "images": images }))
+    }
+
+    fn json_object(&self) -> Option<Value> {
+        Some(json!({ "format": "json" }))
+    }
+
+    fn add_user_text(&self, _: Target, messages: &mut Vec<Value>, text: &str) {
+        if !join_last_user_message(messages, text) {
+            messages.push(self.message(Role::User, text));
+        }
+    }
+
     fn probabilities(&self) -> Option<Value> {
         Some(json!({ "logprobs": true }))
     }
@@ -64,5 +91,8 @@ impl RequestWriter for OllamaWriter {
 }
 
 fn result_message(result: &ToolResult) -> Value {
-    json!({ "role": "tool", "tool_name": result.name, "content": result.content })
+    // Some of its renderers match a result to its call by the id alone.
+    pruned(
+        json!({ "role": "tool", "tool_name": result.name, "tool_call_id": result.id, "content": result.content }),
+    )
 }

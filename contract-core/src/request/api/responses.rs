@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::media::{Attachment, Refused, Source};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
+use super::writer::{Part, write_parts};
 use super::{Format, Parts, RequestWriter, Target, ToolChoice, ToolResult, merge, pruned};
 use crate::json::Json;
 
@@ -41,6 +43,19 @@ impl RequestWriter for ResponsesWriter {
         !target.compatible
     }
 
+    fn message_of_parts(&self, parts: &[Part<'_>]) -> Result<Value, Refused> {
+        let content = write_parts(
+            parts,
+            |text| json!({ "type": "input_text", "text": text }),
+            media_part,
+        )?;
+        Ok(json!({ "role": "user", "content": content }))
+    }
+
+    fn json_object(&self) -> Option<Value> {
+        Some(json!({ "text": { "format": { "type": "json_object" } } }))
+    }
+
     fn probabilities(&self) -> Option<Value> {
         Some(json!({ "include": ["message.output_text.logprobs"] }))
     }
@@ -50,10 +65,18 @@ impl RequestWriter for ResponsesWriter {
     }
 
     fn body(&self, parts: &Parts<'_>) -> Value {
+        // That mode needs the word "JSON" in the input, and does not look in the instructions.
+        let (instructions, input) = if parts.is_json_object {
+            (None, parts.messages_with_system())
+        } else {
+            (parts.system, parts.messages.to_vec())
+        };
         pruned(json!({
             "model": parts.model,
-            "instructions": parts.system,
-            "input": parts.messages,
+            "instructions": instructions,
+            "input": input,
+            // Each request has the whole history, so a copy at the provider would serve nothing.
+            "store": false,
             "max_output_tokens": parts.max_tokens,
             "temperature": parts.temperature,
             "stream": parts.stream.then_some(true),
@@ -70,4 +93,17 @@ fn with_type(kind: &str, fields: Value) -> Value {
     let mut object = json!({ "type": kind });
     merge(&mut object, fields);
     object
+}
+
+fn media_part(media: &Attachment<'_>) -> Result<Value, Refused> {
+    let url = media.as_url()?;
+    if !media.is_pdf {
+        return Ok(json!({ "type": "input_image", "image_url": url, "detail": "auto" }));
+    }
+    Ok(match media.source {
+        Source::Base64(_) => {
+            json!({ "type": "input_file", "filename": media.file_name(), "file_data": url })
+        }
+        Source::Url(_) => json!({ "type": "input_file", "file_url": url }),
+    })
 }

@@ -1,6 +1,8 @@
 //! An API together with the dialect of its schemas.
 
-use super::Api;
+use serde_json::{Value, json};
+
+use super::{Api, Format, Quirks, ToolChoice};
 use crate::request::dialect::Dialect;
 
 /// Where a request goes: an API, and the dialect of its schemas.
@@ -12,6 +14,7 @@ pub struct Target {
     pub(crate) dialect: Dialect,
     /// Whether the host only copies OpenAI's API, and so may not know its newer fields.
     pub(crate) compatible: bool,
+    pub(crate) quirks: Quirks,
 }
 
 impl Target {
@@ -50,6 +53,52 @@ impl Target {
             ..self
         }
     }
+
+    /// The same API and dialect at a host with these quirks, for the table of `contract-client`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn __with_quirks(self, quirks: Quirks) -> Self {
+        Self { quirks, ..self }
+    }
+
+    /// Writes one entry of the tool list.
+    pub(crate) fn tool(self, mut tool: Format<'_>) -> Value {
+        if self.quirks.refuses_empty_required {
+            drop_empty_required(&mut tool.schema);
+        }
+        self.api.writer().tool(tool)
+    }
+
+    /// Writes the request fields that offer a list of tools.
+    pub(crate) fn tools(self, entries: Vec<Value>, mut choice: ToolChoice) -> Value {
+        if self.quirks.refuses_forced_tools {
+            choice = ToolChoice::Auto;
+        }
+        self.with_fields_required(self.api.writer().tools(entries, choice))
+    }
+
+    /// Keeps a router from passing over the `fields` that carry a schema.
+    pub(crate) fn with_fields_required(self, mut fields: Value) -> Value {
+        if self.quirks.drops_unknown_fields {
+            fields["provider"] = json!({ "require_parameters": true });
+        }
+        fields
+    }
+}
+
+fn drop_empty_required(schema: &mut Value) {
+    match schema {
+        Value::Object(keywords) => {
+            if keywords.get("properties") == Some(&json!({}))
+                && keywords.get("required") == Some(&json!([]))
+            {
+                keywords.shift_remove("required");
+            }
+            keywords.values_mut().for_each(drop_empty_required);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_empty_required),
+        _ => {}
+    }
 }
 
 impl From<(Api, Dialect)> for Target {
@@ -58,6 +107,7 @@ impl From<(Api, Dialect)> for Target {
             api,
             dialect,
             compatible: dialect.profile().implies_compatible_host,
+            quirks: Quirks::default(),
         }
     }
 }

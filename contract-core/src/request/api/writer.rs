@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::media::{Attachment, Refused};
 use super::route::HttpRoute;
 use super::{Target, ToolResult, pruned};
 use crate::json::Json;
@@ -40,13 +41,20 @@ pub(crate) trait RequestWriter: Sync {
         json!({ "role": role.name(), "content": text })
     }
 
+    /// Writes a message of the user that has attachments, or says what the API cannot take.
+    fn message_of_parts(&self, parts: &[Part<'_>]) -> Result<Value, Refused>;
+
+    /// Writes the request fields that ask for JSON of any shape. It is `None` for an API that has
+    /// no such mode.
+    fn json_object(&self) -> Option<Value>;
+
     /// Adds the user's text to the end of a history.
-    fn add_user_text(&self, messages: &mut Vec<Value>, text: &str) {
+    fn add_user_text(&self, _: Target, messages: &mut Vec<Value>, text: &str) {
         messages.push(self.message(Role::User, text));
     }
 
     /// The token budget to send when the caller set none, if the API requires one.
-    fn default_budget(&self) -> Option<u32> {
+    fn default_budget(&self, _model: &str) -> Option<u32> {
         None
     }
 
@@ -89,8 +97,43 @@ impl Format<'_> {
     }
 
     fn heading(&self) -> Value {
-        pruned(json!({ "name": self.name, "description": self.description }))
+        // Bedrock refuses an empty description.
+        let description = self.description.filter(|text| !text.trim().is_empty());
+        pruned(json!({ "name": self.name, "description": description }))
     }
+}
+
+/// One part of a user's message.
+pub(crate) enum Part<'a> {
+    Text(&'a str),
+    Media(Attachment<'a>),
+}
+
+/// Writes each part as a list item, by the function for its kind.
+pub(super) fn write_parts(
+    parts: &[Part<'_>],
+    text: fn(&str) -> Value,
+    media: fn(&Attachment<'_>) -> Result<Value, Refused>,
+) -> Result<Vec<Value>, Refused> {
+    let write = |part: &Part<'_>| match part {
+        Part::Text(words) => Ok(text(words)),
+        Part::Media(attachment) => media(attachment),
+    };
+    parts.iter().map(write).collect()
+}
+
+/// Adds `text` to the last message if that is the user's, and says whether it was. The chat
+/// templates of Gemma and Mistral refuse two such messages in a row.
+pub(super) fn join_last_user_message(messages: &mut [Value], text: &str) -> bool {
+    let Some(last) = messages.last_mut().filter(|last| last["role"] == "user") else {
+        return false;
+    };
+    match last.get_mut("content") {
+        Some(Value::String(content)) => content.extend(["\n\n", text]),
+        Some(Value::Array(parts)) => parts.push(json!({ "type": "text", "text": text })),
+        _ => return false,
+    }
+    true
 }
 
 /// Who wrote a message.
@@ -118,6 +161,8 @@ pub(crate) struct Parts<'a> {
     pub(crate) max_tokens: Option<u32>,
     pub(crate) temperature: Option<f64>,
     pub(crate) stream: bool,
+    /// Whether the request asks for JSON of any shape.
+    pub(crate) is_json_object: bool,
 }
 
 impl Parts<'_> {

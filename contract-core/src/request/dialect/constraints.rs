@@ -17,16 +17,30 @@ const INTEGER_KEY: &str = "^(0|-?[1-9][0-9]*)$";
 
 type Constraint = (Keyword, Value);
 
+/// Where a constraint goes if the dialect has a keyword for it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wording {
+    Keywords,
+    AllInWords,
+}
+
 /// Adds the constraints and the description of `node` to `schema`, which has its structure.
 pub(super) fn write(
     shape: &Shape,
     node: &Node,
-    profile: &Profile,
+    (profile, wording): (&Profile, Wording),
     path: &str,
     schema: &mut Schema,
     findings: &mut Vec<Finding>,
 ) {
     let mut constraints = Constraints::of(node, profile);
+    // A keyword on a value that is sent as JSON text would speak of its wrapper.
+    let is_text = profile.spellings.json_text && node.may_be_json_text();
+    constraints.wording = if is_text {
+        Wording::AllInWords
+    } else {
+        wording
+    };
     match &node.kind {
         Kind::Integer(Some(ints)) => {
             constraints.add_type_bounds(*ints, schema);
@@ -56,8 +70,7 @@ struct Constraints<'a> {
     keywords: Vec<Constraint>,
     /// Those that go into the description.
     in_words: Vec<String>,
-    /// The value is sent as JSON text, so a keyword would speak of its wrapper.
-    is_text: bool,
+    wording: Wording,
 }
 
 impl<'a> Constraints<'a> {
@@ -76,7 +89,7 @@ impl<'a> Constraints<'a> {
             profile,
             keywords,
             in_words: Vec::new(),
-            is_text: profile.spellings.json_text && node.may_be_json_text(),
+            wording: Wording::Keywords,
         }
     }
 
@@ -170,7 +183,7 @@ impl<'a> Constraints<'a> {
                 continue;
             }
             if written.is_none()
-                && !self.is_text
+                && self.wording == Wording::Keywords
                 && self.profile.vocabulary.carries(sent, &value, schema)
             {
                 schema.insert(sent.name().to_owned(), value);

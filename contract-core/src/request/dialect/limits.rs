@@ -120,10 +120,13 @@ impl SchemaSize {
         let mut size = Self::default();
         for schema in schemas {
             size.add_schema(schema, "$", 0);
+            let reached = (size.optional, size.unions);
             for (name, def) in members(schema, "$defs") {
                 size.characters += name.chars().count();
                 size.add_schema(def, name, 0);
             }
+            // Anthropic has been seen to count only what it reaches without a `$ref`.
+            (size.optional, size.unions) = reached;
         }
         size
     }
@@ -133,9 +136,6 @@ impl SchemaSize {
         self.add_enum(list(schema, "enum"), path);
         self.add_properties(schema, path, depth);
         let branches = list(schema, "anyOf");
-        if !branches.is_empty() {
-            self.unions += 1;
-        }
         for branch in branches {
             self.add_schema(branch, path, depth);
         }
@@ -165,6 +165,7 @@ impl SchemaSize {
         let unions = properties.values().filter(is_union).count();
         self.properties += properties.len();
         self.optional += optional;
+        self.unions += unions;
         self.depth.raise(depth + 1, path);
         self.optional_in_one_object.raise(optional, path);
         self.unions_in_one_object.raise(unions, path);

@@ -80,7 +80,7 @@ dialects! {
     /// Amazon Bedrock's Converse API.
     Bedrock = "bedrock" => BEDROCK,
     /// Ollama's `format`.
-    Ollama = "ollama" => LLAMA_CPP,
+    Ollama = "ollama" => OLLAMA,
     /// The llama.cpp server.
     LlamaCpp = "llama-cpp" => LLAMA_CPP,
     /// vLLM with xgrammar.

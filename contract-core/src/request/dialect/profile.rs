@@ -28,6 +28,8 @@ pub(crate) struct Profile {
     pub(super) tool_names: ToolNames,
     /// A property of a tool may have any name, and not only a short one in plain characters.
     pub(super) takes_any_key_in_tools: bool,
+    /// A tool keeps its `$ref`s and constraints. Ollama drops them before the model sees the tool.
+    pub(super) keeps_keywords_in_tools: bool,
     /// Titles, defaults and examples go into descriptions.
     pub(super) tells_annotations: bool,
     /// The model sees the schema. A server that only makes a grammar of it does not show it.

@@ -1,6 +1,6 @@
 //! What each dialect takes, as data.
 //!
-//! Every profile spells out every field. None is filled in from another with `..`, since that would
+//! Every engine's profile spells out every field. Filling one in from another with `..` would
 //! answer a new question for a provider that nobody had looked up.
 
 use super::limits::{Limit, Measure, ToolNames};
@@ -66,6 +66,7 @@ pub(super) const OPENAI: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    keeps_keywords_in_tools: true,
     tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: false,
@@ -108,6 +109,7 @@ pub(super) const AZURE: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    keeps_keywords_in_tools: true,
     tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: false,
@@ -161,6 +163,7 @@ pub(super) const ANTHROPIC: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: false,
+    keeps_keywords_in_tools: true,
     tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: true,
@@ -204,11 +207,13 @@ pub(super) const GEMINI: Profile = Profile {
         must_start_with_letter: true,
     },
     takes_any_key_in_tools: true,
+    keeps_keywords_in_tools: true,
     tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: true,
 };
 
+/// The limits and the rule for keys are those of Claude, which Bedrock passes on.
 pub(super) const BEDROCK: Profile = Profile {
     spellings: Spellings {
         nulls: false,
@@ -243,20 +248,20 @@ pub(super) const BEDROCK: Profile = Profile {
     takes_quotes_in_enums: true,
     takes_booleans_in_enums: true,
     keeps_case_of_enums: true,
-    limits: &[],
-    limit_scope: LimitScope::EachSchema,
+    limits: ANTHROPIC.limits,
+    limit_scope: ANTHROPIC.limit_scope,
     tool_names: ToolNames {
         marks: "_-",
         max_length: 64,
         must_start_with_letter: false,
     },
-    takes_any_key_in_tools: true,
+    takes_any_key_in_tools: false,
+    keeps_keywords_in_tools: true,
     tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: true,
 };
 
-/// Ollama has this profile too, since it makes its grammars with llama.cpp.
 pub(super) const LLAMA_CPP: Profile = Profile {
     spellings: Spellings {
         nulls: false,
@@ -300,9 +305,16 @@ pub(super) const LLAMA_CPP: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    keeps_keywords_in_tools: true,
     tells_annotations: true,
     shows_schema: false,
     implies_compatible_host: true,
+};
+
+/// Ollama makes its grammars with llama.cpp, so it has the same answers but for its tools.
+pub(super) const OLLAMA: Profile = Profile {
+    keeps_keywords_in_tools: false,
+    ..LLAMA_CPP
 };
 
 pub(super) const VLLM: Profile = Profile {
@@ -362,6 +374,7 @@ pub(super) const VLLM: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    keeps_keywords_in_tools: true,
     tells_annotations: true,
     shows_schema: false,
     implies_compatible_host: true,
@@ -391,6 +404,7 @@ pub(super) const MCP: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    keeps_keywords_in_tools: true,
     tells_annotations: true,
     shows_schema: true,
     implies_compatible_host: true,
@@ -421,6 +435,7 @@ pub(super) const PLAIN: Profile = Profile {
         must_start_with_letter: false,
     },
     takes_any_key_in_tools: true,
+    keeps_keywords_in_tools: true,
     tells_annotations: false,
     shows_schema: true,
     implies_compatible_host: true,

@@ -86,9 +86,27 @@ pub(crate) fn with_root(judge: &Judge, root: RootForm) -> Value {
     }
 }
 
+/// Gives the closed document with no property whose schema is a boolean, which clients of MCP refuse.
+fn closed_for_tool(judge: &Judge) -> Value {
+    let mut document = closed(judge);
+    for (_, id) in judge
+        .graph
+        .subs
+        .iter()
+        .flat_map(|sub| sub.properties.iter().flatten())
+    {
+        match document.pointer_mut(&judge.graph.subs[*id].pointer) {
+            Some(schema @ Value::Bool(true)) => *schema = serde_json::json!({}),
+            Some(schema @ Value::Bool(false)) => *schema = serde_json::json!({ "not": {} }),
+            _ => {}
+        }
+    }
+    document
+}
+
 /// Gives the closed document with `"type": "object"` at its root.
 fn as_object(judge: &Judge) -> Value {
-    let mut document = closed(judge);
+    let mut document = closed_for_tool(judge);
     if let Some(root) = document.as_object_mut() {
         root.insert("type".to_owned(), "object".into());
     }
@@ -98,7 +116,7 @@ fn as_object(judge: &Judge) -> Value {
 /// Gives the closed document as the member `value` of an object, for a provider that takes no
 /// other root than an object.
 fn wrapped(judge: &Judge) -> Value {
-    let mut document = closed(judge);
+    let mut document = closed_for_tool(judge);
     point_references_into_wrapper(judge, &mut document);
     let draft = document
         .as_object_mut()

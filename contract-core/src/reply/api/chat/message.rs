@@ -30,6 +30,7 @@ pub(super) fn add_message(message: Item<'_>, stage: Stage, draft: &mut Draft) {
     if let Some(reasoning) = message.get("reasoning_content").str() {
         draft.blocks.append(0, &["reasoning_content"], &reasoning);
     }
+    draft.signed.add(message);
     let calls = message.get("tool_calls");
     if !matches!(calls.kind(), Kind::Null | Kind::Array) || !calls.items().all(is_known_call) {
         draft.not_understood("a tool call of an unknown form");

@@ -11,6 +11,7 @@ use crate::json::{Doc, Item, Kind};
 use crate::reply::call::Input;
 use crate::reply::error::error_in;
 use crate::reply::join::{Stage, index_in};
+use crate::reply::usage::{Usage, total};
 use crate::reply::{Draft, End, ToolCall, or_no_arguments};
 use crate::request::api::merge;
 use message::{add_calls, add_message, has_content};
@@ -37,7 +38,7 @@ impl ReplyReader for ChatReader {
     fn read(&self, event: Item<'_>, draft: &mut Draft) {
         let groq = event.get("x_groq");
         for usage in [groq.get("usage"), event.get("usage")] {
-            draft.count(usage.get("prompt_tokens"), usage.get("completion_tokens"));
+            draft.usage.update(usage_in(usage));
         }
         // Groq says here why it stopped a stream, and may give `stop` beside it.
         if let Some(error) = error_in(groq) {
@@ -63,11 +64,40 @@ impl ReplyReader for ChatReader {
         }
         if !draft.calls.is_empty() {
             message["tool_calls"] = draft.calls.iter().map(replay).collect();
-            for (_, reasoning) in draft.blocks.values() {
-                merge(&mut message, reasoning);
-            }
         }
+        for (_, reasoning) in draft.blocks.values() {
+            merge(&mut message, reasoning);
+        }
+        draft.signed.restore(&mut message, &draft.calls);
         vec![message]
+    }
+}
+
+fn usage_in(usage: Item<'_>) -> Usage {
+    let input = usage.get("prompt_tokens_details");
+    let reasoning_tokens = usage
+        .get("completion_tokens_details")
+        .get("reasoning_tokens")
+        .u64();
+    let mut output_tokens = usage.get("completion_tokens").u64();
+    // xAI leaves the reasoning out of that count, which shows in the total.
+    let counted = total(usage, &["prompt_tokens", "completion_tokens"]).unwrap_or(0);
+    if let Some(reasoning) = reasoning_tokens
+        && (usage.get("total_tokens").u64() == counted.checked_add(reasoning)
+            || output_tokens < reasoning_tokens)
+    {
+        output_tokens = output_tokens.map(|tokens| tokens.saturating_add(reasoning));
+    }
+    Usage {
+        input_tokens: usage.get("prompt_tokens").u64(),
+        output_tokens,
+        // DeepSeek has a name of its own.
+        cached_tokens: input
+            .get("cached_tokens")
+            .u64()
+            .or(usage.get("prompt_cache_hit_tokens").u64()),
+        cache_write_tokens: input.get("cache_write_tokens").u64(),
+        reasoning_tokens,
     }
 }
 

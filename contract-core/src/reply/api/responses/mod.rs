@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::ReplyReader;
 use crate::json::{Item, Kind};
+use crate::reply::Usage;
 use crate::reply::blocks::{Holds, Unclaimed};
 use crate::reply::error::error_in;
 use crate::reply::join::{Piece, Stage, index_in};
@@ -121,10 +122,20 @@ fn read_progress(name: &str, event: Item<'_>, draft: &mut Draft) {
 /// Reads a whole response. It replaces what the deltas gave, unless its output is empty, as
 /// ChatGPT's is.
 fn read_response(response: Item<'_>, draft: &mut Draft) {
-    draft.count(
-        response.get("usage").get("input_tokens"),
-        response.get("usage").get("output_tokens"),
-    );
+    let usage = response.get("usage");
+    draft.usage.update(Usage {
+        input_tokens: usage.get("input_tokens").u64(),
+        output_tokens: usage.get("output_tokens").u64(),
+        cached_tokens: usage.get("input_tokens_details").get("cached_tokens").u64(),
+        cache_write_tokens: usage
+            .get("input_tokens_details")
+            .get("cache_write_tokens")
+            .u64(),
+        reasoning_tokens: usage
+            .get("output_tokens_details")
+            .get("reasoning_tokens")
+            .u64(),
+    });
     draft.finish(response.get("incomplete_details").get("reason"));
     draft.finish(response.get("status"));
     if let Some(error) = error_in(response) {

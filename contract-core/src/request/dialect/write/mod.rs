@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
+use super::constraints::Wording;
 use super::defs::{self, Inlining};
 use super::lists::Lists;
 use super::profile::{AnyValue, Profile, Recursion};
@@ -27,6 +28,9 @@ const MAX_INLINED_DEPTH: usize = 24;
 /// add up to a schema that is too deep for the stack.
 const MAX_NODE_DEPTH: usize = 128;
 
+/// Writing every definition in place can double a schema at each level, so it stops here.
+const MAX_BARE_NODES: usize = 5000;
+
 /// The schema of `shape`, and what was found while writing it.
 pub(super) fn write(
     shape: &Shape,
@@ -37,6 +41,9 @@ pub(super) fn write(
 ) -> (Value, Vec<Finding>) {
     let mut writer = Writer::new(shape, dialect, inlining, lists);
     writer.tells_annotations |= purpose == Purpose::Description;
+    if purpose == Purpose::Tool && !writer.profile.keeps_keywords_in_tools {
+        writer.write_bare();
+    }
     let mut schema = writer.root(purpose);
     let definitions = writer.definitions();
     if !definitions.is_empty() && schema.is_object() {
@@ -51,6 +58,8 @@ struct Writer<'a> {
     profile: &'static Profile,
     lists: &'a Lists,
     tells_annotations: bool,
+    wording: Wording,
+    nodes_written: usize,
     /// For each definition, whether it is written where it is used.
     inlined: Vec<bool>,
     /// For each definition, whether it contains itself in a way that the dialect does not take.
@@ -91,6 +100,8 @@ impl<'a> Writer<'a> {
             profile,
             lists,
             tells_annotations: profile.tells_annotations,
+            wording: Wording::Keywords,
+            nodes_written: 0,
             inlined,
             refused,
             inlined_depth: 0,
@@ -100,6 +111,13 @@ impl<'a> Writer<'a> {
             taken_names: HashSet::new(),
             findings: Vec::new(),
         }
+    }
+
+    /// Has every definition that can be written in place written so, and every constraint in words.
+    fn write_bare(&mut self) {
+        let looping = defs::looping(self.shape, Node::references);
+        self.inlined = looping.into_iter().map(|is_looping| !is_looping).collect();
+        self.wording = Wording::AllInWords;
     }
 
     fn root(&mut self, purpose: Purpose) -> Value {
@@ -129,6 +147,7 @@ impl<'a> Writer<'a> {
     }
 
     fn node(&mut self, node: &Node, path: &str) -> Value {
+        self.nodes_written += 1;
         self.node_depth += 1;
         let written = json::stack::deeper(|| self.structure_and_constraints(node, path));
         self.node_depth -= 1;
@@ -153,7 +172,7 @@ impl<'a> Writer<'a> {
         constraints::write(
             self.shape,
             node,
-            self.profile,
+            (self.profile, self.wording),
             path,
             &mut written,
             &mut self.findings,
@@ -222,7 +241,9 @@ impl<'a> Writer<'a> {
         // A derived type is exempt from the limit on nodes. Its hash rests on what is inlined, and
         // no Rust type nests as deep as a document can.
         let has_room = self.shape.is_derived() || self.node_depth < MAX_NODE_DEPTH;
-        self.inlined[def] && self.inlined_depth < MAX_INLINED_DEPTH && has_room
+        let is_too_large =
+            self.wording == Wording::AllInWords && self.nodes_written > MAX_BARE_NODES;
+        self.inlined[def] && self.inlined_depth < MAX_INLINED_DEPTH && has_room && !is_too_large
     }
 
     fn inline(&mut self, def: usize, reference: &Node, path: &str) -> Value {

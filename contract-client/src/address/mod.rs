@@ -1,11 +1,13 @@
 //! Finds a provider's base URL: the one that was given, or else its own.
 
+pub(crate) mod azure;
+mod vertex;
+
 use reqwest::Url;
 
 use crate::{Error, Provider};
 
 const OLLAMA_PORT: u16 = 11434;
-const AZURE_API_VERSION: &str = "2024-10-21";
 
 /// Where a provider is, when the caller gives no base URL.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,6 +19,8 @@ pub(crate) enum Address {
     BedrockRegion,
     /// The address in `OLLAMA_HOST`, or else this machine.
     OllamaHost,
+    /// Vertex AI in a project and a location, with the publisher of its models.
+    Vertex(&'static str),
     /// Only the caller knows the address.
     Unknown,
 }
@@ -47,8 +51,14 @@ pub(crate) fn base_url(
         Some(url) => parse(url)?,
         None => parse(&own_address(provider, environment)?)?,
     };
-    if provider.host().address == Address::AzureEndpoint {
-        add_api_version(&mut base, environment);
+    match provider.host().address {
+        Address::Vertex(publisher) => vertex::complete(&mut base, publisher, environment)?,
+        // People give the address of Ollama's copy of the Chat API, which stands beside its own.
+        Address::OllamaHost => {
+            let path = base.path().trim_end_matches('/').to_owned();
+            base.set_path(path.strip_suffix("/v1").unwrap_or(&path));
+        }
+        Address::Fixed(_) | Address::AzureEndpoint | Address::BedrockRegion | Address::Unknown => {}
     }
     Ok(base)
 }
@@ -67,32 +77,64 @@ fn own_address(provider: Provider, environment: Environment<'_>) -> Result<Strin
             bedrock_address(environment).ok_or_else(|| missing(", or set AWS_REGION"))
         }
         Address::OllamaHost => Ok(ollama_address(environment)),
+        Address::Vertex(_) => vertex::host(environment),
         Address::Unknown => Err(missing("")),
     }
 }
 
-fn bedrock_address(environment: Environment<'_>) -> Option<String> {
-    let region = environment("AWS_REGION").or_else(|| environment("AWS_DEFAULT_REGION"))?;
-    // The region becomes part of a host name, where any other character could redirect the key.
-    if !region
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || c == '-')
-    {
-        return None;
-    }
-    Some(format!("https://bedrock-runtime.{region}.amazonaws.com"))
+/// Whether a region can be part of a host name, where any other character could redirect the key.
+fn is_region(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
 }
 
-/// `OLLAMA_HOST` may be a whole URL, a host with a port, or a host alone.
+fn region_of_shell(environment: Environment<'_>) -> Option<String> {
+    let region = environment("AWS_REGION").or_else(|| environment("AWS_DEFAULT_REGION"))?;
+    is_region(&region).then_some(region)
+}
+
+fn bedrock_address(environment: Environment<'_>) -> Option<String> {
+    let region = region_of_shell(environment)?;
+    let domain = match region.split('-').next() {
+        Some("cn") => "amazonaws.com.cn",
+        Some("eusc") => "amazonaws.eu",
+        _ => "amazonaws.com",
+    };
+    Some(format!("https://bedrock-runtime.{region}.{domain}"))
+}
+
+/// The region to sign for: the one in Bedrock's address, or else the shell's.
+#[cfg(feature = "aws")]
+pub(crate) fn aws_region(base: &Url, environment: Environment<'_>) -> Result<String, Error> {
+    let labels = base.host_str().unwrap_or_default().split('.');
+    let in_address = labels
+        .skip_while(|label| !label.starts_with("bedrock-runtime"))
+        .nth(1);
+    let region = in_address
+        .map(str::to_owned)
+        .or_else(|| region_of_shell(environment));
+    region.ok_or_else(|| Error::config("bedrock needs a region to sign for: set AWS_REGION"))
+}
+
+/// Reads `OLLAMA_HOST` as Ollama does. It may lack a scheme, a host or a port, and may have a path.
 fn ollama_address(environment: Environment<'_>) -> String {
-    let host = environment("OLLAMA_HOST").unwrap_or_else(|| "localhost".to_owned());
-    if host.contains("://") {
-        host
-    } else if host.contains(':') {
-        format!("http://{host}")
-    } else {
-        format!("http://{host}:{OLLAMA_PORT}")
+    let value = environment("OLLAMA_HOST").unwrap_or_default();
+    let value = value.trim_matches(['"', '\'']);
+    if value.contains("://") {
+        return value.to_owned();
     }
+    if value == "ollama.com" {
+        return "https://ollama.com".to_owned();
+    }
+    let (place, path) = value.split_once('/').unwrap_or((value, ""));
+    if place.parse::<std::net::Ipv6Addr>().is_ok() {
+        return format!("http://[{place}]:{OLLAMA_PORT}/{path}");
+    }
+    let (host, port) = match place.rsplit_once(':') {
+        Some((host, port)) if !port.ends_with(']') => (host, port.to_owned()),
+        _ => (place, OLLAMA_PORT.to_string()),
+    };
+    let host = if host.is_empty() { "localhost" } else { host };
+    format!("http://{host}:{port}/{path}")
 }
 
 fn parse(text: &str) -> Result<Url, Error> {
@@ -103,18 +145,6 @@ fn parse(text: &str) -> Result<Url, Error> {
             "the base URL is not valid; it must start with http:// or https://",
         )),
     }
-}
-
-/// Azure needs the version of its API in every query.
-fn add_api_version(base: &mut Url, environment: Environment<'_>) {
-    if base.query_pairs().any(|(name, _)| name == "api-version") {
-        return;
-    }
-    let version = environment("OPENAI_API_VERSION");
-    base.query_pairs_mut().append_pair(
-        "api-version",
-        version.as_deref().unwrap_or(AZURE_API_VERSION),
-    );
 }
 
 #[cfg(test)]
@@ -144,6 +174,11 @@ mod tests {
             ("box.test", "http://box.test:11434/"),
             ("box.test:8000", "http://box.test:8000/"),
             ("[::1]:8000", "http://[::1]:8000/"),
+            ("ollama.com", "https://ollama.com/"),
+            ("box.test/llm", "http://box.test:11434/llm"),
+            ("::1", "http://[::1]:11434/"),
+            ("[::1]", "http://[::1]:11434/"),
+            (":8000", "http://localhost:8000/"),
             ("https://box.test/ollama", "https://box.test/ollama"),
         ] {
             assert_eq!(
@@ -168,7 +203,11 @@ mod tests {
     fn bedrock_takes_the_first_region_that_is_set_if_it_is_a_plain_name() {
         let missing = "bedrock has no address: give a base URL, or set AWS_REGION";
         let default = ("AWS_DEFAULT_REGION", "us-east-1");
-        let cases: [(&[_], _); 4] = [
+        let cases: [(&[_], _); 5] = [
+            (
+                &[("AWS_REGION", "cn-north-1")],
+                "https://bedrock-runtime.cn-north-1.amazonaws.com.cn/",
+            ),
             (
                 &[default],
                 "https://bedrock-runtime.us-east-1.amazonaws.com/",
@@ -186,20 +225,32 @@ mod tests {
     }
 
     #[test]
-    fn azure_gets_one_api_version() {
-        let endpoint = ("AZURE_OPENAI_ENDPOINT", "https://a.test");
-        let version = ("OPENAI_API_VERSION", "2");
-        let cases: [(_, &[_], _); 3] = [
-            (None, &[endpoint], "https://a.test/?api-version=2024-10-21"),
-            (None, &[endpoint, version], "https://a.test/?api-version=2"),
-            (
-                Some("https://b.test?api-version=1"),
-                &[version],
-                "https://b.test/?api-version=1",
-            ),
-        ];
-        for (given, variables, expected) in cases {
-            assert_eq!(address(Provider::Azure, given, variables), expected);
+    fn vertex_is_found_by_its_project_and_location() {
+        let project = ("GOOGLE_CLOUD_PROJECT", "p");
+        for (location, host) in [
+            ("global", "aiplatform"),
+            ("eu", "aiplatform.eu.rep"),
+            ("us-east5", "us-east5-aiplatform"),
+        ] {
+            assert_eq!(
+                address(
+                    Provider::Vertex,
+                    None,
+                    &[project, ("GOOGLE_CLOUD_LOCATION", location)]
+                ),
+                format!(
+                    "https://{host}.googleapis.com/v1/projects/p/locations/{location}/publishers/google"
+                )
+            );
         }
+        assert!(address(Provider::Vertex, None, &[]).contains("GOOGLE_CLOUD_PROJECT"));
+        assert!(
+            address(
+                Provider::Vertex,
+                None,
+                &[project, ("CLOUD_ML_REGION", "a.test/")]
+            )
+            .contains("no location")
+        );
     }
 }

@@ -1,0 +1,103 @@
+//! Makes the client and the prompt that the flags ask for.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use contract_client::{Client, blocking};
+use contract_core::{Media, Mode, Prompt};
+use serde_json::Value;
+
+use crate::args::{AskArgs, AskMode};
+use crate::rows;
+
+/// No provider takes a larger file inside a request.
+const MAX_ATTACHMENT_MIB: u64 = 100;
+
+pub(super) fn client(args: &AskArgs) -> Result<blocking::Client> {
+    let timeout = Duration::from_secs(args.timeout.into());
+    let mut builder = Client::builder(args.provider, &args.model)
+        .timeout(timeout)
+        .stall_timeout(timeout);
+    if let Some(url) = &args.base_url {
+        builder = builder.base_url(url);
+    }
+    if let Some(dialect) = args.dialect {
+        builder = builder.dialect(dialect);
+    }
+    for header in &args.headers {
+        // The error does not quote the header, which may hold a key.
+        let (name, value) = header
+            .split_once(':')
+            .context("write --header as \"NAME: VALUE\"")?;
+        builder = builder.header(name.trim(), value.trim());
+    }
+    Ok(builder.build()?.into_blocking()?)
+}
+
+pub(super) fn opening(args: &AskArgs) -> Result<Prompt> {
+    let mut prompt = Prompt::new()
+        .retries(args.retries)
+        .probabilities(args.probabilities)
+        .retry_fields_only(args.retry_fields_only);
+    if let Some(mode) = args.mode {
+        prompt = prompt.mode(match mode {
+            AskMode::Structured => Mode::Structured,
+            AskMode::Tool => Mode::Tool,
+            AskMode::Prompt => Mode::Prompt,
+            AskMode::JsonObject => Mode::JsonObject,
+        });
+    }
+    for text in &args.fields {
+        let (name, value) = field(text)?;
+        prompt = prompt.field(name, value);
+    }
+    for path in &args.attachments {
+        prompt = prompt
+            .attach(attachment(path).with_context(|| format!("cannot attach {}", path.display()))?);
+    }
+    if let Some(system) = &args.system {
+        prompt = prompt.system(system);
+    }
+    if let Some(max_tokens) = args.max_tokens {
+        prompt = prompt.max_tokens(max_tokens);
+    }
+    if let Some(temperature) = args.temperature {
+        prompt = prompt.temperature(temperature);
+    }
+    if let Some(path) = &args.examples {
+        let examples = rows::read_all(path, |row, _| Ok((row.input()?, row.value()?.to_owned())))?;
+        for (input, value) in examples {
+            prompt = prompt.example(input, &value)?;
+        }
+    }
+    Ok(prompt)
+}
+
+fn field(text: &str) -> Result<(&str, Value)> {
+    let Some((name, value)) = text
+        .split_once('=')
+        .filter(|(name, _)| !name.trim().is_empty())
+    else {
+        bail!("write --field as NAME=VALUE");
+    };
+    let name = name.trim();
+    match value.parse() {
+        Ok(json) => Ok((name, json)),
+        Err(error) if value.trim_start().starts_with(['{', '[', '"']) => {
+            bail!("the value of --field {name:?} is not JSON: {error}")
+        }
+        Err(_) => Ok((name, value.into())),
+    }
+}
+
+fn attachment(path: &Path) -> Result<Media> {
+    let mut bytes = Vec::new();
+    let limit = MAX_ATTACHMENT_MIB << 20;
+    if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+        bail!("it passes the limit of {MAX_ATTACHMENT_MIB} MiB");
+    }
+    Ok(Media::file(bytes))
+}

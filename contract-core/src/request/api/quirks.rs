@@ -1,0 +1,29 @@
+//! What one host does differently from others of its API.
+
+use serde::{Deserialize, Serialize};
+
+/// The ways in which a host departs from its API. The default is a host with none.
+///
+/// A parked conversation stores these, so a field keeps its name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Quirks {
+    /// It refuses a response schema, so the default mode is `json_object`.
+    pub refuses_schemas: bool,
+    /// It may make only a grammar of the schema, so the prompt has the schema too.
+    pub hides_schemas: bool,
+    /// It drops the fields that an upstream lacks, unless it is told to require them.
+    pub drops_unknown_fields: bool,
+    /// Its models refuse a required tool call while they think.
+    pub refuses_forced_tools: bool,
+    /// It refuses an empty `required` beside empty `properties`.
+    pub refuses_empty_required: bool,
+    /// It cannot stream structured output, so such a reply is asked for whole.
+    pub refuses_streamed_schemas: bool,
+    /// It copies OpenAI's API, and gives a stream's usage only if it is asked to.
+    pub needs_asking_for_usage: bool,
+    /// It has no part for a PDF.
+    pub refuses_pdfs: bool,
+    /// It does not fetch a document or an image by its URL.
+    pub refuses_media_urls: bool,
+}
