@@ -91,7 +91,9 @@ where
     ) -> ModelTurnAction {
         let completion = completion_of(&turn);
         // A turn with calls often has no text, so its ending is judged on a stand-in.
-        let ending = Completion::from_text("text").with_finish_reason(finish_reason(&turn)).state();
+        let ending = Completion::from_text("text")
+            .with_finish_reason(finish_reason(&turn))
+            .state();
         let is_whole = ending == State::Complete;
         run.scratchpad()
             .update(|progress: &mut Progress| progress.may_run_calls = is_whole);

@@ -309,7 +309,7 @@ mod tests {
             let completion = Completion::read(body);
             let error = completion.provider_error().expect(body);
             assert_eq!((error.code(), error.message()), (code, message), "{body}");
-            assert!(!completion.should_resend(), "{body}");
+            assert!(!error.should_resend(), "{body}");
         }
     }
 

@@ -264,6 +264,8 @@ fn each_request_and_call_has_a_span_with_no_text() {
         json!({ "id": "a", "function": { "name": "find", "arguments": r#"{"name": "secret"}"# } });
     let server = Server::start([says(json!({ "tool_calls": [call] })), seven()]);
     let log = tempfile::NamedTempFile::new().unwrap();
+    // While there is only one subscriber, tracing asks that of whichever thread first meets a span.
+    let _second = tracing::Dispatch::new(tracing_subscriber::registry());
     let subscriber = tracing_subscriber::fmt()
         .with_span_events(tracing_subscriber::fmt::format::FmtSpan::CLOSE)
         .with_writer(Arc::new(log.reopen().unwrap()))

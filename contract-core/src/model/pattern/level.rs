@@ -119,7 +119,7 @@ mod tests {
             ("^a+?$", Some(PatternLevel::Simple)),
             (r"^\s$", Some(PatternLevel::Simple)),
             ("^a{1,100}$", Some(PatternLevel::Regular)),
-            (r"^\p{L}$", Some(PatternLevel::Regular)),
+            (r"^\p{L}$", Some(PatternLevel::Ecma)),
             (r"\ba", Some(PatternLevel::Regular)),
             ("(?!a)", Some(PatternLevel::Ecma)),
             (r"(a)\1", Some(PatternLevel::Ecma)),
