@@ -141,7 +141,7 @@ pub mod __private {
     pub use crate::model::name::parse_name;
     pub use crate::model::shape::build::Builder;
     pub use crate::model::shape::{Choice, Node, Presence, Prop};
-    pub use crate::model::types::context::{Deeper, Fits};
+    pub use crate::model::types::context::{Deeper, Fits, IsContextOf};
     pub use crate::model::types::derived::{Access, Derived, NamingOther};
     pub use crate::model::types::flatten::flattened;
     pub use crate::model::types::nested::{

@@ -7,7 +7,7 @@ use crate::checker::Checker;
 use crate::contract::Contract;
 use crate::model::SchemaError;
 use crate::model::types::Shaped;
-use crate::model::types::context::{Depth, Fits, KnownContract};
+use crate::model::types::context::{Beside, Depth, Fits};
 use crate::model::verdict::{Accepted, Rejection};
 use crate::request::api::Target;
 use crate::request::dialect::{Dialect, Lint};
@@ -205,11 +205,15 @@ impl<T: Shaped> LlmContract for T {}
 /// }
 /// assert!(is_good::<Vec<u8>>("[1, 2]"));
 /// ```
+// A wrong context is reported by `IsContextOf`, so this message is for a missing derive.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be checked with the context `{C}`",
-    label = "needs another context",
-    note = "a type with `#[contract(context = ..)]`, or one that holds such a type, is checked with `check_with(reply, &context)` or `checker().context(&context)`"
+    message = "`{Self}` is not an `LlmContract`",
+    label = "its JSON shape is not known",
+    note = "if the type is yours, add `#[derive(LlmContract)]` to it; in generic code, write the bound `Checkable`",
+    note = "for chrono, jiff, time, uuid, ulid, url, rust_decimal, indexmap, smol_str or compact_str, turn on contract-core's feature of that name",
+    note = "for any other type, put `#[contract(as = String)]` on the field, or `#[contract(opaque)]` if it has `JsonSchema`"
 )]
 pub trait Checkable<C: ?Sized = ()>: LlmContract {}
 
-impl<C: ?Sized, T: Shaped> Checkable<C> for T where <T as KnownContract>::Itself: Fits<C, Depth> {}
+impl<C: ?Sized, T: Shaped> Checkable<C> for T where <T::__Partial as Beside<T>>::Type: Fits<C, Depth>
+{}

@@ -8,7 +8,7 @@ use rmcp::model::CallToolRequestParams;
 use rmcp::transport::{TokioChildProcess, stdio};
 use rmcp::{Peer, RoleClient, ServiceExt, schemars, tool, tool_router};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Error = Box<dyn std::error::Error>;
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Booking {
@@ -27,7 +27,7 @@ impl Restaurant {
 }
 
 #[tokio::main(flavor = "current_thread")]
-async fn main() -> Result<()> {
+async fn main() -> Result<(), Error> {
     if std::env::args().any(|argument| argument == "--serve") {
         Restaurant.serve(stdio()).await?.waiting().await?;
         return Ok(());
@@ -55,7 +55,7 @@ async fn main() -> Result<()> {
     Ok(())
 }
 
-async fn forward(call: Call<()>, server: &Peer<RoleClient>) -> Result<serde_json::Value> {
+async fn forward(call: Call<()>, server: &Peer<RoleClient>) -> Result<serde_json::Value, Error> {
     let Call::Dynamic { name, arguments } = call else {
         return Err("there are no typed tools".into());
     };

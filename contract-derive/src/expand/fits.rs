@@ -13,22 +13,19 @@ use super::types::is_scalar;
 pub(super) fn fits(input: &DeriveInput, context: Option<&Type>, inner: &[&Type]) -> TokenStream {
     let mut generics = without_defaults(&input.generics);
     generics.params.push(parse_quote!(__Levels));
-    let context = match context {
-        Some(context) => context.to_token_stream(),
-        None => {
-            generics
-                .params
-                .push(parse_quote!(__Context: ?::core::marker::Sized));
-            quote!(__Context)
-        }
-    };
-
+    generics
+        .params
+        .push(parse_quote!(__Context: ?::core::marker::Sized));
+    if let Some(context) = context {
+        let bound = parse_quote!(__Context: __p::IsContextOf<Self, #context>);
+        generics.make_where_clause().predicates.push(bound);
+    }
     // A bound that is sure to hold, or is already there, would only slow the compiler down.
     let mut seen = HashSet::new();
     for ty in inner {
         let text = ty.to_token_stream().to_string();
         if !is_scalar(&text) && text != "Self" && seen.insert(text) {
-            let bound = parse_quote!(#ty: __p::Fits<#context, __Levels>);
+            let bound = parse_quote!(#ty: __p::Fits<__Context, __Levels>);
             generics.make_where_clause().predicates.push(bound);
         }
     }
@@ -38,7 +35,7 @@ pub(super) fn fits(input: &DeriveInput, context: Option<&Type>, inner: &[&Type])
     let (impl_generics, _, where_clause) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
-        impl #impl_generics __p::Fits<#context, __p::Deeper<__Levels>>
+        impl #impl_generics __p::Fits<__Context, __p::Deeper<__Levels>>
             for #ident #type_generics #where_clause {}
     }
 }

@@ -29,7 +29,7 @@ async fn the_type_gives_the_schema_and_checks_the_response()
             .await?;
         let completion = Completion::read(serde_json::to_vec(&response.captured_raw_body)?);
         let verdict = Refund::checker().check_completion(&completion);
-        let is_checked = serde_json::from_str::<Checked<Refund>>(completion.raw()).is_ok();
+        let is_checked = serde_json::from_str::<Checked<Refund>>(completion.text()).is_ok();
         verdicts.push((verdict.err().map(|rejection| rejection.layer()), is_checked));
     }
     assert_eq!(

@@ -7,23 +7,30 @@
 use std::marker::PhantomData;
 
 /// The type's invariants, and those down to `D` types further in, need no context but `C`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be checked with the context `{C}`",
-    label = "needs another context",
-    note = "a type with `#[contract(context = ..)]`, or one that holds such a type, is checked with `check_with(reply, &context)` or `checker().context(&context)`"
-)]
 pub trait Fits<C: ?Sized, D> {}
 
-/// Names a type only if it is a contract. The question of its context is asked through this, so that
-/// the compiler says nothing of contexts where the derive is missing.
-pub trait KnownContract {
-    /// The type.
-    type Itself;
+/// `<T::Part as Beside<T>>::Type` is `T`, but only if `T::Part` exists. The question of a context is
+/// asked through this, so that the compiler says nothing of contexts where the derive is missing.
+pub trait Beside<T> {
+    /// `T`.
+    type Type;
 }
 
-impl<T: super::Shaped> KnownContract for T {
-    type Itself = T;
+impl<Part, T> Beside<T> for Part {
+    type Type = T;
 }
+
+/// This is the context `Needed`, which the type `T` names.
+#[diagnostic::on_unimplemented(
+    message = "`{T}` needs the context `{Needed}`, and is checked with `{Self}`",
+    label = "needs another context",
+    note = "a type with `#[contract(context = ..)]`, or one that holds such a type, is checked with `check_with(reply, &context)` or `checker().context(&context)`",
+    note = "all the types of one contract share one context"
+)]
+pub trait IsContextOf<T, Needed: ?Sized> {}
+
+#[diagnostic::do_not_recommend]
+impl<T, Needed: ?Sized> IsContextOf<T, Needed> for Needed {}
 
 /// The depth at which the question stops, and every type fits.
 pub struct Floor;
