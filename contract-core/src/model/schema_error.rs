@@ -11,14 +11,14 @@ use serde::Serialize;
 /// use serde::Deserialize;
 ///
 /// #[derive(Deserialize, LlmContract)]
-/// struct Event {
-///     payload: serde_json::Value,
+/// struct Comment {
+///     replies: Vec<Comment>,
 /// }
 ///
-/// let error = Event::schema(Dialect::OpenAi).unwrap_err();
-/// assert_eq!(error.path(), "$.payload");
-/// assert_eq!(error.message(), "openai cannot take a value of any type");
-/// assert_eq!(error.fix(), "give it a type, or ask for a string that holds the JSON");
+/// let error = Comment::schema(Dialect::Anthropic).unwrap_err();
+/// assert_eq!(error.path(), "$.replies[*]");
+/// assert!(error.message().starts_with("anthropic cannot take recursion"));
+/// assert!(error.fix().starts_with("ask for a flat list"));
 /// ```
 #[derive(Clone, PartialEq, Eq, Serialize)]
 pub struct SchemaError {

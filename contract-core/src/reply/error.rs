@@ -296,7 +296,7 @@ mod tests {
             (r#"{"detail": [{"msg": "m"}]}"#, None, Some("m")),
             (
                 r#"{"throttlingException": {"message": "m"}}"#,
-                None,
+                Some("throttlingException"),
                 Some("m"),
             ),
             (
