@@ -237,7 +237,7 @@ pub(crate) struct AskArgs {
     /// A header for every request, as "NAME: VALUE"
     #[arg(long = "header", value_name = "HEADER")]
     pub(crate) headers: Vec<String>,
-    /// A field for every request's body. A value that is not JSON is a string
+    /// A field for every request's body, such as options.num_ctx=8192. A value that is not JSON is a string
     #[arg(long = "field", value_name = "NAME=VALUE")]
     pub(crate) fields: Vec<String>,
     /// A PDF or an image that goes with the question

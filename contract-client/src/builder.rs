@@ -345,11 +345,15 @@ impl ClientBuilder {
     fn secrets(&self, endpoint: &Endpoint, key: Option<String>) -> Secrets {
         let mut secrets = Vec::new();
         for (_, value) in &self.headers {
-            // In a value such as `Bearer abc`, the last word is the secret.
-            let last_word = value.rsplit(' ').next().unwrap_or_default();
-            if last_word.len() >= SHORTEST_KEY {
-                secrets.push(last_word.to_owned());
-            }
+            // A server may echo only a part of a value such as `Bearer abc` or `session=abc; a=b`.
+            let pieces = value
+                .split([' ', ';', ','])
+                .flat_map(|piece| [piece, piece.split_once('=').unwrap_or_default().1]);
+            secrets.extend(
+                pieces
+                    .filter(|piece| piece.len() >= SHORTEST_KEY)
+                    .map(str::to_owned),
+            );
         }
         secrets.extend(endpoint.base.password().map(str::to_owned));
         secrets.extend(key);

@@ -16,6 +16,11 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const MOST_HOPS: usize = 5;
 
 pub(crate) fn http_client(endpoint: &Endpoint, limits: Limits) -> Result<reqwest::Client, Error> {
+    if !cfg!(feature = "rustls") && endpoint.base.scheme() == "https" {
+        return Err(Error::config(
+            "HTTPS needs contract-client's feature `rustls`, or a client of your own in `http_client`",
+        ));
+    }
     let builder = || {
         let builder = reqwest::Client::builder()
             .redirect(redirects(endpoint))

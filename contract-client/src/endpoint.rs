@@ -70,6 +70,7 @@ impl Endpoint {
             Delivery::Whole => (self.route.path, &[][..]),
             Delivery::Streamed => (self.route.stream_path, self.route.stream_query),
         };
+        let model = model.strip_prefix("publishers/google/").unwrap_or(model);
         // Gemini keeps tuned models in a collection of their own.
         let (path, model) = match model.strip_prefix("tunedModels/") {
             Some(name) if path.starts_with("/models/") => {
@@ -172,6 +173,18 @@ mod tests {
                 place,
                 "c@1",
                 format!("{place}/publishers/anthropic/models/c@1:rawPredict"),
+            ),
+            (
+                AzureResponses,
+                "/openai/deployments/d/chat/completions?api-version=1",
+                "m",
+                "/openai/v1/responses".to_owned(),
+            ),
+            (
+                Vertex,
+                place,
+                "publishers/google/models/m",
+                format!("{google}/models/m:generateContent"),
             ),
             (Ollama, "/v1", "m", "/api/chat".to_owned()),
         ];

@@ -21,6 +21,7 @@ from botocore.credentials import Credentials
 from google.genai import types as gemini
 from mcp_types._v2025_11_25 import Tool as McpTool
 from ollama._types import ChatRequest
+from ollama._types import Message as OllamaMessage
 from openai.types.chat.completion_create_params import (
     CompletionCreateParamsNonStreaming,
 )
@@ -36,6 +37,8 @@ TYPED_DICTS: dict[str, TypeAdapter[Any]] = {
     "responses": TypeAdapter(ResponseCreateParamsNonStreaming),
     "anthropic": TypeAdapter(MessageCreateParamsNonStreaming),
 }
+# What other hosts of the Chat API put into a turn, and want back.
+OF_OTHER_HOSTS = ("reasoning_content", "reasoning_details")
 GEMINI_FIELDS: dict[str, TypeAdapter[Any]] = {
     "contents": TypeAdapter(list[gemini.Content]),
     "systemInstruction": TypeAdapter(gemini.Content),
@@ -58,14 +61,18 @@ def converse() -> Any:
     return service.operation_model("Converse").input_shape
 
 
-def without(members: Json, name: str) -> Json:
-    return {key: value for key, value in members.items() if key != name}
+def without(members: Json, *names: str) -> Json:
+    return {key: value for key, value in members.items() if key not in names}
 
 
 def ollama_message(message: Json) -> Json:
     """Wrap each image as the SDK's client does, and leave out the id that only the server knows."""
     images = [{"value": image} for image in message.get("images", [])]
-    return {**without(message, "tool_call_id"), "images": images}
+    known = {**without(message, "tool_call_id"), "images": images}
+    # A request takes any mapping as a message, so each is held to the type of a message here.
+    OllamaMessage.model_validate(known)
+    OllamaMessage.model_validate(without(known, "tool_calls"), extra="forbid")
+    return known
 
 
 def check_request(api: str, body: Json) -> None:
@@ -86,7 +93,11 @@ def check_request(api: str, body: Json) -> None:
             raise ValueError("Vertex AI takes the model in the path, and the version in the body")
         check_request("anthropic", {"model": "m", **without(body, "anthropic_version")})
     else:
-        exhaust(TYPED_DICTS[api].validate_python(body, extra="forbid"))
+        # The types of a streamed request differ only in these two fields.
+        whole = without(body, "stream", "stream_options") if body.get("stream") is True else body
+        if api == "chat":
+            whole = {**whole, "messages": [without(message, *OF_OTHER_HOSTS) for message in body["messages"]]}
+        exhaust(TYPED_DICTS[api].validate_python(whole, extra="forbid"))
 
 
 def comparable(schema: Json) -> Json:

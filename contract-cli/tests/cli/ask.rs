@@ -62,10 +62,10 @@ fn flags_add_a_header_a_field_a_dialect_and_a_file() {
         server.url
     );
     let folder = Folder::new().with("a.pdf", "%PDF-1.7");
-    let flags = r#"--header x-team:a:b --field seed=7 --field user=ada --field provider={"zdr":true} --dialect gemini --attach a.pdf"#;
+    let flags = r#"--header x-team:a:b --header X-Team:c --field seed=7 --field user=ada --field provider.zdr=true --dialect gemini --attach a.pdf"#;
     folder.run(&format!("{line} {flags}"), "").says(0, &[]);
     let request = server.requests().remove(0);
-    assert!(request.headers.contains(&"x-team: a:b".to_owned()));
+    assert!(request.headers.contains(&"x-team: a:b, c".to_owned()));
     assert_eq!(
         (&request.body["seed"], &request.body["user"]),
         (&json!(7), &json!("ada"))

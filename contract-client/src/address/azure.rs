@@ -25,8 +25,13 @@ pub(crate) fn settle(base: &mut Url, route: &mut HttpRoute, environment: Environ
     if path.ends_with("/v1") {
         return base.set_path(&path);
     }
-    let root = path.strip_suffix("/openai").unwrap_or(&path);
+    let root = path.split("/deployments/").next().unwrap_or_default();
+    let root = root.strip_suffix("/openai").unwrap_or(root);
     if route.path != CHAT || !is_older {
+        // The v1 API has no dated version, which an address of the older form may still name.
+        if has_version {
+            base.set_query(None);
+        }
         return base.set_path(&format!("{root}/openai/v1"));
     }
     base.set_path(&path);

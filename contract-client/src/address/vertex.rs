@@ -44,6 +44,8 @@ pub(super) fn complete(
             more.push("v1".to_owned());
         }
         more.extend(["projects".to_owned(), project.ok_or_else(missing)?]);
+    }
+    if !path.contains("/locations/") && !path.contains("/publishers/") {
         more.extend(["locations".to_owned(), location(environment)?]);
     }
     if !path.contains("/publishers/") {

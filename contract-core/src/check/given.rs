@@ -59,7 +59,9 @@ impl Check<'_> {
         let mut walk = self.walk();
         let mut reader = FullReader::new(self.contract.shape(), Some(strict), &mut walk);
         reader.answer(answer, Growth::WithSize)?;
-        if reader.has_read_keyed_spelling() {
+        let mut values = answer.descendants().chain([answer]);
+        let has_unread_spelling = reader.misspelling.is_some() && values.any(spelling::is_spelled);
+        if reader.has_read_keyed_spelling() || has_unread_spelling {
             let message =
                 "has `_json` or `_other_keys`, which may be a strict spelling; `sent_as` decides";
             return Err(Fault::new(Layer::Schema, "ambiguous", message));

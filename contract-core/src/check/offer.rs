@@ -78,11 +78,11 @@ impl Check<'_> {
         dialect::prompt::prompt(&self.contract.plain_schema(self.context))
     }
 
-    /// Gives the same with an object at the root, which is the spelling of the dialect `mcp`.
-    pub(crate) fn prompt_for_object(self) -> String {
+    /// Gives the same in the strict spellings of a dialect.
+    pub(crate) fn prompt_in(self, dialect: Dialect) -> String {
         let shape = self.contract.shape();
         dialect::prompt::prompt(
-            &dialect::translate(shape, Dialect::Mcp, Purpose::Description, self.context).0,
+            &dialect::translate(shape, dialect, Purpose::Description, self.context).0,
         )
     }
 

@@ -19,6 +19,16 @@ pub(crate) fn may_have_key(json: &str) -> bool {
         .any(|key| json.contains(key))
 }
 
+/// Whether `key` is one of these keys.
+pub(crate) fn is_key(key: &str) -> bool {
+    key == JSON_TEXT || key.trim_end_matches('_') == OTHER_KEYS
+}
+
+/// Whether `item` is an object that has one of these spellings in its exact form.
+pub(crate) fn is_spelled(item: Item<'_>) -> bool {
+    json_text(item).is_some() || item.get(OTHER_KEYS).kind() == crate::json::Kind::Array
+}
+
 /// The string inside `{"_json": ".."}`.
 pub(crate) fn json_text(item: Item<'_>) -> Option<Item<'_>> {
     item.only(JSON_TEXT)

@@ -23,7 +23,9 @@ pub(crate) fn id_of_line(line: Item<'_>) -> Option<Item<'_>> {
         return Some(line.get("recordId"));
     }
     let is_of_gemini = line.get("response").kind() == Kind::Object || has_any(&["error", "status"]);
-    (has_any(&["key"]) && is_of_gemini).then(|| line.get("key"))
+    // On Vertex AI a line has no id, and repeats its request instead.
+    let is_marked = has_any(&["key"]) || line.get("request").get("contents").exists();
+    (is_marked && is_of_gemini).then(|| line.get("key"))
 }
 
 impl Envelope {

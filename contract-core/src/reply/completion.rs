@@ -174,7 +174,7 @@ impl Completion {
 
     /// The `custom_id` of a batch line.
     pub fn custom_id(&self) -> Option<&str> {
-        self.draft.id.as_deref()
+        self.draft.id.as_deref().filter(|id| !id.is_empty())
     }
 
     /// The model's turn, as messages to append to the history. Reasoning blocks and signatures are

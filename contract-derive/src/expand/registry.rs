@@ -30,7 +30,9 @@ pub(super) fn entry(model: &Model<'_>) -> Option<TokenStream> {
 
 fn may_have_rules(model: &Model<'_>) -> bool {
     let attrs = model.all_attrs();
-    let has_invariants = attrs.iter().any(|attrs| !attrs.invariants.is_empty());
+    let has_invariants = attrs.iter().any(|attrs| {
+        !attrs.invariants.is_empty() || attrs.garde.is_some() || attrs.hidden.is_some()
+    });
     let mut types = Vec::from_iter(model.read_through());
     for field in model.all_fields() {
         types.push(field.ty);

@@ -119,6 +119,17 @@ fn each_host_gets_a_request_that_it_takes() {
 }
 
 #[test]
+fn a_host_that_hides_the_schema_is_told_of_its_spellings() {
+    let session = Session::new(Value::checker(), Provider::Together.target(), "m", "Hi.").unwrap();
+    assert!(
+        session.request()["messages"][0]["content"]
+            .as_str()
+            .unwrap()
+            .contains("_json")
+    );
+}
+
+#[test]
 fn json_object_wraps_a_root_that_is_no_object() {
     let prompt = Prompt::from("Hi.").mode(Mode::JsonObject);
     assert!(Session::new(u8::checker(), Api::Anthropic, "m", prompt.clone()).is_err());

@@ -115,3 +115,41 @@ fn every_dialect_writes_them_and_no_unknown_dialect_takes_one_for_a_value() {
         "accept"
     );
 }
+
+#[test]
+fn a_broken_spelling_does_not_pass_by_another_reading() {
+    let branch = |z: Value| json!({ "properties": { "k": {}, "z": z } });
+    let tie = json!({ "anyOf": [branch(json!({ "type": "integer", "minimum": 5 })), branch(json!({ "type": "integer" }))] });
+    let free_texts = json!({ "properties": { "k": {} }, "additionalProperties": { "type": ["string", "null"] } });
+    let table = [
+        (tie.clone(), json!({ "k": { "_json": "oops" }, "z": 1 })),
+        (
+            json!({ "anyOf": [{ "enum": [[1, 2]] }, { "type": "object" }] }),
+            json!({ "_json": "[1, 3]" }),
+        ),
+        (json!({}), json!({ "_json": { "x": 1 } })),
+        (json!({}), json!([{ "_json": "1" }])),
+        (free_texts.clone(), json!({ "_other_keys": null })),
+        (free_texts, json!({ "_other_keys": "none" })),
+    ];
+    let contract =
+        |schema: &Value| Contract::new(json!({ "properties": { "a": schema } })).unwrap();
+    for (schema, value) in &table {
+        let checker = contract(schema).checker().sent_as(Dialect::OpenAi);
+        assert!(
+            checker.check(&json!({ "a": value }).to_string()).is_err(),
+            "{value}"
+        );
+    }
+    assert!(
+        contract(&tie)
+            .check(&json!({ "a": table[0].1 }).to_string())
+            .is_err()
+    );
+    // With no dialect, only the exact form is in doubt.
+    assert!(
+        contract(&json!({}))
+            .check(r#"{"a": {"_json": {"x": 1}}}"#)
+            .is_ok()
+    );
+}

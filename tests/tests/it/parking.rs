@@ -134,3 +134,19 @@ fn damage_and_a_later_format_are_clear_errors() {
     let later = resume(&parked.replace(r#""version":1"#, r#""version":2"#), &50).unwrap_err();
     assert!(later.to_string().contains("format 2"), "{later}");
 }
+
+#[test]
+fn a_call_that_may_have_run_is_not_reported_as_one_that_did_not() {
+    let mut talk = waiting();
+    talk.approve(talk.awaiting_approval()[0].0).unwrap();
+    assert!(matches!(talk.advance(), Turn::Run(..)));
+    // The payment went through after this, so the balance no longer covers it.
+    let Turn::Failed(failure) = resume(&talk.park(), &10).unwrap().advance() else {
+        panic!("the model must not be asked again");
+    };
+    assert!(
+        json!(failure.history())
+            .to_string()
+            .contains("not known whether it ran")
+    );
+}

@@ -101,3 +101,26 @@ fn a_stored_value_comes_back_whole_and_under_todays_rules() {
         lookalike
     );
 }
+
+#[test]
+fn a_hidden_field_cannot_be_set_by_way_of_schemars() {
+    #[derive(Debug, serde::Deserialize, schemars::JsonSchema, LlmContract)]
+    struct Both {
+        #[contract(hidden)]
+        approved_by: Option<String>,
+    }
+    type Wrapped = contract_core::Schemars<Both>;
+    let row = r#"{"approved_by": "ada"}"#;
+    assert_eq!(
+        brief(Wrapped::check(row)),
+        "domain: $.approved_by not_allowed"
+    );
+    assert_eq!(brief(Wrapped::check(r#"{"approved_by": null}"#)), "accept");
+    assert!(
+        Wrapped::checker()
+            .check_stored(row)
+            .unwrap()
+            .approved_by
+            .is_some()
+    );
+}

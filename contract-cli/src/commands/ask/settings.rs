@@ -1,5 +1,6 @@
 //! Makes the client and the prompt that the flags ask for.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -8,10 +9,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use contract_client::{Client, blocking};
 use contract_core::{Media, Mode, Prompt};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::args::{AskArgs, AskMode};
 use crate::rows;
+
+const MAX_FIELD_DEPTH: usize = 32;
 
 /// No provider takes a larger file inside a request.
 const MAX_ATTACHMENT_MIB: u64 = 100;
@@ -27,12 +30,19 @@ pub(super) fn client(args: &AskArgs) -> Result<blocking::Client> {
     if let Some(dialect) = args.dialect {
         builder = builder.dialect(dialect);
     }
+    let mut headers = BTreeMap::<_, Vec<_>>::new();
     for header in &args.headers {
         // The error does not quote the header, which may hold a key.
         let (name, value) = header
             .split_once(':')
             .context("write --header as \"NAME: VALUE\"")?;
-        builder = builder.header(name.trim(), value.trim());
+        headers
+            .entry(name.trim().to_lowercase())
+            .or_default()
+            .push(value.trim());
+    }
+    for (name, values) in headers {
+        builder = builder.header(name, values.join(", "));
     }
     Ok(builder.build()?.into_blocking()?)
 }
@@ -51,7 +61,10 @@ pub(super) fn opening(args: &AskArgs) -> Result<Prompt> {
         });
     }
     for text in &args.fields {
-        let (name, value) = field(text)?;
+        let (mut name, mut value) = field(text)?;
+        while let Some((outer, inner)) = name.rsplit_once('.') {
+            (name, value) = (outer, json!({ inner: value }));
+        }
         prompt = prompt.field(name, value);
     }
     for path in &args.attachments {
@@ -84,6 +97,9 @@ fn field(text: &str) -> Result<(&str, Value)> {
         bail!("write --field as NAME=VALUE");
     };
     let name = name.trim();
+    if name.split('.').count() > MAX_FIELD_DEPTH {
+        bail!("the name of a --field passes the limit of {MAX_FIELD_DEPTH} levels");
+    }
     match value.parse() {
         Ok(json) => Ok((name, json)),
         Err(error) if value.trim_start().starts_with(['{', '[', '"']) => {

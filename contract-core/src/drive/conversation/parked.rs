@@ -36,6 +36,8 @@ struct ParkedCall {
     arguments: String,
     tool: String,
     is_approved: bool,
+    #[serde(default)]
+    may_have_run: bool,
     is_in_history: bool,
     result: Option<Result<String, String>>,
 }
@@ -127,6 +129,7 @@ impl ParkedCall {
             arguments: pending.call.arguments().to_owned(),
             tool: pending.tool.clone(),
             is_approved: pending.is_approved,
+            may_have_run: pending.may_have_run || matches!(pending.state, State::HandedOut),
             is_in_history: pending.is_in_history,
             result: match &pending.state {
                 State::Done(result) if result.is_error => Some(Err(result.content.clone())),
@@ -147,6 +150,7 @@ impl ParkedCall {
             call,
             tool: self.tool,
             is_approved: self.is_approved,
+            may_have_run: self.may_have_run,
             is_in_history: self.is_in_history,
         }
     }

@@ -18,6 +18,8 @@ pub(super) struct Pending<S> {
     /// The tool's own name. The name that the model knows may mean another tool after a restart.
     pub(super) tool: String,
     pub(super) is_approved: bool,
+    /// Whether the call was handed out before the conversation was parked, and so may have run.
+    pub(super) may_have_run: bool,
     /// Whether the history has the turn that made the call.
     pub(super) is_in_history: bool,
     pub(super) state: State<S>,
@@ -147,6 +149,7 @@ where
                 tool: tool.map_or(call.name(), |tool| &tool.name).to_owned(),
                 call: call.clone(),
                 is_approved: false,
+                may_have_run: false,
                 is_in_history,
                 state: State::Unchecked,
             });
@@ -157,6 +160,7 @@ where
     pub(super) fn check_calls(&mut self) {
         let mut rejections = Vec::new();
         let mut turn = Completion::from_text("");
+        let mut is_in_doubt = false;
         for index in 0..self.pending.len() {
             let pending = &self.pending[index];
             if !matches!(pending.state, State::Unchecked) {
@@ -164,12 +168,24 @@ where
             }
             turn = turn.with_call(pending.call.clone());
             self.pending[index].state = self.check_call(pending).unwrap_or_else(|rejection| {
-                let error = pending.call.rejected(&rejection);
+                is_in_doubt |= pending.may_have_run;
+                let error = if pending.may_have_run {
+                    pending
+                        .call
+                        .error("The tool was started, and it is not known whether it ran.")
+                } else {
+                    pending.call.rejected(&rejection)
+                };
                 rejections.push(rejection);
                 State::Done(error)
             });
         }
-        match self.session.weigh_calls(rejections, &turn) {
+        let verdict = self.session.weigh_calls(rejections, &turn);
+        if is_in_doubt {
+            // The model might make the call again, under an id that no handler has seen.
+            return self.drop_calls_and_stop(Stop::Domain);
+        }
+        match verdict {
             Ok(()) => self.send_results_once_whole(),
             Err(stop) => self.drop_calls_and_stop(stop),
         }
@@ -181,11 +197,10 @@ where
             return Err(self.session.reject_early_answer(arguments));
         }
         let call = self.toolbox.check_any(&pending.tool, arguments)?;
-        let needs_approval = self
-            .toolbox
-            .tool(&pending.tool)
-            .is_none_or(|tool| tool.needs_approval);
-        if needs_approval && !pending.is_approved {
+        let tool = self.toolbox.tool(&pending.tool);
+        // After a restart, the name may be only another tool's second name.
+        let is_approved = pending.is_approved && tool.is_some_and(|tool| tool.name == pending.tool);
+        if tool.is_none_or(|tool| tool.needs_approval) && !is_approved {
             return Ok(State::Unapproved(call));
         }
         Ok(State::Ready(call))

@@ -299,15 +299,13 @@ fn system_prompt(check: Check<'_>, target: Target, prompt: &Prompt) -> Option<St
 
 fn instruction(check: Check<'_>, target: Target, mode: Mode) -> Option<String> {
     match mode {
-        Mode::Structured
-            if target.dialect.profile().shows_schema && !target.quirks.hides_schemas =>
-        {
-            None
-        }
+        // The grammar of such a host has the dialect's spellings, so the prompt must have them too.
+        Mode::Structured if target.quirks.hides_schemas => Some(check.prompt_in(target.dialect)),
+        Mode::Structured if target.dialect.profile().shows_schema => None,
         // Some servers only make a grammar of the schema. Their model, like one that is sent no
         // schema at all, has to read it in the prompt.
         Mode::Structured | Mode::Prompt => Some(check.prompt()),
-        Mode::JsonObject => Some(check.prompt_for_object()),
+        Mode::JsonObject => Some(check.prompt_in(Dialect::Mcp)),
         Mode::Tool => {
             let name = check.name();
             Some(format!("Give your answer by calling the tool `{name}`."))

@@ -78,6 +78,8 @@ pub struct Naming {
     /// Gives the name of the type's definition, if the generator has made one.
     pub(crate) definition: fn(&mut schemars::SchemaGenerator) -> Option<String>,
     pub(crate) rules: crate::model::shape::Test,
+    /// The same rules for a reply, which may not have a hidden field.
+    pub(crate) rules_for_replies: crate::model::shape::Test,
 }
 
 /// Without schemars, no type has a naming.

@@ -10,6 +10,10 @@ use crate::model::SchemaError;
 /// A PDF may have this many bytes of junk before its header.
 const PDF_HEADER_WITHIN: usize = 1024;
 
+/// A longer run of mixed letters and digits is taken for base64, whatever it starts with. Most keys and
+/// ids are shorter.
+const LONG_WORD: usize = 120;
+
 /// How the base64 of each format starts.
 const ENCODED_STARTS: [&str; 5] = ["JVBERi", "iVBORw0K", "/9j/", "R0lGOD", "UklGR"];
 
@@ -103,7 +107,7 @@ impl Media {
                     return Err(SchemaError::new(
                         "$",
                         problem,
-                        "give the file's own bytes, in one of those formats",
+                        "attach only a PDF, or an image in PNG, JPEG, GIF or WebP; put any other text into the prompt",
                     ));
                 };
                 (Some(found), Source::Base64(BASE64_STANDARD.encode(bytes)))
@@ -221,14 +225,48 @@ fn image_type_by_name(url: &str) -> Option<&'static str> {
 pub fn without_media(text: &str) -> String {
     let is_base64 = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=');
     let mut out = String::new();
+    let mut goes_on = false;
     for piece in text.split_inclusive(|c| !is_base64(c)) {
         let word = piece.trim_end_matches(|c| !is_base64(c));
-        let follows_data_url = out.ends_with(";base64,");
-        if follows_data_url || ENCODED_STARTS.iter().any(|start| word.starts_with(start)) {
-            out.extend(["[attachment]", &piece[word.len()..]]);
-        } else {
-            out.push_str(piece);
+        let separator = &piece[word.len()..];
+        let is_media = goes_on || out.ends_with(";base64,") || looks_encoded(word);
+        if !is_media {
+            out.push_str(word);
+        } else if !goes_on {
+            out.push_str("[attachment]");
+        }
+        // An echo may escape each slash, or leave out its middle.
+        goes_on = is_media && matches!(separator, "\\" | "." | "…");
+        if !goes_on {
+            out.push_str(separator);
         }
     }
     out
+}
+
+fn looks_encoded(word: &str) -> bool {
+    let has = |is_of_kind: fn(&u8) -> bool| word.as_bytes().iter().any(is_of_kind);
+    let is_mixed =
+        has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit);
+    (word.len() >= LONG_WORD && is_mixed)
+        || ENCODED_STARTS.iter().any(|start| word.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_echo_loses_its_bytes_and_keeps_its_words() {
+        let long = "77u/JVBE".repeat(20);
+        for echo in [
+            "JVBERi0x",
+            r"JVBERi0x\/abc\/def",
+            "iVBORw0K...abcd==",
+            &long,
+        ] {
+            assert_eq!(
+                super::without_media(&format!("bad '{echo}' in v1.2/a")),
+                "bad '[attachment]' in v1.2/a"
+            );
+        }
+    }
 }

@@ -4,12 +4,17 @@
 use percent_encoding::percent_decode_str;
 use schemars::{JsonSchema, SchemaGenerator};
 
+use crate::check::registry;
+use crate::json::Doc;
+use crate::json::path::Path;
 use crate::model::shape::build::Builder;
-use crate::model::shape::{Node, Test};
+use crate::model::shape::{Kind, Node, Prop, Shape, Test};
 use crate::model::types::Shaped;
 use crate::model::types::derived::{self, Naming};
 use crate::model::types::nested::Of;
 use crate::model::types::through::run_on_text;
+use crate::model::verdict::Violation;
+use crate::model::walk::Walk;
 
 impl<T: Shaped + JsonSchema> Of<T> {
     /// Says how to find `T` in a schema.
@@ -18,11 +23,48 @@ impl<T: Shaped + JsonSchema> Of<T> {
         let rules = Test::Rules(|text, path, walk| {
             walk.without_repeats(|walk| run_on_text::<T>(text, path, walk));
         });
+        let rules_for_replies = Test::Rules(|text, path, walk| {
+            walk.without_repeats(|walk| {
+                refuse_hidden_fields(registry::compiled::<T>().shape(), text, path, walk);
+                run_on_text::<T>(text, path, walk);
+            });
+        });
         Some(Naming {
+            rules_for_replies,
             type_name: std::any::type_name::<T>(),
             definition: definition::<T>,
             rules,
         })
+    }
+}
+
+/// schemars does not know of `#[contract(hidden)]`, so its schema lets a model set such a field.
+fn refuse_hidden_fields(shape: &Shape, json: &str, path: &Path<'_>, walk: &mut Walk<'_>) {
+    let hidden: Vec<_> = shape
+        .leaves(&shape.root)
+        .into_iter()
+        .flat_map(hidden_props)
+        .collect();
+    let Some(doc) = (!hidden.is_empty()).then(|| Doc::trusted(json)).flatten() else {
+        return;
+    };
+    for (key, value) in doc.root().members() {
+        if !value.is_null() && hidden.iter().any(|prop| prop.is_named(&key)) {
+            walk.findings.add(|| {
+                Violation::of(
+                    &path.key(&key),
+                    "not_allowed",
+                    "is hidden, so the model may not set it",
+                )
+            });
+        }
+    }
+}
+
+fn hidden_props(node: &Node) -> Vec<&Prop> {
+    match &node.kind {
+        Kind::Object(object) => object.props.iter().filter(|prop| prop.is_hidden).collect(),
+        _ => Vec::new(),
     }
 }
 
@@ -67,9 +109,19 @@ pub fn with_named_rules<T: JsonSchema>(
     builder: &mut Builder,
     opaque: fn(&mut Builder) -> Node,
 ) -> Node {
+    let is_stored = builder.is_for_stored_values;
     builder.rules_by_name = defined_in::<T>()
         .into_iter()
-        .map(|(name, naming)| (name, naming.rules))
+        .map(|(name, naming)| {
+            (
+                name,
+                if is_stored {
+                    naming.rules
+                } else {
+                    naming.rules_for_replies
+                },
+            )
+        })
         .collect();
     let node = opaque(builder);
     builder.rules_by_name.clear();

@@ -2,14 +2,15 @@
 //! the list `_other_keys`.
 //!
 //! Either is read only if the dialect that was sent has it. If the dialect is not known, a reply
-//! that could mean either is rejected.
+//! that could mean either is rejected. If it is known to have them, their keys are never data, so a
+//! spelling that is broken cannot pass for a value by another reading.
 
 use super::FullReader;
 use super::map::WrittenKeys;
 use crate::json::path::Path;
 use crate::json::{self, Doc, Integers, Item};
 use crate::model::shape::{Kind, Node, Object, Rest};
-use crate::model::spelling::{TEXT_DEPTH, json_text};
+use crate::model::spelling::{self, TEXT_DEPTH, json_text};
 use crate::model::verdict::Violation;
 use crate::request::dialect::Spellings;
 
@@ -42,7 +43,10 @@ impl<'a> FullReader<'a, '_> {
         };
         match &node.kind {
             Kind::Enum(choices) => self.choice(choices, doc.root(), path),
-            _ => self.any(node, doc.root(), path),
+            _ => {
+                self.out.push_str(doc.root().raw());
+                self.report_losses_of_derived(node, doc.root(), path);
+            }
         }
     }
 
@@ -81,6 +85,26 @@ impl<'a> FullReader<'a, '_> {
                     self.note_misspelling(Violation::of(path, "type", message).quoting(pair.raw()));
                 }
             }
+        }
+    }
+
+    /// Copies a value that is not read any further, and so must have no spelling left in it.
+    pub(super) fn copy(&mut self, item: Item<'_>, path: &Path<'_>) {
+        self.out.push_str(item.raw());
+        if !self.sent.is_some_and(|sent| sent.json_text) || !item.is_container() {
+            return;
+        }
+        let mut keys = item.descendants().chain([item]).flat_map(Item::members);
+        if let Some((key, _)) = keys.find(|(key, _)| spelling::is_key(key)) {
+            self.refuse_stray_key(&key, path);
+        }
+    }
+
+    /// Reports a key that names no field of the object at `path`, if it is that of a spelling.
+    pub(super) fn refuse_stray_key(&mut self, key: &str, path: &Path<'_>) {
+        if self.sent.is_some_and(|sent| sent.json_text) && spelling::is_key(key) {
+            let message = "has a `_json` or an `_other_keys` that does not fit the schema there";
+            self.note_misspelling(Violation::of(path, "type", message));
         }
     }
 

@@ -25,7 +25,7 @@ impl<'a> FullReader<'a, '_> {
     pub(super) fn tuple(&mut self, nodes: &'a [Node], item: Item<'_>, path: &Path<'_>) {
         if item.items().count() != nodes.len() {
             // There is no telling which element was meant for which place, so none is read.
-            self.out.push_str(item.raw());
+            self.copy(item, path);
             return self.require_length(nodes.len(), item, path);
         }
         self.note_own_form(|sent| sent.numbered);

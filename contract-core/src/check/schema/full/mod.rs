@@ -282,7 +282,13 @@ impl<'a, 'w> FullReader<'a, 'w> {
     /// Reports a value, and copies it as it is.
     fn reject(&mut self, item: Item<'_>, violation: impl FnOnce() -> Violation) {
         self.findings.add(violation);
-        self.out.push_str(item.raw());
+        // The faults of a derived type count, and a trial has just failed. In any other case, the
+        // judge of a run-time schema may still take the value.
+        if self.shape.is_derived() || self.open_trials > 0 {
+            self.out.push_str(item.raw());
+        } else {
+            self.copy(item, &Path::Root);
+        }
     }
 
     fn ambiguous(&mut self, item: Item<'_>, path: &Path<'_>) {

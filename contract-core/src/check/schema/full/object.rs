@@ -43,6 +43,7 @@ impl<'a> FullReader<'a, '_> {
                 self.other_keys(object, value, path, &mut keys);
                 continue;
             }
+            self.refuse_stray_key(&key, path);
             if !matches!(object.rest, Rest::Closed) {
                 self.note_own_form(|sent| sent.entries);
             }
@@ -150,7 +151,7 @@ impl<'a> FullReader<'a, '_> {
     fn copy_member(&mut self, key: &str, value: Item<'_>, object: &Path<'_>) {
         self.note_place(value, &object.key(key), self.count_places());
         self.write_key(key);
-        self.out.push_str(value.raw());
+        self.copy(value, &object.key(key));
     }
 
     fn write_key(&mut self, key: &str) {

@@ -92,7 +92,16 @@ impl<'a> FullReader<'a, '_> {
 
     /// Reads a value that may be anything.
     pub(super) fn any(&mut self, node: &Node, item: Item<'_>, path: &Path<'_>) {
-        self.out.push_str(item.raw());
+        self.copy(item, path);
+        self.report_losses_of_derived(node, item, path);
+    }
+
+    pub(super) fn report_losses_of_derived(
+        &mut self,
+        node: &Node,
+        item: Item<'_>,
+        path: &Path<'_>,
+    ) {
         if self.shape.is_derived() {
             self.report_losses(node, item, path);
         }

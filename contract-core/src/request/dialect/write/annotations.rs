@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Schema;
-use crate::model::shape::{Annotation, Node};
+use crate::model::shape::{Annotation, Node, Shown};
 
 /// A longer default or example would cost more tokens than it is worth.
 const MAX_BYTES: usize = 400;
@@ -17,7 +17,11 @@ pub(super) fn write(node: &Node, path: &str, schema: &mut Schema) {
     for annotation in &node.annotations {
         match annotation {
             Annotation::Title(text) => title = Some(text.as_str()),
-            Annotation::Default(value) => default = value.text(),
+            Annotation::Default(value) => {
+                default = value
+                    .text()
+                    .filter(|text| !may_hold_hidden_fields(value, text))
+            }
             Annotation::Example(value) => examples.extend(value.text()),
         }
     }
@@ -60,4 +64,9 @@ fn adds_to(title: &str, path: &str, description: &str) -> bool {
     };
     let key = path.rsplit(['.', '[']).next().unwrap_or_default();
     path != "$" && letters(key) != letters(title) && !description.starts_with(title)
+}
+
+/// The `Serialize` of a Rust struct also writes the fields that the model must not see.
+fn may_hold_hidden_fields(value: &Shown, text: &str) -> bool {
+    matches!(value, Shown::Made(_)) && text.contains('{')
 }
