@@ -128,7 +128,12 @@ compare_floats! {
 }
 
 /// Implements [`Compare`] for a bound that has to be converted to the field's type, which can fail.
-#[cfg(any(feature = "chrono", feature = "jiff", feature = "rust_decimal"))]
+#[cfg(any(
+    feature = "chrono",
+    feature = "jiff",
+    feature = "rust_decimal",
+    feature = "time"
+))]
 macro_rules! compare_parsed {
     ($($type:ty),+ => |$bound:ident: $written_as:ty| $parsed:expr) => {$(
         #[diagnostic::do_not_recommend]
