@@ -484,6 +484,10 @@ fn checked_agrees_with_the_check_from_text_and_from_a_value() {
                     if has_long_number || text.contains("e6") || text.contains("e+6") {
                         continue;
                     }
+                    // With `arbitrary_precision`, serde_json hands such an object on as a number.
+                    if text.contains("$serde_json::private::Number") {
+                        continue;
+                    }
                     let from_text = serde_json::from_str::<Checked<T>>(&text).ok();
                     assert_eq!(
                         from_text.as_deref(),

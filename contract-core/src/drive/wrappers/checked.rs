@@ -41,6 +41,7 @@ use crate::model::verdict::Accepted;
 /// - It cannot see a repeated key if the JSON was first read into a map, as in rmcp and rig.
 /// - A fraction, or an integer beyond 64 bits, arrives as a float. An integer or a decimal rejects
 ///   a float of more than 15 digits, but cannot tell that `0.1` was once `0.10000000000000000001`.
+/// - With serde_json's `arbitrary_precision`, the object that it uses for a number passes as one.
 /// - It has no context, so `T` must need none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(transparent)]
