@@ -8,7 +8,7 @@ use contract_tests::gallery::{Exhibit, Visitor, each};
 use serde_json::{Value, json};
 
 /// Runs a script over the rows. It must pass them all, and then fail a wrong row.
-fn pass(program: &str, script: &str, rows: &[Value], wrong: Value) {
+fn pass(program: &str, script: &str, rows: &[Value], wrong: &[Value]) {
     let run = |rows: &[Value]| {
         let mut input = tempfile::tempfile().unwrap();
         input
@@ -25,7 +25,7 @@ fn pass(program: &str, script: &str, rows: &[Value], wrong: Value) {
         String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
     };
     assert_eq!(run(rows).trim(), format!("{0} of {0} passed", rows.len()));
-    assert!(run(&[wrong]).contains("0 of 1 passed"));
+    assert!(run(wrong).contains(&format!("\n0 of {} passed", wrong.len())));
 }
 
 fn schemas(dialects: &[Dialect]) -> Vec<Value> {
@@ -56,7 +56,7 @@ fn openai_for_node_takes_the_gallery_unchanged() {
         "node",
         "strict.js",
         &schemas(&[Dialect::OpenAi, Dialect::Azure]),
-        wrong,
+        &[wrong],
     );
 }
 
@@ -72,7 +72,7 @@ fn the_python_sdks_take_the_gallery() {
         Dialect::Mcp,
     ];
     let wrong = json!({ "dialect": "anthropic", "schema": { "type": "integer", "minimum": 1 }, "fields": {}, "tool": null });
-    pass("python3", "check.py", &schemas(&dialects), wrong);
+    pass("python3", "check.py", &schemas(&dialects), &[wrong]);
 }
 
 #[test]
@@ -99,35 +99,31 @@ fn requests_and_repair_turns_pass_the_sdks_types() {
         .chain(follow_ups.map(|(api, _, body)| json!({ "api": api, "body": body })))
         .collect();
     let wrong = json!({ "api": "chat", "body": { "model": "m", "messages": [{ "role": "tool", "content": "no id" }] } });
-    pass("python3", "check.py", &rows, wrong);
+    pass("python3", "check.py", &rows, &[wrong]);
 }
 
 #[test]
 #[ignore = "needs Python with tests/sdk/requirements.txt"]
 fn attachments_json_object_and_vertex_pass_the_sdks_types() {
-    let rows = crate::attachments::requests();
-    let mut passed = rows.clone();
-    passed.push(
+    let mut rows = crate::attachments::requests();
+    rows.push(
         json!({ "api": "vertex-anthropic", "body": crate::operations::request_to_vertex().body }),
     );
-    assert_eq!(passed.len(), 28);
+    assert_eq!(rows.len(), 28);
     // For each API, the control is its request with an image, under a key that the API lacks.
-    for row in &rows[..6] {
-        let keys = [
-            "image_url",
-            "media_type",
-            "inlineData",
-            "\"format\":\"png",
-            "images",
-        ];
-        let text = keys.iter().fold(row.to_string(), |text, key| {
-            text.replace(key, &key.replacen('a', "aa", 1))
-        });
-        pass(
-            "python3",
-            "check.py",
-            &std::mem::take(&mut passed),
-            text.parse().unwrap(),
-        );
-    }
+    let keys = [
+        "image_url",
+        "media_type",
+        "inlineData",
+        "\"format\":\"png",
+        "images",
+    ];
+    let misspell = |text: String, key: &&str| text.replace(key, &key.replacen('a', "aa", 1));
+    let mut wrong: Vec<Value> = rows[..6]
+        .iter()
+        .map(|row| keys.iter().fold(row.to_string(), misspell).parse().unwrap())
+        .collect();
+    wrong.push(json!({ "api": "vertex-anthropic", "body": rows[2]["body"] }));
+    wrong.push(json!({ "api": "responses", "body": { "model": "m", "text": { "format": { "type": "json" } } } }));
+    pass("python3", "check.py", &rows, &wrong);
 }
