@@ -126,7 +126,7 @@ const CASES: &[Case] = &[
         underlined: None,
         message: "unknown option `min`; expected one of `context`, `as`, `opaque`, `required`, \
                   `partial`, `name`, `description`, `example`, `format`, `hidden`, `retry`, `garde`, \
-                  `crate`, `bound`",
+                  `crate`, `bound`, `verbatim`",
     },
     Case {
         name: "context on a field",

@@ -188,7 +188,11 @@ fn value(model: &Model<'_>, field: &Field<'_>) -> TokenStream {
     } else {
         quote_spanned!(at(ty)=> <#ty as __p::Shaped>::__shape(__builder))
     };
-    described(model, node, &field.attrs, None)
+    let node = described(model, node, &field.attrs, None);
+    if field.attrs.is_verbatim {
+        return quote!(#node.verbatim());
+    }
+    node
 }
 
 /// A node from `as` or `opaque` may allow JSON that the field does not read. This has the node try

@@ -10,7 +10,7 @@ use super::doc::description;
 use super::typo::unknown_option;
 use crate::errors::Errors;
 
-const OPTIONS: [&str; 14] = [
+const OPTIONS: [&str; 15] = [
     "context",
     "as",
     "opaque",
@@ -25,6 +25,7 @@ const OPTIONS: [&str; 14] = [
     "garde",
     "crate",
     "bound",
+    "verbatim",
 ];
 
 /// What an attribute stands on.
@@ -50,6 +51,8 @@ pub(crate) struct Attrs {
     pub(crate) examples: Vec<Expr>,
     pub(crate) format: Option<LitStr>,
     pub(crate) hidden: Option<Ident>,
+    /// Whether the strings of the field may hold what would otherwise be debris.
+    pub(crate) is_verbatim: bool,
     /// Whether every invariant of the type has `retry`.
     pub(crate) retry: bool,
     pub(crate) garde: Option<Ident>,
@@ -108,6 +111,7 @@ impl Attrs {
                 "example" => self.examples.push(example_after(&name, input)?),
                 "format" => self.format = Some(text_after(&name, input)?),
                 "hidden" => self.hidden = Some(name),
+                "verbatim" => self.is_verbatim = true,
                 "retry" => self.retry = true,
                 "garde" => self.garde = Some(name),
                 "crate" => self.core_path = Some(path_after(&name, input)?),
@@ -143,7 +147,7 @@ fn require_site(name: &Ident, site: Site) -> syn::Result<()> {
         }
         "retry" if site != Site::Type => "the struct or the enum, or inside an `#[invariant(..)]`",
         "example" | "format" if site == Site::Variant => "a field or a type",
-        "opaque" | "required" | "hidden" if site != Site::Field => "a field",
+        "opaque" | "required" | "hidden" | "verbatim" if site != Site::Field => "a field",
         "as" if site == Site::Variant => "a field or a type",
         _ => return Ok(()),
     };

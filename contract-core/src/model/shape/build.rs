@@ -167,6 +167,12 @@ impl Node {
         self
     }
 
+    /// Marks a value whose strings are taken as they are, even if they look like debris.
+    pub fn verbatim(mut self) -> Self {
+        self.is_verbatim = true;
+        self
+    }
+
     /// Takes `null` if `T` is an `Option`.
     pub fn nullable_like<T: DeserializeOwned>(self) -> Self {
         if is_option::<T>() {

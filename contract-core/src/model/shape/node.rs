@@ -29,6 +29,8 @@ pub struct Node {
     pub(crate) list: Option<ListRule>,
     /// The value must be copied from a source text.
     pub(crate) is_quote: bool,
+    /// No string in the value is searched for debris.
+    pub(crate) is_verbatim: bool,
     /// The questions that are put to the Rust type.
     pub(crate) probes: Vec<Probe>,
     /// What `lint` says of the invariants here.
@@ -148,6 +150,7 @@ impl Node {
         self.annotations.extend_from_slice(&other.annotations);
         self.list = self.list.or(other.list);
         self.is_quote |= other.is_quote;
+        self.is_verbatim |= other.is_verbatim;
         self.probes.extend_from_slice(&other.probes);
         self.remarks.extend_from_slice(&other.remarks);
         self.buffered |= other.buffered;
