@@ -151,6 +151,73 @@ fn a_lone_closing_tag_discards_a_draft_only_at_the_start_of_its_line() {
 }
 
 #[test]
+fn a_lone_closing_tag_never_discards_the_value_that_begins_the_text() {
+    assert_outcomes(&[
+        ("ONE The essay says:\n</think>\nTWO", "several_answers"),
+        (" ONE\n</think>\nTWO", "several_answers"),
+        (
+            "```json\nONE\n```\nIt says:\n</think>\nTWO",
+            "several_answers",
+        ),
+        ("{\"v\":1,}\n</think>\nTWO", "several_answers"),
+        ("ONE, or TWO? The first.\n</think>\nONE", ONE),
+        ("ONE\n</think>", ONE),
+        ("ONE\n</think>\nWhich dates?", "no_json"),
+        ("ONE is my draft.\n</think>\nWhich dates?", "no_json"),
+        ("[Plan] Maybe TWO.\n</think>\nONE", ONE),
+        ("[1] Maybe TWO.\n</think>\nONE", ONE),
+    ]);
+    let two_numbers = u8::check("4\nIt says:\n</think>\n5");
+    assert_eq!(brief(two_numbers), "extract: $ several_answers");
+    assert_eq!(*u8::check("4\nYes.\n</think>\n4").unwrap(), 4);
+    assert_eq!(*u8::check("4 or 5?\n</think>\n5").unwrap(), 5);
+}
+
+#[test]
+fn a_call_without_its_tokens_is_no_answer_and_has_no_preview() {
+    #[derive(Debug, serde::Serialize, serde::Deserialize, LlmContract)]
+    struct Value {
+        v: u8,
+    }
+    let calls = [
+        "Checking. to=functions.a ONE",
+        "Checking. to=functions.a\n```json\nONE\n```",
+        "Checking.assistantcommentary to=browser.open codeONE",
+        "<think>Hm.</think>call:hotel:aONE",
+        "I will check.call:a ONE",
+        "Next, call: aONE",
+        "Next, call:a(ONE)",
+        "Next, call:a\n```json\nONE\n```",
+        "functions.a:0ONE",
+        "functools[ONE]",
+    ];
+    for call in calls.map(|call| call.replace("ONE", ONE)) {
+        assert_eq!(
+            brief(Value::check(&call)),
+            "extract: $ pending_call",
+            "{call}"
+        );
+        let mut stream = Stream::new();
+        let (mut partials, mut shown) = (Value::checker().partials(), None);
+        for piece in call.split_inclusive(|_| true) {
+            stream.feed_text(piece);
+            partials.update(&stream, &mut shown);
+            assert!(shown.is_none(), "{call}");
+        }
+    }
+    assert_outcomes(&[
+        ("ONE\nto=functions.a", "pending_call"),
+        ("I need no `to=functions.a` here: ONE", ONE),
+        ("It says \"to=functions.a\". ONE", ONE),
+        ("<think>to=functions.a TWO</think>ONE", ONE),
+        ("My call: approve ONE", ONE),
+        ("My call:ONE", ONE),
+        ("I recall:thisONE", ONE),
+        ("With from=1 and to=2: ONE", ONE),
+    ]);
+}
+
+#[test]
 fn a_lone_closing_tag_does_not_count_when_the_reasoning_came_apart() {
     let response = |content: &str| {
         let message =

@@ -1,8 +1,9 @@
 //! What there is to see of a reply that has not finished.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use crate::json::{Doc, Json, ScanError, scan};
+use crate::reply::text::bare_calls;
 use crate::reply::text::marks::{self, Mark};
 
 /// A value from a reply that is still streaming: fit to show, not to act on.
@@ -37,6 +38,10 @@ pub(crate) struct Opening {
     at: usize,
     /// How far the open reasoning has been searched for its end.
     searched: usize,
+    /// Where the words start that have not been searched for a call.
+    prose: usize,
+    /// The words were those of a call, so nothing after them is shown.
+    has_call: bool,
 }
 
 impl Opening {
@@ -44,6 +49,8 @@ impl Opening {
         Self {
             at: end,
             searched: end,
+            prose: end,
+            has_call: false,
         }
     }
 
@@ -52,6 +59,7 @@ impl Opening {
             let first_words = text.get(..text.len().min(32)).unwrap_or_default();
             if let Some(mark) = marks::stripped(first_words) {
                 self.at = self.end_of(mark, 0, text)?;
+                self.prose = self.at;
             } else if marks::may_become_stripped(text) {
                 return None;
             }
@@ -61,10 +69,13 @@ impl Opening {
             self.at += unread.find(['{', '[', '<', '◁']).unwrap_or(unread.len());
             let rest = &text[self.at..];
             let first = rest.chars().next()?;
-            if marks::may_be_unfinished(rest) {
+            self.has_call |= holds_call(text, self.prose..self.at);
+            self.prose = self.at;
+            if self.has_call || marks::may_be_unfinished(rest) {
                 return None;
             } else if let Some((mark, length)) = marks::at_start_of(rest) {
                 self.at = self.end_of(mark, length, text)?;
+                self.prose = self.at;
             } else if starts_json(rest)? {
                 return Some(self.at);
             } else {
@@ -90,6 +101,20 @@ impl Opening {
         self.searched = end.unwrap_or(text.len());
         end
     }
+}
+
+/// Whether `prose` holds a call. A fence may stand in it, between the call's name and its arguments.
+fn holds_call(text: &str, prose: Range<usize>) -> bool {
+    let Some(words) = text.get(prose.clone()) else {
+        return false;
+    };
+    let fence = words.find("```").map(|at| prose.start + at);
+    let mut ends = fence.into_iter().chain([prose.end]);
+    ends.any(|end| {
+        bare_calls::in_prose(text, prose.start..end)
+            .next()
+            .is_some()
+    })
 }
 
 /// Whether `text` starts an object or a list, unlike `{name}` and `[see below]`. It is `None` until

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::blocks::{Place, Syntax};
 use super::lookahead::may_open;
 use super::reader::Reader;
-use super::{loose, marks, trimmed};
+use super::{bare_calls, loose, marks, trimmed};
 use crate::json::{Kind, ScanError};
 use crate::model::verdict::Fault;
 
@@ -20,7 +20,9 @@ pub(crate) fn only_fence(text: &str) -> Option<&str> {
         .trim_ascii();
     // A word after the closing marks may be the label of another fence.
     let opens_another = text[end..].starts_with(char::is_alphabetic);
-    (body.starts_with(['{', '[']) && !opens_another).then_some(body)
+    let has_call = |prose| bare_calls::in_prose(text, prose).next().is_some();
+    let is_plain = !opens_another && !has_call(0..start) && !has_call(end..text.len());
+    (body.starts_with(['{', '[']) && is_plain).then_some(body)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -98,14 +98,6 @@ const CALL_TOKENS: &[&str] = &[
 /// The starts of control tokens that look like plain tags.
 const PLAIN_CONTROL_TOKENS: &[&str] = &["<start_of_turn>", "<unused", "<ctrl"];
 
-/// How a gpt-oss call starts when a server has stripped its markers.
-const STRIPPED_CALLS: &[&str] = &[
-    "commentary to=",
-    "assistantcommentary to=",
-    "assistant to=",
-    "to=functions.",
-];
-
 /// No mark is longer than this many bytes. The bound keeps a search for marks linear.
 const LONGEST: usize = 200;
 
@@ -190,9 +182,6 @@ pub(crate) fn at_start_of(text: &str) -> Option<(Mark<'_>, usize)> {
 
 /// The mark at the very start of a gpt-oss reply whose markers were stripped.
 pub(crate) fn stripped(text: &str) -> Option<Mark<'static>> {
-    if STRIPPED_CALLS.iter().any(|start| text.starts_with(start)) {
-        return Some(Mark::Call);
-    }
     let thought = text
         .strip_prefix("assistant")
         .unwrap_or(text)
@@ -211,10 +200,7 @@ pub(crate) fn stripped(text: &str) -> Option<Mark<'static>> {
 /// Whether more text could still make `text` start with a [`stripped`] mark.
 pub(crate) fn may_become_stripped(text: &str) -> bool {
     let starts = ["analysis to=", "assistantanalysis to="];
-    starts
-        .iter()
-        .chain(STRIPPED_CALLS)
-        .any(|start| start.starts_with(text))
+    starts.iter().any(|start| start.starts_with(text))
 }
 
 /// Whether more text could still change which mark, if any, `text` starts with.

@@ -5,6 +5,7 @@
 //! them. A new model's reasoning tags or control tokens are one more row in the table in `marks`.
 
 pub(crate) mod attempt;
+pub(crate) mod bare_calls;
 pub(crate) mod blocks;
 mod brackets;
 pub(crate) mod fences;

@@ -7,7 +7,7 @@ use super::brackets::Brackets;
 use super::lookahead::Lookahead;
 use super::marks::{self, Closer, Mark};
 use super::quotations::Quotations;
-use super::{Reasoning, trimmed};
+use super::{Reasoning, attempt, bare_calls, trimmed};
 use crate::json::path::Path;
 use crate::json::scan;
 use crate::model::verdict::{Fault, Layer, Violation};
@@ -35,12 +35,14 @@ pub(crate) fn read(text: &str, max_depth: usize, reasoning: Reasoning) -> Result
         at = reader.obey(mark, at..at)?;
     }
     while let Some(opening) = reader.ahead.next_opening(at) {
+        reader.refuse_bare_call(at..opening)?;
         at = reader.step(opening)?;
         if reader.ahead.is_spent() {
             let message = "the reply has too many unclosed brackets or fences";
             return Err(Fault::new(Layer::Extract, "tangled", message));
         }
     }
+    reader.refuse_bare_call(at.min(text.len())..text.len())?;
     reader.end_piece(text.len());
     Ok(reader.found)
 }
@@ -84,6 +86,16 @@ impl Reader<'_> {
             Some('`' | '~') => self.code_or_fence(at),
             other => Ok(at + other.map_or(1, char::len_utf8)),
         }
+    }
+
+    /// Fails if the prose between two openings holds a call that is not only quoted.
+    fn refuse_bare_call(&mut self, prose: Range<usize>) -> Result<(), Fault> {
+        for at in bare_calls::in_prose(self.ahead.text, prose) {
+            if !self.pass_over_as_data(Mark::Call, at) {
+                return Err(self.leaked_call(at));
+            }
+        }
+        Ok(())
     }
 
     fn code_or_fence(&mut self, at: usize) -> Result<usize, Fault> {
@@ -171,7 +183,7 @@ impl Reader<'_> {
     fn close_without_opening(&mut self, tag: Range<usize>) {
         let text = self.ahead.text;
         if self.would_discard(tag.start) {
-            self.found = Found::default();
+            self.discard_before(&tag);
             self.piece_start = tag.end;
             return;
         }
@@ -195,6 +207,35 @@ impl Reader<'_> {
             StrayCloser::MeansNothing => self.end_piece(tag.start),
         }
         self.piece_start = tag.end;
+    }
+
+    /// Discards the reasoning that `tag` ends. A value with which the text begins stays, since it may be the answer, and
+    /// the tag a part of some text that the model went on to repeat.
+    fn discard_before(&mut self, tag: &Range<usize>) {
+        let text = self.ahead.text;
+        let before = trimmed(text, 0..tag.start);
+        let after = text[tag.end..].trim();
+        let first = std::mem::take(&mut self.found).blocks.into_iter().next();
+        let leading = first.filter(|block| {
+            let is_leading = block.span.start == before.start
+                || (block.place != Place::Prose && text[before.clone()].starts_with(['`', '~']));
+            is_leading && attempt::is_attempt(&text[block.span.clone()], block)
+        });
+        if let Some(block) = leading {
+            if after.is_empty() && block.span == before {
+                self.found.pieces.push(before);
+            } else {
+                // The value may as well be a draft, so it only stands against another.
+                self.found.doubtful_before = tag.start;
+            }
+            self.found.blocks.push(block);
+        } else if starts_with_lone_value(&text[before.clone()])
+            && let Some(scalar) = text[before.clone()].lines().next().map(str::trim_end)
+            && scalar != after
+        {
+            let piece = before.start..before.start + scalar.len();
+            self.found.pieces.push(piece);
+        }
     }
 
     /// Skips reasoning from `at`, and gives the end of its closer, or of the text. A closer inside JSON, code or a
