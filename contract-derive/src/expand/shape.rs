@@ -31,7 +31,10 @@ pub(super) fn shape(model: &Model<'_>) -> TokenStream {
         }
     };
     let node = described(model, node, &model.attrs, model.struct_fields());
-    amended(node, audit(model))
+    let has_final_garde = model.attrs.garde.is_some() && !model.attrs.retry;
+    let finality = has_final_garde.then(|| quote!(__node.note_final_rule();));
+    let audit = audit(model);
+    amended(node, quote!(#finality #audit))
 }
 
 /// Adds the doc comment to `node`, and tells the model of each invariant. `fields` are those that

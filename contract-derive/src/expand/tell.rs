@@ -14,10 +14,14 @@ use crate::parse::{Bound, End, Invariant, Model, Rule};
 pub(super) fn tell(model: &Model<'_>, invariant: &Invariant, at: Option<&str>) -> TokenStream {
     let statements = invariant.rules.iter().map(|rule| {
         let told = tell_rule(model, invariant, rule, at);
-        if invariant.warn.is_none() || matches!(rule, Rule::Each(..)) {
+        if matches!(rule, Rule::Each(..)) {
             return told;
         }
-        quote!(__node.tell_softly(|__node| { #told });)
+        if invariant.warn.is_some() {
+            return quote!(__node.tell_softly(|__node| { #told }););
+        }
+        let finality = (!invariant.retry).then(|| quote!(__node.note_final_rule();));
+        quote!(#told #finality)
     });
     statements.collect()
 }

@@ -1,7 +1,7 @@
 //! Stopping a stream that can no longer be accepted. `gallery.rs` shows that no other is stopped.
 
 use contract_client::Provider;
-use contract_core::{Api, Contract, Extract, LlmContract, Mode, Prompt, Session, Stream};
+use contract_core::{Api, Contract, Extract, LlmContract, Mode, Prompt, Session, Step, Stream};
 use contract_tests::brief;
 use contract_tests::server::{Answer, Server};
 use serde_json::json;
@@ -100,4 +100,38 @@ fn the_option_is_refused_where_the_whole_text_need_not_be_the_answer() {
         .unwrap()
         .checker();
     assert!(Session::new(given.extract(Extract::Off), Api::Chat, "m", prompt()).is_err());
+}
+
+#[derive(Debug, serde::Serialize, serde::Deserialize, LlmContract)]
+struct Claim {
+    #[invariant(range = 1..=5, retry)]
+    stars: u8,
+    #[invariant(each(range = ..=500))]
+    cents: Vec<u32>,
+    #[contract(hidden)]
+    approved_by: Option<String>,
+}
+
+fn claim() -> Session<Claim> {
+    let checker = Claim::checker().extract(Extract::Off);
+    Session::new(checker, Api::Chat, "m", prompt()).unwrap()
+}
+
+#[test]
+fn a_rule_with_retry_does_not_hide_a_final_one() {
+    let (mut session, mut stream) = (claim(), Stream::new());
+    stream.feed_text(r#"{"stars": 9, "#);
+    assert!(!session.is_doomed(&stream));
+    stream.feed_text(r#""cents": [9000], "#);
+    assert!(session.is_doomed(&stream));
+    assert!(matches!(session.receive(&stream.finish()), Step::Failed(_)));
+}
+
+#[test]
+fn the_feedback_names_no_hidden_field() {
+    let (mut session, mut stream) = (claim(), Stream::new());
+    stream.feed_text(r#"{"approved": "#);
+    assert!(session.is_doomed(&stream));
+    assert!(matches!(session.receive(&stream.finish()), Step::Retry));
+    assert!(!session.request().to_string().contains("approved_by"));
 }

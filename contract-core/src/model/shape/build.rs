@@ -173,6 +173,11 @@ impl Node {
         self
     }
 
+    /// Notes that the model is not asked again if it breaks a rule on this value.
+    pub fn note_final_rule(&mut self) {
+        self.has_final_rule = true;
+    }
+
     /// Takes `null` if `T` is an `Option`.
     pub fn nullable_like<T: DeserializeOwned>(self) -> Self {
         if is_option::<T>() {

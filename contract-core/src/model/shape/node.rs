@@ -31,6 +31,8 @@ pub struct Node {
     pub(crate) is_quote: bool,
     /// No string in the value is searched for debris.
     pub(crate) is_verbatim: bool,
+    /// A rule on the value has neither `retry` nor `warn`.
+    pub(crate) has_final_rule: bool,
     /// The questions that are put to the Rust type.
     pub(crate) probes: Vec<Probe>,
     /// What `lint` says of the invariants here.
@@ -150,6 +152,7 @@ impl Node {
         self.annotations.extend_from_slice(&other.annotations);
         self.list = self.list.or(other.list);
         self.is_quote |= other.is_quote;
+        self.has_final_rule |= other.has_final_rule;
         self.is_verbatim |= other.is_verbatim;
         self.probes.extend_from_slice(&other.probes);
         self.remarks.extend_from_slice(&other.remarks);
