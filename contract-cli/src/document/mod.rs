@@ -9,9 +9,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use contract_core::{
-    Contract, Extract, Finding, Gate, LlmContract, Rejection, SchemaError, Workflow,
-};
+use contract_core::{Contract, Finding, Gate, LlmContract, Rejection, SchemaError, Workflow};
 use serde_json::Value;
 
 use crate::{input, output};
@@ -116,7 +114,7 @@ impl Document {
 /// Parses the text as JSON, or else as YAML. The file's name only helps to word an error.
 fn parse(path: &Path, text: &str) -> Result<(Value, OnceCell<LineMap>), SyntaxError> {
     // Our own check reads the JSON, because it refuses a repeated key and serde_json does not.
-    let not_json = match Value::checker().extract(Extract::Off).check(text) {
+    let not_json = match Value::checker().check_stored(text) {
         Ok(value) => return Ok((value.into_inner(), OnceCell::new())),
         Err(rejection) => rejection,
     };

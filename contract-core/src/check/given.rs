@@ -4,8 +4,10 @@
 //! back, and the faults that it finds are left for the schema's judge to find again.
 
 use crate::check::Check;
+use crate::check::extract::Answer;
+use crate::check::schema::debris;
 use crate::check::schema::effort::Growth;
-use crate::check::schema::full::FullReader;
+use crate::check::schema::full::{FullReader, too_complex};
 use crate::json::{Doc, Integers, Item};
 use crate::model::source::SchemaJudge;
 use crate::model::spelling;
@@ -50,6 +52,22 @@ impl Check<'_> {
             return Err(Fault::one(Layer::Schema, Violation::flaw(&flaw, &doc)));
         }
         Ok(Some(reader.out))
+    }
+
+    /// Fails for debris in an answer whose own JSON, which is `value`, has passed the judge.
+    pub(super) fn refuse_debris(self, answer: &Answer<'_>, value: Item<'_>) -> Result<(), Fault> {
+        if !debris::is_suspected_in(value) {
+            return Ok(());
+        }
+        // Only a reading by the shape knows which strings the schema lists, and where it takes null.
+        let mut options = self.options;
+        options.sent_as.get_or_insert(Dialect::Plain);
+        let written = Doc::trusted(&answer.text).ok_or_else(too_complex)?;
+        let mut walk = self.walk();
+        let mut reader =
+            FullReader::new(self.contract.shape(), options.sent_spellings(), &mut walk);
+        reader.answer(written.root(), Growth::WithSize)?;
+        Fault::unless_clean(Layer::Schema, reader.find_debris())
     }
 
     /// With no dialect, no spelling is read back. The judge finds fault with most, but these would

@@ -4,8 +4,8 @@
 //! nothing. Whatever that hands back gets the full reading: extract, parse, schema, and domain.
 
 use crate::check::compiled::Compiled;
-use crate::check::extract::{Answer, Extract};
-use crate::check::schema::full::{self, FullReader};
+use crate::check::extract::{Answer, Extract, Root};
+use crate::check::schema::full::{self, FullReader, Origin};
 use crate::check::schema::one_pass;
 use crate::check::{Options, registry};
 use crate::json::path::Path;
@@ -74,17 +74,33 @@ impl<'a> Check<'a> {
     }
 
     /// Finds the JSON that a check of `completion` would take as the answer.
-    pub(crate) fn answer_in(mut self, completion: &Completion) -> Option<Answer<'_>> {
+    pub(crate) fn answer_in(self, completion: &Completion) -> Option<Answer<'_>> {
+        self.answer_for(self.contract.root(), completion).ok()
+    }
+
+    /// Finds the answer in a reply that was asked for a value like `root`.
+    pub(crate) fn answer_for<'c>(
+        mut self,
+        root: &Root,
+        completion: &'c Completion,
+    ) -> Result<Answer<'c>, Fault> {
         self.options.extractor.reasoning = completion.reasoning();
         let extractor = self.options.extractor;
-        if completion.raw().len() > self.options.max_bytes {
-            return None;
-        }
+        self.require_size(completion.raw())?;
         let whole = Answer::whole(completion.raw());
         if Doc::parse(&whole.text, extractor.max_depth).is_ok() {
-            return Some(whole);
+            return Ok(whole);
         }
-        extractor.find(completion.raw(), self.contract.root()).ok()
+        extractor.find(completion.raw(), root)
+    }
+
+    fn require_size(self, reply: &str) -> Result<(), Fault> {
+        let max_bytes = self.options.max_bytes;
+        if reply.len() > max_bytes {
+            let message = format!("the reply passes the limit of {max_bytes} bytes");
+            return Err(Fault::new(Layer::Parse, "max_bytes", message));
+        }
+        Ok(())
     }
 
     /// Checks the arguments of a tool call, which must be JSON with nothing around it.
@@ -100,6 +116,7 @@ impl<'a> Check<'a> {
     /// Checks a value that was built in code.
     pub(crate) fn value<T: Shaped>(mut self, value: T) -> Result<Accepted<T>, Rejection> {
         self.options.sent_as = None;
+        self.options.origin = Origin::Program;
         if let Some(text) = raw_json::text_of(&value) {
             return self.text(text);
         }
@@ -160,11 +177,7 @@ impl<'a> Check<'a> {
     /// The full reading, from the `empty` layer on.
     #[inline(never)]
     fn in_full<T: Shaped>(self, reply: &str) -> Result<Accepted<T>, Fault> {
-        let max_bytes = self.options.max_bytes;
-        if reply.len() > max_bytes {
-            let message = format!("the reply passes the limit of {max_bytes} bytes");
-            return Err(Fault::new(Layer::Parse, "max_bytes", message));
-        }
+        self.require_size(reply)?;
         // A reply that is JSON as a whole is the answer, so there is nothing to extract.
         let whole = Answer::whole(reply);
         if let Ok(doc) = Doc::parse(&whole.text, self.options.extractor.max_depth) {
@@ -236,6 +249,9 @@ impl<'a> Check<'a> {
             FullReader::new(self.contract.shape(), self.options.sent_spellings(), walk);
         reader.origin = self.options.origin;
         reader.answer(answer, self.contract.plan().growth)?;
+        if reader.findings.count == 0 && self.options.origin.is_model() {
+            reader.findings = reader.find_debris();
+        }
         Fault::unless_clean(Layer::Schema, reader.findings)?;
         Ok(reader.out)
     }
@@ -266,6 +282,9 @@ impl<'a> Check<'a> {
             None => doc,
         };
         self.judge(schema, doc.root())?;
+        if self.options.origin.is_model() && !schema.is_plain() {
+            self.refuse_debris(answer, doc.root())?;
+        }
         let mut walk = self.walk();
         walk.text = Some(doc.root().raw());
         schema.run_rules(doc.root(), &mut walk);

@@ -1,6 +1,7 @@
 //! Checks one finished part of an answer that is still streaming.
 
 use crate::check::Check;
+use crate::check::schema::debris;
 use crate::check::schema::full::FullReader;
 use crate::json::path::Path;
 use crate::json::{Doc, Integers, brake, stack};
@@ -35,6 +36,10 @@ impl Check<'_> {
         json: &str,
         segments: &[Segment],
     ) -> Option<Fault> {
+        // Whether a string is debris depends on the fields around it, so only the whole can tell.
+        if debris::may_be_in(json) && debris::is_suspected_in(Doc::trusted(json)?.root()) {
+            return None;
+        }
         let check = |path: &Path<'_>| {
             let mut walk = self.walk();
             match self.read_part(node, json, path, &mut walk)? {

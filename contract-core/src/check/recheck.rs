@@ -6,6 +6,7 @@
 use serde::Serialize;
 
 use crate::check::extract::Extract;
+use crate::check::schema::full::Origin;
 use crate::check::{Check, Options, registry};
 use crate::json::path::Path;
 use crate::model::types::Shaped;
@@ -52,6 +53,7 @@ pub fn recheck<T: Shaped>(json: Option<String>, path: &Path<'_>, walk: &mut Walk
     let Some(json) = json else { return };
     let mut options = Options {
         sent_as: Some(Dialect::Plain),
+        origin: Origin::Program,
         max_bytes: usize::MAX,
         max_violations: walk.findings.limit,
         ..Options::default()

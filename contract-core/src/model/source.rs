@@ -36,6 +36,9 @@ pub(crate) trait GivenSchema: SchemaJudge {
     /// Describes the document as a shape.
     fn import(&self, builder: &mut Builder) -> Node;
 
+    /// Whether the document is read as plain JSON Schema, without this crate's defaults.
+    fn is_plain(&self) -> bool;
+
     /// Whether the document has `x-quote`.
     fn has_quotes(&self) -> bool;
 

@@ -23,6 +23,10 @@ impl GivenSchema for Judge {
         import::import(builder, &self.document, &self.graph, self.defaults)
     }
 
+    fn is_plain(&self) -> bool {
+        !self.defaults.closed
+    }
+
     fn has_quotes(&self) -> bool {
         self.graph.has_quotes
     }

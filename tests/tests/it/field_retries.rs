@@ -85,3 +85,21 @@ fn any_other_fault_asks_for_the_whole() {
         assert_eq!(asked_after(&mut session, second), WHOLE, "{second}");
     }
 }
+
+#[test]
+fn a_correction_stands_against_the_fields_that_were_asked_for() {
+    let whole = r#"{"net": 10, "tax": 2, "total": 12}"#;
+    for draft in [r#"{"net": 10}"#, whole] {
+        for correction in [
+            r#"[{"net": 7}]"#,
+            r#"{"bill": {"net": 7}}"#,
+            "```js\n{\"net\": 7}\n```",
+        ] {
+            let mut session = session();
+            asked_after(&mut session, r#"{"net": 500, "tax": 2, "total": 12}"#);
+            asked_after(&mut session, &format!("{draft}\nNo, wait:\n{correction}"));
+            let rejection = session.attempts()[1].rejection().unwrap();
+            assert_eq!(rejection.violations()[0].code(), "several_answers");
+        }
+    }
+}

@@ -6,6 +6,7 @@ mod attachments;
 mod client;
 mod client_settings;
 mod conversations;
+mod debris;
 mod decoys;
 mod dialects;
 mod doomed_streams;

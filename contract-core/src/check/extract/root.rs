@@ -114,6 +114,15 @@ impl Root {
         root
     }
 
+    /// The root of a reply that gives only some fields of the shape's root, and so needs no key.
+    pub(crate) fn of_some_fields(shape: &Shape) -> Self {
+        let mut root = Self::of(shape);
+        for outline in &mut root.objects {
+            outline.optional.append(&mut outline.required);
+        }
+        root
+    }
+
     fn add_keys(&mut self, names: impl IntoIterator<Item = String>) {
         if let Some(keys) = &mut self.keys {
             keys.extend(names);

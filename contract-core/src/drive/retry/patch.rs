@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::check::Check;
+use crate::check::extract::{Answer, Root};
 use crate::json::path::KeySegment;
 use crate::json::{self, Doc, quote};
 use crate::model::shape::{Kind, Node, Prop};
@@ -83,15 +84,25 @@ impl Patch {
 
     /// Gives the whole answer with the fields of `reply` in it, and all that was mended on the way.
     /// Gives `None` for a reply that has no object to take them from.
+    ///
+    /// # Errors
+    /// Fails if the reply's text has no answer, or has two.
     pub(super) fn apply(
         &self,
         reply: &Completion,
         check: Check<'_>,
-    ) -> Option<(String, Vec<Repair>)> {
+    ) -> Result<Option<(String, Vec<Repair>)>, Rejection> {
         if reply.fault().is_some() || reply.wants_tools() {
-            return None;
+            return Ok(None);
         }
-        let answer = check.answer_in(reply)?;
+        let root = Root::of_some_fields(check.contract.shape());
+        match check.answer_for(&root, reply) {
+            Ok(answer) => Ok(self.merged_with(&answer)),
+            Err(fault) => Err(check.reject(fault, reply.raw())),
+        }
+    }
+
+    fn merged_with(&self, answer: &Answer<'_>) -> Option<(String, Vec<Repair>)> {
         let doc = Doc::trusted(&answer.text)?;
         if doc.root().kind() != json::Kind::Object {
             return None;

@@ -278,7 +278,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
             return tool_mode::check_answer(check, tool, turn);
         }
         if let Some(patch) = &self.patch
-            && let Some((whole, repairs)) = patch.apply(turn, check)
+            && let Some((whole, repairs)) = patch.apply(turn, check)?
         {
             return Ok(self.checker.check(&whole)?.with_repairs(repairs));
         }

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use serde::Deserialize;
 
 use crate::check::extract::Extract;
+use crate::check::schema::full::Origin;
 use crate::check::{Check, registry};
 use crate::checker::Checker;
 use crate::json::path::Path;
@@ -38,7 +39,8 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
     /// Checks the JSON that serde wrote for an [`Accepted`] value, by today's rules and context.
     ///
     /// Unlike a reply, the text is JSON and nothing else, and has the fields that are marked
-    /// `#[contract(hidden)]`. No minimum probability applies. Never give this a model's reply.
+    /// `#[contract(hidden)]`. No minimum probability applies, and no string is searched for debris.
+    /// Never give this a model's reply.
     ///
     /// ```
     /// use contract_core::LlmContract;
@@ -63,6 +65,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
         check.options.extractor.mode = Extract::Off;
         check.options.extractor.repair = false;
         check.options.sent_as = Some(Dialect::Plain);
+        check.options.origin = Origin::Program;
         if raw_json::is::<T>() {
             return check.text(json);
         }

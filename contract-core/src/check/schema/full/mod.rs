@@ -9,6 +9,7 @@
 //! or [`union`]. A union narrows its branches by [`likeness`], and tells those that are left apart
 //! by [`trial`]. [`probe`] then asks the Rust type what no shape can say. [`places`] notes where
 //! each value stands, for its probability. [`keyed`] reads the spellings that could pass for a value.
+//! [`strings`] has the search for debris run on what was written.
 
 mod keyed;
 mod likeness;
@@ -19,6 +20,7 @@ mod object;
 mod places;
 mod probe;
 mod scalar;
+mod strings;
 mod trial;
 mod union;
 
@@ -27,6 +29,7 @@ use std::collections::HashMap;
 pub(super) use likeness::is_failed_tag;
 pub(crate) use probe::refused;
 
+use super::debris;
 use super::effort::{Effort, Growth};
 use crate::json::path::Path;
 use crate::json::{self, Item, number, stack};
@@ -51,6 +54,7 @@ pub(crate) struct FullReader<'a, 'w> {
     domain: &'a mut Walk<'w>,
     /// Set this to have the place of each value noted. No invariant runs then.
     pub(crate) places: Option<Vec<Place>>,
+    debris: debris::Places,
     signs: Signs,
     /// The branch picked for each union and container, by the union's address and the offset.
     picks: HashMap<(usize, usize), Pick>,
@@ -77,6 +81,15 @@ pub(crate) enum Origin {
     Parsed,
     /// It is a value of the type, which has its hidden fields.
     Example,
+    /// The program has stored it, or has built it.
+    Program,
+}
+
+impl Origin {
+    /// Whether a model wrote the strings, so that they may hold debris.
+    pub(crate) fn is_model(self) -> bool {
+        matches!(self, Self::Reply | Self::Parsed)
+    }
 }
 
 const AMBIGUOUS: &str =
@@ -91,6 +104,7 @@ impl<'a, 'w> FullReader<'a, 'w> {
             findings: Violations::new(domain.findings.limit),
             domain,
             places: None,
+            debris: debris::Places::default(),
             signs: Signs::default(),
             picks: HashMap::new(),
             lookup: NameTables::default(),
@@ -199,6 +213,7 @@ impl<'a, 'w> FullReader<'a, 'w> {
         }
         self.is_buffered = was_buffered;
         self.note_place(item, path, earlier_places);
+        self.note_strings(node, item, start);
 
         // A probe takes the value's shape for granted, so none runs once there is a fault.
         for probe in &node.probes {

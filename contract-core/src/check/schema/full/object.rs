@@ -119,6 +119,7 @@ impl<'a> FullReader<'a, '_> {
             self.report_doubled(&prop.name, path);
         }
         self.write_key(&prop.name);
+        self.note_null_word(&prop.node, value, |reader| reader.null_means_absent(prop));
         self.read(&prop.node, value, &path.key(&prop.name));
     }
 

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::DEPTH;
 use super::plan::Expected;
+use crate::check::schema::debris::Debris;
 use crate::json::number::Rounded;
 use crate::json::{lexeme, unescape};
 
@@ -52,6 +53,9 @@ pub(super) struct Cursor<'de, 'p> {
     depth: usize,
     /// Once this is set, nothing clears it, and the value that serde returns is dropped.
     has_given_up: bool,
+    /// Whether the text has a `<`. Without one, only a string with escapes can be debris in any
+    /// field. One search of the whole text costs far less than one for each string.
+    may_have_markup: bool,
     pub(super) places: &'p [Expected],
 }
 
@@ -63,6 +67,7 @@ impl<'de, 'p> Cursor<'de, 'p> {
             at: 0,
             depth: 0,
             has_given_up: false,
+            may_have_markup: memchr::memchr(b'<', text.as_bytes()).is_some(),
             places,
         }
     }
@@ -162,7 +167,8 @@ impl<'de, 'p> Cursor<'de, 'p> {
         self.take(bracket)
     }
 
-    /// Reads a string. A lone surrogate gives `None`, since the `parse` layer rejects it.
+    /// Reads a string. A lone surrogate gives `None`, since the `parse` layer rejects it, and so does
+    /// what may be debris.
     #[inline(always)]
     pub(super) fn string(&mut self) -> Option<Cow<'de, str>> {
         if self.peek() != Some(b'"') {
@@ -172,10 +178,13 @@ impl<'de, 'p> Cursor<'de, 'p> {
         let inside = self.text.get(self.at + 1..string.end - 1)?;
         self.at = string.end;
         if !string.has_escapes {
+            if self.may_have_markup && Debris::in_text(inside).is_some() {
+                return None;
+            }
             return Some(Cow::Borrowed(inside));
         }
         let unescaped = unescape(inside);
-        if unescaped.has_lone_surrogate {
+        if unescaped.has_lone_surrogate || Debris::in_text(&unescaped.text).is_some() {
             return None;
         }
         Some(Cow::Owned(unescaped.text))

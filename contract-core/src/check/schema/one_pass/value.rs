@@ -9,6 +9,7 @@ use super::cursor::{Cursor, Unsure, watch};
 use super::list::ListReader;
 use super::object::ObjectReader;
 use super::plan::{Expected, Numbers};
+use crate::check::schema::debris::NULL_WORD;
 use crate::json::number::Rounded;
 
 /// Reads the value at the cursor.
@@ -134,10 +135,11 @@ impl<'de> Deserializer<'de> for ValueReader<'_, 'de, '_> {
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Unsure> {
         let strings = &self.expected.strings;
         match self.cursor.string() {
-            Some(Cow::Borrowed(text)) if strings.takes(text) => {
+            // Only the full reading knows whether the word stands where `null` was meant.
+            Some(Cow::Borrowed(text)) if strings.takes(text) && text != NULL_WORD => {
                 watch!(self.cursor, visitor.visit_borrowed_str(text))
             }
-            Some(Cow::Owned(text)) if strings.takes(&text) => {
+            Some(Cow::Owned(text)) if strings.takes(&text) && text != NULL_WORD => {
                 watch!(self.cursor, visitor.visit_string(text))
             }
             _ => self.cursor.give_up(),

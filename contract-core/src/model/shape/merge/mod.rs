@@ -69,8 +69,9 @@ impl Builder {
         };
         second.unsure |= matches!(&kind, Kind::Object(object) if object.has_doubled_keys());
         second.kind = kind;
-        // What is buffered or flattened has been marked field by field, so the whole is neither.
+        // What is verbatim, buffered or flattened has been marked field by field, so the whole is not.
         Node {
+            is_verbatim: false,
             buffered: false,
             flat: None,
             ..absorbing(second, &first)
@@ -127,12 +128,14 @@ impl Builder {
         // them. So do the marks that the merge of two objects reads.
         let moved_down = Node {
             probes: union.probes.clone(),
+            is_verbatim: union.is_verbatim,
             buffered: union.buffered,
             flat: union.flat,
             ..Node::default()
         };
         let left_above = Node {
             probes: Vec::new(),
+            is_verbatim: false,
             buffered: false,
             flat: None,
             shares_fields: union.shares_fields || union.flat.is_some(),

@@ -22,6 +22,12 @@ impl Builder {
         if second_node.buffered {
             mark_buffered(&mut second);
         }
+        if first_node.is_verbatim {
+            mark_verbatim(&mut first);
+        }
+        if second_node.is_verbatim {
+            mark_verbatim(&mut second);
+        }
         if let Some(flat) = second_node.flat {
             mark_flattened(&first, &mut second, flat);
             if matches!(second.rest, Rest::Entries(_)) {
@@ -75,6 +81,15 @@ fn hide_keys(part: &mut Node, other: &Object) {
         probe
             .hidden
             .extend(other.props.iter().map(|prop| prop.name.clone()));
+    }
+}
+
+fn mark_verbatim(object: &mut Object) {
+    for prop in &mut object.props {
+        prop.node.is_verbatim = true;
+    }
+    if let Rest::Entries(entry) = &mut object.rest {
+        entry.1.is_verbatim = true;
     }
 }
 
