@@ -121,6 +121,7 @@ pub mod __private {
     pub use serde_json;
 
     pub use crate::check::domain::Tested;
+    pub use crate::check::domain::arithmetic;
     pub use crate::check::domain::each::Each;
     pub use crate::check::domain::length::measure;
     pub use crate::check::domain::one_of::kinds::visit_list;

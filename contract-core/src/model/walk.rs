@@ -171,8 +171,17 @@ impl<'a> Walk<'a> {
         });
     }
 
-    /// Runs a rule that has the user's own code in it. A panic, such as an overflow, rejects the
-    /// value.
+    /// Reports a rule whose arithmetic has no result. That rejects the value even under `warn`,
+    /// since nothing is known of the rule.
+    #[cold]
+    pub(crate) fn overflow(&mut self, path: &Path<'_>, rule: Rule, source: &str) {
+        self.findings.add(|| {
+            let message = format!("makes `{source}` overflow or divide by zero");
+            rule.mark(Violation::of(path, "overflow", message))
+        });
+    }
+
+    /// Runs a rule that has the user's own code in it. A panic rejects the value.
     #[inline]
     pub fn guarded(&mut self, path: &Path<'_>, rule: impl FnOnce(&mut Self)) {
         if catch_unwind(AssertUnwindSafe(|| rule(self))).is_err() {
@@ -238,6 +247,14 @@ impl<'a> Walk<'a> {
             violations: self.findings.count,
             warnings: details.map_or(0, |details| details.warnings.len()),
             quotes: details.map_or(0, |details| details.quotes.len()),
+        }
+    }
+
+    /// Forgets the violations and warnings that were found after `start`.
+    pub(crate) fn rewind(&mut self, start: Mark) {
+        self.findings.rewind(start.violations);
+        if let Some(details) = &mut self.details {
+            details.warnings.truncate(start.warnings);
         }
     }
 

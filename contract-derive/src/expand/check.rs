@@ -7,11 +7,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, LitStr};
 
+use super::arithmetic::Guards;
 use super::bounds::{count, shown, typed, words};
+use super::source::source;
 use super::tell::{must_pass, must_satisfy, visit_list};
 use super::tokens::{at, optional, with_our_self};
 use crate::mention::mention;
-use crate::parse::{Bounds, End, Invariant, Model, Rule};
+use crate::parse::{Bound, Bounds, End, Invariant, Model, Rule};
 
 /// What an invariant is about. Each `Ident` is a variable that holds a reference.
 pub(super) enum Subject {
@@ -65,9 +67,18 @@ struct Scope<'a> {
 impl Scope<'_> {
     /// Writes the test of one rule, in a block that gives it its value.
     fn rule(&self, rule: &Rule) -> TokenStream {
-        let mut test = self.test(rule);
-        // The model chooses the values, and so it could make the user's own code panic.
-        if !rule.user_code().is_empty() {
+        let is_generic = self.model.input.generics.type_params().next().is_some();
+        let mut guards = Guards::new(is_generic);
+        let mut test = self.test(rule, &mut guards);
+        // The model chooses the values, so it could make the user's own code overflow or panic.
+        if guards.are_used() {
+            let code: Vec<_> = rule.user_code().into_iter().map(source).collect();
+            let code = code.join(", ");
+            test = quote! {
+                use __p::arithmetic::{self as __a, fallbacks::*};
+                __a::checked(__walk, __path, __rule, #code, |__walk, __overflow| { #test });
+            };
+        } else if !rule.user_code().is_empty() {
             test = quote!(__walk.guarded(__path, |__walk| { #test }););
         }
         match self.subject {
@@ -82,12 +93,12 @@ impl Scope<'_> {
         }
     }
 
-    fn test(&self, rule: &Rule) -> TokenStream {
+    fn test(&self, rule: &Rule, guards: &mut Guards) -> TokenStream {
         match rule {
-            Rule::Expression(expr) => self.expression(expr),
-            Rule::With(function) => self.with(function),
-            Rule::Range(keyword, bounds) => self.range(keyword, bounds),
-            Rule::Length(keyword, bounds) => self.length(keyword, bounds),
+            Rule::Expression(expr) => self.expression(expr, guards),
+            Rule::With(function) => self.with(function, guards),
+            Rule::Range(keyword, bounds) => self.range(keyword, bounds, guards),
+            Rule::Length(keyword, bounds) => self.length(keyword, bounds, guards),
             Rule::Pattern(pattern) => self.pattern(pattern),
             Rule::Format(name) => Self::format(name),
             Rule::OneOf(keyword, list) => self.one_of(keyword, list),
@@ -96,14 +107,14 @@ impl Scope<'_> {
         }
     }
 
-    fn expression(&self, expr: &Expr) -> TokenStream {
+    fn expression(&self, expr: &Expr, guards: &mut Guards) -> TokenStream {
         let names = self.names_for(expr);
         let message = must_satisfy(expr);
-        let code = with_our_self(expr.to_token_stream());
+        let code = with_our_self(guards.guarded(expr).to_token_stream());
         quote!(#names __walk.report(__path, __rule, #message, #code);)
     }
 
-    fn with(&self, function: &Expr) -> TokenStream {
+    fn with(&self, function: &Expr, guards: &mut Guards) -> TokenStream {
         let mut arguments = match self.subject {
             Subject::Value(_) => quote!(__value),
             Subject::Wrapper(_) | Subject::Whole => quote!(self),
@@ -112,14 +123,15 @@ impl Scope<'_> {
             arguments.extend(quote!(, __context));
         }
         let message = must_pass(function);
-        let call = quote_spanned!(at(function)=> (#function)(#arguments));
+        let guarded = guards.guarded(function);
+        let call = quote_spanned!(at(function)=> (#guarded)(#arguments));
         quote!(#[allow(unused_parens)] __walk.report(__path, __rule, #message, #call);)
     }
 
-    fn range(&self, keyword: &Ident, bounds: &Bounds) -> TokenStream {
+    fn range(&self, keyword: &Ident, bounds: &Bounds, guards: &mut Guards) -> TokenStream {
         let value = value_at(keyword);
         let tests = bounds.ends().map(|(bound, end)| {
-            let bound = typed(bound);
+            let bound = typed(&guarded_bound(bound, guards));
             let is_inside = ordering_method(end);
             quote!(__p::Compare::test(#value, #bound, ::core::cmp::Ordering::#is_inside))
         });
@@ -134,13 +146,14 @@ impl Scope<'_> {
         quote!(#names #report)
     }
 
-    fn length(&self, keyword: &Ident, bounds: &Bounds) -> TokenStream {
+    fn length(&self, keyword: &Ident, bounds: &Bounds, guards: &mut Guards) -> TokenStream {
         let value = value_at(keyword);
         let tests = bounds.ends().map(|(bound, end)| {
-            let bound = count(bound);
+            let bound = count(&guarded_bound(bound, guards));
             let is_inside = ordering_method(end);
             quote!(__length.cmp(&#bound).#is_inside())
         });
+        let tests: Vec<_> = tests.collect();
         let names = self.names_for_bounds(bounds);
         let (phrase, values) = phrase(bounds);
         let template = format!("must have {phrase} {{}}");
@@ -222,6 +235,13 @@ impl Scope<'_> {
 
     fn names_for_bounds(&self, bounds: &Bounds) -> TokenStream {
         self.names_for(&bounds.iter().map(typed).collect::<TokenStream>())
+    }
+}
+
+fn guarded_bound(bound: &Bound, guards: &mut Guards) -> Bound {
+    match bound {
+        Bound::Expression(expr) => Bound::Expression(guards.guarded(expr)),
+        literal => literal.clone(),
     }
 }
 

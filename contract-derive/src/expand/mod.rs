@@ -7,13 +7,14 @@
 //! - `contract` and `tools` put together the impls of the two derives.
 //! - `shape` and `enums` describe the JSON. To that, `tell` adds what the model is told of each
 //!   rule, `annotations` adds formats, defaults and examples, and `audit` adds the remarks for `lint`.
-//! - `walk` visits each part of a value, and `check` tests each rule there. `route` and `registry`
-//!   find the rules inside a type that need not be a contract.
+//! - `walk` visits each part of a value, and `check` tests each rule there, with the guards of
+//!   `arithmetic`. `route` and `registry` find the rules inside a type that need not be a contract.
 //! - `twin` writes the partial twin of a type.
 //! - `fits` says which contexts the type can be checked with.
 //! - `bounds`, `source`, `tokens` and `types` are helpers.
 
 mod annotations;
+mod arithmetic;
 mod audit;
 mod bounds;
 mod check;

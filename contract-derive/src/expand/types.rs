@@ -3,13 +3,15 @@
 use quote::ToTokens;
 use syn::Type;
 
+/// Returns whether `name` is a primitive integer.
+pub(super) fn is_integer(name: &str) -> bool {
+    let width = name.strip_prefix(['i', 'u']);
+    width.is_some_and(|width| ["8", "16", "32", "64", "128", "size"].contains(&width))
+}
+
 /// Returns whether `name` is a standard type that has nothing inside it.
 pub(super) fn is_scalar(name: &str) -> bool {
-    const SCALARS: [&str; 15] = [
-        "String", "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16",
-        "u32", "u64", "usize",
-    ];
-    SCALARS.contains(&name)
+    is_integer(name) || ["String", "bool", "char", "f32", "f64"].contains(&name)
 }
 
 /// Returns whether `ty` names anything but standard scalars, options and lists.

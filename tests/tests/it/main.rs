@@ -2,6 +2,7 @@
 
 mod adoption;
 mod arguments;
+mod arithmetic;
 mod attachments;
 mod client;
 mod client_settings;

@@ -3,7 +3,8 @@
 //! The derive writes calls, and the logic that they call is here, in one module for each rule:
 //! [`range`], [`length`], [`pattern`], [`each`], [`one_of`] and [`quote`]. Such a module holds the
 //! trait that says which types the rule applies to, and the compiler's message for any other type.
-//! An expression or a `with` function is the user's own code, so it needs none.
+//! An expression or a `with` function is the user's own code, so it needs none, and
+//! [`arithmetic`] keeps its integers from wrapping.
 //!
 //! The other files serve all the rules. [`peel`] lets a rule skip `None`. [`audit`] finds what
 //! `lint` says about a type's rules, with the help of [`wanted_kinds`]. The violations are
@@ -20,6 +21,7 @@
 //! 5. Add a case to `tests/compile-errors` for a type that the rule does not fit, and describe the
 //!    rule in `docs/attributes.md` and in the derive's rustdoc.
 
+pub mod arithmetic;
 pub(crate) mod audit;
 pub(crate) mod each;
 pub(crate) mod length;
