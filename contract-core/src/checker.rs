@@ -283,8 +283,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
         if !self.minimums().is_empty() {
             merge(
                 &mut fields,
-                self.run()
-                    .fields_for_minimums(self.minimums(), target.api)?,
+                self.run().fields_for_minimums(self.minimums(), target)?,
             );
         }
         Ok(fields)

@@ -1,12 +1,14 @@
 //! A verdict as `--json` prints it. Programs read these keys, so none may be renamed or removed.
 
+use std::io::{self, Write};
+
 use anyhow::Result;
 use contract_core::{Layer, Next, Quote, Rejection, Repair, Usage, Violation};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use super::verdict::probability_of;
-use super::{Verdict, line, repairs_of};
+use super::{Verdict, repairs_of, visible};
 
 /// One line of `--json`, with its keys in the order of the fields.
 ///
@@ -81,8 +83,27 @@ impl<'a> JsonVerdict<'a> {
         Ok(serde_json::to_string(self)?)
     }
 
+    /// Prints the line as it is written, since the paths of its quotes can far outgrow the reply.
     pub(crate) fn print(&self) -> Result<()> {
-        line(self.to_line()?)
+        let mut out = Visible(io::BufWriter::new(io::stdout().lock()));
+        serde_json::to_writer(&mut out, self).map_err(io::Error::from)?;
+        writeln!(out)?;
+        Ok(out.flush()?)
+    }
+}
+
+/// Passes all that is written through [`visible`]. serde_json never splits a character.
+struct Visible<W>(W);
+
+impl<W: Write> Write for Visible<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let text = visible(&String::from_utf8_lossy(bytes));
+        self.0.write_all(text.as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

@@ -118,6 +118,7 @@ providers! {
         quirks: Quirks {
             refuses_empty_required: true,
             refuses_streamed_schemas: true,
+            refuses_probabilities: true,
             refuses_pdfs: true,
             ..Quirks::default()
         },
@@ -159,7 +160,11 @@ providers! {
     VertexAnthropic => claude_on_vertex("vertex-anthropic"),
     /// Together. The key is `TOGETHER_API_KEY`.
     Together => Host {
-        quirks: Quirks { needs_asking_for_usage: false, ..open_models_by_grammar() },
+        quirks: Quirks {
+            needs_asking_for_usage: false,
+            counts_logprobs: true,
+            ..open_models_by_grammar()
+        },
         ..Host::chat("together", "https://api.together.xyz/v1", &["TOGETHER_API_KEY"])
     },
     /// Fireworks. The key is `FIREWORKS_API_KEY`.

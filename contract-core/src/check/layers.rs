@@ -68,7 +68,7 @@ impl<'a> Check<'a> {
         self.options.extractor.reasoning = completion.reasoning();
         let mut accepted = self.text::<T>(completion.raw())?;
         if let Some(probabilities) = self.probabilities(completion) {
-            accepted.details_mut().probabilities = probabilities;
+            accepted.details_mut().probabilities = Some(probabilities);
         }
         Ok(accepted)
     }

@@ -13,6 +13,7 @@
 //! | Learn about a number from its digits | `number` |
 //! | Give a parsed value to a Rust type | `de`, with `key`, `guards` and `brake` |
 //! | Name a place, or show text from a reply in a log | `path`, `visible` |
+//! | Keep a path for each value | `path_tree` |
 //! | Recurse as deep as a reply | `stack` |
 //!
 //! A new question about a value is a method of [`Item`], in the file whose job it fits.
@@ -29,6 +30,7 @@ mod kind;
 pub(crate) mod lexeme;
 pub(crate) mod number;
 pub(crate) mod path;
+pub(crate) mod path_tree;
 pub(crate) mod scan;
 pub(crate) mod stack;
 mod strict;

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::json::path::Path;
 use crate::model::context::{self, Context, Invariants};
-use crate::model::verdict::{Details, Quote, Violation, Violations};
+use crate::model::verdict::{Details, Violation, Violations};
 
 /// One run of a value's invariants.
 pub struct Walk<'a> {
@@ -264,7 +264,7 @@ impl<'a> Walk<'a> {
         sort_tail(&mut self.findings.kept, start.violations, Violation::path);
         if let Some(details) = &mut self.details {
             sort_tail(&mut details.warnings, start.warnings, Violation::path);
-            sort_tail(&mut details.quotes, start.quotes, Quote::path);
+            details.quotes.sort_from(start.quotes);
         }
     }
 }

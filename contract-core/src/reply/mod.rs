@@ -27,7 +27,7 @@ mod signed;
 mod state;
 pub(crate) mod stream;
 pub(crate) mod text;
-mod tokens;
+pub(crate) mod tokens;
 mod usage;
 
 pub use call::ToolCall;

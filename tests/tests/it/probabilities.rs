@@ -254,3 +254,74 @@ fn a_minimum_that_no_reply_could_meet_is_an_error_before_sending() {
         );
     }
 }
+
+/// The probability of the whole answer `text`, whose tokens are `marked`.
+fn of_run(text: &str, marked: &str) -> Option<i32> {
+    let tokens = pieces(marked)
+        .into_iter()
+        .map(|(text, logprob)| json!({ "token": text.replace('!', "|"), "logprob": logprob }));
+    let completion = body(text, tokens.collect());
+    let accepted = Value::checker().check_completion(&completion).unwrap();
+    percent(accepted.probability("$"))
+}
+
+#[test]
+fn the_text_is_found_as_the_last_run_of_the_tokens() {
+    let table = [
+        ("[5]", "[|?5|]|?<!im_end!>", Some(50)),
+        ("[5]", "[|?5|]|?\n|?</s>|?<!endoftext!>", Some(50)),
+        ("[5]\n", "[|?5|]|\n|?\n|[e~[]", Some(50)),
+        ("[5]", "?Hm.|</think>|\n\n[|?5|]", Some(50)),
+        ("[5]", "[|5|]|</think>|[|?5|]|<!im_end!>", Some(50)),
+        ("[5]", "[|5|]|</think>|[|6|]", None),
+        ("[5]", "[|5|]| or so", None),
+        ("[5]", "[|5|]|[6]", None),
+        ("5", "15", None),
+        (
+            r#"["é", "à b"]"#,
+            "[\"|?\u{fffd}|\u{fffd}|\", \"|\u{fffd}|?\u{fffd} b|\"]|<!end!>",
+            Some(25),
+        ),
+        (r#"["éa"]"#, "[\"|\u{fffd}|\"]", None),
+    ];
+    for (text, marked, expected) in table {
+        assert_eq!(of_run(text, marked), expected, "{marked}");
+    }
+}
+
+#[test]
+fn a_value_keeps_the_doubt_of_its_draft() {
+    let draft = r#"?<think>|{"topic": |?"a"|, "note": |?"x"|}|</think>|"#;
+    let marked = format!(r#"{draft}{{"note": |"y"|, "topic": |"a"|}}"#);
+    let ticket = Ticket::checker().check_completion(&reply(&marked)).unwrap();
+    let found = ["$.topic", "$.note", "$"].map(|path| percent(ticket.probability(path)));
+    assert_eq!(found, [Some(50), Some(100), Some(50)]);
+
+    assert_eq!(of_run("[5]", "[|?5|]|</think>|[|5|]"), Some(50));
+    assert_eq!(of_run("5", "15, or |?5|</think>|5"), Some(50));
+}
+
+#[test]
+fn together_and_groq_are_asked_and_read_in_their_own_ways() {
+    use contract_client::Provider;
+
+    let server = contract_tests::server::Server::start([]);
+    let session = |provider, checker| {
+        let client = crate::client::builder(provider, &server).build().unwrap();
+        client.session(checker, Prompt::from("Help").probabilities(true))
+    };
+    let asked = |provider| session(provider, u8::checker()).unwrap().request()["logprobs"].take();
+    assert_eq!(asked(Provider::Together), json!(1));
+    assert_eq!(asked(Provider::Groq), json!(null));
+    assert!(session(Provider::Groq, u8::checker().min_probability(0.5)).is_err());
+
+    let chunk = |(text, logprob): (&str, f64)| {
+        let finish = text.is_empty().then_some("eos");
+        let choice =
+            json!({ "delta": { "content": text }, "logprobs": logprob, "finish_reason": finish });
+        format!("data: {}\n\n", json!({ "choices": [choice] }))
+    };
+    let stream: String = pieces("[|?5|]|?").into_iter().map(chunk).collect();
+    let list = Vec::<u8>::checker().check_completion(&Completion::read(stream));
+    assert_eq!(percent(list.unwrap().probability("$")), Some(50));
+}

@@ -1,15 +1,15 @@
 //! The least probability that a caller allows for a value.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 
 use crate::check::Check;
 use crate::json::path::{KeySegment, Path};
 use crate::model::SchemaError;
 use crate::model::shape::{Kind, Node, Rest, Shape};
-use crate::model::verdict::{Details, Fault, Layer, Rejection, Violation, Violations};
-use crate::request::api::Api;
+use crate::model::verdict::{
+    Details, Fault, Layer, Probabilities, Rejection, Violation, Violations,
+};
+use crate::request::api::Target;
 
 const EVERY_ITEM: &str = "[*]";
 
@@ -42,13 +42,13 @@ impl Minimum {
         Ok(())
     }
 
-    fn test(&self, pattern: &str, probabilities: &HashMap<String, f64>, found: &mut Violations) {
+    fn test(&self, pattern: &str, probabilities: &Probabilities, found: &mut Violations) {
         let Some((list, rest)) = pattern.split_once(EVERY_ITEM) else {
             return self.test_one(pattern, probabilities, found);
         };
         let items = (0..).map(|index| format!("{list}[{index}]"));
         let mut items = items
-            .take_while(|item| probabilities.contains_key(item))
+            .take_while(|item| probabilities.get(item).is_some())
             .peekable();
         if items.peek().is_none() {
             return self.test_one(list, probabilities, found);
@@ -59,13 +59,13 @@ impl Minimum {
     }
 
     /// A value that the reply does not have is tested by the nearest one around it.
-    fn test_one(&self, path: &str, probabilities: &HashMap<String, f64>, found: &mut Violations) {
+    fn test_one(&self, path: &str, probabilities: &Probabilities, found: &mut Violations) {
         let around = path.rmatch_indices(['.', '[']).map(|(end, _)| &path[..end]);
         let nearest = [path]
             .into_iter()
             .chain(around)
             .find_map(|path| probabilities.get(path));
-        let probability = nearest.copied().unwrap_or(0.0);
+        let probability = nearest.unwrap_or(0.0);
         if probability < self.least {
             let least = self.least;
             let message =
@@ -88,12 +88,11 @@ impl Check<'_> {
             |code, message: String| self.reject(Fault::new(Layer::Domain, code, message), raw);
         self.verify(minimums)
             .map_err(|error| refuse("bad_rule", error.to_string()))?;
-        let probabilities = details.map(|details| &details.probabilities);
-        let Some((probabilities, &whole)) =
-            probabilities.and_then(|all| Some((all, all.get("$")?)))
+        let probabilities = details.and_then(|details| details.probabilities.as_ref());
+        let Some((probabilities, whole)) = probabilities.and_then(|all| Some((all, all.get("$")?)))
         else {
             let message = "cannot be held to a minimum probability: the reply has no log \
-                           probabilities, they do not add up to its text, or it was repaired";
+                           probabilities, its text is no run of their tokens, or it was repaired";
             return Err(refuse("no_probability", message.to_owned()));
         };
         let mut found = Violations::new(self.options.max_violations);
@@ -108,12 +107,13 @@ impl Check<'_> {
     pub(crate) fn fields_for_minimums(
         self,
         minimums: &[Minimum],
-        api: Api,
+        target: Target,
     ) -> Result<Value, SchemaError> {
         self.verify(minimums)?;
-        api.writer().probabilities().ok_or_else(|| {
-            let problem = format!("the {api} API gives no probabilities to hold to a minimum");
-            SchemaError::new("$", problem, "remove the minimum, or use another API")
+        target.probabilities().ok_or_else(|| {
+            let api = target.api;
+            let problem = format!("the {api} API gives no probabilities here to hold to a minimum");
+            SchemaError::new("$", problem, "remove the minimum, or use another provider")
         })
     }
 

@@ -1,46 +1,54 @@
-//! Gives each value of an accepted answer the probability of its tokens. [`minimum`] tests those.
+//! Gives each value of an accepted answer the probability of its tokens. [`drafts`] lowers that of a
+//! value that was only copied, and [`minimum`] tests them.
 
+mod drafts;
 mod minimum;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 pub(crate) use minimum::Minimum;
 
 use crate::check::Check;
-use crate::check::schema::full::FullReader;
-use crate::json::Doc;
+use crate::check::schema::full::{FullReader, Places};
+use crate::json::path::Path;
+use crate::json::{Doc, Item};
+use crate::model::verdict::{NotedProbabilities, Probabilities};
 use crate::reply::Completion;
+use drafts::Likelihood;
 
 impl Check<'_> {
     /// Gives the probability of each value by its path, for a completion that has been accepted.
-    pub(super) fn probabilities(self, completion: &Completion) -> Option<HashMap<String, f64>> {
-        let tokens = &completion.draft.tokens;
-        if !tokens.add_up_to(completion.raw()) {
-            return None;
-        }
+    pub(super) fn probabilities(self, completion: &Completion) -> Option<Probabilities> {
+        let run = completion.draft.tokens.run_of(completion.raw())?;
         let answer = self.answer_in(completion)?;
         // An offset in mended text is no offset in the reply.
         let Cow::Borrowed(text) = answer.text else {
             return None;
         };
         let doc = Doc::trusted(text)?;
+        let likelihood = Likelihood::of(doc.root(), &run.tokens, run.start + answer.start);
+
+        let mut noted = NotedProbabilities::default();
+        let mut note = |path: &Path<'_>, item: Item<'_>| {
+            // The key of a map is read from a text of its own, which has no tokens.
+            if text
+                .as_bytes()
+                .as_ptr_range()
+                .contains(&item.raw().as_ptr())
+            {
+                noted.note(path, likelihood.probability(item));
+            }
+        };
         let mut walk = self.walk();
         let shape = self.contract.shape();
         let mut reader = FullReader::new(shape, self.options.sent_spellings(), &mut walk);
-        reader.places = Some(Vec::new());
+        reader.places = Some(Places::new(&mut note));
         reader
             .answer(doc.root(), self.contract.plan().growth)
             .ok()?;
-
-        let mut probabilities = HashMap::new();
-        for (path, span) in reader.places? {
-            let probability =
-                tokens.probability(answer.start + span.start..answer.start + span.end);
-            // A path shows only the start of a long key, so two values may share one.
-            let lowest = probabilities.entry(path).or_insert(probability);
-            *lowest = probability.min(*lowest);
-        }
-        Some(probabilities)
+        // Making the index takes memory, so the reading gives its own back first.
+        drop(reader);
+        drop(doc);
+        Some(noted.finish())
     }
 }

@@ -67,7 +67,7 @@ impl NextRequest {
         let mut schema_fields = schema_fields(check, target, prompt.mode)?;
         merge(
             &mut schema_fields,
-            probability_fields(check, minimums, target.api, &prompt)?,
+            probability_fields(check, minimums, target, &prompt)?,
         );
         let mut request = Self {
             schema_fields,
@@ -268,13 +268,13 @@ fn schema_fields(check: Check<'_>, target: Target, mode: Mode) -> Result<Value, 
 fn probability_fields(
     check: Check<'_>,
     minimums: &[Minimum],
-    api: Api,
+    target: Target,
     prompt: &Prompt,
 ) -> Result<Value, SchemaError> {
     let is_call = prompt.mode == Mode::Tool;
     if minimums.is_empty() {
         let is_wanted = prompt.probabilities && !is_call;
-        return match api.writer().probabilities() {
+        return match target.probabilities() {
             Some(fields) if is_wanted => Ok(fields),
             _ => Ok(json!({})),
         };
@@ -283,7 +283,7 @@ fn probability_fields(
         let problem = "a tool's arguments have no probabilities to hold to a minimum";
         return Err(SchemaError::new("$", problem, "use another mode"));
     }
-    check.fields_for_minimums(minimums, api)
+    check.fields_for_minimums(minimums, target)
 }
 
 /// The caller's system prompt, followed by what the model must be told about the contract.

@@ -107,16 +107,19 @@ impl<T> Accepted<T> {
 
     /// Lists where in its source each value with `quote_of` or `x-quote` was found.
     pub fn quotes(&self) -> &[Quote] {
-        self.details().map_or(&[], |details| &details.quotes)
+        self.details().map_or(&[], |details| details.quotes.list())
     }
 
     /// Gives the product of the probabilities of the tokens that the value at `path` was written
     /// with. `$` is the whole answer.
     ///
+    /// A value that the model first wrote in a draft, such as JSON in its reasoning, is only copied
+    /// later. So it has the probability that it had there, if that is lower.
+    ///
     /// Use it to rank replies. It is not the chance that the value is right.
     ///
     /// It is `None` if the reply has no such value, if it came without
-    /// [probabilities](crate::Prompt::probabilities), if its tokens do not add up to its text, or
+    /// [probabilities](crate::Prompt::probabilities), if its text is no run of its tokens, or
     /// if its syntax was repaired.
     ///
     /// ```
@@ -138,7 +141,7 @@ impl<T> Accepted<T> {
     /// # Ok::<(), contract_core::Rejection>(())
     /// ```
     pub fn probability(&self, path: &str) -> Option<f64> {
-        self.details()?.probabilities.get(path).copied()
+        self.details()?.probabilities.as_ref()?.get(path)
     }
 }
 

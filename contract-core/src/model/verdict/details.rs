@@ -1,8 +1,9 @@
 //! What a check learns about a value that it accepts.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::{Quote, Repair, Violation};
+use super::quote::Quotes;
+use super::{Probabilities, Repair, Violation};
 
 /// What a check learns about a value that it accepts.
 ///
@@ -13,9 +14,8 @@ pub(crate) struct Details {
     pub(crate) repairs: Vec<Repair>,
     /// The violations of rules that are marked `warn`.
     pub(crate) warnings: Vec<Violation>,
-    pub(crate) quotes: Vec<Quote>,
-    /// The probability of each value, by its path.
-    pub(crate) probabilities: HashMap<String, f64>,
+    pub(crate) quotes: Quotes,
+    pub(crate) probabilities: Option<Probabilities>,
 }
 
 impl Details {
@@ -25,7 +25,6 @@ impl Details {
         let mut warnings = HashSet::new();
         self.warnings
             .retain(|warning| warnings.insert(format!("{warning:?}")));
-        let mut quotes = HashSet::new();
-        self.quotes.retain(|quote| quotes.insert(quote.clone()));
+        self.quotes.drop_repeats();
     }
 }

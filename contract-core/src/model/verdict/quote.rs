@@ -1,8 +1,14 @@
 //! Where a value stands in its source.
 
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+
+use crate::json::path::Path;
+use crate::json::path_tree::{PathId, PathTree, push_sparingly};
 
 /// The place in the source text where a value with `quote_of` was found.
 ///
@@ -26,29 +32,151 @@ use serde::Serialize;
 /// assert!(Claim::check_with(r#"{"euros": 250.5}"#, &letter).is_err());
 /// # Ok::<(), contract_core::Rejection>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone)]
 pub struct Quote {
+    table: Arc<Table>,
+    index: usize,
+}
+
+impl Quote {
+    /// Gives the place of the value in the reply, such as `$.evidence[0]`.
+    pub fn path(&self) -> &str {
+        let table = &*self.table;
+        let unwritten = || table.rows.iter().map(|_| OnceLock::new()).collect();
+        let path = &table.written.get_or_init(unwritten)[self.index];
+        path.get_or_init(|| self.spelled().path.into())
+    }
+
+    /// Gives the bytes of the source where the value first occurs.
+    pub fn range(&self) -> Range<usize> {
+        let row = self.table.rows[self.index];
+        row.start..row.start + row.length as usize
+    }
+
+    /// Writes the quote out, and keeps nothing of that.
+    fn spelled(&self) -> Spelled {
+        let Range { start, end } = self.range();
+        let path = self.table.paths.written(self.table.rows[self.index].path);
+        Spelled { path, start, end }
+    }
+}
+
+#[derive(PartialEq, Hash, Serialize)]
+#[serde(rename = "Quote")]
+struct Spelled {
     path: String,
     start: usize,
     end: usize,
 }
 
-impl Quote {
-    pub(crate) fn new(path: String, range: Range<usize>) -> Self {
-        Self {
-            path,
+impl fmt::Debug for Quote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Spelled { path, start, end } = self.spelled();
+        f.debug_struct("Quote")
+            .field("path", &path)
+            .field("start", &start)
+            .field("end", &end)
+            .finish()
+    }
+}
+
+impl PartialEq for Quote {
+    fn eq(&self, other: &Self) -> bool {
+        self.spelled() == other.spelled()
+    }
+}
+
+impl Eq for Quote {}
+
+impl Hash for Quote {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.spelled().hash(state);
+    }
+}
+
+impl Serialize for Quote {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.spelled().serialize(serializer)
+    }
+}
+
+/// All the quotes of one value. They share their paths, and none is written until it is asked for.
+#[derive(Clone, Default)]
+struct Table {
+    paths: PathTree,
+    rows: Vec<Row>,
+    written: OnceLock<Box<[OnceLock<Box<str>>]>>,
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    path: PathId,
+    length: u32,
+    start: usize,
+}
+
+/// The quotes that a check has found.
+#[derive(Clone, Default)]
+pub(crate) struct Quotes {
+    table: Option<Arc<Table>>,
+    /// The list that the caller sees. It is made after the check has ended.
+    listed: OnceLock<Vec<Quote>>,
+}
+
+impl Quotes {
+    pub(crate) fn add(&mut self, path: &Path<'_>, range: Range<usize>) {
+        let table = Arc::make_mut(self.table.get_or_insert_default());
+        let row = Row {
+            path: table.paths.add(path),
+            length: u32::try_from(range.len()).unwrap_or(u32::MAX),
             start: range.start,
-            end: range.end,
+        };
+        push_sparingly(&mut table.rows, row);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.table.as_ref().map_or(0, |table| table.rows.len())
+    }
+
+    /// Sorts all but the first `start` by their paths.
+    pub(crate) fn sort_from(&mut self, start: usize) {
+        if let Some(Table { paths, rows, .. }) = self.table.as_mut().map(Arc::make_mut)
+            && let Some(tail) = rows.get_mut(start..)
+        {
+            tail.sort_by(|a, b| paths.compare(a.path, b.path));
         }
     }
 
-    /// Gives the place of the value in the reply, such as `$.evidence[0]`.
-    pub fn path(&self) -> &str {
-        &self.path
+    /// Keeps only the first of the quotes that are equal.
+    pub(super) fn drop_repeats(&mut self) {
+        let Some(Table { paths, rows, .. }) = self.table.as_mut().map(Arc::make_mut) else {
+            return;
+        };
+        let compare = |a: u32, b: u32| {
+            let (a, b) = (rows[a as usize], rows[b as usize]);
+            let by_range = (a.start, a.length).cmp(&(b.start, b.length));
+            by_range.then_with(|| paths.compare(a.path, b.path))
+        };
+        // Sorting the indexes takes a fraction of the memory that a set of the quotes would.
+        let mut order: Vec<u32> = (0..rows.len() as u32).collect();
+        order.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
+        let mut is_repeat = vec![false; rows.len()];
+        for pair in order.windows(2) {
+            is_repeat[pair[1] as usize] = compare(pair[0], pair[1]).is_eq();
+        }
+        let mut is_repeat = is_repeat.into_iter();
+        rows.retain(|_| is_repeat.next() == Some(false));
     }
 
-    /// Gives the bytes of the source where the value first occurs.
-    pub fn range(&self) -> Range<usize> {
-        self.start..self.end
+    pub(super) fn list(&self) -> &[Quote] {
+        let Some(table) = &self.table else {
+            return &[];
+        };
+        let quote = |index| Quote {
+            table: Arc::clone(table),
+            index,
+        };
+        self.listed
+            .get_or_init(|| (0..table.rows.len()).map(quote).collect())
     }
 }

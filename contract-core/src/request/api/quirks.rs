@@ -26,4 +26,8 @@ pub struct Quirks {
     pub refuses_pdfs: bool,
     /// It does not fetch a document or an image by its URL.
     pub refuses_media_urls: bool,
+    /// It refuses a request for probabilities.
+    pub refuses_probabilities: bool,
+    /// Its `logprobs` is a count of tokens, and not a boolean.
+    pub counts_logprobs: bool,
 }

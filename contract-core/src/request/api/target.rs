@@ -18,6 +18,17 @@ pub struct Target {
 }
 
 impl Target {
+    /// The fields of a request that ask for probabilities, if the host has any.
+    pub(crate) fn probabilities(self) -> Option<serde_json::Value> {
+        if self.quirks.refuses_probabilities {
+            None
+        } else if self.quirks.counts_logprobs {
+            Some(serde_json::json!({ "logprobs": 1 }))
+        } else {
+            self.api.writer().probabilities()
+        }
+    }
+
     /// The API.
     pub fn api(self) -> Api {
         self.api

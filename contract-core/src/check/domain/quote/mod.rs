@@ -13,7 +13,7 @@ mod units;
 use std::collections::HashMap;
 
 use crate::json::path::Path;
-use crate::model::verdict::{Quote, Violation};
+use crate::model::verdict::Violation;
 use crate::model::walk::{Rule, Walk};
 use folded::Folding;
 use kinds::{Quotable, Quoted};
@@ -69,8 +69,7 @@ pub(crate) fn test(
             Quoted::Number(digits) => (Folding::Numbers, digits.as_str()),
         };
         if let Some(range) = find(folding, text, walk.json_ahead()) {
-            let quote = Quote::new(path.written(), range);
-            return walk.details.get_or_insert_default().quotes.push(quote);
+            return walk.details.get_or_insert_default().quotes.add(path, range);
         }
         walk.add(rule, || {
             let message = format_args!("must be copied exactly from the source text");

@@ -130,12 +130,7 @@ impl<'a> FullReader<'a, '_> {
 
     fn read_text(&mut self, node: &'a Node, json: &str, path: &Path<'_>) {
         let doc = Doc::trusted(json);
-        let earlier_places = self.count_places();
         self.read(node, doc.as_ref().map_or(Item::ABSENT, Doc::root), path);
-        // This text is no part of the answer, so it has no place there.
-        if let Some(places) = &mut self.places {
-            places.truncate(earlier_places);
-        }
     }
 
     /// A key that is an alias of an enum is written as its variant's name. If that is also the name

@@ -27,6 +27,7 @@ mod union;
 use std::collections::HashMap;
 
 pub(super) use likeness::is_failed_tag;
+pub(crate) use places::Places;
 pub(crate) use probe::refused;
 
 use super::debris;
@@ -39,7 +40,6 @@ use crate::model::verdict::{Fault, Layer, Violation, Violations};
 use crate::model::walk::Walk;
 use crate::request::dialect::Spellings;
 use lookup::NameTables;
-use places::Place;
 use trial::{Pick, Signs};
 
 /// One full reading of one answer.
@@ -53,7 +53,7 @@ pub(crate) struct FullReader<'a, 'w> {
     /// Takes the violations of the types that values are read through.
     domain: &'a mut Walk<'w>,
     /// Set this to have the place of each value noted. No invariant runs then.
-    pub(crate) places: Option<Vec<Place>>,
+    pub(crate) places: Option<Places<'a>>,
     debris: debris::Places,
     signs: Signs,
     /// The branch picked for each union and container, by the union's address and the offset.

@@ -1,18 +1,41 @@
 //! Notes where each value stands in the answer, under its path in the type's own JSON. A strict
 //! spelling makes the two differ, so only the reading can say.
 
-use std::ops::Range;
-
 use super::FullReader;
 use crate::json::path::Path;
 use crate::json::{Item, stack};
 
-/// A path, with the bytes of the answer that hold its value. A path can be listed several times.
-pub(crate) type Place = (String, Range<usize>);
+/// Takes each value that is read, with its path. It can get one value several times, and it gets
+/// the keys of maps too, as values of other documents.
+pub(crate) struct Places<'a> {
+    take: &'a mut dyn FnMut(&Path<'_>, Item<'_>),
+    count: usize,
+}
+
+impl<'a> Places<'a> {
+    pub(crate) fn new(take: &'a mut dyn FnMut(&Path<'_>, Item<'_>)) -> Self {
+        Self { take, count: 0 }
+    }
+
+    fn add(&mut self, item: Item<'_>, path: &Path<'_>) {
+        self.count += 1;
+        (self.take)(path, item);
+    }
+
+    fn add_all(&mut self, item: Item<'_>, path: &Path<'_>) {
+        self.add(item, path);
+        for (index, element) in item.items().enumerate() {
+            stack::deeper(|| self.add_all(element, &path.index(index)));
+        }
+        for (key, value) in item.members() {
+            stack::deeper(|| self.add_all(value, &path.key(&key)));
+        }
+    }
+}
 
 impl FullReader<'_, '_> {
     pub(super) fn count_places(&self) -> usize {
-        self.places.as_ref().map_or(0, Vec::len)
+        self.places.as_ref().map_or(0, |places| places.count)
     }
 
     /// Notes a value that has just been read. If the reading noted nothing inside it, as for a value
@@ -23,26 +46,9 @@ impl FullReader<'_, '_> {
             return;
         }
         match &mut self.places {
-            Some(places) if places.len() == earlier_places => add_all(item, path, places),
-            Some(places) => places.push(place(item, path)),
+            Some(places) if places.count == earlier_places => places.add_all(item, path),
+            Some(places) => places.add(item, path),
             None => {}
         }
-    }
-}
-
-fn place(item: Item<'_>, path: &Path<'_>) -> Place {
-    (
-        path.written(),
-        item.offset()..item.offset() + item.raw().len(),
-    )
-}
-
-fn add_all(item: Item<'_>, path: &Path<'_>, places: &mut Vec<Place>) {
-    places.push(place(item, path));
-    for (index, element) in item.items().enumerate() {
-        stack::deeper(|| add_all(element, &path.index(index), places));
-    }
-    for (key, value) in item.members() {
-        stack::deeper(|| add_all(value, &path.key(&key), places));
     }
 }

@@ -132,6 +132,21 @@ fn take_calls_of_other_choices(choices: Item<'_>, draft: &mut Draft) {
     }
 }
 
+/// Reads OpenAI's list of tokens. Together has two parallel lists in its place, and in a stream one
+/// number for the text of each delta.
+fn add_tokens(logprobs: Item<'_>, delta: Item<'_>, draft: &mut Draft) {
+    if logprobs.get("content").items().next().is_some() {
+        draft.tokens.add(logprobs.get("content"), "logprob");
+    } else if logprobs.kind() != Kind::Number {
+        let (texts, logarithms) = (logprobs.get("tokens"), logprobs.get("token_logprobs"));
+        draft.tokens.add_lists(texts, logarithms);
+    } else if delta.get("reasoning").text().is_empty() {
+        draft.tokens.add_one(delta.get("content"), logprobs);
+    } else {
+        draft.tokens.add_one(delta.get("reasoning"), logprobs);
+    }
+}
+
 fn read_choice(choice: Item<'_>, draft: &mut Draft) {
     let delta = choice.get("delta");
     let whole = choice.get("message");
@@ -148,9 +163,7 @@ fn read_choice(choice: Item<'_>, draft: &mut Draft) {
     } else {
         add_message(whole, Stage::Listed, draft);
     }
-    draft
-        .tokens
-        .add(choice.get("logprobs").get("content"), "logprob");
+    add_tokens(choice.get("logprobs"), delta, draft);
     // Snowflake gives an empty reason to a finished body, and also to every chunk of a stream. So
     // an empty reason finishes only a whole message.
     if reason.raw() == "\"\"" && !is_delta && whole.kind() == Kind::Object && draft.end.is_none() {

@@ -131,7 +131,7 @@ pub(super) fn replace_all(output: Item<'_>, draft: &mut Draft) {
     // Each message is a text of its own: `1` and `2` are not `12`.
     draft.replace_text(messages.join("\n"));
     // The tokens of the deltas stand if the last event does not list them again.
-    if tokens.add_up_to(&draft.text) {
+    if tokens.run_of(&draft.text).is_some() {
         draft.tokens = tokens;
     }
 }

@@ -3,7 +3,7 @@
 //! It holds for a string or a number, and on a list or an object for each of those inside. Under
 //! `anyOf`, it holds if any branch that the value fits has it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::fit::{Fit, Settled, unevaluated_rule};
 use super::{Judge, budget};
@@ -64,11 +64,10 @@ impl Judge {
         let mut finder = QuoteFinder {
             graph,
             fit: Fit::new(graph, self.settings, &settled),
-            visited: HashSet::new(),
-            quoted: HashSet::new(),
+            quoted: Vec::new(),
         };
         let allowance = budget::allowance(value, graph.subs.len());
-        if budget::within(allowance, || finder.visit(ROOT, value)).is_none() {
+        if budget::within(allowance, || finder.visit(vec![ROOT], value)).is_none() {
             let message = "takes too much work to find its quotes";
             return walk
                 .findings
@@ -81,47 +80,68 @@ impl Judge {
 struct QuoteFinder<'a> {
     graph: &'a Graph,
     fit: Fit<'a>,
-    /// Each subschema that has been applied, with the offset of its value.
-    visited: HashSet<(Id, usize)>,
-    /// The offsets of the values that must be quotes.
-    quoted: HashSet<usize>,
+    /// Whether the value that starts at each offset must be a quote.
+    quoted: Vec<bool>,
 }
 
-impl QuoteFinder<'_> {
-    fn visit(&mut self, id: Id, item: Item<'_>) {
-        if budget::spend(budget::SUBSCHEMA) && self.visited.insert((id, item.offset())) {
-            stack::deeper(|| self.visit_keywords(id, item));
+impl<'a> QuoteFinder<'a> {
+    /// Applies all of `ids` at once, so that no value is visited twice and none has to be remembered.
+    fn visit(&mut self, ids: Vec<Id>, item: Item<'_>) {
+        let subs = self.applying(ids, item);
+        if subs.iter().any(|sub| sub.is_quote()) {
+            let span = item.offset()..item.offset() + item.raw().len();
+            self.quoted.resize(self.quoted.len().max(span.end), false);
+            return self.quoted[span].fill(true);
+        }
+        if subs.is_empty() {
+            return;
+        }
+        let mut unevaluated: HashMap<usize, Vec<Id>> = HashMap::new();
+        for sub in &subs {
+            if let Some(rule) = unevaluated_rule(sub, item) {
+                for child in self.fit.unevaluated(sub, item) {
+                    unevaluated
+                        .entry(child.value.offset())
+                        .or_default()
+                        .push(rule);
+                }
+            }
+        }
+        for (key, value) in item.members() {
+            let mut ids = unevaluated.remove(&value.offset()).unwrap_or_default();
+            for sub in &subs {
+                self.fit.add_member_schemas(sub, &key, &mut ids);
+            }
+            stack::deeper(|| self.visit(ids, value));
+        }
+        for (index, element) in item.items().enumerate() {
+            let mut ids = unevaluated.remove(&element.offset()).unwrap_or_default();
+            ids.extend(
+                subs.iter()
+                    .filter_map(|sub| sub.prefix.get(index).copied().or(sub.items)),
+            );
+            stack::deeper(|| self.visit(ids, element));
         }
     }
 
-    fn visit_keywords(&mut self, id: Id, item: Item<'_>) {
-        let sub = &self.graph.subs[id];
-        if sub.is_quote() {
-            return self.quoted.extend(item.descendants().map(Item::offset));
-        }
-        let mut parts = self.fit.required_parts(sub, item);
-        parts.extend(self.fit.fitting(&sub.any_of, item));
-        parts.extend(self.fit.fitting(&sub.one_of, item));
-        for part in parts {
-            self.visit(part, item);
-        }
-        for (key, value) in item.members() {
-            let mut ids = Vec::new();
-            self.fit.add_member_schemas(sub, &key, &mut ids);
-            for id in ids {
-                self.visit(id, value);
+    /// Gives the subschemas `ids`, and all their parts that apply to `item`, each once.
+    fn applying(&mut self, mut ids: Vec<Id>, item: Item<'_>) -> Vec<&'a Subschema> {
+        let mut seen = HashSet::new();
+        let mut subs = Vec::new();
+        while let Some(id) = ids.pop() {
+            if budget::spend(budget::SUBSCHEMA) && seen.insert(id) {
+                let sub = &self.graph.subs[id];
+                ids.extend(self.fit.required_parts(sub, item));
+                ids.extend(self.fit.fitting(&sub.any_of, item));
+                ids.extend(self.fit.fitting(&sub.one_of, item));
+                subs.push(sub);
             }
         }
-        for (index, element) in item.items().enumerate() {
-            if let Some(id) = sub.prefix.get(index).copied().or(sub.items) {
-                self.visit(id, element);
-            }
-        }
-        if let Some(rule) = unevaluated_rule(sub, item) {
-            for child in self.fit.unevaluated(sub, item) {
-                self.visit(rule, child.value);
-            }
-        }
+        subs
+    }
+
+    fn is_quoted(&self, item: Item<'_>) -> bool {
+        self.quoted.get(item.offset()) == Some(&true)
     }
 
     /// Tests the values that were found, in the order of the reply.
@@ -137,10 +157,10 @@ impl QuoteFinder<'_> {
                     stack::deeper(|| self.test(element, &path.index(index), walk, source));
                 }
             }
-            Kind::String if self.quoted.contains(&item.offset()) => {
+            Kind::String if self.is_quoted(item) => {
                 quote::test(walk, path, RULE, &Quoted::Text(&item.text()), source);
             }
-            Kind::Number if self.quoted.contains(&item.offset()) => {
+            Kind::Number if self.is_quoted(item) => {
                 let number = Quoted::Number(item.raw().to_owned());
                 quote::test(walk, path, RULE, &number, source);
             }
