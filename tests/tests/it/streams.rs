@@ -484,3 +484,14 @@ fn elements_start_again_when_the_text_is_taken_back() {
     );
     assert!(!sizes.is_stale(&stream));
 }
+
+#[test]
+fn reasoning_is_no_preview_wherever_its_characters_end() {
+    for lead in ["", "a", "aa"] {
+        let mut stream = Stream::new();
+        stream.feed_text(&format!(
+            r#"analysisA{lead} 用户想要一个对象也许 {{"a":1}}"#
+        ));
+        assert!(stream.preview().is_none(), "{lead}");
+    }
+}

@@ -56,7 +56,8 @@ impl Opening {
 
     pub(crate) fn find(&mut self, text: &str) -> Option<usize> {
         if self.at == 0 {
-            let first_words = text.get(..text.len().min(32)).unwrap_or_default();
+            // The first words end where a character does.
+            let first_words = (0..=32).rev().find_map(|end| text.get(..end))?;
             if let Some(mark) = marks::stripped(first_words) {
                 self.at = self.end_of(mark, 0, text)?;
                 self.prose = self.at;
