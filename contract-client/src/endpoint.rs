@@ -186,6 +186,12 @@ mod tests {
                 "publishers/google/models/m",
                 format!("{google}/models/m:generateContent"),
             ),
+            (
+                AzureResponses,
+                "/openai?a=b%20c&api-version=1&tenant=t1",
+                "m",
+                "/openai/v1/responses?a=b%20c&tenant=t1".to_owned(),
+            ),
             (Ollama, "/v1", "m", "/api/chat".to_owned()),
         ];
         for (provider, base, model, expected) in cases {

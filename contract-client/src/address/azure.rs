@@ -29,9 +29,7 @@ pub(crate) fn settle(base: &mut Url, route: &mut HttpRoute, environment: Environ
     let root = root.strip_suffix("/openai").unwrap_or(root);
     if route.path != CHAT || !is_older {
         // The v1 API has no dated version, which an address of the older form may still name.
-        if has_version {
-            base.set_query(None);
-        }
+        drop_version(base);
         return base.set_path(&format!("{root}/openai/v1"));
     }
     base.set_path(&path);
@@ -44,6 +42,16 @@ pub(crate) fn settle(base: &mut Url, route: &mut HttpRoute, environment: Environ
         base.query_pairs_mut()
             .append_pair("api-version", version.as_deref().unwrap_or(OLDER_VERSION));
     }
+}
+
+/// Takes `api-version` out of the query, and leaves the other pairs as they are written.
+fn drop_version(base: &mut Url) {
+    let pairs = base.query().unwrap_or_default().split('&');
+    let others: Vec<_> = pairs
+        .filter(|pair| pair.split('=').next() != Some("api-version"))
+        .collect();
+    let query = others.join("&");
+    base.set_query((!query.is_empty()).then_some(&query));
 }
 
 #[cfg(test)]
