@@ -1,6 +1,7 @@
 //! The client for code that is not async.
 
 mod converse;
+mod thread;
 
 use std::ops::Deref;
 
@@ -8,7 +9,7 @@ use contract_core::{
     Checkable, Checker, Completion, Outcome, Partial, Prompt, Session, Stream, Target, Violation,
 };
 use serde_json::Value;
-use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::runtime::{Builder, Runtime};
 
 use crate::error::BoxedError;
 use crate::events::Narrator;
@@ -19,6 +20,8 @@ use crate::{Error, Event, Provider};
 /// The blocking form of [`crate::Client`], whose methods of the same names say more.
 ///
 /// For other settings, build that one and call [`into_blocking`](crate::Client::into_blocking).
+/// It works on any thread that may block, such as one of Tokio's `spawn_blocking`. In async code its
+/// methods give an error.
 ///
 /// ```
 /// use contract_client::{Client, Script};
@@ -193,12 +196,10 @@ impl Client {
     }
 
     fn runtime(&self) -> Result<&Runtime, Error> {
-        // Tokio panics when a thread that runs one runtime blocks on another.
-        let is_inside_runtime = Handle::try_current().is_ok();
         match &self.runtime {
-            Some(runtime) if !is_inside_runtime => Ok(runtime),
+            Some(runtime) if thread::may_block_on(runtime) => Ok(runtime),
             _ => Err(Error::config(
-                "the blocking client was called inside a Tokio runtime; use the async one",
+                "the blocking client was called in async code; use the async one, or `spawn_blocking`",
             )),
         }
     }

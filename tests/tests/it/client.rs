@@ -587,3 +587,14 @@ fn an_error_names_its_cause() {
         );
     }
 }
+
+#[tokio::test]
+async fn the_blocking_client_works_where_a_thread_may_block() {
+    let server = Server::start([good()]);
+    let in_async_code = || ask(builder(Provider::OpenAi, &server)).unwrap_err().kind();
+    assert_eq!(in_async_code(), ErrorKind::Config);
+
+    let builder = builder(Provider::OpenAi, &server);
+    let task = tokio::task::spawn_blocking(|| ask(builder));
+    assert_eq!(task.await.unwrap().unwrap(), 1);
+}
