@@ -43,6 +43,7 @@ mod requests;
 mod retry;
 mod rule_faults;
 mod runtime;
+mod scores;
 mod sdk;
 mod stored;
 mod streams;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::places::Place;
 use crate::json::path::Path;
-use crate::json::{Item, Kind};
+use crate::json::{Doc, Item, Kind};
 
 /// Whether a value is right, and whether each of its fields is.
 pub(super) struct Comparison {
@@ -12,9 +13,9 @@ pub(super) struct Comparison {
 }
 
 impl Comparison {
-    pub(super) fn of(value: Item<'_>, label: Item<'_>) -> Self {
+    pub(super) fn of(value: Item<'_>, label: Item<'_>, place: &Place<'_>) -> Self {
         let mut fields = BTreeMap::new();
-        let is_right = compare_fields(value, label, &Path::Root, &mut fields);
+        let is_right = compare_fields(value, label, place, &Path::Root, &mut fields);
         Self { is_right, fields }
     }
 }
@@ -23,16 +24,18 @@ impl Comparison {
 fn compare_fields(
     value: Item<'_>,
     label: Item<'_>,
+    place: &Place<'_>,
     path: &Path<'_>,
     fields: &mut BTreeMap<String, bool>,
 ) -> bool {
     if value.kind() != Kind::Object && label.kind() != Kind::Object {
-        return is_same(value, label);
+        return is_same(value, label, place);
     }
+    let place = place.narrowed_to(label);
     let mut all_are_right = value.kind() == label.kind();
     for (key, [in_value, in_label]) in paired_members(value, label) {
         let path = path.key(&key);
-        let is_right = compare_fields(in_value, in_label, &path, fields);
+        let is_right = compare_fields(in_value, in_label, &place.member(&key), &path, fields);
         // A path shows only the start of a long key, so two fields may share one.
         *fields.entry(path.written()).or_insert(true) &= is_right;
         all_are_right &= is_right;
@@ -40,19 +43,32 @@ fn compare_fields(
     all_are_right
 }
 
-fn is_same(a: Item<'_>, b: Item<'_>) -> bool {
+fn is_same(a: Item<'_>, b: Item<'_>, place: &Place<'_>) -> bool {
     match (a.kind(), b.kind()) {
         // An absent item has this kind too.
         (Kind::Null, Kind::Null) => true,
         (Kind::Object, Kind::Object) => {
-            let mut pairs = paired_members(a, b).into_values();
-            pairs.all(|[a, b]| is_same(a, b))
+            let place = place.narrowed_to(b);
+            let mut pairs = paired_members(a, b).into_iter();
+            pairs.all(|(key, [a, b])| is_same(a, b, &place.member(&key)))
         }
         (Kind::Array, Kind::Array) => {
+            let mut pairs = a.items().zip(b.items()).enumerate();
             a.items().count() == b.items().count()
-                && a.items().zip(b.items()).all(|(a, b)| is_same(a, b))
+                && pairs.all(|(index, (a, b))| is_same(a, b, &place.element(index)))
         }
+        (Kind::String, Kind::String) if place.is_decimal() => is_same_decimal(&a.text(), &b.text()),
         _ => a.fingerprint() == b.fingerprint(),
+    }
+}
+
+/// A decimal is written as a string, which keeps the zeros at its end.
+fn is_same_decimal(a: &str, b: &str) -> bool {
+    match (Doc::trusted(a), Doc::trusted(b)) {
+        (Some(a), Some(b)) if a.root().kind() == Kind::Number => {
+            a.root().fingerprint() == b.root().fingerprint()
+        }
+        _ => a == b,
     }
 }
 

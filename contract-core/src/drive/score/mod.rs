@@ -1,10 +1,12 @@
 //! Compares a model's answers with labels.
 //!
-//! `fields` finds where a value and its label differ, `share` puts an interval on a count, `cutoff`
-//! ranks the rows by their probability, and `table` writes it all for a person.
+//! `fields` finds where a value and its label differ, and `places` tells it where a decimal stands.
+//! `share` puts an interval on a count, `cutoff` ranks the rows by their probability, and `table`
+//! writes it all for a person.
 
 mod cutoff;
 mod fields;
+mod places;
 mod share;
 mod table;
 
@@ -13,12 +15,15 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde::ser::Error as _;
 
+use crate::check::registry;
 use crate::json::{Doc, Item};
+use crate::llm_contract::LlmContract;
 use crate::model::verdict::Accepted;
 use crate::reply::Usage;
 pub use cutoff::Cutoff;
 use cutoff::RankedRow;
 use fields::Comparison;
+use places::Place;
 pub use share::{Share, Tally};
 
 /// How often a model's answers are right, accepted and wrong, or rejected.
@@ -26,9 +31,9 @@ pub use share::{Share, Tally};
 /// [`add`](Self::add) each answer with its label, then read the figures, or print them as a table
 /// with `Display`.
 ///
-/// A value is right if it serializes to the same JSON as its label. Numbers compare by value, the
-/// order of keys does not count, and a member that is absent equals one that is `null`. Strings
-/// must be the same to the letter, and lists must have the same order.
+/// A value is right if it serializes to the same JSON as its label. Numbers and decimals compare by
+/// value, the order of keys does not count, and a member that is absent equals one that is `null`.
+/// Strings must be the same to the letter, and lists must have the same order.
 ///
 /// ```
 /// use contract_core::{LlmContract, Score};
@@ -73,17 +78,18 @@ impl Score {
     ///
     /// # Errors
     /// Fails, and counts nothing, if the answer or the label cannot be written as JSON.
-    pub fn add<T: Serialize>(
+    pub fn add<T: LlmContract + Serialize>(
         &mut self,
         answer: Option<&Accepted<T>>,
         label: &T,
     ) -> Result<(), serde_json::Error> {
         let probability = answer.and_then(|answer| answer.probability("$"));
-        self.add_stored(answer.map(Accepted::as_ref), probability, label)
+        let place = Place::root(registry::compiled::<T>().shape());
+        self.count(answer.map(Accepted::as_ref), probability, label, &place)
     }
 
     /// Counts one row whose value and probability were stored. `value` is `None` if the row was
-    /// rejected.
+    /// rejected. The two compare as plain JSON, in which a decimal is a string like any other.
     ///
     /// # Errors
     /// Fails, and counts nothing, if the value or the label cannot be written as JSON, or if the
@@ -99,12 +105,23 @@ impl Score {
                 "the probability is not from 0 to 1",
             ));
         }
+        self.count(value, probability, label, &Place::default())
+    }
+
+    fn count<T: Serialize + ?Sized>(
+        &mut self,
+        value: Option<&T>,
+        probability: Option<f64>,
+        label: &T,
+        place: &Place<'_>,
+    ) -> Result<(), serde_json::Error> {
         let label = serde_json::to_string(label)?;
         let label = parse(&label)?;
         match value {
             Some(value) => {
                 let value = serde_json::to_string(value)?;
-                self.count_accepted(parse(&value)?.root(), probability, label.root());
+                let comparison = Comparison::of(parse(&value)?.root(), label.root(), place);
+                self.count_accepted(comparison, probability);
             }
             None => self.count_rejected(label.root()),
         }
@@ -146,8 +163,8 @@ impl Score {
         self.usage
     }
 
-    fn count_accepted(&mut self, value: Item<'_>, probability: Option<f64>, label: Item<'_>) {
-        let Comparison { is_right, fields } = Comparison::of(value, label);
+    fn count_accepted(&mut self, comparison: Comparison, probability: Option<f64>) {
+        let Comparison { is_right, fields } = comparison;
         self.accepted += 1;
         self.wrong += usize::from(!is_right);
         for (path, is_right) in fields {
@@ -164,7 +181,8 @@ impl Score {
     fn count_rejected(&mut self, label: Item<'_>) {
         self.rejected += 1;
         // The label's fields are listed even if no row is ever accepted.
-        for path in Comparison::of(Item::ABSENT, label).fields.into_keys() {
+        let comparison = Comparison::of(Item::ABSENT, label, &Place::default());
+        for path in comparison.fields.into_keys() {
             self.wrong_by_field.entry(path).or_default();
         }
     }
