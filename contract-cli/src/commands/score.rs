@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
-use contract_core::{Score, Share, Tally};
+use contract_core::{Cutoff, Score, Share, Tally, Usage};
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::Status;
@@ -46,7 +47,7 @@ pub(super) fn run(args: &ScoreArgs) -> Result<Status> {
         ));
     }
     if args.json {
-        output::line(to_json(&score, unanswered))?;
+        output::json_line(&Report::of(&score, unanswered))?;
     } else {
         output::line(&score)?;
     }
@@ -62,12 +63,40 @@ fn key(row: &Row, position: usize) -> Result<String> {
     Ok(serde_json::from_str::<Value>(&id)?.to_string())
 }
 
-/// Programs read these keys, so none may be renamed or removed.
-fn to_json(score: &Score, unanswered: usize) -> Value {
-    let fields = score
-        .fields()
-        .map(|(path, tally)| (path.to_owned(), counts(tally).into()));
-    let cutoffs = score.cutoffs().into_iter().map(|cutoff| {
+/// What `--json` prints. Programs read these keys, so none may be renamed or removed.
+#[derive(Serialize)]
+struct Report<'a> {
+    rows: usize,
+    #[serde(flatten)]
+    whole: Map<String, Value>,
+    #[serde(serialize_with = "write_fields")]
+    fields: &'a Score,
+    #[serde(serialize_with = "write_cutoffs")]
+    cutoffs: Vec<Cutoff>,
+    usage: Usage,
+    unanswered: usize,
+}
+
+impl<'a> Report<'a> {
+    fn of(score: &'a Score, unanswered: usize) -> Self {
+        Self {
+            rows: score.rows(),
+            whole: counts(score.whole()),
+            fields: score,
+            cutoffs: score.cutoffs(),
+            usage: score.usage(),
+            unanswered,
+        }
+    }
+}
+
+/// Each row can bring new fields and a new cutoff, so these are written one at a time.
+fn write_fields<S: Serializer>(score: &Score, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(score.fields().map(|(path, tally)| (path, counts(tally))))
+}
+
+fn write_cutoffs<S: Serializer>(cutoffs: &[Cutoff], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(cutoffs.iter().map(|cutoff| {
         json!({
             "min_probability": cutoff.min_probability,
             "kept": cutoff.kept.count(),
@@ -76,15 +105,7 @@ fn to_json(score: &Score, unanswered: usize) -> Value {
             "right_share": cutoff.right.rate(),
             "right_interval": cutoff.right.interval(),
         })
-    });
-    let mut all = Map::from_iter([("rows".to_owned(), score.rows().into())]);
-    all.extend(counts(score.whole()));
-    let mut all = Value::from(all);
-    all["fields"] = fields.collect::<Map<_, _>>().into();
-    all["cutoffs"] = cutoffs.collect();
-    all["usage"] = json!(score.usage());
-    all["unanswered"] = unanswered.into();
-    all
+    }))
 }
 
 fn counts(tally: Tally) -> Map<String, Value> {

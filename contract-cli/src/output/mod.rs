@@ -12,6 +12,8 @@ use std::io::{self, Write as _};
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use contract_core::Finding;
+use serde::Serialize;
+use serde_json::ser::Formatter;
 
 pub(crate) use json::{JsonVerdict, raw_json};
 pub(crate) use verdict::{Verdict, rejection, repairs, repairs_of, verdict};
@@ -61,6 +63,27 @@ pub(crate) fn message_and_fix(finding: &Finding) -> String {
 pub(crate) fn line(text: impl Display) -> Result<()> {
     writeln!(io::stdout().lock(), "{}", visible(&text.to_string()))?;
     Ok(())
+}
+
+/// Prints a large result as one line of JSON, without holding all of it in memory.
+pub(crate) fn json_line(value: &impl Serialize) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    let mut serializer = serde_json::Serializer::with_formatter(&mut out, VisibleStrings);
+    value.serialize(&mut serializer).map_err(io::Error::from)?;
+    writeln!(out)?;
+    Ok(out.flush()?)
+}
+
+/// Writes compact JSON whose strings have passed through [`visible`].
+struct VisibleStrings;
+
+impl Formatter for VisibleStrings {
+    fn write_string_fragment<W>(&mut self, out: &mut W, fragment: &str) -> io::Result<()>
+    where
+        W: io::Write + ?Sized,
+    {
+        out.write_all(visible(fragment).as_bytes())
+    }
 }
 
 /// Prints on standard error. If that fails, there is nowhere left to say so.

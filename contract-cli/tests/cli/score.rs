@@ -36,3 +36,23 @@ fn rows_that_cannot_be_joined_are_never_passed_over_in_silence() {
     run(TRIPS).says(2, &["no `ok`"]);
     run("").says(2, &["no rows"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_figures_of_many_fields_are_printed_in_little_memory() {
+    let value = serde_json::Value::from_iter((0..40_000).map(|index| (format!("k{index}"), 1)));
+    let row = json!({ "ok": true, "value": value }).to_string();
+    let folder = Folder::new().with("rows.jsonl", row);
+    let script = "ulimit -d 100000 && exec \"$0\" score rows.jsonl --labels rows.jsonl --json";
+    let output = std::process::Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_llm-contract")])
+        .current_dir(folder.0.path())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{:?}", output.status);
+    assert!(
+        String::from_utf8(output.stdout)
+            .unwrap()
+            .contains("$.k39999")
+    );
+}
