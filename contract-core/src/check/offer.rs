@@ -37,21 +37,12 @@ impl Check<'_> {
     }
 
     pub(crate) fn tool(self, target: Target) -> Result<Value, SchemaError> {
-        self.named_tool(target, &self.name(), None)
-    }
-
-    /// Gives a tool with a name of its own. Without a `description`, it takes that of the schema.
-    pub(crate) fn named_tool(
-        self,
-        target: Target,
-        name: &str,
-        description: Option<&str>,
-    ) -> Result<Value, SchemaError> {
+        let name = &self.name();
         let schema = self.tool_schema(target.dialect)?;
         dialect::check_tool(name, &schema, target.dialect)?;
         Ok(target.tool(Format {
             name,
-            description: description.or(self.contract.shape().description()),
+            description: self.contract.shape().description(),
             schema,
             is_strict: true,
         }))

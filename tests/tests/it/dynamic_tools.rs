@@ -154,3 +154,44 @@ fn a_run_time_tool_can_need_approval() {
         Turn::Waiting
     ));
 }
+
+fn with_free_values(count: usize) -> Toolbox<()> {
+    let schema = json!({ "properties": { "v": {} }, "required": ["v"] });
+    (0..count).fold(
+        Toolbox::default().allow_non_strict(true),
+        |toolbox, index| {
+            let name = format!("t{index}");
+            toolbox.with_tool(&name, "", schema.clone()).unwrap()
+        },
+    )
+}
+
+#[test]
+fn a_tool_with_no_room_is_read_as_it_was_sent() {
+    let toolbox = with_free_values(21).sent_as(Dialect::Anthropic);
+    let spelled = r#"{"v":{"_json":"1"}}"#;
+    assert_eq!(checked(&toolbox, "t19", spelled), r#"t19 {"v":1}"#);
+    assert_eq!(checked(&toolbox, "t20", spelled), format!("t20 {spelled}"));
+}
+
+#[test]
+fn a_tool_whose_room_the_answer_takes_keeps_its_spellings() {
+    let optional = |count: usize| {
+        let fields = (0..count).map(|index| (format!("f{index}"), json!({ "type": "integer" })));
+        json!({ "type": "object", "properties": Value::from_iter(fields) })
+    };
+    let mut schema = optional(20);
+    (schema["properties"]["v"], schema["required"]) = (json!({}), json!(["v"]));
+    let toolbox = with_free_values(0).with_tool("put", "", schema).unwrap();
+    let answer = contract_core::Contract::new(optional(20)).unwrap();
+    let mut talk = Conversation::new(toolbox, answer.checker(), Api::Anthropic, "m", "x").unwrap();
+    let tool = talk.request()["tools"][0].take();
+    assert!(
+        tool["strict"] == false && tool.to_string().contains("_json"),
+        "{tool}"
+    );
+    let turn = talk.receive(&calls(&[("put", r#"{"v":{"_json":"1"}}"#)]));
+    assert!(
+        matches!(turn, Turn::Run(_, Call::Dynamic { arguments, .. }) if arguments.as_str() == r#"{"v":1}"#)
+    );
+}

@@ -99,10 +99,7 @@ impl<S: Callable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Toolbox<S, P> {
             return Err(Rejection::new(fault, NO_SCHEMA_HASH, arguments).of_call());
         };
         let mut check = self.run(&tool.contract);
-        // A schema that the dialect cannot say was sent as it is, with no strict spellings.
-        if self.may_be_non_strict(tool)
-            && sent_as.is_some_and(|sent| check.tool_schema(sent).is_err())
-        {
+        if sent_as.is_some_and(|dialect| self.is_sent_plain(tool, dialect)) {
             check.options.sent_as = Some(Dialect::Plain);
         }
         let verdict = match &tool.typed {

@@ -6,7 +6,7 @@ use super::{Tool, Toolbox};
 use crate::contract::Contract;
 use crate::llm_contract::LlmContract;
 use crate::model::SchemaError;
-use crate::request::api::{Target, ToolChoice, merge};
+use crate::request::api::{Format, Target, ToolChoice, merge};
 use crate::request::dialect::{self, Dialect};
 
 impl<S, P> Toolbox<S, P> {
@@ -55,33 +55,90 @@ impl<S, P> Toolbox<S, P> {
     ) -> Result<Vec<Value>, SchemaError> {
         let mut entries = Vec::new();
         let mut strict_schemas = Vec::new();
-        // The typed tools come first, so a run-time tool gets the room that they leave.
-        for tool in &self.tools {
-            let may_be_loose = self.may_be_non_strict(tool);
-            let check = self.run(&tool.contract);
-            let name = offered_name(tool, target.dialect);
-            let description = tool.description.as_deref();
-            let mut entry = check.named_tool(target, name, description);
-            if entry.is_ok() {
-                strict_schemas.push(check.tool_schema(target.dialect)?);
-                if may_be_loose
-                    && let Err(error) =
-                        dialect::check_request(&strict_schemas, answer, target.dialect)
-                {
-                    strict_schemas.pop();
-                    entry = Err(error);
-                }
-            }
-            if entry.is_err() && may_be_loose {
-                entry = check.non_strict_tool(target, name, description);
-            }
+        for (tool, is_plain) in self.tools_in(target.dialect) {
+            let entry = if is_plain {
+                let name = offered_name(tool, target.dialect);
+                let check = self.run(&tool.contract);
+                check.non_strict_tool(target, name, tool.description.as_deref())
+            } else {
+                self.entry_in_dialect(tool, target, &mut strict_schemas, answer)
+            };
             entries.push(entry.map_err(|error| in_tool(&tool.name, &error))?);
         }
         dialect::check_request(&strict_schemas, answer, target.dialect)?;
         Ok(entries)
     }
 
-    pub(super) fn may_be_non_strict(&self, tool: &Tool<S>) -> bool {
+    /// Writes a tool in the dialect's spellings. If the answer has taken its room, it only loses
+    /// `strict`, since the check of a call knows nothing of the answer and will read those spellings.
+    fn entry_in_dialect(
+        &self,
+        tool: &Tool<S>,
+        target: Target,
+        strict_schemas: &mut Vec<Value>,
+        answer: Option<&Value>,
+    ) -> Result<Value, SchemaError> {
+        let schema = self.schema_in(tool, target.dialect)?;
+        let is_strict =
+            self.take_room(tool, schema.clone(), strict_schemas, answer, target.dialect);
+        let shape = tool.contract.compiled().shape();
+        Ok(target.tool(Format {
+            name: offered_name(tool, target.dialect),
+            description: tool.description.as_deref().or(shape.description()),
+            schema,
+            is_strict,
+        }))
+    }
+
+    /// Gives each tool, and whether its schema is sent as it is, with no strict spellings. That is
+    /// so where the dialect cannot say it, or where the tools before it leave no room. Both the
+    /// request and the check of a call go by this.
+    fn tools_in(&self, dialect: Dialect) -> impl Iterator<Item = (&Tool<S>, bool)> {
+        let mut strict_schemas = Vec::new();
+        // The typed tools come first, so a run-time tool gets the room that they leave.
+        self.tools.iter().map(move |tool| {
+            let fits = !self.allows_non_strict
+                || self.schema_in(tool, dialect).is_ok_and(|schema| {
+                    self.take_room(tool, schema, &mut strict_schemas, None, dialect)
+                });
+            (tool, !fits && self.may_be_non_strict(tool))
+        })
+    }
+
+    pub(super) fn is_sent_plain(&self, tool: &Tool<S>, dialect: Dialect) -> bool {
+        self.may_be_non_strict(tool)
+            && self
+                .tools_in(dialect)
+                .find(|(other, _)| other.name == tool.name)
+                .is_some_and(|(_, is_plain)| is_plain)
+    }
+
+    fn schema_in(&self, tool: &Tool<S>, dialect: Dialect) -> Result<Value, SchemaError> {
+        let schema = self.run(&tool.contract).tool_schema(dialect)?;
+        dialect::check_tool(offered_name(tool, dialect), &schema, dialect)?;
+        Ok(schema)
+    }
+
+    /// Adds a tool's schema to the strict ones, unless it has no room and may do without. Says
+    /// whether it was added.
+    fn take_room(
+        &self,
+        tool: &Tool<S>,
+        schema: Value,
+        strict_schemas: &mut Vec<Value>,
+        answer: Option<&Value>,
+        dialect: Dialect,
+    ) -> bool {
+        strict_schemas.push(schema);
+        let is_left_out = self.may_be_non_strict(tool)
+            && dialect::check_request(strict_schemas, answer, dialect).is_err();
+        if is_left_out {
+            strict_schemas.pop();
+        }
+        !is_left_out
+    }
+
+    fn may_be_non_strict(&self, tool: &Tool<S>) -> bool {
         self.allows_non_strict && tool.typed.is_none()
     }
 }
