@@ -14,6 +14,7 @@ mod doomed_streams;
 mod dynamic_tools;
 mod envelopes;
 mod examples;
+mod extra_fields;
 mod extraction;
 mod field_retries;
 mod gallery;

@@ -258,8 +258,21 @@ impl Prompt {
         self
     }
 
-    /// Adds a field to every request. An object is merged into what is already there, and any other
-    /// value replaces it.
+    /// Adds a field to every request. An object is merged into what is already there, a list or a
+    /// system prompt follows the request's own, and any other value replaces a setting.
+    ///
+    /// A session refuses a field that would replace its messages, its schema or one of its tools.
+    ///
+    /// ```
+    /// use contract_core::{Api, LlmContract, Mode, Prompt, Session};
+    /// use serde_json::json;
+    ///
+    /// let search = json!([{ "type": "web_search" }]);
+    /// let prompt = Prompt::from("How many?").mode(Mode::Tool).field("tools", search);
+    /// let request = Session::new(u8::checker(), Api::Responses, "gpt-5", prompt)?.request();
+    /// assert_eq!([0, 1].map(|index| &request["tools"][index]["type"]), ["function", "web_search"]);
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
     ///
     /// The loop cannot change such a field, so set the token budget with
     /// [`max_tokens`](Self::max_tokens) instead.

@@ -11,7 +11,7 @@ use crate::check::probability::Minimum;
 use crate::model::SchemaError;
 use crate::model::verdict::Rejection;
 use crate::reply::Completion;
-use crate::request::api::{Api, Parts, Target, ToolChoice, merge};
+use crate::request::api::{Api, Parts, Target, ToolChoice, add_fields, merge};
 use crate::request::dialect::Dialect;
 
 pub(super) struct NextRequest {
@@ -91,7 +91,24 @@ impl NextRequest {
             .first_messages
             .extend(messages::write(&request.prompt.messages, target)?);
         request.restart_with(model.to_owned());
+        request.verify_fields()?;
         Ok(request)
+    }
+
+    /// Refuses a field of the caller's that would replace the messages, a tool or the schema.
+    pub(super) fn verify_fields(&self) -> Result<(), SchemaError> {
+        let parts = Parts {
+            messages: &[],
+            ..self.parts()
+        };
+        let conflicts = self.add_fields(&mut self.own_body(&parts));
+        conflicts.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// Sets the caller's fields of a conversation that resumes. One that conflicts with today's
+    /// request is not sent, since the caller has no way to take it out.
+    pub(super) fn restore_fields(&mut self, fields: Value) {
+        self.prompt.fields = fields;
     }
 
     /// Goes back to the prompt's own messages and settings, in order to ask `model`.
@@ -162,14 +179,27 @@ impl NextRequest {
     }
 
     fn write(&self, parts: &Parts<'_>) -> Value {
+        let mut body = self.own_body(parts);
+        self.add_fields(&mut body);
+        body
+    }
+
+    fn add_fields(&self, body: &mut Value) -> Vec<SchemaError> {
+        add_fields(
+            body,
+            &self.prompt.fields,
+            self.target.api.writer().own_parts(),
+        )
+    }
+
+    /// The request without the caller's own fields.
+    fn own_body(&self, parts: &Parts<'_>) -> Value {
         let mut body = self.target.api.writer().body(parts);
         let schema_fields = self.narrowed_fields.as_ref().unwrap_or(&self.schema_fields);
         merge(&mut body, schema_fields.clone());
         if let Some(token) = &self.continuation {
             body["continuationToken"] = token.as_str().into();
         }
-        // The caller's own fields come last, so that they can override ours.
-        merge(&mut body, self.prompt.fields.clone());
         body
     }
 

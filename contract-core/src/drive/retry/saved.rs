@@ -119,10 +119,10 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
             fallback_model: saved.fallback_model,
             keep_raw: saved.keep_raw,
             probabilities: saved.probabilities,
-            fields: saved.fields,
             ..Prompt::new()
         };
         let mut session = Self::with_tools(toolbox, checker, target, &saved.model, prompt)?;
+        session.request.restore_fields(saved.fields);
         session.request.messages = saved.messages;
         session.policy.retries = saved.retries_used;
         session.request.continuation = saved.continuation;

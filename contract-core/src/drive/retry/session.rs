@@ -83,7 +83,8 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
     /// # Errors
     /// Fails if the target's dialect cannot express the contract, or if no reply could pass: the
     /// checker lacks its source, or has a minimum probability on an API that gives none. It also
-    /// fails for an example that does not fit the contract.
+    /// fails for an example that does not fit the contract, and for a [`field`](Prompt::field) that
+    /// would replace a part of the request.
     pub fn new(
         checker: Checker<T, P>,
         target: impl Into<Target>,

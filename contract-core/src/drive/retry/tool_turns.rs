@@ -46,6 +46,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
         session.has_tools = true;
         if let Some(fields) = session.tool_fields(toolbox)? {
             merge(&mut session.request.schema_fields, fields);
+            session.request.verify_fields()?;
         }
         Ok(session)
     }

@@ -4,6 +4,7 @@
 
 use serde_json::{Value, json};
 
+use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source, web_url};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, write_parts};
@@ -23,6 +24,16 @@ impl RequestWriter for AnthropicWriter {
             key: KeyHeader::Named("x-api-key"),
             headers: &[("anthropic-version", "2023-06-01")],
         })
+    }
+
+    fn own_parts(&self) -> OwnParts {
+        &[
+            ("/messages", Own::Messages),
+            ("/system", Own::System),
+            ("/tools", Own::Tools),
+            ("/output_config/format/type", Own::Schema),
+            ("/output_config/format/schema", Own::Schema),
+        ]
     }
 
     fn format(&self, format: Format<'_>) -> Value {

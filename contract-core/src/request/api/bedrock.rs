@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, write_parts};
@@ -21,6 +22,19 @@ impl RequestWriter for BedrockWriter {
             key: KeyHeader::Bearer,
             headers: &[],
         })
+    }
+
+    fn own_parts(&self) -> OwnParts {
+        &[
+            ("/messages", Own::Messages),
+            ("/system", Own::System),
+            ("/toolConfig/tools", Own::Tools),
+            ("/outputConfig/textFormat/type", Own::Schema),
+            (
+                "/outputConfig/textFormat/structure/jsonSchema/schema",
+                Own::Schema,
+            ),
+        ]
     }
 
     fn format(&self, mut format: Format<'_>) -> Value {

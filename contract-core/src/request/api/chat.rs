@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, Role, join_last_user_message, write_parts};
@@ -21,6 +22,15 @@ impl RequestWriter for ChatWriter {
             key: KeyHeader::Bearer,
             headers: &[],
         })
+    }
+
+    fn own_parts(&self) -> OwnParts {
+        &[
+            ("/messages", Own::Messages),
+            ("/tools", Own::Tools),
+            ("/response_format/type", Own::Schema),
+            ("/response_format/json_schema/schema", Own::Schema),
+        ]
     }
 
     fn format(&self, format: Format<'_>) -> Value {

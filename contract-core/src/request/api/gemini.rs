@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source, web_url};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, write_parts};
@@ -27,6 +28,16 @@ impl RequestWriter for GeminiWriter {
             key: KeyHeader::Named("x-goog-api-key"),
             headers: &[],
         })
+    }
+
+    fn own_parts(&self) -> OwnParts {
+        &[
+            ("/contents", Own::Messages),
+            ("/systemInstruction/parts", Own::System),
+            ("/tools", Own::Tools),
+            ("/generationConfig/responseMimeType", Own::Schema),
+            ("/generationConfig/responseJsonSchema", Own::Schema),
+        ]
     }
 
     fn format(&self, format: Format<'_>) -> Value {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::extra::OwnParts;
 use super::media::Refused;
 use super::route::HttpRoute;
 use super::writer::Part;
@@ -13,6 +14,10 @@ pub(super) struct McpWriter;
 impl RequestWriter for McpWriter {
     fn route(&self) -> Option<HttpRoute> {
         None
+    }
+
+    fn own_parts(&self) -> OwnParts {
+        &[]
     }
 
     fn format(&self, format: Format<'_>) -> Value {

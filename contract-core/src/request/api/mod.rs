@@ -1,8 +1,8 @@
 //! The APIs, and how a request to each is written.
 //!
 //! Each API has one file here, which implements [`RequestWriter`]. The rest is shared: `writer`
-//! has that trait and its arguments, `route` says how a request travels over HTTP, and `target`
-//! pairs an API with a dialect.
+//! has that trait and its arguments, `route` says how a request travels over HTTP, `target`
+//! pairs an API with a dialect, and `extra` adds the caller's own fields.
 //!
 //! To add an API, add a row to the table below and write its file. The compiler then asks for its
 //! reader in `reply/api/`. A host that copies an API which is already here needs nothing in this
@@ -11,6 +11,7 @@
 mod anthropic;
 mod bedrock;
 mod chat;
+mod extra;
 mod fields;
 mod gemini;
 mod mcp;
@@ -30,6 +31,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
+pub(crate) use extra::add_fields;
 pub(crate) use fields::{merge, pruned};
 pub use media::Media;
 pub use quirks::Quirks;

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::extra::{Own, OwnParts};
 use super::media::{Refused, Source};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, Role, join_last_user_message};
@@ -21,6 +22,14 @@ impl RequestWriter for OllamaWriter {
             key: KeyHeader::Bearer,
             headers: &[],
         })
+    }
+
+    fn own_parts(&self) -> OwnParts {
+        &[
+            ("/messages", Own::Messages),
+            ("/tools", Own::Tools),
+            ("/format", Own::Schema),
+        ]
     }
 
     fn format(&self, format: Format<'_>) -> Value {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source};
 use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, write_parts};
@@ -21,6 +22,16 @@ impl RequestWriter for ResponsesWriter {
             key: KeyHeader::Bearer,
             headers: &[],
         })
+    }
+
+    fn own_parts(&self) -> OwnParts {
+        &[
+            ("/input", Own::Messages),
+            ("/instructions", Own::System),
+            ("/tools", Own::Tools),
+            ("/text/format/type", Own::Schema),
+            ("/text/format/schema", Own::Schema),
+        ]
     }
 
     fn format(&self, format: Format<'_>) -> Value {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::extra::OwnParts;
 use super::media::{Attachment, Refused};
 use super::route::HttpRoute;
 use super::{Target, ToolResult, pruned};
@@ -11,6 +12,9 @@ use crate::json::Json;
 pub(crate) trait RequestWriter: Sync {
     /// Says how a request travels over HTTP. It is `None` for an API that has no model to ask.
     fn route(&self) -> Option<HttpRoute>;
+
+    /// Says where a request has its messages, its system prompt, its tools and its schema.
+    fn own_parts(&self) -> OwnParts;
 
     /// Writes the request fields that ask for structured output.
     fn format(&self, format: Format<'_>) -> Value;
