@@ -325,3 +325,38 @@ fn together_and_groq_are_asked_and_read_in_their_own_ways() {
     let list = Vec::<u8>::checker().check_completion(&Completion::read(stream));
     assert_eq!(percent(list.unwrap().probability("$")), Some(50));
 }
+
+#[test]
+fn a_stored_outcome_and_a_stored_failure_keep_what_the_check_learned() {
+    #[derive(Debug, serde::Serialize, serde::Deserialize, LlmContract)]
+    #[contract(context = str)]
+    struct Evidence {
+        #[invariant(quote_of = ctx, warn)]
+        found: String,
+        #[invariant(quote_of = ctx, warn)]
+        invented: String,
+    }
+    let step = |minimum| {
+        let checker = Evidence::checker()
+            .context("a fee")
+            .min_probability(minimum);
+        let mut session = Session::new(checker, Api::Chat, "m", "Why?").unwrap();
+        session.receive(&reply(r#"{"found":"fee",|?"invented":"tax"}"#))
+    };
+    let (Step::Accepted(outcome), Step::Failed(failure)) = (step(0.1), step(0.9)) else {
+        panic!("the reply has the probability 0.5");
+    };
+    let stored = json!(outcome);
+    assert_eq!(stored["warnings"][0]["path"], "$.invented");
+    assert_eq!(
+        stored["quotes"],
+        json!([{ "path": "$.found", "start": 2, "end": 5 }])
+    );
+    assert_eq!(percent(stored["probability"].as_f64()), Some(50));
+
+    let failure: contract_core::Failure = serde_json::from_value(json!(failure)).unwrap();
+    assert_eq!(
+        percent(failure.rejection().unwrap().probability()),
+        Some(50)
+    );
+}

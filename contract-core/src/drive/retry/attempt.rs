@@ -104,6 +104,12 @@ pub(super) struct StoredAttempt {
     model: String,
     reject_layer: Option<Layer>,
     violations: Vec<Violation>,
+    /// How many more violations were found than are listed, if any were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    omitted: Option<usize>,
+    /// The probability of an answer that was below a minimum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    probability: Option<f64>,
     repairs: Vec<Repair>,
     usage: Usage,
     raw: Option<String>,
@@ -121,6 +127,8 @@ impl Serialize for Attempt {
                 .map(Rejection::violations)
                 .unwrap_or_default()
                 .to_vec(),
+            omitted: rejection.map(Rejection::omitted).filter(|&count| count > 0),
+            probability: rejection.and_then(Rejection::probability),
             repairs: self.repairs.clone(),
             usage: self.usage,
             raw: self.kept_raw().map(str::to_owned),
@@ -136,10 +144,11 @@ impl StoredAttempt {
             let fault = Fault {
                 layer,
                 violations: self.violations,
-                omitted: 0,
+                omitted: self.omitted.unwrap_or(0),
                 repairs: self.repairs.clone(),
             };
-            Rejection::new(fault, schema_hash, self.raw.as_deref().unwrap_or_default())
+            let raw = self.raw.as_deref().unwrap_or_default();
+            with_probability(Rejection::new(fault, schema_hash, raw), self.probability)
         });
         Attempt {
             model: self.model,
@@ -149,6 +158,13 @@ impl StoredAttempt {
             repairs: self.repairs,
             keep_raw: self.raw.is_some(),
         }
+    }
+}
+
+pub(super) fn with_probability(rejection: Rejection, probability: Option<f64>) -> Rejection {
+    match probability {
+        Some(probability) => rejection.with_probability(probability),
+        None => rejection,
     }
 }
 

@@ -98,11 +98,15 @@ impl<T> Outcome<T> {
     }
 }
 
-/// Writes the value, and beside it the keys that a [`Failure`](crate::Failure) has too.
+/// Writes the value with its `warnings`, its `quotes` and its `probability` as a whole, and beside
+/// those the keys that a [`Failure`](crate::Failure) has too.
 impl<T: Serialize> Serialize for Outcome<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut out = serializer.serialize_struct("Outcome", 7)?;
+        let mut out = serializer.serialize_struct("Outcome", 10)?;
         out.serialize_field("value", &self.value)?;
+        out.serialize_field("warnings", self.value.warnings())?;
+        out.serialize_field("quotes", self.value.quotes())?;
+        out.serialize_field("probability", &self.value.probability("$"))?;
         out.serialize_field("from_fallback", &self.from_fallback)?;
         out.serialize_field("reject_layer", &self.reject_layer())?;
         out.serialize_field("validation_attempts", &self.attempts.len())?;

@@ -6,6 +6,7 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::attempt::with_probability;
 use super::{Attempt, Failure, Mode, Prompt, Session, Stop};
 use crate::checker::Checker;
 use crate::drive::tools::Toolbox;
@@ -60,6 +61,8 @@ struct SavedRejection {
     fault: Fault,
     schema_hash: String,
     raw: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    probability: Option<f64>,
 }
 
 impl SavedSession {
@@ -150,6 +153,7 @@ impl SavedAttempt {
                 fault: rejection.fault().clone(),
                 schema_hash: rejection.schema_hash().to_owned(),
                 raw: rejection.raw().to_owned(),
+                probability: rejection.probability(),
             }),
         }
     }
@@ -159,7 +163,7 @@ impl SavedAttempt {
         match self.rejection {
             Some(saved) => {
                 let rejection = Rejection::new(saved.fault, saved.schema_hash.as_str(), &saved.raw);
-                attempt.note_rejection(rejection, prompt);
+                attempt.note_rejection(with_probability(rejection, saved.probability), prompt);
             }
             None => attempt.note_repairs(&self.repairs),
         }
