@@ -197,15 +197,6 @@ impl Client {
         }
     }
 
-    /// Gives the function that takes this client's keys out of a text.
-    pub(crate) fn redactor(&self) -> impl Fn(&str) -> String + Send + 'static {
-        let backend = self.backend.clone();
-        move |text| match &backend {
-            Backend::Http(http) => http.secrets.redact_keys(text),
-            Backend::Script(_) => text.to_owned(),
-        }
-    }
-
     pub(crate) async fn drive<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
         &self,
         session: &mut Session<T, P>,
@@ -214,7 +205,6 @@ impl Client {
         if let Some(failure) = session.failure() {
             return Err(Error::of_ended_session(failure));
         }
-        session.__redact_with(self.redactor());
         loop {
             let body = if watcher.wants_stream() {
                 session.streaming_request()

@@ -46,6 +46,23 @@ pub(crate) fn http_client(endpoint: &Endpoint, limits: Limits) -> Result<reqwest
     })
 }
 
+/// Whether a client of the caller's may follow redirects.
+///
+/// No request can forbid that. A body that cannot be cloned stops a 307 and a 308, but a 301, 302 or
+/// 303 is followed with no body. reqwest shows a client's policy only in `Debug`, and if that text
+/// ever changes, each client counts as one that follows.
+pub(crate) fn may_follow_redirects(client: &reqwest::Client) -> bool {
+    let never = format!("redirect_policy: \"{:?}\"", Policy::none());
+    !format!("{client:?}").contains(&never)
+}
+
+pub(crate) fn follows_redirects() -> Error {
+    Error::config(
+        "your HTTP client may follow a redirect, which would take the key to another host: build \
+         it with `.redirect(reqwest::redirect::Policy::none())`",
+    )
+}
+
 fn redirects(endpoint: &Endpoint) -> Policy {
     let origin = endpoint.base.origin();
     Policy::custom(move |hop| {

@@ -208,7 +208,6 @@ impl Client {
             );
             return Err(Error::config(message));
         }
-        talk.__redact_with(self.redactor());
         match talk.advance() {
             Turn::Ask => {}
             Turn::Failed(failure) => return Err(failure.into()),

@@ -55,10 +55,19 @@ impl Endpoint {
         Some(format!("Basic {}", BASE64_STANDARD.encode(login)))
     }
 
+    /// Whether the host is this machine. A server that listens on all addresses is often named by
+    /// `0.0.0.0`, and a connection to that stays here too.
     pub(crate) fn is_loopback(&self) -> bool {
         let host = self.base.host_str().unwrap_or_default();
-        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-        host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+        match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+            Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+            Err(_) => host == "localhost",
+        }
+    }
+
+    /// Whether requests cross a network as plain HTTP.
+    pub(crate) fn is_exposed(&self) -> bool {
+        self.base.scheme() == "http" && !self.is_loopback()
     }
 
     pub(crate) fn url(&self, model: &str, delivery: Delivery) -> Result<Url, Error> {

@@ -1,13 +1,14 @@
-//! Bedrock's binary event stream, turned into the decoded events that a `Stream` takes.
+//! Bedrock's binary event stream, turned into server-sent events.
 //!
 //! A frame has its own length, the length of its headers, a checksum of those two, the headers, the
 //! payload, and a checksum of all that.
 
-use contract_core::Stream;
 use serde_json::json;
 
 /// The length of a frame with no headers and no payload.
 const SHORTEST_FRAME: u32 = 16;
+
+const DAMAGED: &str = r#"{"error":"a frame of the event stream is damaged"}"#;
 
 #[derive(Default)]
 pub(crate) struct EventStream {
@@ -16,17 +17,21 @@ pub(crate) struct EventStream {
 }
 
 impl EventStream {
-    pub(crate) fn feed(&mut self, bytes: &[u8], stream: &mut Stream) {
+    /// Gives an event for each frame that `bytes` complete.
+    pub(crate) fn decode_events(&mut self, bytes: &[u8]) -> Vec<u8> {
         self.pending.extend_from_slice(bytes);
+        let mut text = String::new();
         let mut rest = &self.pending[..];
         while let Some((frame, after)) = split_frame(rest) {
-            match decode(frame) {
-                Some(event) => stream.feed_event(&event),
-                None => stream.feed_event(r#"{"error":"a frame of the event stream is damaged"}"#),
+            let event = decode(frame).unwrap_or_else(|| DAMAGED.to_owned());
+            for line in event.split(['\n', '\r']) {
+                text.extend(["data: ", line, "\n"]);
             }
+            text.push('\n');
             rest = after;
         }
         self.pending.drain(..self.pending.len() - rest.len());
+        text.into_bytes()
     }
 }
 

@@ -72,15 +72,15 @@ impl Http {
         };
         let mut retries = 0;
         loop {
-            let request = self.request(model, body, delivery).await?;
-            let wait = match self.send_once(request, delivery, watcher).await {
+            let (request, secrets) = self.request(model, body, delivery).await?;
+            let wait = match self.send_once(request, &secrets, delivery, watcher).await {
                 Ok(completion) if is_outage(&completion) && retries < self.limits.retries => {
                     wait::backoff(retries).min(self.limits.max_wait)
                 }
                 Ok(completion) => {
-                    return Ok(self.secrets.redact_completion(completion.__resent_enough()));
+                    return Ok(secrets.clean_error(completion.__resent_enough()));
                 }
-                Err(setback) => self.wait_or_give_up(&setback, retries)?,
+                Err(setback) => self.wait_or_give_up(&setback.without(&secrets), retries)?,
             };
             tokio::time::sleep(wait).await;
             watcher.begin().await;
@@ -89,61 +89,52 @@ impl Http {
     }
 
     /// Writes a request afresh for each try, since a token or a signature may have expired.
+    /// Gives it with the secrets that it carries.
     async fn request(
         &self,
         model: &str,
         body: &Value,
         delivery: Delivery,
-    ) -> Result<Request, Error> {
+    ) -> Result<(Request, Secrets), Error> {
         let mut body = Cow::Borrowed(body);
         if let Some(adapt) = self.provider.host().adapt_body {
             adapt(body.to_mut());
         }
         let mut request = Request::new(Method::POST, self.endpoint.url(model, delivery)?);
         *request.headers_mut() = self.headers.clone();
-        *request.body_mut() = Some(body.to_string().into());
+        let body = body.to_string();
+        let mut secrets = self.secrets.for_body(&body);
+        *request.body_mut() = Some(body.into());
         if let Some(credentials) = &self.credentials {
-            let applied = credentials.apply(&mut request, &self.secrets);
+            let applied = credentials.apply(&mut request, &mut secrets);
             let in_time = tokio::time::timeout(self.limits.timeout, applied).await;
             in_time.map_err(|late| Error::of_credentials(late.into()))??;
         }
-        Ok(request)
+        Ok((request, secrets))
     }
 
     /// Gives the time to wait before the next try, or the error if there will be none.
     fn wait_or_give_up(&self, setback: &Setback, retries: u32) -> Result<Duration, Error> {
         let wait = match setback.resend {
-            Resend::Never => return Err(self.give_up(setback, &times_sent(retries))),
+            Resend::Never => return Err(setback.to_error(&times_sent(retries))),
             Resend::AfterBackoff => wait::backoff(retries).min(self.limits.max_wait),
             Resend::After(wait) => wait,
         };
         if wait > self.limits.max_wait {
             let seconds = wait.as_secs();
             let note = format!(" (it asks for a wait of {seconds} s, which passes the limit)");
-            return Err(self.give_up(setback, &note));
+            return Err(setback.to_error(&note));
         }
         if retries >= self.limits.retries {
-            return Err(self.give_up(setback, &times_sent(retries)));
+            return Err(setback.to_error(&times_sent(retries)));
         }
         Ok(wait)
-    }
-
-    /// Makes the error for the caller. Each text of the setback is redacted on its way there.
-    fn give_up(&self, setback: &Setback, note: &str) -> Error {
-        let mut error = Error::new(setback.kind, self.secrets.redact(&setback.message) + note);
-        if let Resend::After(wait) = setback.resend {
-            error.retry_after = Some(wait);
-        }
-        error.request_id = setback.request_id.as_deref().map(Into::into);
-        match &setback.cause {
-            Some(cause) => error.caused_by(self.secrets.redact(cause)),
-            None => error,
-        }
     }
 
     async fn send_once(
         &self,
         request: Request,
+        secrets: &Secrets,
         delivery: Delivery,
         watcher: &mut impl Watch,
     ) -> Result<Completion, Setback> {
@@ -158,9 +149,9 @@ impl Http {
             .limit(self.transport.carry(request))
             .await
             .map_err(unread)?;
-        let (status, headers) = (response.status(), response.headers().clone());
+        let (status, headers) = (response.status(), secrets.clean_headers(response.headers()));
         let request_id = REQUEST_IDS.iter().find_map(|name| header(&headers, name));
-        let request_id = request_id.map(|id| excerpt(&self.secrets.redact_keys(id)));
+        let request_id = request_id.map(excerpt);
         let with_headers = |completion| {
             let completion = with_compression_named(completion, &headers);
             match &request_id {
@@ -169,7 +160,7 @@ impl Http {
             }
         };
         let api = self.provider.host().api;
-        let body = Body::new(response, self.limits.max_response_bytes, clock);
+        let body = Body::new(response, self.limits.max_response_bytes, clock, secrets);
         if status.is_success() && delivery == Delivery::Streamed {
             return body
                 .stream(api, watcher)
@@ -177,8 +168,8 @@ impl Http {
                 .map(with_headers)
                 .map_err(unread);
         }
-        let body = body.whole().await.map_err(unread)?;
-        let completion = with_headers(Completion::read_as(api, &body));
+        let (body, completion) = body.whole(api).await.map_err(unread)?;
+        let completion = with_headers(completion);
         if status.is_success() || is_for_the_loop(status, &completion) {
             return Ok(completion);
         }

@@ -55,8 +55,9 @@
 //! # Keys
 //!
 //! A key comes from [`ClientBuilder::api_key`], or from the variable that its [`Provider`] names.
-//! It is kept out of errors and `Debug` output, even when a server sends it back. Redirects to
-//! another host are not followed.
+//! It is taken out of whatever a server sends back, and a reply in which the model wrote it is
+//! rejected. It follows no redirect to another host, and one from the environment goes over plain
+//! HTTP only to this machine.
 //!
 //! # Where to look
 //!

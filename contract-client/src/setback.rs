@@ -9,12 +9,13 @@ use reqwest::{StatusCode, Url};
 
 use crate::error::BoxedError;
 use crate::http::header;
-use crate::{ErrorKind, wait};
+use crate::secrets::Secrets;
+use crate::{Error, ErrorKind, wait};
 
 /// The most characters of a server's own words that an error shows.
 const EXCERPT_LENGTH: usize = 300;
 
-/// One request that failed. Its texts are not redacted yet, so they may hold a key.
+/// One request that failed.
 pub(crate) struct Setback {
     pub(crate) kind: ErrorKind,
     pub(crate) message: String,
@@ -42,6 +43,28 @@ pub(crate) struct BadResponse<'a> {
 }
 
 impl Setback {
+    /// Takes the secrets out of what the server, the HTTP library or a transport has said.
+    pub(crate) fn without(self, secrets: &Secrets) -> Self {
+        Self {
+            message: secrets.clean_message(&self.message),
+            cause: self.cause.map(|cause| secrets.clean_message(&cause)),
+            ..self
+        }
+    }
+
+    /// Makes the error for the caller, whose message ends with `note`.
+    pub(crate) fn to_error(&self, note: &str) -> Error {
+        let mut error = Error::new(self.kind, format!("{}{note}", self.message));
+        if let Resend::After(wait) = self.resend {
+            error.retry_after = Some(wait);
+        }
+        error.request_id = self.request_id.as_deref().map(Into::into);
+        match &self.cause {
+            Some(cause) => error.caused_by(cause.clone()),
+            None => error,
+        }
+    }
+
     pub(crate) fn bad_status(response: &BadResponse<'_>, base: &Url) -> Self {
         Self {
             kind: ErrorKind::Status(response.status.as_u16()),

@@ -9,6 +9,7 @@ use crate::error::BoxedError;
 /// in a way of your own.
 ///
 /// It stands below the client's resends, limits and credentials, so it sees each try, with its key.
+/// The request goes wherever the transport takes it, and a redirect that it gives back is an error.
 /// A [`reqwest::Client`] is a transport, and `Response::from` makes a response of an `http::Response`.
 ///
 /// ```
@@ -26,8 +27,10 @@ use crate::error::BoxedError;
 ///     }
 /// }
 ///
-/// let client = Client::builder(Provider::Ollama, "gemma3").transport(Logged(reqwest::Client::new())).build();
+/// let http = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).build()?;
+/// let client = Client::builder(Provider::Ollama, "gemma3").transport(Logged(http)).build();
 /// assert!(client.is_ok());
+/// # Ok::<(), reqwest::Error>(())
 /// ```
 pub trait Transport: Send + Sync + 'static {
     /// Sends `request`. An error counts as a lost connection, so the request may be sent again.

@@ -115,3 +115,33 @@ fn it_asks_the_gateway_of_the_shell_on_a_machine_with_no_ca_certificates() {
     assert!(output.status.success(), "{output:?}");
     assert_eq!(server.requests()[0].path, "/v1/chat/completions");
 }
+
+#[test]
+fn a_key_from_the_environment_crosses_no_network_as_plain_http() {
+    // The server is the proxy, so nothing is ever sent to the host that is named.
+    let server = Server::start([says(GOOD)]);
+    let folder = Folder::new();
+    let run = |flags: &str| {
+        let line = "ask --schema order.yaml --provider openai --model m --base-url http://box.test";
+        let mut command = folder.command(&format!("{line} {flags}Order"), "");
+        command
+            .env("HTTP_PROXY", &server.url)
+            .env_remove("NO_PROXY")
+            .env_remove("no_proxy");
+        command.output().unwrap()
+    };
+    let refused = run("");
+    let message = String::from_utf8(refused.stderr).unwrap();
+    assert!(
+        message.contains("OPENAI_API_KEY is not sent over plain HTTP"),
+        "{message}"
+    );
+    assert_eq!(
+        (refused.status.code(), server.requests().len()),
+        (Some(2), 0)
+    );
+
+    assert!(run("--header Authorization:mine ").status.success());
+    let headers = server.requests()[0].headers.concat();
+    assert!(headers.contains("authorization: mine") && !headers.contains("sk-"));
+}

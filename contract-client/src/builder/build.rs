@@ -7,22 +7,34 @@ use super::ClientBuilder;
 use crate::Error;
 use crate::address::{non_blank, variable};
 use crate::client::{Backend, Client};
-use crate::connection::http_client;
+use crate::connection::{self, http_client};
 use crate::credentials::{Credentials, insert_key, insert_secret};
 use crate::endpoint::Endpoint;
 use crate::http::Http;
 use crate::provider::Cloud;
-use crate::secrets::{SHORTEST_KEY, Secrets};
+use crate::secrets::Secrets;
+
+/// A key that stays the same for all requests.
+struct Key {
+    text: String,
+    header: KeyHeader,
+    /// The environment variable that it was found in, unless the caller gave it.
+    variable: Option<&'static str>,
+}
 
 impl ClientBuilder {
     /// Makes the client.
     ///
     /// # Errors
-    /// If the address, the key or a header is missing or not valid.
+    /// If the address, the key or a header is missing or not valid, or if a key could get into
+    /// the wrong hands: see [`base_url`](Self::base_url) and [`http_client`](Self::http_client).
     pub fn build(mut self) -> Result<Client, Error> {
         let base_url = self.base_url.clone().or_else(|| self.base_url_of_shell());
         let endpoint = Endpoint::new(self.provider, base_url.as_deref())?;
         let key = self.key(&endpoint);
+        if let Some(key) = &key {
+            self.verify_way_of(key, &endpoint)?;
+        }
         let mut credentials = self.credentials.take();
         if key.is_none() && credentials.is_none() {
             credentials = self.cloud_credentials(&endpoint)?;
@@ -33,6 +45,12 @@ impl ClientBuilder {
         if key.is_none() && credentials.is_none() && !may_do_without {
             return Err(self.missing_key());
         }
+        let secrets = self.secrets(&endpoint, key.as_ref());
+        if self.may_follow_redirects
+            && (credentials.is_some() || !secrets.is_empty() || !self.headers.is_empty())
+        {
+            return Err(connection::follows_redirects());
+        }
         let http = Http {
             transport: match self.transport.take() {
                 Some(transport) => transport,
@@ -41,7 +59,7 @@ impl ClientBuilder {
             headers: self.headers(&endpoint, key.as_ref())?,
             credentials,
             provider: self.provider,
-            secrets: self.secrets(&endpoint, key.map(|(_, key)| key)),
+            secrets,
             endpoint,
             limits: self.limits,
         };
@@ -72,31 +90,75 @@ impl ClientBuilder {
         Some(format!("{}{path}", base.strip_suffix(path).unwrap_or(base)))
     }
 
-    /// The key that was given, or else the one in a variable of the provider, with its header.
-    fn key(&self, endpoint: &Endpoint) -> Option<(KeyHeader, String)> {
+    /// The key that was given, or else the one in a variable of the provider.
+    fn key(&self, endpoint: &Endpoint) -> Option<Key> {
         if self.has_own_credentials() {
             return None;
         }
         if let Some(key) = &self.key {
-            return Some((endpoint.route.key, non_blank(key)?));
+            return Some(Key {
+                text: non_blank(key)?,
+                header: endpoint.route.key,
+                variable: None,
+            });
         }
+        let found_in = |name: &'static str, header| {
+            Some(Key {
+                text: variable(name)?,
+                header,
+                variable: Some(name),
+            })
+        };
         let host = self.provider.host();
-        match host.key_variables.iter().find_map(|name| variable(name)) {
-            Some(key) => Some((endpoint.route.key, key)),
-            None => Some((KeyHeader::Bearer, variable(host.token_variable?)?)),
+        let mut variables = host.key_variables.iter();
+        variables
+            .find_map(|name| found_in(name, endpoint.route.key))
+            .or_else(|| found_in(host.token_variable?, KeyHeader::Bearer))
+    }
+
+    /// Refuses to send a key from the environment where the network could read it. Whoever set the
+    /// variable may have meant it for another address.
+    fn verify_way_of(&self, key: &Key, endpoint: &Endpoint) -> Result<(), Error> {
+        let header = match key.header {
+            KeyHeader::Bearer => "authorization",
+            KeyHeader::Named(name) => name,
+        };
+        let is_replaced =
+            self.has_header(header) || (header == "authorization" && endpoint.login().is_some());
+        match key.variable {
+            Some(variable) if endpoint.is_exposed() && !is_replaced => Err(Error::config(format!(
+                "the key in {variable} is not sent over plain HTTP to {}: use https, unset the \
+                 variable, or give the key yourself, with `api_key` or in the header `{header}`",
+                endpoint.base.host_str().unwrap_or_default()
+            ))),
+            _ => Ok(()),
         }
     }
 
+    fn has_header(&self, name: &str) -> bool {
+        let mut headers = self.headers.iter();
+        headers.any(|(own, _)| own.eq_ignore_ascii_case(name))
+    }
+
     /// The credentials of the provider's cloud, if the feature for that is on.
-    #[cfg_attr(not(feature = "aws"), expect(unused_variables))]
     fn cloud_credentials(&mut self, endpoint: &Endpoint) -> Result<Option<Credentials>, Error> {
-        if self
-            .headers
-            .iter()
-            .any(|(name, _)| name.eq_ignore_ascii_case("authorization"))
-        {
+        if self.has_header("authorization") {
             return Ok(None);
         }
+        let are_given = self.has_own_credentials();
+        let credentials = self.cloud_source(endpoint)?;
+        if credentials.is_some() && !are_given && endpoint.is_exposed() {
+            return Err(Error::config(format!(
+                "the cloud's default credentials are not sent over plain HTTP to {}: use https, or \
+                 give credentials yourself, such as in the header `authorization`",
+                endpoint.base.host_str().unwrap_or_default()
+            )));
+        }
+        Ok(credentials)
+    }
+
+    #[cfg_attr(not(feature = "aws"), expect(unused_variables))]
+    fn cloud_source(&mut self, endpoint: &Endpoint) -> Result<Option<Credentials>, Error> {
         match self.provider.host().cloud {
             #[cfg(feature = "aws")]
             Some(Cloud::Aws) => {
@@ -126,11 +188,7 @@ impl ClientBuilder {
         Error::config(format!("{} needs a key: {way}", self.provider))
     }
 
-    fn headers(
-        &self,
-        endpoint: &Endpoint,
-        key: Option<&(KeyHeader, String)>,
-    ) -> Result<HeaderMap, Error> {
+    fn headers(&self, endpoint: &Endpoint, key: Option<&Key>) -> Result<HeaderMap, Error> {
         let mut headers = HeaderMap::new();
         headers.insert(
             USER_AGENT,
@@ -142,8 +200,8 @@ impl ClientBuilder {
         for &(name, value) in endpoint.route.headers {
             headers.insert(name, HeaderValue::from_static(value));
         }
-        if let Some((header, key)) = key {
-            insert_key(&mut headers, *header, key)?;
+        if let Some(key) = key {
+            insert_key(&mut headers, key.header, &key.text)?;
         }
         for (name, value) in &self.headers {
             insert_secret(&mut headers, name, value)?;
@@ -154,21 +212,19 @@ impl ClientBuilder {
         Ok(headers)
     }
 
-    fn secrets(&self, endpoint: &Endpoint, key: Option<String>) -> Secrets {
-        let mut secrets = Vec::new();
-        for (_, value) in &self.headers {
-            // A server may echo only a part of a value such as `Bearer abc` or `session=abc; a=b`.
-            let pieces = value
-                .split([' ', ';', ','])
-                .flat_map(|piece| [piece, piece.split_once('=').unwrap_or_default().1]);
-            secrets.extend(
-                pieces
-                    .filter(|piece| piece.len() >= SHORTEST_KEY)
-                    .map(str::to_owned),
-            );
+    fn secrets(&self, endpoint: &Endpoint, key: Option<&Key>) -> Secrets {
+        let mut secrets = Secrets::default();
+        if let Some(key) = key {
+            secrets.add_key(&key.text);
         }
-        secrets.extend(endpoint.base.password().map(str::to_owned));
-        secrets.extend(key);
-        Secrets::new(secrets)
+        secrets.add_url(&endpoint.base);
+        if let Some(login) = endpoint.login() {
+            // A server may echo only the base64, and that without its padding.
+            secrets.add_key(login.trim_start_matches("Basic ").trim_end_matches('='));
+        }
+        for (name, value) in &self.headers {
+            secrets.add_header(name, value);
+        }
+        secrets
     }
 }

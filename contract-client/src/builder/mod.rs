@@ -2,6 +2,7 @@
 
 mod build;
 
+use std::any::Any;
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
@@ -9,6 +10,7 @@ use std::time::Duration;
 use contract_core::__private::KeyHeader;
 use contract_core::{Dialect, Target};
 
+use crate::connection::may_follow_redirects;
 use crate::credentials::Credentials;
 use crate::http::Limits;
 use crate::transport::AnyTransport;
@@ -45,6 +47,8 @@ pub struct ClientBuilder {
     key: Option<String>,
     headers: Vec<(String, String)>,
     limits: Limits,
+    /// The transport is a client of the caller's that may follow a redirect to any host.
+    may_follow_redirects: bool,
     // The caller's own code is only ever called, so the builder stays as unwind safe as its settings.
     credentials: AssertUnwindSafe<Option<Credentials>>,
     transport: AssertUnwindSafe<Option<Box<dyn AnyTransport>>>,
@@ -70,6 +74,7 @@ impl ClientBuilder {
             key: None,
             headers: Vec::new(),
             limits,
+            may_follow_redirects: false,
             credentials: AssertUnwindSafe(None),
             transport: AssertUnwindSafe(None),
             #[cfg(feature = "aws")]
@@ -79,6 +84,9 @@ impl ClientBuilder {
 
     /// Sends requests here, and not to the provider's own address. The provider's key goes along if
     /// there is one.
+    ///
+    /// A key from the environment goes over plain HTTP only to this machine, and for another one
+    /// [`build`](Self::build) fails. A key that you give goes to any address.
     pub fn base_url(mut self, url: impl Into<String>) -> Self {
         self.base_url = Some(url.into());
         self
@@ -140,14 +148,17 @@ impl ClientBuilder {
 
     /// Sends requests with a client of yours, which chooses the TLS, the roots and the proxies.
     ///
-    /// It also chooses which redirects are followed. Give it `redirect::Policy::none()`, since
-    /// reqwest's default would take a key in a header such as `x-api-key` to another host.
+    /// reqwest takes a request's headers along a redirect to another host. So where there is a key
+    /// or a header to send, [`build`](Self::build) takes only a client that has
+    /// `redirect::Policy::none()`.
     pub fn http_client(self, client: reqwest::Client) -> Self {
         self.transport(client)
     }
 
     /// Has `transport` carry each request.
     pub fn transport(mut self, transport: impl Transport) -> Self {
+        let client = (&transport as &dyn Any).downcast_ref();
+        self.may_follow_redirects = client.is_some_and(may_follow_redirects);
         self.transport.0 = Some(Box::new(transport));
         self
     }

@@ -36,11 +36,15 @@ impl Signer {
         }
     }
 
-    pub(super) async fn sign(&self, request: &mut Request, secrets: &Secrets) -> Result<(), Error> {
+    pub(super) async fn sign(
+        &self,
+        request: &mut Request,
+        secrets: &mut Secrets,
+    ) -> Result<(), Error> {
         let credentials = self.credentials().await.map_err(Error::of_credentials)?;
-        secrets.remember(credentials.secret_access_key());
+        secrets.add_key(credentials.secret_access_key());
         if let Some(token) = credentials.session_token() {
-            secrets.remember(token);
+            secrets.add_key(token);
         }
         for (name, value) in self
             .headers(request, credentials)

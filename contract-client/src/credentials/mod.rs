@@ -44,7 +44,7 @@ impl Credentials {
     pub(crate) async fn apply(
         &self,
         request: &mut Request,
-        secrets: &Secrets,
+        secrets: &mut Secrets,
     ) -> Result<(), Error> {
         match self {
             Self::Fetched(header, fetch) => {
@@ -53,7 +53,7 @@ impl Credentials {
                 if key.is_empty() {
                     return Err(Error::of_credentials("the key is blank".into()));
                 }
-                secrets.remember(key);
+                secrets.add_key(key);
                 insert_key(request.headers_mut(), *header, key)
             }
             #[cfg(feature = "aws")]

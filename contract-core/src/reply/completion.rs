@@ -133,7 +133,7 @@ impl Completion {
     pub fn provider_error(&self) -> Option<&ProviderError> {
         match self.draft.problem.as_ref()? {
             Problem::Sent(error) => Some(error),
-            Problem::Found { .. } => None,
+            Problem::Found { .. } | Problem::HeldKey => None,
         }
     }
 
@@ -153,6 +153,7 @@ impl Completion {
         match &self.draft.problem {
             Some(Problem::Sent(error)) => error.should_resend() || error.is_transient(),
             Some(Problem::Found { .. }) => false,
+            Some(Problem::HeldKey) => true,
             None => self.end() == Some(End::Malformed),
         }
     }

@@ -21,6 +21,8 @@ pub(super) enum Problem {
     Sent(ProviderError),
     /// We found something wrong with the response, or there was none.
     Found { code: &'static str, message: String },
+    /// The model wrote a key of the client.
+    HeldKey,
 }
 
 impl Problem {
@@ -28,6 +30,10 @@ impl Problem {
         match self {
             Self::Sent(error) => Fault::new(Layer::Provider, "error", error.to_string()),
             Self::Found { code, message } => Fault::new(Layer::Provider, code, message.clone()),
+            Self::HeldKey => {
+                let message = "the reply holds a key of the client, which is now [redacted]";
+                Fault::new(Layer::Provider, "key_in_reply", message)
+            }
         }
     }
 }

@@ -7,7 +7,8 @@
 //! 3. `api/` has those readers. **The reader of a new API goes there.**
 //! 4. `draft` collects what the readers find. `join/` joins the pieces of tool calls for it, and
 //!    `blocks` keeps the model's turn so that it can be sent back. `tokens` keeps probabilities.
-//! 5. `completion` is the finished reply, and `state` says whether it is fit to be checked.
+//! 5. `completion` is the finished reply, and `state` says whether it is fit to be checked. `keys`
+//!    rejects one that holds a client's key, and `saved` stores one that was accepted.
 //!
 //! `text/` reads the model's own text: its reasoning, fences and brackets.
 
@@ -21,6 +22,7 @@ mod ending;
 pub(crate) mod envelope;
 mod error;
 mod join;
+mod keys;
 pub(crate) mod nesting;
 mod receipt;
 mod signed;

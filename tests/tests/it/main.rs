@@ -5,6 +5,7 @@ mod arguments;
 mod arithmetic;
 mod attachments;
 mod client;
+mod client_keys;
 mod client_settings;
 mod conversations;
 mod debris;

@@ -257,12 +257,6 @@ where
     pub fn call_partials(&self, index: usize) -> Partials<PartialCall<S>> {
         self.toolbox.partials(index)
     }
-
-    /// Does what `Session::__redact_with` does.
-    #[doc(hidden)]
-    pub fn __redact_with(&mut self, redact: impl Fn(&str) -> String + Send + 'static) {
-        self.session.__redact_with(redact);
-    }
 }
 
 impl<S, T, P, Q> fmt::Debug for Conversation<S, T, P, Q> {

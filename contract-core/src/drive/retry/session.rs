@@ -34,7 +34,6 @@ pub enum Step<T> {
 }
 
 type FallbackHandler<T> = Box<dyn FnOnce(&Failure) -> Option<T> + Send>;
-type Redactor = Box<dyn Fn(&str) -> String + Send>;
 
 /// One question to a model, from the first request to a checked value or a failure.
 ///
@@ -68,7 +67,6 @@ pub struct Session<T, P = &'static ()> {
     /// Why the session gave up, once it has.
     pub(super) failure: Option<Failure>,
     fallback_handler: Option<FallbackHandler<T>>,
-    redactor: Option<Redactor>,
     /// The client has a last check of its own, so it says when a value counts as accepted.
     is_checked_later: bool,
     /// The session is part of a conversation, whose tools may have run. Its history must not be lost.
@@ -111,7 +109,6 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
             accepted_reply: None,
             failure: None,
             fallback_handler: None,
-            redactor: None,
             is_checked_later: false,
             has_tools: false,
             lookout: None,
@@ -165,13 +162,6 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
     /// ```
     pub fn failure(&self) -> Option<&Failure> {
         self.failure.as_ref()
-    }
-
-    /// Has `redact` rewrite each rejection before it is recorded. `contract-client` uses this to
-    /// take out its keys, since a model may repeat one in a place that a path shows.
-    #[doc(hidden)]
-    pub fn __redact_with(&mut self, redact: impl Fn(&str) -> String + Send + 'static) {
-        self.redactor = Some(Box::new(redact));
     }
 
     /// Says that `contract-client` runs a last check on each value. It then calls one of
@@ -381,10 +371,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
         Some(patch)
     }
 
-    pub(super) fn record(&mut self, mut rejection: Rejection) {
-        if let Some(redactor) = &self.redactor {
-            rejection.redact(redactor);
-        }
+    pub(super) fn record(&mut self, rejection: Rejection) {
         trace::rejected(&rejection, self.attempts.len());
         if let Some(attempt) = self.attempts.last_mut() {
             attempt.note_rejection(rejection, self.request.prompt());

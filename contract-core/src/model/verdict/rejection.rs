@@ -76,15 +76,6 @@ impl Rejection {
         self
     }
 
-    /// Passes all text that may have come from the reply through `redact`.
-    pub(crate) fn redact(&mut self, redact: &dyn Fn(&str) -> String) {
-        for violation in &mut self.0.fault.violations {
-            violation.redact(redact);
-        }
-        self.0.raw = redact(&self.0.raw);
-        self.0.refusal = self.0.refusal.as_deref().map(redact);
-    }
-
     pub(crate) fn fault(&self) -> &Fault {
         &self.0.fault
     }

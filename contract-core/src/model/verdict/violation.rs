@@ -180,14 +180,6 @@ impl Violation {
         self
     }
 
-    /// Passes all text that may have come from the reply through `redact`.
-    pub(crate) fn redact(&mut self, redact: &dyn Fn(&str) -> String) {
-        self.path = redact(&self.path);
-        self.message = redact(&self.message).into();
-        self.quote = self.quote.as_deref().map(redact);
-        self.hint = self.hint.as_deref().map(|hint| redact(hint).into());
-    }
-
     /// Takes the path as relative to `parent`.
     pub(crate) fn under(mut self, parent: &str) -> Self {
         self.path = [parent, self.path.strip_prefix('$').unwrap_or(&self.path)].concat();

@@ -120,6 +120,14 @@ impl Stream {
         });
     }
 
+    /// The text, and the arguments of the calls from `first` on, for `contract-client` to search
+    /// for its keys.
+    #[doc(hidden)]
+    pub fn __texts_from_call(&self, first: usize) -> impl Iterator<Item = &str> {
+        let arguments = (first..).map_while(|index| Some(self.call(index)?.1));
+        [self.text()].into_iter().chain(arguments)
+    }
+
     pub(crate) fn text_id(&self) -> TextId {
         self.envelope.draft.rewritten.unwrap_or(self.first_text)
     }
