@@ -38,7 +38,30 @@ pub(crate) struct Run<'a> {
     pub(crate) start: usize,
 }
 
+/// The bytes of one token, and the sum of the logarithms up to it. Users store this.
+pub(super) type SavedToken = (Vec<u8>, f64);
+
 impl Tokens {
+    pub(super) fn save(&self) -> Vec<SavedToken> {
+        if self.is_broken {
+            return Vec::new();
+        }
+        let token = |(index, &(end, sum)): (usize, &(usize, f64))| {
+            (self.bytes[self.start_of_token(index)..end].to_vec(), sum)
+        };
+        self.ends.iter().enumerate().map(token).collect()
+    }
+
+    pub(super) fn restore(saved: Vec<SavedToken>) -> Self {
+        let mut tokens = Self::default();
+        for (bytes, sum) in saved {
+            tokens.is_broken |= bytes.is_empty();
+            tokens.bytes.extend(bytes);
+            tokens.ends.push((tokens.bytes.len(), sum));
+        }
+        tokens
+    }
+
     /// Adds a list of tokens. Each has its logarithm under `key`, and its text under `bytes` or
     /// else under `token`.
     pub(super) fn add(&mut self, list: Item<'_>, key: &str) {

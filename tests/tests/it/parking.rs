@@ -150,3 +150,28 @@ fn a_call_that_may_have_run_is_not_reported_as_one_that_did_not() {
             .contains("not known whether it ran")
     );
 }
+
+#[test]
+fn a_conversation_that_had_its_answer_gives_it_again_if_it_still_passes() {
+    #[derive(Debug, serde::Deserialize, LlmContract)]
+    #[contract(context = u8)]
+    struct Fee {
+        #[invariant(range = ..=*ctx)]
+        euros: u8,
+    }
+    let (tools, fee) = (|| Bank::toolbox().context(&50), r#"{"euros": 40}"#);
+    for (api, reply) in [
+        (Api::Chat, Completion::from_text(fee)),
+        (Api::Ollama, calls(&[("Fee", fee)])),
+    ] {
+        let checker = |limit: &'static u8| Fee::checker().context(limit);
+        let mut talk = Conversation::new(tools(), checker(&50), api, "m", "The fee?").unwrap();
+        assert!(matches!(talk.receive(&reply), Turn::Answer(_)));
+        let resume = |limit| Conversation::resume(tools(), checker(limit), &talk.park()).unwrap();
+
+        let mut again = resume(&50);
+        assert!(matches!(again.advance(), Turn::Answer(fee) if fee.value().euros == 40));
+        assert_eq!(again.park(), talk.park());
+        assert!(matches!(resume(&30).advance(), Turn::Failed(end) if end.stop() == Stop::Domain));
+    }
+}

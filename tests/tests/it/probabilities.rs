@@ -228,6 +228,20 @@ fn an_unsure_model_is_never_asked_again() {
 }
 
 #[test]
+fn a_parked_answer_keeps_its_probability() {
+    use contract_core::{Conversation, Toolbox, Turn};
+
+    let checker = || u8::checker().min_probability(0.4);
+    let mut talk = Conversation::new(Toolbox::default(), checker(), Api::Chat, "m", "x").unwrap();
+    assert!(matches!(talk.receive(&reply("1|?2")), Turn::Answer(_)));
+    let mut talk = Conversation::resume(Toolbox::default(), checker(), &talk.park()).unwrap();
+    let Turn::Answer(outcome) = talk.advance() else {
+        panic!("the answer still reaches the minimum");
+    };
+    assert_eq!(percent(outcome.value().probability("$")), Some(50));
+}
+
+#[test]
 fn a_minimum_that_no_reply_could_meet_is_an_error_before_sending() {
     let start = |api, mode| {
         let checker = Ticket::checker().min_probability(0.5);

@@ -75,6 +75,8 @@ pub struct Conversation<S, T, P = &'static (), Q = &'static ()> {
     calls_made: usize,
     /// The calls of the last turn, until each has its result.
     pending: Vec<Pending<S>>,
+    /// The conversation has just resumed, so it gives its answer again if it has one.
+    has_resumed: bool,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -119,6 +121,7 @@ where
             },
             calls_made: 0,
             pending: Vec::new(),
+            has_resumed: false,
         })
     }
 
@@ -145,6 +148,11 @@ where
     /// Says what is needed next. It hands out each call once, so you can call it again without
     /// waiting for a result, and run a turn's calls side by side.
     pub fn advance(&mut self) -> Turn<S, T> {
+        if std::mem::take(&mut self.has_resumed)
+            && let Some(outcome) = self.session.check_answer_again()
+        {
+            return Turn::Answer(outcome);
+        }
         if let Some((id, call)) = self.hand_out() {
             return Turn::Run(id, call);
         }

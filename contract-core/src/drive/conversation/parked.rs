@@ -70,7 +70,8 @@ where
     ///
     /// Each call that has no result is checked again, by this toolbox and its context, even if it
     /// was approved. A call that has its result is never handed out again. One that was handed out
-    /// and has none is, under the same [`CallId`](crate::CallId).
+    /// and has none is, under the same [`CallId`](crate::CallId). If the conversation had its
+    /// answer, that is checked again too, and is the next turn.
     ///
     /// # Errors
     /// Fails if the text is damaged or of a later format, or as [`new`](Self::new) does.
@@ -88,6 +89,7 @@ where
             limits: parked.limits,
             calls_made: parked.calls_made,
             pending: parked.calls.into_iter().map(ParkedCall::restore).collect(),
+            has_resumed: true,
         };
         conversation.check_calls();
         Ok(conversation)

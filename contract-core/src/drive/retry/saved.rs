@@ -13,8 +13,7 @@ use crate::drive::tools::Toolbox;
 use crate::llm_contract::Checkable;
 use crate::model::SchemaError;
 use crate::model::verdict::{Fault, Rejection, Repair};
-use crate::reply::Receipt;
-use crate::reply::Usage;
+use crate::reply::{Receipt, SavedReply, Usage};
 use crate::request::api::Quirks;
 use crate::request::api::{Api, Target};
 use crate::request::dialect::Dialect;
@@ -44,6 +43,9 @@ pub(crate) struct SavedSession {
     continuation: Option<String>,
     attempts: Vec<SavedAttempt>,
     stop: Option<Stop>,
+    /// The reply that gave the answer, once one has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    answer: Option<SavedReply>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,6 +103,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
             paused_text: self.paused_text.clone(),
             attempts: self.attempts.iter().map(SavedAttempt::of).collect(),
             stop: self.failure().map(Failure::stop),
+            answer: self.accepted_reply.as_ref().map(SavedReply::of),
         }
     }
 
@@ -130,6 +133,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
         session.policy.retries = saved.retries_used;
         session.request.continuation = saved.continuation;
         session.paused_text = saved.paused_text;
+        session.accepted_reply = saved.answer.map(SavedReply::restore);
         for attempt in saved.attempts {
             session
                 .attempts

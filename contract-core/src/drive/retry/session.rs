@@ -63,7 +63,7 @@ pub struct Session<T, P = &'static ()> {
     /// The rejected answer that the next reply mends, if only some fields were asked for.
     patch: Option<Patch>,
     /// The reply that was just accepted, which the caller may still reject.
-    accepted_reply: Option<Completion>,
+    pub(super) accepted_reply: Option<Completion>,
     /// Why the session gave up, once it has.
     pub(super) failure: Option<Failure>,
     fallback_handler: Option<FallbackHandler<T>>,
@@ -274,6 +274,29 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
             return Ok(self.checker.check(&whole)?.with_repairs(repairs));
         }
         self.checker.check_completion(turn)
+    }
+
+    /// Checks the accepted reply of a conversation that has resumed, by today's contract and context.
+    /// The conversation is over either way, so a rejection becomes its failure.
+    pub(crate) fn check_answer_again(&mut self) -> Option<Outcome<T>> {
+        let verdict = self.check(&self.whole_turn(self.accepted_reply.as_ref()?));
+        match verdict {
+            Ok(value) => {
+                let (attempts, hash) = (self.attempts.clone(), self.checker.schema_hash());
+                Some(Outcome::new(value, attempts, hash, Origin::Model))
+            }
+            Err(rejection) => {
+                let stop = match rejection.layer() {
+                    Layer::Domain if rejection.probability().is_some() => Stop::Unsure,
+                    Layer::Domain => Stop::Domain,
+                    _ => Stop::Retries,
+                };
+                self.accepted_reply = None;
+                self.record(rejection);
+                self.end(stop);
+                None
+            }
+        }
     }
 
     /// The provider has refused a raised budget, so the cut is what ended the question.
