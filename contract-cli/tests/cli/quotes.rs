@@ -66,3 +66,30 @@ fn a_minimum_rejects_an_unsure_reply_and_needs_probabilities() {
     run("0.4", &body.replace("logprobs", "other")).says(2, &["no log probabilities"]);
     run("90", &body).says(2, &["from 0 to 1"]);
 }
+
+/// The paths of this reply's values would take 300 MB if each were written out.
+#[cfg(target_os = "linux")]
+#[test]
+fn quotes_and_probabilities_share_their_paths() {
+    let opening = format!("{{\"{}\":", "k".repeat(60)).repeat(100);
+    let reply = format!("{opening}{:?}{}", vec![1; 60_000], "}".repeat(100));
+    let logprobs = json!({ "content": [{ "token": reply, "logprob": -0.5 }] });
+    let message = json!({ "content": reply });
+    let choice = json!({ "message": message, "finish_reason": "stop", "logprobs": logprobs });
+    let folder = Folder::new()
+        .with("all.json", r#"{"type": "object", "x-quote": true}"#)
+        .with("source.txt", "1")
+        .with("body.json", json!({ "choices": [choice] }).to_string());
+    let script = r#"ulimit -d 150000 && exec "$0" "$@""#;
+    let output = std::process::Command::new("sh")
+        .args(["-c", script, env!("CARGO_BIN_EXE_llm-contract")])
+        .args("check --schema all.json --source source.txt --envelope body.json".split(' '))
+        .current_dir(folder.0.path())
+        .output()
+        .unwrap();
+    let messages = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.success() && messages.contains("0.60"),
+        "{messages}"
+    );
+}

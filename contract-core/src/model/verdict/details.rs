@@ -25,6 +25,5 @@ impl Details {
         let mut warnings = HashSet::new();
         self.warnings
             .retain(|warning| warnings.insert(format!("{warning:?}")));
-        self.quotes.drop_repeats();
     }
 }

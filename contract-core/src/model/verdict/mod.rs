@@ -27,6 +27,7 @@ pub(crate) use fault::{Fault, Violations};
 pub use layer::Layer;
 pub(crate) use nearest::{Nearest, SHORT_LIST};
 pub(crate) use probabilities::{NotedProbabilities, Probabilities};
+pub(crate) use quote::LONGEST_SOURCE;
 pub use quote::Quote;
 pub use rejection::Rejection;
 pub use repair::Repair;

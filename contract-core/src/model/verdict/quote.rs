@@ -50,7 +50,7 @@ impl Quote {
     /// Gives the bytes of the source where the value first occurs.
     pub fn range(&self) -> Range<usize> {
         let row = self.table.rows[self.index];
-        row.start..row.start + row.length as usize
+        row.start as usize..row.end as usize
     }
 
     /// Writes the quote out, and keeps nothing of that.
@@ -108,12 +108,34 @@ struct Table {
     written: OnceLock<Box<[OnceLock<Box<str>>]>>,
 }
 
+impl Table {
+    /// Says of each row whether an earlier one equals it, as when a rule has run twice on one value.
+    fn repeats(&self) -> Vec<bool> {
+        let compare = |a: u32, b: u32| {
+            let (a, b) = (self.rows[a as usize], self.rows[b as usize]);
+            let by_range = (a.start, a.end).cmp(&(b.start, b.end));
+            by_range.then_with(|| self.paths.compare(a.path, b.path))
+        };
+        // Sorting the indexes takes a fraction of the memory that a set of the quotes would.
+        let mut order: Vec<u32> = (0..self.rows.len() as u32).collect();
+        order.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
+        let mut is_repeat = vec![false; order.len()];
+        for pair in order.windows(2) {
+            is_repeat[pair[1] as usize] = compare(pair[0], pair[1]).is_eq();
+        }
+        is_repeat
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Row {
     path: PathId,
-    length: u32,
-    start: usize,
+    start: u32,
+    end: u32,
 }
+
+/// The most bytes that a source may have, so that a place in it takes little memory.
+pub(crate) const LONGEST_SOURCE: usize = u32::MAX as usize;
 
 /// The quotes that a check has found.
 #[derive(Clone, Default)]
@@ -124,12 +146,13 @@ pub(crate) struct Quotes {
 }
 
 impl Quotes {
+    /// The range is in a source of at most [`LONGEST_SOURCE`] bytes.
     pub(crate) fn add(&mut self, path: &Path<'_>, range: Range<usize>) {
         let table = Arc::make_mut(self.table.get_or_insert_default());
         let row = Row {
             path: table.paths.add(path),
-            length: u32::try_from(range.len()).unwrap_or(u32::MAX),
-            start: range.start,
+            start: range.start as u32,
+            end: range.end as u32,
         };
         push_sparingly(&mut table.rows, row);
     }
@@ -147,36 +170,19 @@ impl Quotes {
         }
     }
 
-    /// Keeps only the first of the quotes that are equal.
-    pub(super) fn drop_repeats(&mut self) {
-        let Some(Table { paths, rows, .. }) = self.table.as_mut().map(Arc::make_mut) else {
-            return;
-        };
-        let compare = |a: u32, b: u32| {
-            let (a, b) = (rows[a as usize], rows[b as usize]);
-            let by_range = (a.start, a.length).cmp(&(b.start, b.length));
-            by_range.then_with(|| paths.compare(a.path, b.path))
-        };
-        // Sorting the indexes takes a fraction of the memory that a set of the quotes would.
-        let mut order: Vec<u32> = (0..rows.len() as u32).collect();
-        order.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
-        let mut is_repeat = vec![false; rows.len()];
-        for pair in order.windows(2) {
-            is_repeat[pair[1] as usize] = compare(pair[0], pair[1]).is_eq();
-        }
-        let mut is_repeat = is_repeat.into_iter();
-        rows.retain(|_| is_repeat.next() == Some(false));
-    }
-
     pub(super) fn list(&self) -> &[Quote] {
         let Some(table) = &self.table else {
             return &[];
         };
-        let quote = |index| Quote {
-            table: Arc::clone(table),
-            index,
-        };
-        self.listed
-            .get_or_init(|| (0..table.rows.len()).map(quote).collect())
+        self.listed.get_or_init(|| {
+            let is_repeat = table.repeats();
+            let firsts = (0..table.rows.len()).filter(|&index| !is_repeat[index]);
+            let mut list = Vec::with_capacity(table.rows.len());
+            list.extend(firsts.map(|index| Quote {
+                table: Arc::clone(table),
+                index,
+            }));
+            list
+        })
     }
 }

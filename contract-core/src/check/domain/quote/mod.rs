@@ -13,7 +13,7 @@ mod units;
 use std::collections::HashMap;
 
 use crate::json::path::Path;
-use crate::model::verdict::Violation;
+use crate::model::verdict::{LONGEST_SOURCE, Violation};
 use crate::model::walk::{Rule, Walk};
 use folded::Folding;
 use kinds::{Quotable, Quoted};
@@ -56,6 +56,9 @@ pub(crate) fn test(
     value: &Quoted<'_>,
     source: &str,
 ) {
+    if source.len() > LONGEST_SOURCE {
+        return walk.bad_rule(path, "its source text has more than 4 GiB");
+    }
     walk.with_memo(|searches: &mut Searches, walk| {
         let mut find = |folding, text: &str, json_ahead| {
             let key = (source.as_ptr().addr(), source.len(), folding);
