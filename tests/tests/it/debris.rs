@@ -240,3 +240,37 @@ fn every_case_gets_its_verdict() {
     let wrong: Vec<_> = rows.iter().filter(is_wrong).map(|row| &row["id"]).collect();
     assert!(wrong.is_empty(), "{wrong:?}");
 }
+
+#[test]
+fn the_two_readings_agree_on_any_string_and_no_text_or_token_panics() {
+    let parts: Vec<_> =
+        "< </ > /> a é 釧 ` ``` parameter <|\"| <| |> ｜ = \n \0 \u{8} \u{c} f6 rac \
+                         null \u{fffd} { [ ] \" call: to=functions. </think> <eos>"
+            .split(' ')
+            .chain([" "])
+            .collect();
+    let mut rng = fastrand::Rng::with_seed(18);
+    let mut pick = move || -> Vec<&str> {
+        let count = rng.usize(..9);
+        (0..count)
+            .map(|_| parts[rng.usize(..parts.len())])
+            .collect()
+    };
+    for _ in 0..5000 {
+        let json = json!({ "note": pick().concat() }).to_string();
+        let in_full = Note::checker().max_depth(9).check(&json);
+        assert_eq!(brief(Note::check(&json)), brief(in_full), "{json}");
+
+        let text = [pick().concat(), json, pick().concat()].concat();
+        let blurred = text.replace('é', "\u{fffd}\u{fffd}");
+        let tokens = [pick(), blurred.split_inclusive(|_| true).collect(), pick()].concat();
+        let logprobs = json!({ "token_logprobs": vec![-0.01; tokens.len()], "tokens": tokens });
+        let message = json!({ "content": text });
+        let choice = json!({ "message": message, "finish_reason": "stop", "logprobs": logprobs });
+        let completion = Completion::read(json!({ "choices": [choice] }).to_string());
+        if let Ok(note) = Note::checker().check_completion(&completion) {
+            let probability = note.probability("$.note");
+            assert!(probability.is_none_or(|it| it > 0.0 && it < 1.0), "{text}");
+        }
+    }
+}

@@ -235,6 +235,8 @@ impl Prompt {
 
     /// Stops a stream as soon as a finished part of the answer breaks the schema or a field's rule,
     /// and goes on to the retry. A stream that would have been accepted is never stopped.
+    /// If the type may have a rule without `retry`, a rule with it stops nothing, since the rest of
+    /// the reply could still end the session.
     ///
     /// This needs a derived type, a checker with [`Extract::Off`](crate::Extract::Off), and no
     /// tools, since only then is the whole text the answer. A session refuses it otherwise. The
