@@ -1,11 +1,26 @@
 //! A schema's fingerprint. Users store these, so the canonical form must never change.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
 
+use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use crate::json::{number, quote};
+
+/// How a plain reference to a definition of the root starts.
+const DEFS: &str = "#/$defs/";
+
+/// The keywords whose keys are names, and not keywords.
+const NAMED_SCHEMAS: [&str; 6] = [
+    "properties",
+    "patternProperties",
+    "dependentSchemas",
+    "dependencies",
+    "$defs",
+    "definitions",
+];
 
 /// SHA-256, in hex, of the canonical form of a schema.
 pub(crate) fn hash(schema: &Value) -> String {
@@ -17,13 +32,17 @@ pub(crate) fn hash(schema: &Value) -> String {
 ///
 /// Keywords are sorted, numbers are written by their value, and `default` is left out. Properties
 /// keep their order, since the model writes them in it. Each definition gets a line of its own, and
-/// is named by a number in the order of first use.
+/// is named by a number in the order of first use. Where that leaves the target of a reference in
+/// doubt, a last line settles it.
 fn canonical(schema: &Value) -> String {
     let mut canon = Canon {
         text: String::new(),
         defs: schema.get("$defs").and_then(Value::as_object),
         used: Vec::new(),
         numbers: HashMap::new(),
+        inner_defs: None,
+        pointers: BTreeSet::new(),
+        shadowed: BTreeSet::new(),
     };
     match schema {
         Value::Object(keywords) => {
@@ -32,6 +51,7 @@ fn canonical(schema: &Value) -> String {
         other => canon.schema(other),
     }
     canon.definitions();
+    canon.doubtful_targets(schema);
     canon.text
 }
 
@@ -46,6 +66,12 @@ struct Canon<'a> {
     used: Vec<&'a str>,
     /// The place of each name in `used`.
     numbers: HashMap<&'a str, usize>,
+    /// The `$defs` of the schema with an `$id` of its own that is being written, if there is one.
+    inner_defs: Option<&'a Map<String, Value>>,
+    /// The JSON Pointers of the references that were written as text.
+    pointers: BTreeSet<Cow<'a, str>>,
+    /// The names that were written as a number, though they are those of an inner definition.
+    shadowed: BTreeSet<&'a str>,
 }
 
 impl<'a> Canon<'a> {
@@ -68,6 +94,38 @@ impl<'a> Canon<'a> {
         }
     }
 
+    /// Writes a line for each reference that could lead to something else in another schema with
+    /// the same text so far.
+    fn doubtful_targets(&mut self, root: &'a Value) {
+        let mut names = std::mem::take(&mut self.shadowed);
+        for pointer in std::mem::take(&mut self.pointers) {
+            names.extend(self.definition_in_doubt(&pointer));
+            if is_left_out(&pointer)
+                && let Some(target) = root.pointer(&pointer)
+            {
+                self.text += &format!("\n{}=", Value::from(pointer));
+                self.schema(target);
+            }
+        }
+        for name in names {
+            let number = self.number_of(name);
+            self.text += &format!("\n{}={number}", Value::from(name));
+        }
+    }
+
+    /// The definition that `pointer` leads into, if it would find something else in another one.
+    fn definition_in_doubt(&self, pointer: &str) -> Option<&'a str> {
+        let defs = self.defs?;
+        let inside = pointer.strip_prefix("/$defs/")?;
+        let (segment, rest) = inside.split_at(inside.find('/').unwrap_or(inside.len()));
+        let (name, definition) =
+            defs.get_key_value(&segment.replace("~1", "/").replace("~0", "~"))?;
+        let target = definition.pointer(rest)?;
+        let mut rivals = defs.values().filter_map(|other| other.pointer(rest));
+        let is_in_doubt = rivals.any(|rival| !std::ptr::eq(rival, target) && rival != target);
+        is_in_doubt.then_some(name)
+    }
+
     /// The number of a definition. Its first use gives it one.
     fn number_of(&mut self, name: &'a str) -> usize {
         *self.numbers.entry(name).or_insert_with(|| {
@@ -79,7 +137,15 @@ impl<'a> Canon<'a> {
     /// Writes a schema, or a list of them.
     fn schema(&mut self, schema: &'a Value) {
         match schema {
-            Value::Object(keywords) => self.keywords(keywords.iter()),
+            Value::Object(keywords) => {
+                let outer_defs = self.inner_defs;
+                let id = schema["$id"].as_str();
+                if id.is_some_and(|id| !id.starts_with('#')) {
+                    self.inner_defs = schema["$defs"].as_object();
+                }
+                self.keywords(keywords.iter());
+                self.inner_defs = outer_defs;
+            }
             Value::Array(schemas) => self.list(schemas, Self::schema),
             _ => self.data(schema),
         }
@@ -92,27 +158,36 @@ impl<'a> Canon<'a> {
 
     fn value_of_keyword(&mut self, keyword: &'a str, value: &'a Value) {
         match (keyword, value) {
-            ("$ref", Value::String(target)) => match self.definition_at(target) {
-                Some(name) => {
-                    let number = self.number_of(name);
-                    self.text += &number.to_string();
-                }
-                None => self.data(value),
-            },
+            ("$ref", Value::String(target)) if self.is_definition(target) => {
+                self.numbered_reference(&target[DEFS.len()..]);
+            }
+            ("$ref" | "$dynamicRef", Value::String(target)) => {
+                let fragment = target.split_once('#').map_or("", |(_, fragment)| fragment);
+                self.pointers
+                    .insert(percent_decode_str(fragment).decode_utf8_lossy());
+                self.data(value);
+            }
             ("properties", Value::Object(named)) => self.named_schemas(named.iter().collect()),
-            (
-                "patternProperties" | "dependentSchemas" | "dependencies" | "$defs" | "definitions",
-                Value::Object(named),
-            ) => self.named_schemas(sorted(named.iter())),
+            (_, Value::Object(named)) if NAMED_SCHEMAS.contains(&keyword) => {
+                self.named_schemas(sorted(named.iter()));
+            }
             ("const" | "enum" | "examples" | "dependentRequired", _) => self.data(value),
             _ => self.schema(value),
         }
     }
 
-    /// The name of the root's definition that a reference points at, if it points at one.
-    fn definition_at(&self, target: &'a str) -> Option<&'a str> {
-        let name = target.strip_prefix("#/$defs/")?;
-        self.defs?.contains_key(name).then_some(name)
+    /// Whether a reference is the plain one to a definition of the root.
+    fn is_definition(&self, target: &str) -> bool {
+        let name = target.strip_prefix(DEFS);
+        name.is_some_and(|name| self.defs.is_some_and(|defs| defs.contains_key(name)))
+    }
+
+    fn numbered_reference(&mut self, name: &'a str) {
+        let number = self.number_of(name);
+        self.text += &number.to_string();
+        if self.inner_defs.is_some_and(|defs| defs.len() > 1) {
+            self.shadowed.insert(name);
+        }
     }
 
     fn named_schemas(&mut self, named: Vec<Member<'a>>) {
@@ -158,6 +233,14 @@ impl<'a> Canon<'a> {
     }
 }
 
+/// Whether `pointer` passes through a member that was taken for the keyword `default`, as a schema
+/// of that name under OpenAPI's `components` is.
+fn is_left_out(pointer: &str) -> bool {
+    let segments = pointer.split('/');
+    let mut pairs = segments.clone().zip(segments.skip(1));
+    pairs.any(|(holder, name)| name == "default" && !NAMED_SCHEMAS.contains(&holder))
+}
+
 fn sorted<'a>(members: impl Iterator<Item = Member<'a>>) -> Vec<Member<'a>> {
     let mut members: Vec<_> = members.collect();
     members.sort_by_key(|(name, _)| *name);
@@ -187,6 +270,44 @@ mod tests {
         for (schema, text) in table {
             assert_eq!(canonical(&schema), text);
         }
+    }
+
+    #[test]
+    fn a_reference_to_another_target_gives_another_hash() {
+        let holding = |name: &str| json!({ "properties": { "x": { "type": name } } });
+        for (keyword, reference) in [
+            ("$ref", "#/$defs/A/properties/x"),
+            ("$ref", "#/$defs/%41"),
+            ("$ref", "urn:x:root#/$defs/A"),
+            ("$dynamicRef", "#/$defs/A"),
+        ] {
+            let [one, other] = [["A", "B"], ["B", "A"]].map(|[first, second]| {
+                let defs = json!({ first: holding("integer"), second: holding("string") });
+                hash(&json!({ "$id": "urn:x:root", keyword: reference, "$defs": defs }))
+            });
+            assert_ne!(one, other, "{reference}");
+        }
+
+        let [one, other] = ["#/$defs/A", "#/$defs/B"].map(|reference| {
+            let defs = json!({ "A": holding("integer"), "B": holding("string") });
+            let inner = json!({ "$id": "urn:x:inner", "$ref": reference, "$defs": defs });
+            hash(&json!({ "items": inner, "$defs": { "A": true, "B": true } }))
+        });
+        assert_ne!(one, other);
+
+        let [one, other] = ["integer", "string"].map(|name| {
+            hash(&json!({ "$ref": "#/schemas/default", "schemas": { "default": holding(name) } }))
+        });
+        assert_ne!(one, other);
+    }
+
+    #[test]
+    fn a_reference_with_one_possible_target_adds_nothing() {
+        let defs = json!({ "A": { "items": true }, "B": false });
+        assert_eq!(
+            canonical(&json!({ "$ref": "#/$defs/A/items", "$defs": defs })),
+            "{\"$ref\":\"#/$defs/A/items\",}\n0={\"items\":true,}\n1=false"
+        );
     }
 
     #[test]
