@@ -41,7 +41,7 @@ pub(crate) enum Command {
         after_help = "Example:\n  llm-contract schema order.yaml --for anthropic --as request"
     )]
     Schema(SchemaArgs),
-    /// Show what providers refuse in a schema, and where a schema or a gate is too lax
+    /// Show what providers refuse in a schema, and where a schema or a gate may be too lax
     #[command(after_help = "Example:\n  llm-contract lint order.yaml --for openai")]
     Lint(LintArgs),
     /// Show the state, text and tool calls of a provider's response or saved stream
@@ -112,7 +112,7 @@ pub(crate) struct CheckOptions {
     /// The whole reply must be JSON
     #[arg(long)]
     pub(crate) no_extract: bool,
-    /// Plain JSON Schema: objects stay open, and formats are not asserted
+    /// Plain JSON Schema: objects stay open, no type is implied, and typos and formats are passed over
     #[arg(long)]
     pub(crate) plain: bool,
     /// Print the verdict as one line of JSON
@@ -147,7 +147,7 @@ pub(crate) struct SchemaArgs {
     /// The API of the request or the tool [default: the dialect's own]
     #[arg(long, value_parser = apis())]
     pub(crate) api: Option<Api>,
-    /// Plain JSON Schema: objects stay open where the dialect allows that
+    /// Plain JSON Schema: objects stay open where the dialect allows that, and typos are passed over
     #[arg(long)]
     pub(crate) plain: bool,
 }

@@ -15,7 +15,7 @@ use crate::model::verdict::{Accepted, Rejection};
 use crate::model::{Finding, SchemaError, Severity};
 use crate::request::api::{Api, Target};
 use crate::request::dialect::{Dialect, Lint};
-use crate::runtime::schema::{Defaults, Judge};
+use crate::runtime::schema::{Defaults, Judge, slips};
 
 /// A JSON Schema given at run time, ready to be sent to providers and to check replies.
 ///
@@ -46,35 +46,48 @@ enum Handle {
 
 impl Contract {
     /// Compiles a schema with this crate's defaults: an object that lists `properties` is closed
-    /// unless it says otherwise, a root with `properties` is an object, and known formats are
-    /// asserted.
+    /// unless it says otherwise, a keyword with no `type` implies its own, a keyword beside a
+    /// `$ref` counts in every draft, and formats are asserted.
+    ///
+    /// ```
+    /// use contract_core::Contract;
+    /// use serde_json::json;
+    ///
+    /// assert!(Contract::new(json!({ "minimum": 7 }))?.check(r#""2""#).is_err());
+    ///
+    /// let error = Contract::new(json!({ "type": "integer", "maximun": 5 })).unwrap_err();
+    /// assert_eq!(error.fix(), "did you mean `maximum`?");
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
     ///
     /// # Errors
-    /// Fails if the schema is invalid, has a `$ref` to another document, or has `$ref`s that loop.
+    /// Fails where [`plain`](Self::plain) does, and if the schema plainly means a check that would
+    /// not happen: it has a misspelt keyword, curly quotation marks or an unknown format, or it is
+    /// an example of a reply.
     pub fn new(schema: Value) -> Result<Self, SchemaError> {
-        let defaults = Defaults {
-            closed: true,
-            formats: true,
-        };
-        Self::compile(schema, defaults)
+        let judge = Judge::new(schema, Defaults::ALL)?;
+        slips::refuse(&judge)?;
+        Ok(Self::judged_by(judge))
+    }
+
+    /// Compiles a schema that another program wrote, such as an MCP server. It has the defaults of
+    /// [`new`](Self::new), but is not refused for a slip, which the user could not mend.
+    pub(crate) fn foreign(schema: Value) -> Result<Self, SchemaError> {
+        Judge::new(schema, Defaults::ALL).map(Self::judged_by)
     }
 
     /// Compiles a schema as plain JSON Schema, without the defaults of [`new`](Self::new).
     ///
     /// # Errors
-    /// Fails as [`new`](Self::new) does.
+    /// Fails if the schema is invalid, has a `$ref` to another document, or has `$ref`s that loop.
     pub fn plain(schema: Value) -> Result<Self, SchemaError> {
-        let defaults = Defaults {
-            closed: false,
-            formats: false,
-        };
-        Self::compile(schema, defaults)
+        Judge::new(schema, Defaults::NONE).map(Self::judged_by)
     }
 
-    /// Only this function names the judge, so a program that never calls it does not link one.
-    fn compile(schema: Value, defaults: Defaults) -> Result<Self, SchemaError> {
-        let source = Source::Given(Arc::new(Judge::new(schema, defaults)?));
-        Ok(Self(Handle::Shared(Arc::new(Compiled::new(source)))))
+    /// Only the functions above name the judge, so a program that calls none does not link one.
+    fn judged_by(judge: Judge) -> Self {
+        let source = Source::Given(Arc::new(judge));
+        Self(Handle::Shared(Arc::new(Compiled::new(source))))
     }
 
     /// Gives the contract of a Rust type.
@@ -175,8 +188,8 @@ impl Contract {
         self.without_context().lint(dialect)
     }
 
-    /// Lists the places where the schema lets through more than its author likely meant, each
-    /// with the fix.
+    /// Lists the places where the schema may let through more than its author meant, each with
+    /// the fix. An example is an object with no `required`.
     pub fn warnings(&self) -> Vec<Finding> {
         let Source::Given(schema) = self.compiled().source() else {
             return Vec::new();

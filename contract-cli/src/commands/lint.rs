@@ -1,4 +1,4 @@
-//! `lint` shows what providers refuse in a schema, and where a schema or a gate is too lax.
+//! `lint` shows what providers refuse in a schema, and where a schema or a gate may be too lax.
 
 use anyhow::Result;
 use contract_core::{Dialect, Finding, Gate, GateStep};

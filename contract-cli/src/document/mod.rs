@@ -23,7 +23,7 @@ pub(crate) const MAX_WARNINGS: usize = 10;
 /// The defaults that a schema is read with.
 #[derive(Clone, Copy)]
 pub(crate) enum Defaults {
-    /// Objects are closed, and formats are asserted.
+    /// The schema has the defaults of `Contract::new`.
     Strict,
     /// The schema means just what the JSON Schema standard says, as `--plain` asks.
     Plain,

@@ -104,9 +104,13 @@ fn a_lax_gate_is_warned_of_and_no_is_a_string() {
         "if:\n  jsonMatches:\n    properties: { a: { minimum: 1 }, b: { enum: [no, on] } }\n";
     let folder = Folder::new().with("step.yaml", step);
     folder
-        .run("gate step.yaml", r#"{"a": "x", "b": "no"}"#)
-        .says(0, &["warning", "step.yaml:3", "required"]);
+        .run("gate step.yaml", r#"{"a": 1, "b": "no"}"#)
+        .says(0, &["warning", "step.yaml:2", "required"]);
+    for reply in ["{}", r#"{"a": "x"}"#] {
+        folder.run("gate step.yaml", reply).says(1, &[]);
+        folder.run("gate step.yaml --plain", reply).says(0, &[]);
+    }
     folder
         .run("lint step.yaml", "")
-        .says(1, &["warning", "type"]);
+        .says(1, &["warning", "required"]);
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::{Folder, GOOD};
 
 #[test]
-fn a_schema_that_checks_nothing_is_warned_of() {
+fn a_schema_that_checks_nothing_is_refused() {
     for (schema, hint) in [
         (
             "required: [q]\nproperties:\n  q: {type:integer, maximum:5}",
@@ -17,7 +17,7 @@ fn a_schema_that_checks_nothing_is_warned_of() {
             "straight quotation marks",
         ),
         ("Type: object\nRequired: [q]", "did you mean `type`?"),
-        ("{\"q\": 3}", "passes any JSON"),
+        ("{\"q\": 3}", "pass any JSON"),
         ("openapi: 3.1.0\npaths: {}", "OpenAPI"),
     ] {
         let reply = r#"{"q":"many"}"#;
@@ -35,9 +35,11 @@ fn a_schema_that_checks_nothing_is_warned_of() {
                 "",
             ),
         ] {
-            let is_warned = run.err.contains("warning: lax.yaml:") && run.err.contains(hint);
-            assert!(run.code == 0 && is_warned && !run.out.contains("warning"), "{schema}: {run:#?}");
+            run.says(2, &["error: lax.yaml:", hint]);
         }
+        folder
+            .run("check --schema lax.yaml --plain", reply)
+            .says(0, &[reply]);
     }
     assert_eq!(Folder::new().run("check --schema order.yaml", GOOD).err, "");
 }
@@ -49,13 +51,13 @@ fn the_schemas_of_rows_are_warned_of_without_a_flood() {
             |index| json!({ "schema": { "type": "integer", key_of_row(index): 5 }, "text": "9" });
         let rows: Vec<_> = (0..100).map(|index| row(index).to_string()).collect();
         let run = Folder::new().run("eval -", rows.join("\n"));
-        run.says(0, &[":1: the row's schema, at #/max", "checks nothing"])
+        run.says(0, &[":1: the row's schema, at #/unit", "checks nothing"])
             .err
             .lines()
             .count()
     };
-    assert_eq!(warnings(|_| "maxmum".to_owned()), 1);
-    assert_eq!(warnings(|index| format!("max{index}")), 11);
+    assert_eq!(warnings(|_| "unit".to_owned()), 1);
+    assert_eq!(warnings(|index| format!("unit{index}")), 11);
 }
 
 #[test]

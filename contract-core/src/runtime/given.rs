@@ -20,7 +20,11 @@ impl SchemaJudge for Judge {
 
 impl GivenSchema for Judge {
     fn import(&self, builder: &mut Builder) -> Node {
-        import::import(builder, &self.document, &self.graph, self.defaults)
+        let root = import::import(builder, &self.document, &self.graph, self.defaults);
+        if !self.is_plain() {
+            import::imply_types(builder);
+        }
+        root
     }
 
     fn is_plain(&self) -> bool {

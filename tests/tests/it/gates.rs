@@ -1,6 +1,6 @@
 //! Gates, steps and case files in the library.
 
-use contract_core::{Gate, Layer, LlmContract, Next, Workflow, WriteMode};
+use contract_core::{Contract, Dialect, Gate, Layer, LlmContract, Next, Workflow, WriteMode};
 use contract_tests::order::{GOOD, Order};
 use serde_json::{Value, json};
 
@@ -28,25 +28,19 @@ fn a_gate_is_false_with_a_reason_and_closes_objects() {
 }
 
 #[test]
-fn a_lax_gate_gets_a_warning_with_the_fix() {
-    for (schema, word) in [
-        (
-            json!({ "required": ["a"], "properties": { "a": { "minimum": 7 } } }),
-            "type",
-        ),
-        (
-            json!({ "properties": { "a": { "type": "string" } } }),
-            "required",
-        ),
-        (json!({ "type": "integer", "minimun": 7 }), "minimum"),
-    ] {
-        let warnings = Gate::new(schema).unwrap().warnings();
-        assert_eq!(warnings.len(), 1, "{warnings:?}");
-        assert!(
-            warnings[0].fix.as_ref().unwrap().contains(word),
-            "{warnings:?}"
-        );
-    }
+fn a_gate_that_requires_nothing_does_not_pass_an_empty_object() {
+    let schema = json!({ "properties": { "a": { "minimum": 7 } } });
+    let gate = Gate::new(schema.clone()).unwrap();
+    assert!(gate.matches(r#"{"a": 7}"#) && !gate.matches(r#"{"a": "2"}"#));
+    assert_eq!(gate.why_not("{ }").unwrap().layer(), Layer::Schema);
+
+    let checker = Contract::new(schema.clone()).unwrap().checker();
+    assert!(!Gate::from(checker.sent_as(Dialect::OpenAi)).matches(r#"{"a": null}"#));
+    let workflow = Workflow::new(&json!({ "if": { "jsonMatches": schema } })).unwrap();
+    assert!(workflow.steps()[0].decide("{}").verdict.is_err());
+
+    assert!(Gate::from(Contract::plain(schema).unwrap().checker()).matches("{}"));
+    assert!(Gate::new(json!({ "const": {} })).unwrap().matches("{}"));
 }
 
 #[test]

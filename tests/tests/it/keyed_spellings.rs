@@ -42,7 +42,7 @@ fn a_spelling_is_read_only_where_it_was_sent() {
 }
 
 fn contract() -> Contract {
-    let properties = json!({ "any": {}, "short": { "maxLength": 2 }, "fixed": { "enum": [[1, 2], { "a": 1 }, "say \"hi\""] } });
+    let properties = json!({ "any": {}, "short": { "not": { "minLength": 3 } }, "fixed": { "enum": [[1, 2], { "a": 1 }, "say \"hi\""] } });
     Contract::new(
         json!({ "properties": properties, "additionalProperties": { "type": "integer" } }),
     )
@@ -56,8 +56,8 @@ fn what_is_read_back_is_checked_in_full() {
     let deep = "[".repeat(65) + &"]".repeat(65);
     let table = [
         (
-            json!({ "any": null, "short": text("null") }),
-            r#"{"short":null}"#,
+            json!({ "any": null, "short": text("\"ab\"") }),
+            r#"{"short":"ab"}"#,
         ),
         (
             json!({ "any": text(" 0.10000000000000000001 ") }),
@@ -67,10 +67,7 @@ fn what_is_read_back_is_checked_in_full() {
         (entries(&["b"]), r#"{"b":1}"#),
         (json!({ "fixed": text("[2, 1]") }), "schema: $.fixed enum"),
         (json!({ "fixed": "say hi" }), "schema: $.fixed enum"),
-        (
-            json!({ "short": text("\"abc\"") }),
-            "schema: $.short max_length",
-        ),
+        (json!({ "short": text("\"abc\"") }), "schema: $.short not"),
         (json!({ "any": text("hello") }), "schema: $.any type"),
         (
             json!({ "any": text("1, \"short\": 2") }),

@@ -2,6 +2,7 @@
 
 mod generated;
 mod limits;
+mod slips;
 mod strictness;
 
 use contract_core::{Contract, Dialect, Extract};
@@ -247,10 +248,6 @@ fn a_root_whose_parts_list_properties_is_an_object() {
             .unwrap()["required"],
         json!(["a"])
     );
-    let lax = Contract::new(json!({ "allOf": [{ "minimum": 7 }] }))
-        .unwrap()
-        .warnings();
-    assert_eq!(lax[0].message, "`minimum` without `type` passes any string");
 }
 
 #[test]
@@ -263,12 +260,11 @@ fn a_providers_wrapper_is_not_taken_for_a_schema() {
 }
 
 #[test]
-fn draft_7_asserts_later_formats_and_warns_of_what_a_ref_hides() {
+fn draft_7_asserts_later_formats() {
     let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "required": [],
-        "properties": { "id": { "type": "string", "format": "uuid" }, "n": { "$ref": "#/definitions/n", "maximum": 5 } },
-        "definitions": { "n": { "type": "integer" } },
+        "properties": { "id": { "type": "string", "format": "uuid" } },
     });
     assert_eq!(
         verdict(&schema, json!({ "id": "x" })),
@@ -281,13 +277,6 @@ fn draft_7_asserts_later_formats_and_warns_of_what_a_ref_hides() {
         ),
         "accept"
     );
-    let paths: Vec<_> = Contract::new(schema)
-        .unwrap()
-        .warnings()
-        .into_iter()
-        .map(|found| found.path)
-        .collect();
-    assert_eq!(paths, ["#/properties/n/maximum"]);
 }
 
 #[test]

@@ -10,7 +10,9 @@ use crate::model::SchemaError;
 use crate::request::dialect::safe_name;
 
 impl<S, P> Toolbox<S, P> {
-    /// Adds a tool whose arguments have a JSON Schema, which is read as by [`Contract::new`].
+    /// Adds a tool whose arguments have a JSON Schema, which has the defaults of [`Contract::new`].
+    /// The schema is often a server's, so it is not refused for a misspelt keyword or an unknown
+    /// format.
     ///
     /// Where a provider does not take the name, the model sees it with `_` for each illegal
     /// character. A checked call has the name that you gave.
@@ -54,7 +56,8 @@ impl<S, P> Toolbox<S, P> {
             aliases: Vec::new(),
             // Bedrock refuses an empty description.
             description: (!description.trim().is_empty()).then(|| description.to_owned()),
-            contract: Contract::new(schema).map_err(|error| super::offer::in_tool(name, &error))?,
+            contract: Contract::foreign(schema)
+                .map_err(|error| super::offer::in_tool(name, &error))?,
             needs_approval: false,
             typed: None,
         });

@@ -44,10 +44,6 @@ impl Exact {
         self.exponent >= 0
     }
 
-    pub(crate) fn significant_digits(&self) -> usize {
-        self.digits.len()
-    }
-
     pub(crate) fn compare(&self, other: &Self) -> Ordering {
         let by_size = self.size().cmp(&other.size());
         match (self.negative, other.negative) {

@@ -22,4 +22,5 @@ mod written;
 
 pub(crate) use level::{PatternLevel, is_within};
 pub(crate) use matcher::{Matcher, is_usable};
+pub(crate) use tokens::{Symbol, tokens};
 pub(crate) use written::ascii;

@@ -5,21 +5,21 @@
 
 /// One character of a pattern, with or without a backslash before it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Symbol {
+pub(crate) enum Symbol {
     Plain(char),
     Escaped(char),
 }
 
 /// A symbol, and where it stands.
 #[derive(Clone, Copy)]
-pub(super) struct PatternToken {
-    pub(super) symbol: Symbol,
+pub(crate) struct PatternToken {
+    pub(crate) symbol: Symbol,
     /// It stands after a `[`, up to and including the next `]`. Classes do not nest.
-    pub(super) is_in_class: bool,
+    pub(crate) is_in_class: bool,
 }
 
 /// The tokens of any text. A backslash at the very end is read as an escaped backslash.
-pub(super) fn tokens(pattern: &str) -> Vec<PatternToken> {
+pub(crate) fn tokens(pattern: &str) -> Vec<PatternToken> {
     let mut chars = pattern.chars();
     let mut is_in_class = false;
     let mut tokens = Vec::new();

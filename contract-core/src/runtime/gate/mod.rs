@@ -25,9 +25,12 @@ use crate::contract::Contract;
 use crate::json::Json;
 use crate::model::Finding;
 use crate::model::SchemaError;
-use crate::model::verdict::Rejection;
+use crate::model::source::Source;
+use crate::model::verdict::{Accepted, Fault, Layer, Rejection};
+use crate::reply::Completion;
 
 /// A yes-or-no question about a reply. No reply makes it fail: one with no JSON is simply a "no".
+/// So is `{}`, even if the schema requires nothing.
 ///
 /// ```
 /// use contract_core::{Gate, Layer};
@@ -51,7 +54,7 @@ impl Gate {
     /// Makes a gate with the defaults of [`Contract::new`], so objects are closed.
     ///
     /// # Errors
-    /// Fails if the schema is invalid.
+    /// Fails where [`Contract::new`] does.
     pub fn new(schema: Value) -> Result<Self, SchemaError> {
         Ok(Self::from(Contract::new(schema)?.checker()))
     }
@@ -63,10 +66,33 @@ impl Gate {
 
     /// Says why the reply does not match, or gives `None` if it does.
     pub fn why_not(&self, reply: &str) -> Option<Rejection> {
-        self.checker.check(reply).err()
+        self.check(&Completion::from_text(reply)).err()
     }
 
-    /// Lists the places where the gate lets through more than its author likely meant.
+    /// A schema that requires nothing takes `{}`, but a model that has said nothing has not passed.
+    fn check(&self, completion: &Completion) -> Result<Accepted<Json>, Rejection> {
+        let answer = self.checker.check_completion(completion)?;
+        if answer.as_str() == "{}" && !self.means_to_pass_empty() {
+            let message = "has no fields; a gate needs at least one";
+            let fault = Fault::new(Layer::Schema, "min_properties", message);
+            return Err(self.checker.run().reject(fault, completion.raw()));
+        }
+        Ok(answer)
+    }
+
+    /// Whether the schema is read as plain JSON Schema, or asks for an empty object in so many words.
+    fn means_to_pass_empty(&self) -> bool {
+        match self.checker.contract.compiled().source() {
+            Source::Given(schema) if schema.is_plain() => true,
+            Source::Given(schema) => {
+                let root = schema.closed();
+                root["const"].is_object() || root["enum"].is_array() || root["maxProperties"] == 0
+            }
+            Source::Derived(_) => false,
+        }
+    }
+
+    /// Lists the places where the gate may let through more than its author meant.
     pub fn warnings(&self) -> Vec<Finding> {
         self.checker.contract.warnings()
     }

@@ -68,7 +68,7 @@ impl GateStep {
         self.first.gate.checker.schema_hash()
     }
 
-    /// Lists the places where the step lets through more than its author likely meant. Each path
+    /// Lists the places where the step may let through more than its author meant. Each path
     /// points into the workflow.
     pub fn warnings(&self) -> Vec<Finding> {
         let mut warnings = self.first.warnings();
@@ -119,7 +119,7 @@ impl Branch {
         writes: &mut Vec<SlateWrite>,
     ) -> Result<Accepted<Json>, Rejection> {
         let checker = &self.gate.checker;
-        let answer = checker.check_completion(completion)?;
+        let answer = self.gate.check(completion)?;
         if let Some(destination) = &self.write {
             match destination.write_for(&answer) {
                 Ok(write) => writes.push(write),

@@ -2,8 +2,10 @@
 //!
 //! This module joins a subschema with its references and unions. [`own`] reads what the subschema
 //! says itself, and [`object`] reads the members of an object. What a shape has no place for stays
-//! a keyword of its node; to keep one more, add it to `model::keyword`.
+//! a keyword of its node; to keep one more, add it to `model::keyword`. [`implied`] then gives a
+//! type to the nodes that have only keywords.
 
+mod implied;
 mod object;
 mod own;
 
@@ -16,6 +18,8 @@ use crate::model::shape::{Annotation, Kind, MergeRules, Node, Shown};
 use crate::runtime::schema::Defaults;
 use crate::runtime::schema::load::graph::{Graph, Id, ROOT};
 use crate::runtime::schema::load::subschema::Subschema;
+
+pub(super) use implied::imply_types;
 
 /// How many of a subschema's `examples` the model is shown.
 const MAX_EXAMPLES: usize = 5;

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::{Importer, constants};
 use crate::model::keyword::Keyword;
 use crate::model::shape::{Choice, Kind, Node, kind_of};
-use crate::runtime::schema::lint::vocabulary::type_of_keyword;
 use crate::runtime::schema::load::subschema::Subschema;
+use crate::runtime::schema::vocabulary::type_of_keyword;
 
 impl Importer<'_> {
     pub(super) fn own(&mut self, sub: &Subschema) -> Node {
@@ -137,7 +137,7 @@ fn stated_or_implied_types(sub: &Subschema) -> Vec<&str> {
 }
 
 /// Whether a keyword belongs on the node for one type. One for any type goes on all but `null`.
-fn applies_to(keyword: Keyword, type_name: &str) -> bool {
+pub(super) fn applies_to(keyword: Keyword, type_name: &str) -> bool {
     match type_of_keyword(keyword.name()) {
         Some("number") => matches!(type_name, "number" | "integer"),
         Some(only) => type_name == only,

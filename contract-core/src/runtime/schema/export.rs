@@ -10,16 +10,25 @@ use super::load::graph::{Graph, Id};
 use super::load::subschema::Subschema;
 use crate::model::source::RootForm;
 
-/// Gives the document with its objects closed. The schema's hash is taken of this.
-///
+/// Gives the document as it was given, with its objects closed. The schema's hash is taken of this.
+pub(crate) fn closed(judge: &Judge) -> Value {
+    match &judge.as_given {
+        Some((document, graph)) => with_closed_objects(document.clone(), graph),
+        None => closed_as_checked(judge),
+    }
+}
+
+/// Gives the document that values are checked by, with its objects closed.
+fn closed_as_checked(judge: &Judge) -> Value {
+    if !judge.defaults.closed {
+        return judge.document.clone();
+    }
+    with_closed_objects(judge.document.clone(), &judge.graph)
+}
+
 /// A definition that is used both alone and as a part of a composition stays open here, though the
 /// check closes it.
-pub(crate) fn closed(judge: &Judge) -> Value {
-    let mut document = judge.document.clone();
-    if !judge.defaults.closed {
-        return document;
-    }
-    let graph = &judge.graph;
+fn with_closed_objects(mut document: Value, graph: &Graph) -> Value {
     let left_open = left_open(graph);
     for (id, sub) in graph.subs.iter().enumerate() {
         if !left_open.contains(&id)
@@ -80,7 +89,7 @@ fn closing_keyword(graph: &Graph, id: Id) -> Option<&'static str> {
 /// Gives the closed document, with the kind of root that a provider takes.
 pub(crate) fn with_root(judge: &Judge, root: RootForm) -> Value {
     match root {
-        RootForm::AsGiven => closed(judge),
+        RootForm::AsGiven => closed_as_checked(judge),
         RootForm::Object => as_object(judge),
         RootForm::Wrapped => wrapped(judge),
     }
@@ -88,7 +97,7 @@ pub(crate) fn with_root(judge: &Judge, root: RootForm) -> Value {
 
 /// Gives the closed document with no property whose schema is a boolean, which clients of MCP refuse.
 fn closed_for_tool(judge: &Judge) -> Value {
-    let mut document = closed(judge);
+    let mut document = closed_as_checked(judge);
     for (_, id) in judge
         .graph
         .subs

@@ -85,6 +85,11 @@ fn schema(rng: &mut Rng, depth: usize) -> Value {
         };
         keywords.insert(name.to_owned(), value);
     }
+    // Most schemas state every type, since few values have the one that their keywords imply.
+    if rng.usize(..8) > 0 {
+        let any = json!(["null", "number", "string", "array", "object"]);
+        keywords.entry("type").or_insert(any);
+    }
     keywords.into()
 }
 
@@ -103,14 +108,17 @@ fn nothing_is_accepted_that_jsonschema_rejects_bar_a_settled_one_of() {
     ];
     let mut rng = Rng::with_seed(10);
     let [mut accepted, mut rejected, mut settled] = [0; 3];
-    for _ in 0..250 {
+    for _ in 0..600 {
         let draft = pick(&mut rng, &drafts);
         let branches = ["a", "b"].map(|key| json!({ "properties": { key: schema(&mut rng, 1) } }));
         let other = schema(&mut rng, 3);
         let exclusive = root(draft, "oneOf", &branches, &other);
         let oracle = jsonschema::validator_for(&exclusive).unwrap();
         let lenient = jsonschema::validator_for(&root(draft, "anyOf", &branches, &other)).unwrap();
-        let closed = Contract::new(exclusive.clone()).unwrap();
+        // A random schema often has a slip, such as a `then` with no `if`.
+        let Ok(closed) = Contract::new(exclusive.clone()) else {
+            continue;
+        };
         let plain = Contract::plain(exclusive.clone()).unwrap();
         for _ in 0..20 {
             let union = if rng.bool() {

@@ -158,18 +158,26 @@ fn keywords_of_another_draft_are_checked() {
 }
 
 #[test]
-fn what_a_ref_hides_is_not_sent() {
-    let schema = json!({
-        "$schema": DRAFT_7,
-        "required": ["n"],
-        "properties": { "n": { "$ref": "#/definitions/n", "maximum": 54321 } },
-        "definitions": { "n": { "type": "integer" } },
-    });
-    let sent = Contract::new(schema)
-        .unwrap()
-        .schema(Dialect::OpenAi)
-        .unwrap();
-    assert_eq!(sent["properties"]["n"], json!({ "type": "integer" }));
+fn a_keyword_beside_a_ref_applies_in_every_draft() {
+    for draft in [DRAFT_4, DRAFT_7, DRAFT_2020] {
+        let inner = json!({ "$ref": "#/definitions/n", "maximum": 5 });
+        let schema = json!({
+            "$schema": draft,
+            "$ref": "#/definitions/base",
+            "required": ["n"],
+            "properties": { "n": inner },
+            "definitions": { "n": { "type": "integer" }, "base": with_key("a") },
+        });
+        assert_eq!(verdict(&schema, json!({ "a": 1, "n": 5 })), "accept");
+        assert_eq!(verdict(&schema, json!({ "n": 6 })), "schema: $.n maximum");
+        assert_eq!(verdict(&schema, json!({ "n": 0.5 })), "schema: $.n type");
+
+        let contract = Contract::new(schema.clone()).unwrap();
+        let sent = contract.schema(Dialect::OpenAi).unwrap();
+        assert_eq!(sent["properties"]["n"]["maximum"], 5);
+        let plain = Contract::plain(schema).unwrap();
+        assert_eq!(plain.check(r#"{"n": 6}"#).is_ok(), draft != DRAFT_2020);
+    }
 }
 
 #[test]
@@ -265,6 +273,24 @@ fn numbers_are_compared_by_their_digits() {
             "maximum",
         ),
         (
+            json!({ "maximum": 0.1234567890123456 }),
+            "0.12345678901234560000",
+            "0.12345678901234560001",
+            "maximum",
+        ),
+        (
+            json!({ "minimum": 0.30000000000000004 }),
+            "0.30000000000000004",
+            "0.30000000000000003999",
+            "minimum",
+        ),
+        (
+            json!({ "const": 0.1234567890123456 }),
+            "0.1234567890123456",
+            "0.12345678901234560001",
+            "const",
+        ),
+        (
             json!({ "enum": [1e16] }),
             "10000000000000000",
             "10000000000000001",
@@ -296,33 +322,29 @@ fn numbers_are_compared_by_their_digits() {
             "{schema}"
         );
     }
-    // This bound lost digits when it was read, so the same digits in a reply must still pass.
-    let long = "0.123456789012345678901234";
-    let rounded: Value =
-        serde_json::from_str(&format!(r#"{{"minimum": {long}, "maximum": {long}}}"#)).unwrap();
-    assert_eq!(of_text(&rounded, long), "accept");
 }
 
 #[test]
-fn what_checks_nothing_is_warned_of() {
-    let warnings = |schema| -> Vec<_> {
-        let found = Contract::new(schema).unwrap().warnings();
-        found.into_iter().map(|warning| warning.message).collect()
-    };
-    for format in ["idn-email", "idn-hostname", "datetime"] {
-        let found = warnings(json!({ "type": "string", "format": format }));
-        assert!(
-            found.len() == 1 && found[0].contains("is not asserted"),
-            "{found:?}"
-        );
+fn a_word_boundary_knows_only_ascii_letters() {
+    // The second pattern has a back-reference, so another engine matches it.
+    for pattern in [r"\bDROP\b", r"\b(D)ROP\b\1?"] {
+        let schema = json!({ "type": "string", "not": { "pattern": pattern } });
+        assert_eq!(verdict(&schema, json!("éDROP")), "schema: $ not");
+        assert_eq!(verdict(&schema, json!("eDROP")), "accept");
     }
+    let inside = json!({ "type": "string", "pattern": r"a\B|[\b]|\\b" });
+    assert_eq!(verdict(&inside, json!("aé")), "schema: $ pattern");
+    for text in ["ae", "\u{8}", r"\b"] {
+        assert_eq!(verdict(&inside, json!(text)), "accept", "{text}");
+    }
+
+    let keys = json!({
+        "patternProperties": { r"\bid\b": { "type": "integer" } },
+        "additionalProperties": { "type": "string" },
+    });
+    assert_eq!(verdict(&keys, json!({ "éid": 1, "eid": "x" })), "accept");
     assert_eq!(
-        warnings(json!({ "type": "string", "format": "password" })),
-        [""; 0]
-    );
-    let example_reply = json!({ "title": "Printer", "description": "It is on fire" });
-    assert_eq!(
-        warnings(example_reply),
-        ["this schema checks nothing, and passes any JSON"]
+        verdict(&keys, json!({ "éid": "x" })),
+        r#"schema: $["éid"] type"#
     );
 }

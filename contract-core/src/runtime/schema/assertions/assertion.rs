@@ -179,9 +179,8 @@ impl Assertion {
             }
             "enum" => return Some(Test::Among(Choices::new(self.value().as_array()?))),
             "multipleOf" if self.value().as_f64() > Some(0.0) => {
-                if let Some(step) = exact::as_written(self.value().as_number()?) {
-                    return Some(Test::MultipleOf(step));
-                }
+                let step = exact::as_written(self.value().as_number()?);
+                return Some(Test::MultipleOf(step));
             }
             // An old draft would pass over this keyword.
             "dependentRequired" => settings.draft = Draft::Draft202012,

@@ -18,21 +18,15 @@ pub(crate) fn may_round(raw: &str) -> bool {
     raw.len() > FLOAT_DIGITS || raw.contains(['e', 'E'])
 }
 
-/// Gives a schema's number as its author wrote it, or `None` for a float so long that digits may
-/// have been lost in reading it.
-pub(crate) fn as_written(number: &Number) -> Option<Exact> {
-    let exact = Exact::new(&number.to_string());
-    if number.is_f64() && exact.significant_digits() > FLOAT_DIGITS {
-        None
-    } else {
-        Some(exact)
-    }
+/// Gives the value of a schema's number. That of a float is the shortest decimal that reads as it,
+/// which is also what the model is sent.
+pub(crate) fn as_written(number: &Number) -> Exact {
+    Exact::new(&number.to_string())
 }
 
 /// A `minimum`, a `maximum`, or the exclusive form of one.
 pub(crate) struct Bound {
-    limit: Number,
-    exact: Option<Exact>,
+    limit: Exact,
     /// Takes how a number compares with the limit, and says whether the number is allowed.
     allows: fn(Ordering) -> bool,
 }
@@ -40,18 +34,13 @@ pub(crate) struct Bound {
 impl Bound {
     pub(crate) fn new(limit: &Number, allows: fn(Ordering) -> bool) -> Self {
         Self {
-            limit: limit.clone(),
-            exact: as_written(limit),
+            limit: as_written(limit),
             allows,
         }
     }
 
     pub(crate) fn holds(&self, raw: &str) -> bool {
-        let order = match &self.exact {
-            Some(limit) => Some(Exact::new(raw).compare(limit)),
-            None => raw.parse::<f64>().ok().partial_cmp(&self.limit.as_f64()),
-        };
-        order.is_some_and(self.allows)
+        (self.allows)(Exact::new(raw).compare(&self.limit))
     }
 }
 
@@ -60,8 +49,6 @@ impl Bound {
 pub(crate) struct Choices {
     strings: HashSet<String>,
     fingerprints: HashSet<String>,
-    /// The values with a number whose digits are not known, which are compared as floats.
-    rounded: Vec<Value>,
 }
 
 impl Choices {
@@ -70,8 +57,6 @@ impl Choices {
         for value in values {
             if let Value::String(text) = value {
                 choices.strings.insert(text.clone());
-            } else if has_rounded_number(value) {
-                choices.rounded.push(value.clone());
             } else if let Some(doc) = Doc::trusted(&value.to_string()) {
                 choices.fingerprints.insert(doc.root().fingerprint());
             }
@@ -83,24 +68,9 @@ impl Choices {
         if let Some(text) = item.str() {
             return self.strings.contains(&*text);
         }
-        if !self.fingerprints.is_empty()
+        !self.fingerprints.is_empty()
             && budget::spend_on(item.raw())
             && self.fingerprints.contains(&item.fingerprint())
-        {
-            return true;
-        }
-        self.rounded
-            .iter()
-            .any(|value| budget::spend_on(item.raw()) && item.equals(value))
-    }
-}
-
-fn has_rounded_number(value: &Value) -> bool {
-    match value {
-        Value::Number(number) => as_written(number).is_none(),
-        Value::Array(items) => items.iter().any(has_rounded_number),
-        Value::Object(members) => members.values().any(has_rounded_number),
-        _ => false,
     }
 }
 

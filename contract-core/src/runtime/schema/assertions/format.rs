@@ -1,7 +1,9 @@
-//! One string format of draft 2020-12, tested by itself.
+//! The string formats that are checked, and the test of one by itself.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use base64::Engine as _;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE};
 use jsonschema::json::Json as _;
 use jsonschema::{Draft, Validator};
 
@@ -24,6 +26,43 @@ pub(crate) static LATER_FORMATS: [StringFormat; 11] = [
     StringFormat::new("uuid"),
 ];
 
+/// The settings under which every format is known.
+const LATEST: Settings = Settings {
+    draft: Draft::Draft202012,
+    formats: true,
+};
+
+/// Lists the formats that are checked. They are the same in every draft.
+pub(crate) fn checked() -> impl Iterator<Item = &'static str> {
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let options = library::options(LATEST);
+        let known = options.known_formats(LATEST.draft);
+        known.into_iter().map(str::to_owned).collect()
+    });
+    NAMES.iter().map(String::as_str)
+}
+
+pub(crate) fn is_checked(name: &str) -> bool {
+    checked().any(|known| known == name)
+}
+
+/// Tests `url`, which no draft has and many schemas do. A URL may have letters of any script.
+pub(crate) fn is_url(text: &str) -> bool {
+    static IRI: StringFormat = StringFormat::new("iri");
+    IRI.holds(text)
+}
+
+/// Tests `host-name`, which is draft 3's name for `hostname`.
+pub(crate) fn is_host_name(text: &str) -> bool {
+    static HOSTNAME: StringFormat = StringFormat::new("hostname");
+    HOSTNAME.holds(text)
+}
+
+/// Tests OpenAPI's `byte`. Google's schemas use that name for the alphabet that is safe in a URL.
+pub(crate) fn is_base64(text: &str) -> bool {
+    STANDARD.decode(text).is_ok() || URL_SAFE.decode(text).is_ok()
+}
+
 /// A format's name, and its validator, which is compiled on first use so that a `static` can hold
 /// it.
 pub(crate) struct StringFormat {
@@ -45,11 +84,7 @@ impl StringFormat {
 
     pub(crate) fn holds(&self, text: &str) -> bool {
         let validator = self.validator.get_or_init(|| {
-            let settings = Settings {
-                draft: Draft::Draft202012,
-                formats: true,
-            };
-            library::options(settings)
+            library::options(LATEST)
                 .build(&serde_json::json!({ "format": self.name }))
                 .ok()
         });

@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use jsonschema::{Draft, Keyword, Retrieve, ValidationError, ValidationOptions, Validator};
@@ -17,10 +18,13 @@ use crate::json::Item;
 use crate::json::stack;
 use crate::json::visible::excerpt;
 use crate::model::SchemaError;
+use crate::runtime::pointer::pointer_to;
 use crate::runtime::schema::assertions::assertion::Assertion;
-use crate::runtime::schema::assertions::format::LATER_FORMATS;
+use crate::runtime::schema::assertions::format::{self, LATER_FORMATS};
+use crate::runtime::schema::assertions::pattern::with_ascii_boundaries;
 use crate::runtime::schema::load::drafts;
 use crate::runtime::schema::load::graph::{Graph, Id};
+use crate::runtime::schema::load::subschema::Subschema;
 
 /// The keyword of the copy that lists the hooks of a subschema, by their index.
 const HOOKS: &str = "x-llm-contract-hooks";
@@ -49,6 +53,9 @@ pub(crate) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn 
         .offline()
         // Otherwise `Ada <ada@example.com>` would pass as an address, with any text in its name.
         .with_email_options(jsonschema::EmailOptions::default().without_display_text())
+        .with_format("url", format::is_url)
+        .with_format("host-name", format::is_host_name)
+        .with_format("byte", format::is_base64)
         .should_validate_formats(settings.formats);
     if settings.draft == Draft::Unknown {
         return options;
@@ -201,7 +208,30 @@ impl<'a> Hooked<'a> {
         }
     }
 
-    fn compile(self) -> Result<Library, SchemaError> {
+    /// No hook can stand for a key of `patternProperties`, so its word boundaries are spelt out.
+    /// That changes the pointers below it, so the longest pointer goes first.
+    fn spell_out_boundaries_in_keys(&mut self) {
+        let has_hard_key = |sub: &&Subschema| {
+            let mut patterns = sub.patterns.iter().flatten();
+            patterns.any(|(pattern, _)| pattern.hard_pattern().is_some())
+        };
+        let subs = self.graph.subs.iter().filter(has_hard_key);
+        let mut pointers: Vec<_> = subs
+            .map(|sub| pointer_to(&sub.pointer, "patternProperties"))
+            .collect();
+        pointers.sort_by_key(|pointer| Reverse(pointer.len()));
+        for pointer in pointers {
+            if let Some(Value::Object(schemas)) = self.document.to_mut().pointer_mut(&pointer) {
+                *schemas = std::mem::take(schemas)
+                    .into_iter()
+                    .map(|(pattern, schema)| (with_ascii_boundaries(&pattern), schema))
+                    .collect();
+            }
+        }
+    }
+
+    fn compile(mut self) -> Result<Library, SchemaError> {
+        self.spell_out_boundaries_in_keys();
         let Self {
             document,
             graph,

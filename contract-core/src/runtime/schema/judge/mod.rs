@@ -4,7 +4,7 @@
 //!
 //! - [`library`] asks the `jsonschema` crate, which reads our values through [`tape`].
 //! - [`fit`] is our own yes or no. It catches what `jsonschema` passes over or rounds.
-//! - [`walk`] closes objects, and says what is wrong and where.
+//! - [`walk`] closes objects, holds values to implied types, and says what is wrong and where.
 //!
 //! All three pay for their work from one [`budget`], and find an object's members with [`lookup`].
 //! A new keyword that holds schemas needs its test in `fit`, and its violation in `walk`.
@@ -28,7 +28,7 @@ use serde_json::Value;
 use super::assertions::exact;
 use super::load::graph::{Graph, ROOT};
 use super::load::subschema::Subschema;
-use super::load::{dynamic, root};
+use super::load::{dynamic, root, siblings};
 use crate::json::path::Path;
 use crate::json::stack;
 use crate::json::{Item, Kind};
@@ -44,10 +44,22 @@ const STACK_TO_LOAD: usize = 16 << 20;
 /// Which of this crate's defaults apply on top of plain JSON Schema.
 #[derive(Clone, Copy)]
 pub(crate) struct Defaults {
-    /// An object that lists `properties` takes no other key.
+    /// An object that lists `properties` takes no other key. Keywords also imply their type, and
+    /// count beside a `$ref` in every draft.
     pub(crate) closed: bool,
     /// Known formats are asserted.
     pub(crate) formats: bool,
+}
+
+impl Defaults {
+    pub(crate) const ALL: Self = Self {
+        closed: true,
+        formats: true,
+    };
+    pub(crate) const NONE: Self = Self {
+        closed: false,
+        formats: false,
+    };
 }
 
 /// The `schema` layer's judge. No value is accepted unless `jsonschema` has passed it.
@@ -61,13 +73,17 @@ pub(crate) struct Defaults {
 /// take exponential time under a recursive `anyOf`.
 pub(crate) struct Judge {
     pub(crate) document: Value,
-    /// The document as it is written.
+    /// The document's subschemas, in which a dynamic reference leads nowhere.
     pub(crate) graph: Graph,
+    /// The document and its graph as they were given, if a `$ref` has had to be moved since.
+    pub(super) as_given: Option<(Value, Graph)>,
     pub(crate) defaults: Defaults,
     /// The graph with its dynamic references followed, if it has any.
     resolved: Option<Graph>,
     pub(super) settings: Settings,
     has_one_of: bool,
+    /// Whether a value may be held to a type that its keywords only imply.
+    implies_types: bool,
     compares_numbers: bool,
     library: Library,
     /// The library that knows which branches closing has ruled out. Few checks need it, so it is
@@ -83,10 +99,16 @@ impl Judge {
     fn load(mut document: Value, defaults: Defaults) -> Result<Self, SchemaError> {
         let draft = Draft::default().detect(&document);
         let mut graph = Graph::new(&document, draft)?;
+        let mut as_given = None;
         if defaults.closed {
             root::refuse_wrapper(&document)?;
             if root::make_object(&mut document, &graph) {
                 graph = Graph::new(&document, draft)?;
+            }
+            if let Some(unhidden) = siblings::unhidden(&document, &graph, draft)? {
+                as_given = Some((document, graph));
+                graph = Graph::new(&unhidden, draft)?;
+                document = unhidden;
             }
         }
         let mut resolved = None;
@@ -106,9 +128,12 @@ impl Judge {
         let mut assertions = checked.subs.iter().flat_map(|sub| &sub.assertions);
         Ok(Self {
             has_one_of: checked.subs.iter().any(|sub| !sub.one_of.is_empty()),
+            implies_types: defaults.closed
+                && checked.subs.iter().any(|sub| !sub.implied_types.is_empty()),
             compares_numbers: assertions.any(|assertion| assertion.compares_numbers()),
             document,
             graph,
+            as_given,
             defaults,
             resolved,
             settings,
@@ -118,7 +143,7 @@ impl Judge {
     }
 
     /// The graph that values are checked by.
-    fn checked_graph(&self) -> &Graph {
+    pub(super) fn checked_graph(&self) -> &Graph {
         self.resolved.as_ref().unwrap_or(&self.graph)
     }
 
@@ -131,11 +156,11 @@ impl Judge {
     }
 
     fn find_faults(&self, value: Item<'_>, violations: &mut Violations) {
-        // A value that fits with its objects open can only have unknown keys left to find.
+        // A value that fits with its objects open can only break this crate's own defaults.
         if self.library.is_valid(value) && self.fits_what_library_misses(value, &Settled::default())
         {
             if self.defaults.closed {
-                walk::walk(self, value, WalkGoal::UnknownKeys, violations);
+                walk::walk(self, value, WalkGoal::OwnDefaults, violations);
             }
             return;
         }

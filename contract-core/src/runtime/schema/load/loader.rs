@@ -8,10 +8,10 @@ use std::collections::HashMap;
 use jsonschema::Draft;
 use serde_json::{Map, Value};
 
-use super::drafts;
 use super::graph::{Graph, Id};
 use super::links::{Link, Links, ROOT_URI};
 use super::subschema::Subschema;
+use super::{drafts, implied};
 use crate::model::SchemaError;
 use crate::runtime::pointer::pointer_to;
 use crate::runtime::schema::assertions::assertion::Assertion;
@@ -22,17 +22,14 @@ pub(super) fn load(
     draft: Draft,
     references: &'static [&'static str],
 ) -> Result<Graph, SchemaError> {
-    let mut loader = Loader {
-        graph: Graph::default(),
-        draft,
-        links: Links::following(references),
-        by_pointer: HashMap::new(),
-    };
-    loader.subschema(document, "", ROOT_URI);
-    while let Some(link) = loader.links.pending.pop() {
-        loader.follow(&link, document)?;
-    }
-    Ok(loader.graph)
+    Loader::new(draft, references).load(document)
+}
+
+/// Loads a document with the subschemas that its draft has a `$ref` hide.
+pub(super) fn load_with_hidden(document: &Value, draft: Draft) -> Result<Graph, SchemaError> {
+    let mut loader = Loader::new(draft, &["$ref"]);
+    loader.references_hide = false;
+    loader.load(document)
 }
 
 /// In its methods, `pointer` says where a value stands in the document, and `base` is the URI that
@@ -40,12 +37,32 @@ pub(super) fn load(
 struct Loader {
     graph: Graph,
     draft: Draft,
+    /// Whether the keywords beside a `$ref` are passed over.
+    references_hide: bool,
     links: Links,
     /// The subschemas that are loaded, so that all references to one place share one.
     by_pointer: HashMap<String, Id>,
 }
 
 impl Loader {
+    fn new(draft: Draft, references: &'static [&'static str]) -> Self {
+        Self {
+            graph: Graph::default(),
+            draft,
+            references_hide: drafts::is_old(draft),
+            links: Links::following(references),
+            by_pointer: HashMap::new(),
+        }
+    }
+
+    fn load(mut self, document: &Value) -> Result<Graph, SchemaError> {
+        self.subschema(document, "", ROOT_URI);
+        while let Some(link) = self.links.pending.pop() {
+            self.follow(&link, document)?;
+        }
+        Ok(self.graph)
+    }
+
     /// Loads the target of a reference, and notes it in the subschema that has the reference.
     fn follow(&mut self, link: &Link, document: &Value) -> Result<(), SchemaError> {
         let place = format!("#{}/{}", self.graph.subs[link.from].pointer, link.keyword);
@@ -96,13 +113,16 @@ impl Loader {
         sub.by_name = sub.properties.iter().flatten().cloned().collect();
         sub.assertions = Assertion::all_in(&sub.plain, self.draft);
         sub.required_names = sub.required().map(str::to_owned).collect();
+        if !sub.states_type() {
+            sub.implied_types = implied::types_of(&sub);
+        }
         self.graph.subs[id] = sub;
         id
     }
 
     fn keywords(&mut self, sub: &mut Subschema, keywords: &Map<String, Value>) {
         let base = sub.resource.clone();
-        sub.hides_keywords = drafts::is_old(self.draft) && keywords.contains_key("$ref");
+        sub.hides_keywords = self.references_hide && keywords.contains_key("$ref");
         sub.quote = keywords.get("x-quote").cloned();
         self.graph.has_quotes |= sub.is_quote();
         for (name, value) in keywords {

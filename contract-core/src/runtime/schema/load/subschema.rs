@@ -32,6 +32,8 @@ pub(crate) struct Subschema {
     pub(crate) plain: Map<String, Value>,
     /// The keywords in `plain` that test the value.
     pub(crate) assertions: Vec<Arc<Assertion>>,
+    /// The types that its keywords are for, if it states none.
+    pub(crate) implied_types: Vec<&'static str>,
     /// The names under `required`.
     pub(crate) required_names: HashSet<String>,
     /// The target of `$ref`.
@@ -86,6 +88,14 @@ impl Subschema {
             Some(Value::String(name)) => vec![name],
             other => strings(other).collect(),
         }
+    }
+
+    /// Whether it says which types a value may have, by name or by listing the values. A
+    /// meta-schema that it refers to says so too.
+    pub(crate) fn states_type(&self) -> bool {
+        let mut assertions = self.assertions.iter();
+        self.plain.contains_key("type")
+            || assertions.any(|assertion| matches!(assertion.name(), "enum" | "const" | "$ref"))
     }
 
     pub(crate) fn is_quote(&self) -> bool {

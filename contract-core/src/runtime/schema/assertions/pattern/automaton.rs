@@ -200,8 +200,8 @@ impl PatternSearch<'_> {
 
     fn is_word_boundary(&self, at: usize) -> bool {
         let (before, after) = self.text.split_at(at);
-        before.ends_with(regex_syntax::is_word_character)
-            != after.starts_with(regex_syntax::is_word_character)
+        let is_of_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        before.ends_with(is_of_word) != after.starts_with(is_of_word)
     }
 }
 

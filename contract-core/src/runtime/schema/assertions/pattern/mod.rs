@@ -5,6 +5,7 @@
 //! sum over a reply.
 
 mod automaton;
+mod boundary;
 mod build;
 
 use std::sync::OnceLock;
@@ -13,13 +14,14 @@ use fancy_regex::{Assertion, Expr, Regex, RegexBuilder};
 
 use crate::runtime::schema::judge::budget;
 use automaton::Automaton;
+pub(crate) use boundary::with_ascii_boundaries;
 
 /// The engine does not say how often it backtracked, so a match is tried with each of these limits
 /// in turn, and each try is paid for in full. The last is the limit that `jsonschema` has.
 const BACKTRACK_LIMITS: [usize; 8] = [64, 256, 1024, 4096, 16_384, 65_536, 262_144, 1_000_000];
 
 pub(crate) struct HardPattern {
-    /// The pattern in Rust's syntax.
+    /// The pattern as the backtracking engine takes it.
     source: String,
     /// There is none for a pattern with a back-reference, which no automaton can match.
     automaton: Option<Automaton>,
@@ -33,14 +35,17 @@ impl HardPattern {
         if !pattern.contains(['(', '\\', '+']) {
             return None;
         }
-        let source = jsonschema_regex::to_rust_regex(pattern).ok()?.into_owned();
+        let source = jsonschema_regex::to_rust_regex(pattern).ok()?;
         let tree = Expr::parse_tree(&source).ok()?;
         if !tree.expr.has_descendant_or_self(needs_backtracking) {
             return None;
         }
+        let spelt_out = with_ascii_boundaries(pattern);
         let pattern = Self {
             automaton: build::automaton(&tree.expr),
-            source,
+            source: jsonschema_regex::to_rust_regex(&spelt_out)
+                .ok()?
+                .into_owned(),
             backtrackers: Default::default(),
         };
         if pattern.automaton.is_none() {

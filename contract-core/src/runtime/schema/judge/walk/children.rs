@@ -93,7 +93,7 @@ impl<'a> SchemaWalker<'a> {
                 continue;
             };
             // A value that fits has no child under the schema `false`.
-            if self.goal == WalkGoal::UnknownKeys && self.graph.subs[rule].never {
+            if self.goal == WalkGoal::OwnDefaults && self.graph.subs[rule].never {
                 continue;
             }
             for child in self.fit.unevaluated(sub, item) {

@@ -37,6 +37,25 @@ impl<'a> SchemaWalker<'a> {
         fits
     }
 
+    /// Holds the value to the types that its keywords are for, if no subschema states a type.
+    pub(super) fn has_implied_type(
+        &mut self,
+        subs: &[&'a Subschema],
+        item: Item<'_>,
+        path: &Path<'_>,
+        mode: WalkMode,
+    ) -> bool {
+        if !self.judge.implies_types || subs.iter().any(|sub| sub.states_type()) {
+            return true;
+        }
+        let implied = subs.iter().flat_map(|sub| &sub.implied_types);
+        let mut types: Vec<_> = implied.copied().collect();
+        types.sort_unstable();
+        types.dedup();
+        self.fit.has_type(&types, item)
+            || self.fail(mode, || Violation::wrong_type(path, &types, item))
+    }
+
     fn constraints(
         &mut self,
         sub: &'a Subschema,

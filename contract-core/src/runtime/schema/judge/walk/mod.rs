@@ -26,8 +26,8 @@ use unions::{Union, UnionFit};
 /// What a walk looks for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum WalkGoal {
-    /// The value fits with its objects open, so only unknown keys are left to find.
-    UnknownKeys,
+    /// The value fits with its objects open, so only unknown keys and implied types are left.
+    OwnDefaults,
     /// The value does not fit, so every keyword is tested.
     AllFaults,
 }
@@ -98,7 +98,7 @@ impl<'a> SchemaWalker<'a> {
 
     /// Checks a value by the subschemas `ids`.
     fn visit(&mut self, ids: &[Id], item: Item<'_>, path: &Path<'_>, mode: WalkMode) -> bool {
-        if self.goal == WalkGoal::UnknownKeys && !item.is_container() {
+        if self.goal == WalkGoal::OwnDefaults && !item.is_container() && !self.judge.implies_types {
             return true;
         }
         if mode == WalkMode::Report || !item.is_container() {
@@ -166,7 +166,7 @@ impl<'a> SchemaWalker<'a> {
             match self.choose(union, &applied, item) {
                 UnionFit::Apply(branches) => self.apply(&branches, item, &mut applied),
                 UnionFit::Passed(_)
-                    if mode == WalkMode::Trial || self.goal == WalkGoal::UnknownKeys =>
+                    if mode == WalkMode::Trial || self.goal == WalkGoal::OwnDefaults =>
                 {
                     // The trial covered all that applies to the value, so nothing is left to check.
                     return true;
@@ -203,8 +203,11 @@ impl<'a> SchemaWalker<'a> {
         path: &Path<'_>,
         mode: WalkMode,
     ) -> bool {
+        if !self.has_implied_type(subs, item, path, mode) {
+            return false;
+        }
         let fits_itself =
-            self.goal == WalkGoal::UnknownKeys || self.keywords(subs, item, path, mode);
+            self.goal == WalkGoal::OwnDefaults || self.keywords(subs, item, path, mode);
         if !fits_itself && mode == WalkMode::Trial {
             return false;
         }

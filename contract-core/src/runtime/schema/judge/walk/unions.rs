@@ -48,10 +48,11 @@ impl<'a> SchemaWalker<'a> {
         let fitting = self.fit.fitting(branches, item);
         let closing_matters = self.judge.defaults.closed && item.is_container();
         if !closing_matters {
-            // The fitting branches have been checked in full, so none needs to be applied again.
+            // The fitting branches have been checked in full, so only their types still matter.
             return match (union, fitting.len()) {
                 (_, 0) => UnionFit::NoBranch,
                 (Union::OneOf(_), 2..) => UnionFit::TooMany,
+                _ if self.judge.implies_types => self.choose_by_type(fitting, applied, item),
                 _ => UnionFit::Apply(Vec::new()),
             };
         }
@@ -81,6 +82,21 @@ impl<'a> SchemaWalker<'a> {
         }
     }
 
+    /// Chooses among the branches that a scalar fits. It may fit one only because the keywords of
+    /// that branch are for another type.
+    fn choose_by_type(
+        &mut self,
+        fitting: Vec<Id>,
+        applied: &Applied<'a>,
+        item: Item<'_>,
+    ) -> UnionFit {
+        let mut branches = fitting.iter().copied();
+        match branches.find(|&id| self.passes_with(&[id], applied, item)) {
+            Some(branch) => UnionFit::Passed(vec![branch]),
+            None => UnionFit::Failed(fitting[..1].to_vec()),
+        }
+    }
+
     /// Tries the value with these branches added to all that applies to it.
     fn passes_with(&mut self, branches: &[Id], applied: &Applied<'a>, item: Item<'_>) -> bool {
         budget::spend(applied.subs.len())
@@ -95,7 +111,7 @@ impl<'a> SchemaWalker<'a> {
 
     /// Notes that closing has left only the branch in `chosen`.
     pub(super) fn settle(&mut self, union: Union<'a>, chosen: &[Id], item: Item<'_>) {
-        let Union::OneOf(branches) = union else {
+        let (Union::OneOf(branches), true) = (union, item.is_container()) else {
             return;
         };
         for &other in branches.iter().filter(|branch| !chosen.contains(branch)) {
