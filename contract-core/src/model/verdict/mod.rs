@@ -8,6 +8,7 @@
 //! that all of them say it in the same words.
 
 mod accepted;
+mod cache;
 mod details;
 mod fault;
 mod feedback;

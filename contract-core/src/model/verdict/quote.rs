@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Serialize, Serializer};
 
+use super::cache::Cache;
 use crate::json::path::Path;
 use crate::json::path_tree::{PathId, PathTree, push_sparingly};
 
@@ -105,7 +106,7 @@ impl Serialize for Quote {
 struct Table {
     paths: PathTree,
     rows: Vec<Row>,
-    written: OnceLock<Box<[OnceLock<Box<str>>]>>,
+    written: Cache<Box<[OnceLock<Box<str>>]>>,
 }
 
 impl Table {
@@ -142,7 +143,7 @@ pub(crate) const LONGEST_SOURCE: usize = u32::MAX as usize;
 pub(crate) struct Quotes {
     table: Option<Arc<Table>>,
     /// The list that the caller sees. It is made after the check has ended.
-    listed: OnceLock<Vec<Quote>>,
+    listed: Cache<Vec<Quote>>,
 }
 
 impl Quotes {
