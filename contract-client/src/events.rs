@@ -233,7 +233,7 @@ impl Client {
         session: &mut Session<T, P>,
     ) -> impl futures_util::Stream<Item = Result<Event<T>, Error>> + Unpin
     where
-        Partial<T>: Clone,
+        Partial<T>: Snapshot,
     {
         let queue = Queue::new();
         let mut narrator = Narrator::new(session.partials(), None, queue.sender());
@@ -264,7 +264,7 @@ impl Client {
         T: Checkable<D>,
         P: Deref<Target = C>,
         Q: Deref<Target = D>,
-        Partial<T>: Clone,
+        Partial<T>: Snapshot,
         PartialCall<S>: Clone,
     {
         let queue = Queue::new();
@@ -272,3 +272,15 @@ impl Client {
         narrate(queue, self.drive_to_answer(talk, handler, narrator))
     }
 }
+
+/// What an [`Event`] can hold a copy of. This is `Clone`, with a message that names the fix.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be shown while it streams",
+    note = "put `#[contract(partial)]` on it, and on each struct inside it that should grow",
+    note = "a type inside it that appears only when it is whole, such as an enum, needs `Clone`"
+)]
+pub trait Snapshot: Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Snapshot for T {}

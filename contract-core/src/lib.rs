@@ -121,7 +121,6 @@ pub mod __private {
     pub use serde_json;
 
     pub use crate::check::domain::Tested;
-    pub use crate::check::domain::arithmetic;
     pub use crate::check::domain::each::Each;
     pub use crate::check::domain::length::measure;
     pub use crate::check::domain::one_of::kinds::visit_list;
@@ -131,7 +130,9 @@ pub mod __private {
     pub use crate::check::domain::quote::kinds::Source as QuoteSource;
     pub use crate::check::domain::quote::quote_of;
     pub use crate::check::domain::range::{Compare, Fraction, Integer, Same, Written};
-    pub use crate::check::recheck::{Built, BuiltOther, recheck};
+    pub use crate::check::domain::reach::Place;
+    pub use crate::check::domain::{arithmetic, with};
+    pub use crate::check::stand_in::{Built, BuiltOther, cannot_recheck, recheck};
     pub use crate::drive::tools::Tool;
     #[cfg(feature = "garde")]
     pub use crate::drive::wrappers::garde::run_garde;
@@ -143,32 +144,30 @@ pub mod __private {
     pub use crate::model::shape::build::Builder;
     pub use crate::model::shape::{Choice, Node, Presence, Prop};
     pub use crate::model::types::context::{Deeper, Fits, IsContextOf};
-    pub use crate::model::types::derived::{Access, Derived, NamingOther};
+    pub use crate::model::types::derived::{Access, Derived, Keys, NamingOther, OwnRules};
     pub use crate::model::types::flatten::flattened;
     pub use crate::model::types::nested::{
-        Known, Nested, NestedOther, Of, Route, RouteContainer, RouteOther,
+        Known, Nested, NestedOther, Of, ReaderOther, Route, RouteContainer, RouteOther,
     };
     pub use crate::model::types::parts::{
         Growth, Segment, grow_whole, opened, read_part, walk_whole,
     };
     pub use crate::model::types::through::{through, variant_of};
-    pub use crate::model::types::{Shaped, Slot};
+    pub use crate::model::types::{Readable, Shaped, Slot};
     pub use crate::model::walk::{Rule, Walk};
     pub use crate::reply::OUT_OF_CREDIT_CODES;
     pub use crate::request::api::Quirks;
     pub use crate::request::api::media::without_media;
     pub use crate::request::api::route::{HttpRoute, KeyHeader, PathPrefix, route};
-    pub use crate::runtime::format::{Format, require_format};
-    #[cfg(feature = "schemars")]
-    pub use crate::runtime::opaque::named_rules::{named_in_schema, with_named_rules};
+    pub use crate::runtime::format::{Format, recheck_format, require_format};
     #[cfg(feature = "schemars")]
     pub use crate::runtime::opaque::{Opaque, opaque};
 
     /// What finds the remarks that `lint` makes on a type's rules.
     pub mod audit {
         pub use crate::check::domain::audit::{
-            beyond_type, bound, braces, bypassed, ignored, item_of, other_kind, pattern,
-            perhaps_explained, unexplained, unknown_format, unreached, unseen,
+            beyond_type, bound, braces, item_of, other_kind, pattern, perhaps_explained,
+            unexplained,
         };
     }
 

@@ -175,10 +175,9 @@ pub trait LlmContract: Shaped {
 
     /// Runs the invariants on a value that was built or edited in code.
     ///
-    /// A float must be finite. A field with `as` or `opaque` is also written as JSON and held to
-    /// its schema, if its type has `Serialize` and it has no `deserialize_with`. Otherwise the
-    /// rules of that schema cannot be tested on a value, and are left out. A `try_from` conversion
-    /// does not run again.
+    /// A float must be finite. A field with `as`, `opaque` or `format` is also written as JSON and
+    /// held to its schema. If its `Serialize` cannot write that JSON, and the schema has a rule, the
+    /// value is rejected with `bad_rule`. A `try_from` conversion does not run again.
     ///
     /// # Errors
     /// Gives a `domain` rejection if a rule fails.

@@ -56,8 +56,8 @@ contracts! {
 
     pub struct Defaults {
         #[serde(default)] pub tags: Vec<String>,
-        #[serde(default = "seven")] pub size: u8,
-        #[serde(default = "some_seven")] pub limit: Option<u8>,
+        #[serde(default = "seven")] #[contract(show_default)] pub size: u8,
+        #[serde(default = "some_seven")] #[contract(show_default)] pub limit: Option<u8>,
         #[serde(skip)] pub cache: u8,
     }
 

@@ -23,7 +23,7 @@ pub(crate) struct JsonVerdict<'a> {
     reject_layer: Option<Layer>,
     repairs: &'a [Repair],
     schema_hash: &'a str,
-    violations: &'a [Violation],
+    violations: Vec<JsonViolation<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     quotes: &'a [Quote],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,6 +36,32 @@ pub(crate) struct JsonVerdict<'a> {
     usage: Option<Usage>,
 }
 
+/// A violation with its whole path. The verdict is the command's result and no log, so it names the
+/// keys of the reply too.
+#[derive(Serialize)]
+struct JsonViolation<'a> {
+    path: &'a str,
+    code: &'a str,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<usize>,
+}
+
+impl<'a> JsonViolation<'a> {
+    fn new(violation: &'a Violation) -> Self {
+        let (line, column) = violation.position().unzip();
+        Self {
+            path: violation.path(),
+            code: violation.code(),
+            message: violation.message(),
+            line,
+            column,
+        }
+    }
+}
+
 impl<'a> JsonVerdict<'a> {
     pub(crate) fn new(verdict: Verdict<'a>, schema_hash: &'a str) -> Self {
         let rejection = verdict.err();
@@ -46,7 +72,11 @@ impl<'a> JsonVerdict<'a> {
             reject_layer: rejection.map(Rejection::layer),
             repairs: repairs_of(verdict),
             schema_hash: rejection.map_or(schema_hash, Rejection::schema_hash),
-            violations: rejection.map_or(&[], Rejection::violations),
+            violations: rejection
+                .into_iter()
+                .flat_map(Rejection::violations)
+                .map(JsonViolation::new)
+                .collect(),
             quotes: verdict.map_or(&[], |value| value.quotes()),
             probability: probability_of(verdict),
             next: None,

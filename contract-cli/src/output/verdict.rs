@@ -1,7 +1,7 @@
 //! A verdict as a person reads it in a terminal.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
+use std::io::{IsTerminal, Write as _};
 
 use anyhow::Result;
 use contract_core::{Accepted, Json, Layer, Rejection, Repair, Violation};
@@ -83,10 +83,14 @@ pub(crate) fn rejection(rejection: &Rejection, reply_name: Option<&str>) {
 
 /// The violation on one line, followed by `(file:line:column)` if that is known.
 fn located(violation: &Violation, reply_name: Option<&str>) -> String {
-    let text = match (violation.position(), reply_name) {
-        (Some((line, column)), Some(name)) => format!("{violation} ({name}:{line}:{column})"),
-        _ => violation.to_string(),
-    };
+    let mut text = violation.to_string();
+    // A terminal is no log, so a person there sees the keys that the reply chose.
+    if violation.position().is_none() && std::io::stderr().is_terminal() {
+        text = format!("{}: {}", violation.path(), violation.message());
+    }
+    if let (Some((line, column)), Some(name)) = (violation.position(), reply_name) {
+        let _ = write!(text, " ({name}:{line}:{column})");
+    }
     one_line(&text)
 }
 

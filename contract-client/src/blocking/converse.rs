@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::Client;
 use crate::converse::Work;
 use crate::events::Narrator;
+use crate::events::Snapshot;
 use crate::spans::Span;
 use crate::watch::{Unwatched, Watch};
 use crate::{Error, Event};
@@ -80,7 +81,7 @@ impl Client {
         T: Checkable<D>,
         P: Deref<Target = C>,
         Q: Deref<Target = D>,
-        Partial<T>: Clone,
+        Partial<T>: Snapshot,
         PartialCall<S>: Clone,
     {
         let narrator = Narrator::new(talk.partials(), Some(talk.call_partials(0)), watch);

@@ -13,6 +13,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use crate::error::BoxedError;
 use crate::events::Narrator;
+use crate::events::Snapshot;
 use crate::last_check::{Next, settle};
 use crate::watch::{Shown, Unwatched, Watch};
 use crate::{Error, Event, Provider};
@@ -126,7 +127,7 @@ impl Client {
         watch: impl FnMut(Event<T>),
     ) -> Result<Outcome<T>, Error>
     where
-        Partial<T>: Clone,
+        Partial<T>: Snapshot,
     {
         let mut narrator = Narrator::new(session.partials(), None, watch);
         self.wait(self.inner.drive(session, &mut narrator))

@@ -7,9 +7,12 @@ use serde_json::Value;
 use crate::check::extract::Root;
 use crate::check::schema::one_pass::Plan;
 use crate::model::context::Context;
-use crate::model::shape::build::Builder;
-use crate::model::shape::{Kind, Maps, Shape};
+use crate::model::shape::build::{Audience, Builder};
+use crate::model::shape::{Kind, Maps, RulesOnJson, Shape};
 use crate::model::source::{GivenSchema, RootForm, SchemaJudge, Source};
+use crate::model::types::Shaped;
+use crate::model::types::parts::walk_whole;
+use crate::model::verdict::{Names, Violation};
 use crate::model::{SchemaError, hash};
 use crate::request::dialect::{self, Dialect, Lint, Purpose};
 
@@ -17,7 +20,11 @@ use crate::request::dialect::{self, Dialect, Lint, Purpose};
 /// from then on.
 pub(crate) struct Compiled {
     source: Source,
+    /// Runs the invariants of the Rust type on its own JSON.
+    pub(super) rules: Option<RulesOnJson>,
     shape: OnceLock<Shape>,
+    refusal: OnceLock<Option<String>>,
+    names: OnceLock<Names>,
     plan: OnceLock<Plan>,
     root: OnceLock<Root>,
     hash: OnceLock<String>,
@@ -33,7 +40,10 @@ impl Compiled {
     pub(crate) fn new(source: Source) -> Self {
         Self {
             source,
+            rules: None,
             shape: OnceLock::new(),
+            refusal: OnceLock::new(),
+            names: OnceLock::new(),
             plan: OnceLock::new(),
             root: OnceLock::new(),
             hash: OnceLock::new(),
@@ -43,13 +53,39 @@ impl Compiled {
         }
     }
 
+    /// Makes the contract of a Rust type.
+    pub(super) fn of<T: Shaped>() -> Self {
+        Self {
+            rules: Some(walk_whole::<T>),
+            ..Self::new(Source::Derived(T::__shape))
+        }
+    }
+
     #[inline]
     pub(crate) fn source(&self) -> &Source {
         &self.source
     }
 
     pub(crate) fn shape(&self) -> &Shape {
-        self.shape.get_or_init(|| Builder::shape(&self.source))
+        self.shape
+            .get_or_init(|| Builder::shape(&self.source, Audience::Model))
+    }
+
+    /// Says why no value may be accepted, if a rule that is written would not run.
+    #[inline]
+    pub(crate) fn refusal(&self) -> Option<&str> {
+        self.refusal
+            .get_or_init(|| self.shape().refusal())
+            .as_deref()
+    }
+
+    /// Readies violations for logs and for the model.
+    pub(super) fn screen(&self, violations: &mut [Violation]) {
+        for violation in violations.iter_mut().filter(|each| each.path() != "$") {
+            self.names
+                .get_or_init(|| Names::of(self.shape()))
+                .screen(violation);
+        }
     }
 
     /// Gives the steps of the one-pass reading.
@@ -72,7 +108,10 @@ impl Compiled {
 
     pub(crate) fn schema_hash(&self) -> &str {
         self.hash.get_or_init(|| match &self.source {
-            Source::Derived(_) => hash::hash(&dialect::for_hash(self.shape())),
+            Source::Derived(_) => {
+                let shape = Builder::shape(&self.source, Audience::Hash);
+                hash::hash(&dialect::for_hash(&shape))
+            }
             Source::Given(schema) => hash::hash(&schema.closed()),
         })
     }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 
 use crate::check::Check;
 use crate::check::schema::full::{FullReader, Origin};
+use crate::json::path::Path;
 use crate::json::{self, Doc, Item, Json, quote, stack};
 use crate::model::shape::{Kind, Node, Object, Rest, Shape};
 use crate::model::source::Source;
@@ -15,8 +16,8 @@ use crate::request::dialect::{Dialect, Purpose};
 impl Check<'_> {
     /// Writes `value`, which is in the type's own JSON, for a schema that was sent in `dialect`.
     ///
-    /// The value must pass the `schema` layer. Its invariants are not run, since an example has a
-    /// source and a context of its own.
+    /// The value must pass the `schema` layer, and each invariant that does not read the context.
+    /// An example has a source and a context of its own.
     pub(crate) fn example(
         mut self,
         value: &str,
@@ -28,7 +29,7 @@ impl Check<'_> {
         self.options.origin = Origin::Example;
         let doc = Doc::parse(value, self.options.extractor.max_depth).map_err(|_| too_deep())?;
         let own_json = match self.contract.source() {
-            Source::Derived(_) => self.respell_derived(doc.root(), &mut self.walk())?,
+            Source::Derived(_) => self.derived_example(doc.root())?,
             Source::Given(schema) => {
                 self.judge(&**schema, doc.root())?;
                 value.to_owned()
@@ -48,6 +49,21 @@ impl Check<'_> {
             text = object([("value", text)]);
         }
         Ok(Json::of(Doc::trusted(&text).ok_or_else(too_deep)?.root()))
+    }
+
+    /// Checks an example of a Rust type, and gives it without its hidden fields.
+    fn derived_example(self, value: Item<'_>) -> Result<String, Fault> {
+        let mut walk = self.walk();
+        walk.is_example = true;
+        let own_json = self.respell_derived(value, &mut walk)?;
+        if let Some(doc) = Doc::trusted(&own_json) {
+            self.judge_opaque_fields(doc.root())?;
+        }
+        if let Some(rules) = self.contract.rules {
+            rules(&own_json, &Path::Root, &mut walk);
+        }
+        Fault::unless_clean(Layer::Domain, walk.findings)?;
+        Ok(own_json)
     }
 }
 

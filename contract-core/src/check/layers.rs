@@ -30,16 +30,18 @@ pub(crate) struct Check<'a> {
 impl<'a> Check<'a> {
     /// Ties a fault to the contract and to the reply that it was found in.
     #[cold]
-    pub(crate) fn reject(self, fault: Fault, raw: &str) -> Rejection {
+    pub(crate) fn reject(self, mut fault: Fault, raw: &str) -> Rejection {
+        self.contract.screen(&mut fault.violations);
         Rejection::new(fault, self.contract.schema_hash(), raw)
     }
 
     /// Does the same, but leaves the hash of `T`'s own contract until someone asks for it.
     #[cold]
-    fn reject_as<T: Shaped>(self, fault: Fault, raw: &str) -> Rejection {
+    fn reject_as<T: Shaped>(self, mut fault: Fault, raw: &str) -> Rejection {
         let is_derived = matches!(self.contract.source(), Source::Derived(_));
         if is_derived && std::ptr::eq(self.contract, registry::compiled::<T>()) {
             let hash = SchemaHash::OnDemand(|| registry::compiled::<T>().schema_hash());
+            self.contract.screen(&mut fault.violations);
             return Rejection::new(fault, hash, raw);
         }
         self.reject(fault, raw)
@@ -123,7 +125,8 @@ impl<'a> Check<'a> {
         let validate = move || {
             let mut walk = self.walk();
             walk.built = true;
-            domain(value, walk).map_err(|fault| self.reject_as::<T>(fault, ""))
+            self.domain(value, walk)
+                .map_err(|fault| self.reject_as::<T>(fault, ""))
         };
         let plan = self.contract.plan();
         if !plan.is_recursive() {
@@ -170,7 +173,7 @@ impl<'a> Check<'a> {
         one_pass::read(plan, text, |value, text| {
             let mut walk = self.walk();
             walk.text = Some(text);
-            domain(value, walk).map_err(fail)
+            self.domain(value, walk).map_err(fail)
         })
     }
 
@@ -234,7 +237,7 @@ impl<'a> Check<'a> {
         self.judge_opaque_fields(doc.root())?;
         let value = deserialize(doc.root())?;
         walk.text = Some(&own_json);
-        domain(value, walk)
+        self.domain(value, walk)
     }
 
     /// Rewrites the answer as the type's own JSON, and fails for all that its shape does not take.
@@ -257,7 +260,7 @@ impl<'a> Check<'a> {
     }
 
     /// An `opaque` field brings JSON Schema keywords, which the reading of a shape does not test.
-    fn judge_opaque_fields(self, value: Item<'_>) -> Result<(), Fault> {
+    pub(super) fn judge_opaque_fields(self, value: Item<'_>) -> Result<(), Fault> {
         match self.contract.opaque_judge() {
             None => Ok(()),
             Some(Ok(judge)) => self.judge(&**judge, value),
@@ -288,7 +291,7 @@ impl<'a> Check<'a> {
         let mut walk = self.walk();
         walk.text = Some(doc.root().raw());
         schema.run_rules(doc.root(), &mut walk);
-        domain(deserialize(doc.root())?, walk)
+        self.domain(deserialize(doc.root())?, walk)
     }
 
     /// Parses what a reading wrote. JSON that came as text can make it deeper than the answer was.
@@ -307,6 +310,26 @@ impl<'a> Check<'a> {
         let mut violations = Violations::new(self.options.max_violations);
         judge.judge(value, &mut violations);
         Fault::unless_clean(Layer::Schema, violations)
+    }
+
+    /// The last layer: it accepts the value if its invariants hold.
+    #[inline]
+    fn domain<T: Shaped>(self, value: T, mut walk: Walk<'_>) -> Result<Accepted<T>, Fault> {
+        if let Some(problem) = self.contract.refusal() {
+            walk.findings.rewind(0);
+            walk.bad_rule(&Path::Root, problem);
+        }
+        // `walk` may hold violations of the types that the value was read through. Those stand before
+        // the value as its fields do, so its own invariants run only if there are none.
+        if walk.count() == 0 {
+            value.__walk(&Path::Root, &mut walk);
+        }
+        Fault::unless_clean(Layer::Domain, walk.findings)?;
+        if let Some(details) = &mut walk.details {
+            details.drop_repeats();
+            self.contract.screen(&mut details.warnings);
+        }
+        Ok(Accepted::new(value, walk.details))
     }
 
     /// Starts a run of the invariants.
@@ -330,19 +353,4 @@ fn deserialize<T: Shaped>(json: Item<'_>) -> Result<T, Fault> {
         let violation = full::refused(&Path::Root, &error.message).under(&path);
         Fault::one(Layer::Schema, violation)
     })
-}
-
-/// The last layer: it accepts the value if its invariants hold.
-#[inline]
-fn domain<T: Shaped>(value: T, mut walk: Walk<'_>) -> Result<Accepted<T>, Fault> {
-    // `walk` may hold violations of the types that the value was read through. Those stand before
-    // the value as its fields do, so its own invariants run only if there are none.
-    if walk.count() == 0 {
-        value.__walk(&Path::Root, &mut walk);
-    }
-    Fault::unless_clean(Layer::Domain, walk.findings)?;
-    if let Some(details) = &mut walk.details {
-        details.drop_repeats();
-    }
-    Ok(Accepted::new(value, walk.details))
 }

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use crate::check::compiled::Compiled;
-use crate::model::source::Source;
 use crate::model::types::Shaped;
 
 /// Gives the compiled contract of `T`.
@@ -14,27 +13,26 @@ use crate::model::types::Shaped;
 /// A derived type that is not generic has a slot of its own, so it needs no lock and no look-up.
 #[inline]
 pub(crate) fn compiled<T: Shaped>() -> &'static Compiled {
-    let source = || Source::Derived(T::__shape);
     if let Some(slot) = T::__slot()
-        && let Some(compiled) = slot.get_or_init(|| Compiled::new(source()))
+        && let Some(compiled) = slot.get_or_init(Compiled::of::<T>)
     {
         return compiled;
     }
-    by_type_id(TypeId::of::<T>(), source)
+    by_type_id(TypeId::of::<T>(), Compiled::of::<T>)
 }
 
 type Contracts = BTreeMap<TypeId, &'static Compiled>;
 
 /// Finds the contract of a type with no slot. A generic type cannot have one, since a `static` in
 /// a generic function is shared by every `T`. Each thread takes the lock once for each type.
-fn by_type_id(id: TypeId, source: fn() -> Source) -> &'static Compiled {
+fn by_type_id(id: TypeId, compile: fn() -> Compiled) -> &'static Compiled {
     static SHARED: Mutex<Contracts> = Mutex::new(BTreeMap::new());
     thread_local!(static LOCAL: RefCell<Contracts> = const { RefCell::new(BTreeMap::new()) });
 
     let from_shared = || {
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        let compile = || &*Box::leak(Box::new(Compiled::new(source())));
-        *shared.entry(id).or_insert_with(compile)
+        let kept = || &*Box::leak(Box::new(compile()));
+        *shared.entry(id).or_insert_with(kept)
     };
     // The thread's own table is gone if a destructor checks a reply while the thread ends.
     LOCAL

@@ -5,6 +5,7 @@
 //! unwinding prints nothing, and ends here. A program built with `panic = "abort"` has no brake.
 
 use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// The errors that any reply may cause.
@@ -15,6 +16,8 @@ const ERRORS_PER_BYTE: usize = 64;
 thread_local! {
     /// How many more errors the check on this thread may make; `None` outside a check.
     static LEFT: Cell<Option<usize>> = const { Cell::new(None) };
+    /// The errors so far, while they are being tallied.
+    static TALLY: Cell<Option<Tally>> = const { Cell::new(None) };
 }
 
 /// The payload of the unwinding, which tells it from a real panic.
@@ -38,8 +41,30 @@ pub(crate) fn within_limit<R>(bytes: usize, work: impl FnOnce() -> R) -> Option<
     }
 }
 
+/// The errors that one reading made, whether it gave them or threw them away.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    pub(crate) count: usize,
+    /// A hash of their messages.
+    pub(crate) digest: u64,
+    /// One was for a 128-bit integer, which serde's buffer cannot carry.
+    pub(crate) met_wide_integer: bool,
+}
+
+/// Runs `read`, and tallies its errors.
+pub(crate) fn tallied<R>(read: impl FnOnce() -> R) -> (R, Tally) {
+    let outer = TALLY.replace(Some(Tally::default()));
+    let result = read();
+    (result, TALLY.replace(outer).unwrap_or_default())
+}
+
 /// Counts one error, and unwinds if it was the last that the check may make.
-pub(super) fn count_error() {
+pub(super) fn count_error(message: &str) {
+    TALLY.set(TALLY.get().map(|tally| Tally {
+        count: tally.count + 1,
+        digest: BuildHasherDefault::<DefaultHasher>::new().hash_one((tally.digest, message)),
+        met_wide_integer: tally.met_wide_integer || message.ends_with("128 is not supported"),
+    }));
     let Some(left) = LEFT.get() else { return };
     LEFT.set(Some(left.saturating_sub(1)));
     if left <= 1 && cfg!(panic = "unwind") && !std::thread::panicking() {

@@ -38,9 +38,10 @@ impl std::error::Error for DeError {}
 
 impl de::Error for DeError {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        super::brake::count_error();
+        let message = message.to_string();
+        super::brake::count_error(&message);
         Self {
-            message: message.to_string(),
+            message,
             offset: None,
         }
     }

@@ -8,6 +8,9 @@ use crate::json::path::Path;
 use crate::model::context::{self, Context, Invariants};
 use crate::model::verdict::{Details, Violation, Violations};
 
+/// The most warnings that an accepted value can have.
+const MAX_WARNINGS: usize = 10_000;
+
 /// One run of a value's invariants.
 pub struct Walk<'a> {
     pub(crate) findings: Violations,
@@ -16,6 +19,8 @@ pub struct Walk<'a> {
     pub(crate) context: &'a dyn Context,
     /// Whether the value was built in code, so that no `schema` layer has seen it.
     pub(crate) built: bool,
+    /// Whether the value is an example of a prompt.
+    pub(crate) is_example: bool,
     /// The value's own JSON, if it came from a reply. It gives the items of a set their indexes.
     pub(crate) text: Option<&'a str>,
     /// The answer as the model wrote it, while its own JSON is still being written.
@@ -81,6 +86,7 @@ impl<'a> Walk<'a> {
             details: None,
             context,
             built: false,
+            is_example: false,
             text: None,
             answer: None,
             memos: Vec::new(),
@@ -112,8 +118,14 @@ impl<'a> Walk<'a> {
             return self.findings.add(|| rule.mark(violation()));
         }
         let warnings = &mut self.details.get_or_insert_default().warnings;
-        if warnings.len() < self.findings.limit {
-            warnings.push(violation());
+        if warnings.len() < MAX_WARNINGS {
+            return warnings.push(violation());
+        }
+        // A warning that is dropped would pass for a rule that holds.
+        if self.findings.count == 0 {
+            let message = format!("has more than {MAX_WARNINGS} warnings");
+            self.findings
+                .add(|| Violation::of(&Path::Root, "too_many_warnings", message));
         }
     }
 
@@ -121,6 +133,12 @@ impl<'a> Walk<'a> {
     #[inline]
     pub fn is_built(&self) -> bool {
         self.built
+    }
+
+    /// Whether the value is an example of a prompt, which the context does not belong to.
+    #[inline]
+    pub fn is_example(&self) -> bool {
+        self.is_example
     }
 
     /// Says how many violations there are so far.
@@ -176,7 +194,7 @@ impl<'a> Walk<'a> {
     #[cold]
     pub(crate) fn overflow(&mut self, path: &Path<'_>, rule: Rule, source: &str) {
         self.findings.add(|| {
-            let message = format!("makes `{source}` overflow or divide by zero");
+            let message = format!("makes {source} overflow or divide by zero");
             rule.mark(Violation::of(path, "overflow", message))
         });
     }
@@ -192,7 +210,6 @@ impl<'a> Walk<'a> {
     }
 
     /// Runs `rules`, and drops each violation of theirs that is already listed.
-    #[cfg(feature = "schemars")]
     pub(crate) fn without_repeats(&mut self, rules: impl FnOnce(&mut Self)) {
         let start = self.findings.kept.len();
         rules(self);
@@ -220,7 +237,10 @@ impl<'a> Walk<'a> {
         if found.is_empty() {
             self.fail(path, rule, "invariant", format_args!("{message}"));
         }
-        for violation in found {
+        for mut violation in found {
+            if violation.message().is_empty() {
+                violation = violation.with_message(message);
+            }
             self.adopt(path, rule, violation);
         }
     }
@@ -327,6 +347,7 @@ macro_rules! results {
 results! {
     Vec<Violation> => std::convert::identity;
     Violation => |violation| vec![violation];
-    String => |message| vec![Violation::new(message)];
+    // A text that was made at run time may quote the value, so only the model is told it.
+    String => |text| vec![Violation::new("").hint(text)];
     &'static str => |message| vec![Violation::new(message)];
 }

@@ -3,9 +3,14 @@
 use super::keywords::Keywords;
 use super::schema::assertions::format::StringFormat;
 use crate::check::domain::Tested;
+use crate::check::stand_in::cannot_recheck;
+use crate::json::path::Path;
+use crate::json::{Doc, Item};
 use crate::model::keyword::Keyword;
 use crate::model::shape::Node;
 use crate::model::shape::build::Builder;
+use crate::model::verdict::Violation;
+use crate::model::walk::Walk;
 
 /// The format of an `#[invariant(format = "..")]`, in a `static`.
 pub struct Format(StringFormat);
@@ -31,4 +36,27 @@ pub fn require_format(builder: &mut Builder, node: &mut Node, name: &str) {
     builder.keyword_compiler = Some(&Keywords);
     node.unsure = true;
     node.each(|each| each.subject().keywords.push((Keyword::Format, name.into())));
+}
+
+/// Holds each string of a value that was built in code to a standard format. If the value has no
+/// `json`, the format cannot be tested, which rejects it unless that `is_excused`.
+pub fn recheck_format(
+    name: &'static str,
+    json: Option<String>,
+    is_excused: bool,
+    path: &Path<'_>,
+    walk: &mut Walk<'_>,
+) {
+    let Some(doc) = json.as_deref().and_then(Doc::trusted) else {
+        return cannot_recheck(is_excused, path, walk);
+    };
+    let value = doc.root();
+    let inner = value
+        .items()
+        .chain(value.members().map(|(_, member)| member));
+    let mut strings = inner.chain([value]).filter_map(Item::str);
+    if !strings.all(|text| StringFormat::new(name).holds(&text)) {
+        let message = format!("must have the format {name}");
+        walk.findings.add(|| Violation::of(path, "format", message));
+    }
 }

@@ -17,6 +17,48 @@ const RULES: &[Case] = &[
         message: "`hidden` is for a field that serde reads by its own key",
     },
     Case {
+        name: "a rule of garde that would not run",
+        input: "struct T { #[garde(range(max = 5))] a: u8, #[garde(skip)] b: u8 }",
+        underlined: Some("range"),
+        message: "the contract does not apply this `#[garde(..)]`; write it as an `#[invariant(..)]`, or put `#[contract(garde)]` on the type; if your own code checks it, write `#[contract(checked_elsewhere)]`",
+    },
+    Case {
+        name: "a rule of schemars",
+        input: "struct T { #[schemars(description = \"A\", length(max = 5))] a: String }",
+        underlined: Some("length"),
+        message: "the contract does not apply this `#[schemars(..)]`; write it as an `#[invariant(..)]`; if your own code checks it, write `#[contract(checked_elsewhere)]`",
+    },
+    Case {
+        name: "a field that only schemars skips",
+        input: "struct T { #[schemars(skip)] a: Option<u8> }",
+        underlined: Some("skip"),
+        message: "the contract does not apply this `#[schemars(..)]`; write `#[contract(hidden)]` or `#[serde(skip)]` too; if your own code checks it, write `#[contract(checked_elsewhere)]`",
+    },
+    Case {
+        name: "a format that would not be checked",
+        input: "struct T { #[contract(format = \"iban\")] a: String }",
+        underlined: Some("\"iban\""),
+        message: "this is no format of JSON Schema, so it would not be checked; write an `#[invariant(..)]` for it; if your own code checks it, write `#[contract(checked_elsewhere)]`",
+    },
+    Case {
+        name: "hidden in a type that has another's JSON",
+        input: "#[contract(as = Value)] struct T { #[contract(hidden)] a: Option<u8> }",
+        underlined: Some("hidden"),
+        message: "this type is read through another, so this would not be checked; move it to that type",
+    },
+    Case {
+        name: "no default to show",
+        input: "struct T { #[contract(show_default)] a: u8 }",
+        underlined: Some("show_default"),
+        message: "this field has no default to show; add `#[serde(default)]`",
+    },
+    Case {
+        name: "a rule among the options",
+        input: "struct T { #[contract(range = 1..)] a: u8 }",
+        underlined: None,
+        message: "`range` belongs in `#[invariant(..)]`",
+    },
+    Case {
         name: "a rule of validator",
         input: "struct T { #[invariant(email)] a: String }",
         underlined: Some("email"),

@@ -124,9 +124,7 @@ const CASES: &[Case] = &[
         name: "rule as a contract option",
         input: "struct S { #[contract(min = 1)] a: u8 }",
         underlined: None,
-        message: "unknown option `min`; expected one of `context`, `as`, `opaque`, `required`, \
-                  `partial`, `name`, `description`, `example`, `format`, `hidden`, `retry`, `garde`, \
-                  `crate`, `bound`, `verbatim`",
+        message: "`min` is a rule; write it as `range` in `#[invariant(..)]`",
     },
     Case {
         name: "context on a field",

@@ -25,13 +25,16 @@ pub(super) fn annotated(mut node: TokenStream, attrs: &Attrs) -> TokenStream {
     amended(node, format)
 }
 
-/// Adds the value that serde gives the field if its key is missing.
+/// Adds the value that serde gives the field if its key is missing, if the model may see it.
 pub(super) fn with_default(
     node: TokenStream,
     model: &Model<'_>,
     field: &Field<'_>,
     missing: Missing,
 ) -> TokenStream {
+    if field.attrs.show_default.is_none() {
+        return node;
+    }
     // The `Serialize` of any other field would not write the JSON that is read.
     let is_written_as_read = field.attrs.as_type.is_none() && field.deserialize_with.is_none();
     let Some(value) = default_value(model, field, missing) else {

@@ -176,7 +176,13 @@ impl VisitMut for Guards {
         }
         if let Some(guarded) = self.guard(expr) {
             self.count += 1;
-            *expr = Expr::Verbatim(quote_spanned!(at(expr)=> (#guarded)));
+            // An error about the result's type then points at the user's code.
+            let span = at(expr);
+            let guarded = guarded.into_iter().map(|mut token| {
+                token.set_span(span);
+                token
+            });
+            *expr = Expr::Verbatim(quote_spanned!(span=> (#(#guarded)*)));
         }
     }
 

@@ -7,15 +7,14 @@ use std::ops::RangeInclusive;
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Expr, Ident, Member, Type};
+use syn::{Expr, Ident, Member, Type, parse_quote};
 
 use super::bounds::{typed, varies};
 use super::enums::content_key;
-use super::route::route;
+use super::route::{destination, own_reader, place, place_of};
 use super::source::source;
 use super::tokens::at;
 use super::types::may_hold_contract;
-use crate::formats::is_standard_format;
 use crate::parse::{Attrs, Body, Bound, Bounds, End, Field, Fields, Invariant, Model, Rule};
 
 pub(super) fn audit(model: &Model<'_>) -> TokenStream {
@@ -29,6 +28,14 @@ pub(super) fn audit(model: &Model<'_>) -> TokenStream {
     }
     if model.attrs.as_type.is_some() {
         statements.extend(remark(&[], quote!(__p::audit::other_kind::<Self>())));
+    }
+    if let Some(as_type) = &model.attrs.as_type
+        && !model.attrs.is_checked_elsewhere
+    {
+        let walked = model.all_fields().map(|field| destination(model, field.ty));
+        let reader = own_reader(&parse_quote!(Self));
+        let place = quote!(__p::Place::whole::<Self>(#reader, ::std::vec![#(#walked),*]));
+        statements.extend(remark(&[], quote!(#place.read_as::<#as_type>())));
     }
     statements
 }
@@ -48,51 +55,38 @@ fn holder(model: &Model<'_>, attrs: &Attrs, fields: &Fields<'_>, keys: &[&str]) 
         }
         statements.extend(attributes(&field.attrs, Some(field.ty), &keys));
 
-        let is_sure_to_be_contract = field.is_plain() && model.read_through().is_none();
-        if !is_sure_to_be_contract && may_hold_contract(field.ty) {
+        if may_hold_contract(field.ty) && !field.attrs.is_checked_elsewhere {
             statements.extend(out_of_reach(model, field, &keys));
         }
     }
     statements
 }
 
-/// Looks for contracts in the field's type whose rules run neither on its value nor on its JSON.
+/// Refuses the contract if the field holds rules that run neither on its value nor on its JSON. An
+/// `opaque` field does that for itself, and no reply has a say in a skipped one.
 fn out_of_reach(model: &Model<'_>, field: &Field<'_>, keys: &[&str]) -> TokenStream {
-    let ty = field.ty;
-    let route = route(model, ty);
-    // `covered` names the types whose rules do run on the JSON.
-    let unreached = |covered: TokenStream| {
-        let found = quote!(__p::audit::unreached::<#ty>(#route, &#covered));
-        remark(keys, found)
+    let filled_from = |source: &Type| {
+        let place = place(model, field.ty, &own_reader(field.ty));
+        remark(keys, quote!(#place.filled_from::<#source>()))
     };
-    if let Some(source) = model.read_through() {
-        return unreached(quote!([::core::any::type_name::<#source>()]));
+    match (model.read_through(), &field.attrs.as_type) {
+        (Some(source), _) => filled_from(source),
+        (None, Some(as_type)) if !field.is_skipped => {
+            let place = place_of(model, field);
+            let read = remark(keys, quote!(#place.read_as::<#as_type>()));
+            let filled = field
+                .deserialize_with
+                .as_ref()
+                .map(|_| filled_from(as_type));
+            quote!(#read #filled)
+        }
+        (None, _) => TokenStream::new(),
     }
-    if field.is_skipped {
-        return unreached(quote!([]));
-    }
-    if let Some(as_type) = &field.attrs.as_type {
-        let unreached = unreached(quote!([::core::any::type_name::<#as_type>()]));
-        let bypassed = remark(keys, quote!(__p::audit::bypassed::<#ty, #as_type>(#route)));
-        return quote!(#unreached #bypassed);
-    }
-    // What is left is an `opaque` field.
-    let unreached = unreached(quote_spanned!(at(ty)=> __p::named_in_schema::<#ty>()));
-    let unseen = remark(keys, quote!(__p::audit::unseen::<#ty>(#route)));
-    quote!(#unreached #unseen)
 }
 
 /// Audits the attributes in one place. `value_type` is the type that a `range` there applies to.
 fn attributes(attrs: &Attrs, value_type: Option<&Type>, keys: &[&str]) -> TokenStream {
     let mut statements = TokenStream::new();
-    for name in attrs.ignored.iter().map(Ident::to_string) {
-        statements.extend(remark(keys, quote!(__p::audit::ignored(#name))));
-    }
-    if let Some(name) = &attrs.format
-        && !is_standard_format(&name.value())
-    {
-        statements.extend(remark(keys, quote!(__p::audit::unknown_format(#name))));
-    }
     for invariant in &attrs.invariants {
         statements.extend(likely_slips(invariant, value_type, keys));
     }

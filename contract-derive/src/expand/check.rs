@@ -10,7 +10,7 @@ use syn::{Expr, LitStr};
 use super::arithmetic::Guards;
 use super::bounds::{count, shown, typed, words};
 use super::source::source;
-use super::tell::{must_pass, must_satisfy, visit_list};
+use super::tell::{discreetly, must_pass, must_satisfy, visit_list};
 use super::tokens::{at, optional, with_our_self};
 use crate::mention::mention;
 use crate::parse::{Bound, Bounds, End, Invariant, Model, Rule};
@@ -73,13 +73,24 @@ impl Scope<'_> {
         // The model chooses the values, so it could make the user's own code overflow or panic.
         if guards.are_used() {
             let code: Vec<_> = rule.user_code().into_iter().map(source).collect();
-            let code = code.join(", ");
+            let code = match rule
+                .user_code()
+                .iter()
+                .any(|code| self.model.names_hidden_field(code))
+            {
+                true => "a rule".to_owned(),
+                false => format!("`{}`", code.join(", ")),
+            };
             test = quote! {
                 use __p::arithmetic::{self as __a, fallbacks::*};
                 __a::checked(__walk, __path, __rule, #code, |__walk, __overflow| { #test });
             };
         } else if !rule.user_code().is_empty() {
             test = quote!(__walk.guarded(__path, |__walk| { #test }););
+        }
+        // An example comes with a source and a context of its own, which are not at hand.
+        if self.reads_context(rule) {
+            test = quote!(if !__walk.is_example() { #test });
         }
         match self.subject {
             Subject::Whole => quote!({ #test }),
@@ -91,6 +102,12 @@ impl Scope<'_> {
                 if let ::core::option::Option::Some(__value) = __p::Peel(#value).peel() { #test }
             },
         }
+    }
+
+    fn reads_context(&self, rule: &Rule) -> bool {
+        let mut code = rule.user_code().into_iter();
+        self.model.attrs.context.is_some()
+            && (matches!(rule, Rule::With(_)) || code.any(|code| mention(code, "ctx").is_some()))
     }
 
     fn test(&self, rule: &Rule, guards: &mut Guards) -> TokenStream {
@@ -109,7 +126,7 @@ impl Scope<'_> {
 
     fn expression(&self, expr: &Expr, guards: &mut Guards) -> TokenStream {
         let names = self.names_for(expr);
-        let message = must_satisfy(expr);
+        let message = discreetly(self.model, expr, must_satisfy);
         let code = with_our_self(guards.guarded(expr).to_token_stream());
         quote!(#names __walk.report(__path, __rule, #message, #code);)
     }
@@ -119,12 +136,18 @@ impl Scope<'_> {
             Subject::Value(_) => quote!(__value),
             Subject::Wrapper(_) | Subject::Whole => quote!(self),
         };
-        if self.model.attrs.context.is_some() {
-            arguments.extend(quote!(, __context));
+        let message = discreetly(self.model, function, must_pass);
+        let mut callee = guards.guarded(function).into_token_stream();
+        match (function, &self.model.attrs.context) {
+            (_, None) => {}
+            (Expr::Closure(closure), _) if closure.inputs.len() == 1 => {}
+            (Expr::Closure(_), _) => arguments.extend(quote!(, __context)),
+            _ => {
+                arguments.extend(quote!(, __context));
+                callee = quote!(__p::with::Function(&(#callee)).with_context());
+            }
         }
-        let message = must_pass(function);
-        let guarded = guards.guarded(function);
-        let call = quote_spanned!(at(function)=> (#guarded)(#arguments));
+        let call = quote_spanned!(at(function)=> (#callee)(#arguments));
         quote!(#[allow(unused_parens)] __walk.report(__path, __rule, #message, #call);)
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote_spanned};
 use syn::{DeriveInput, GenericParam, Generics, Type, parse_quote};
 
 use super::types::is_scalar;
@@ -33,8 +33,8 @@ pub(super) fn fits(input: &DeriveInput, context: Option<&Type>, inner: &[&Type])
     let ident = &input.ident;
     let (_, type_generics, _) = input.generics.split_for_impl();
     let (impl_generics, _, where_clause) = generics.split_for_impl();
-    quote! {
-        #[automatically_derived]
+    // With the marks of a derive, the compiler would advise the user to write this impl by hand.
+    quote_spanned! {ident.span()=>
         impl #impl_generics __p::Fits<__Context, __p::Deeper<__Levels>>
             for #ident #type_generics #where_clause {}
     }

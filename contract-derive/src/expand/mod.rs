@@ -60,7 +60,8 @@ fn scoped(input: &DeriveInput, items: TokenStream) -> TokenStream {
             use #core as __core;
             use #core::__private::{
                 self as __p, NamingOther as _, BuiltOther as _, NestedOther as _, PeelOther as _,
-                QuoteSource as _, RouteContainer as _, RouteOther as _,
+                QuoteSource as _, ReaderOther as _, RouteContainer as _, RouteOther as _,
+                with::{OfBoth as _, OfValue as _},
             };
             #items
         };

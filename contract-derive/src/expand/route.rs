@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::Type;
 
 use crate::mention::mention;
-use crate::parse::Model;
+use crate::parse::{Field, Model};
 
 /// The most containers that a route opens, one inside the other.
 const MAX_CONTAINERS: usize = 8;
@@ -29,4 +29,33 @@ pub(super) fn route(model: &Model<'_>, ty: &Type) -> TokenStream {
         route = quote!((&__of).route(|__of| #route));
     }
     quote!({ let __of = __p::Of::<#ty>::new(__p::Known::#known); #route })
+}
+
+/// Writes where the route into `ty` leads.
+pub(super) fn destination(model: &Model<'_>, ty: &Type) -> TokenStream {
+    let route = route(model, ty);
+    quote!(__p::Route::<#ty>::destination(&#route))
+}
+
+/// Writes what reads a `ty` for a survey, if it has `Deserialize`.
+pub(super) fn own_reader(ty: &Type) -> TokenStream {
+    quote!(__p::Of::<#ty>::new(__p::Known::Whole).reader())
+}
+
+/// Describes a value of the type `ty` that `reader` reads, as a `Place`.
+pub(super) fn place(model: &Model<'_>, ty: &Type, reader: &TokenStream) -> TokenStream {
+    let walked = destination(model, ty);
+    quote!(__p::Place::field::<#ty>(#reader, #walked))
+}
+
+/// Describes a field as serde reads it.
+pub(super) fn place_of(model: &Model<'_>, field: &Field<'_>) -> TokenStream {
+    let ty = field.ty;
+    let reader = match &field.deserialize_with {
+        Some(function) => {
+            quote!(::core::option::Option::Some(|__json| #function(__json).map(|_: #ty| ())))
+        }
+        None => own_reader(ty),
+    };
+    place(model, ty, &reader)
 }

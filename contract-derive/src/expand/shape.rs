@@ -6,6 +6,7 @@ use quote::{quote, quote_spanned};
 use super::annotations::{annotated, with_default};
 use super::audit::audit;
 use super::enums;
+use super::route::place_of;
 use super::tell::tell;
 use super::tokens::{amended, at, strings};
 use crate::parse::{Attrs, Body, Field, FieldDefault, Fields, Invariant, Model, Style, Tagging};
@@ -112,11 +113,27 @@ pub(super) fn object(
             props.push(prop(model, field, missing));
         }
     }
-    if parts.is_empty() {
-        return closed_object(&props);
+    let node = if parts.is_empty() {
+        closed_object(&props)
+    } else {
+        parts.push(closed_object(&props));
+        merged(&parts)
+    };
+    match &skipped_keys(fields)[..] {
+        [] => node,
+        keys => quote!(#node.skipping(__builder, &[#(#keys),*])),
     }
-    parts.push(closed_object(&props));
-    merged(&parts)
+}
+
+/// Lists the keys of the skipped fields, unless a field that is read has the same.
+fn skipped_keys<'f>(fields: &'f Fields<'_>) -> Vec<&'f String> {
+    let skipped = fields
+        .list
+        .iter()
+        .filter(|field| field.is_skipped && !field.is_flattened);
+    let keys = skipped.map(|field| &field.name);
+    keys.filter(|key| fields.read().all(|field| field.name != **key))
+        .collect()
 }
 
 /// Describes an object that has these properties and no others.
@@ -184,9 +201,8 @@ fn value(model: &Model<'_>, field: &Field<'_>) -> TokenStream {
         let node = quote_spanned!(at(as_type)=> __p::through::<#as_type>(__builder));
         tied_to_field(node, field)
     } else if field.attrs.opaque.is_some() {
-        let node = quote_spanned! {at(ty)=>
-            __p::with_named_rules::<#ty>(__builder, __p::opaque::<#ty>)
-        };
+        let (place, must_run) = (place_of(model, field), !field.attrs.is_checked_elsewhere);
+        let node = quote_spanned!(at(ty)=> __p::opaque::<#ty>(__builder, #place, #must_run));
         tied_to_field(node, field)
     } else {
         quote_spanned!(at(ty)=> <#ty as __p::Shaped>::__shape(__builder))

@@ -13,7 +13,14 @@ use crate::parse::{Bound, End, Invariant, Model, Rule};
 /// `at` is the JSON name of the field that the invariant reports at, if it names one.
 pub(super) fn tell(model: &Model<'_>, invariant: &Invariant, at: Option<&str>) -> TokenStream {
     let statements = invariant.rules.iter().map(|rule| {
-        let told = tell_rule(model, invariant, rule, at);
+        let mut told = tell_rule(model, invariant, rule, at);
+        let is_in_own_words = invariant.message.is_some();
+        let code = rule.user_code().into_iter().filter(|_| !is_in_own_words);
+        let at = &invariant.at;
+        if model.names_hidden_field(&quote!(#at #(, #code)*)) {
+            let own = invariant.message.iter();
+            told = quote!(if __builder.names_hidden_fields() { #told } else { #(__node.tell(#own);)* });
+        }
         if matches!(rule, Rule::Each(..)) {
             return told;
         }
@@ -82,6 +89,14 @@ fn tell_rule(
 /// Writes the expression that hands each value of a `one_of` list to `__visit`.
 pub(super) fn visit_list(list: &Expr) -> TokenStream {
     quote_spanned!(at(list)=> __p::visit_list(&(#list), __visit))
+}
+
+/// Words the violation of a rule that has no `message`, in `words` unless they name a hidden field.
+pub(super) fn discreetly(model: &Model<'_>, code: &Expr, words: fn(&Expr) -> String) -> String {
+    if model.names_hidden_field(code) {
+        return "must pass a rule of the program".to_owned();
+    }
+    words(code)
 }
 
 /// Words an expression that has no `message`. The schema and the violation say the same.

@@ -131,27 +131,28 @@ fn hidden_struct(model: &Model<'_>, tool: &Tool<'_>) -> Option<TokenStream> {
     let rename_all = rename_all.iter();
     let context = model.attrs.context.iter();
     let retry = model.attrs.retry.then(|| quote!(, retry));
-    let ignored = &variant.attrs.ignored;
+    let elsewhere = variant
+        .attrs
+        .is_checked_elsewhere
+        .then(|| quote!(, checked_elsewhere));
     let invariants = named(&variant.original.attrs, &["invariant"]);
     let name = hidden_name(variant);
     let fields = variant.fields.list.iter().map(hidden_field);
     Some(quote! {
         #[derive(#serde::Deserialize, #core::LlmContract)]
         #[serde(crate = #serde_as_text #(, rename_all #rename_all)*)]
-        #[contract(__tool, crate = #core #retry #(, context = #context)* #(, __ignored = #ignored)*)]
+        #[contract(__tool, crate = #core #retry #elsewhere #(, context = #context)*)]
         #(#invariants)*
         struct #name { #(#fields),* }
     })
 }
 
-/// Copies a field with the attributes that the hidden struct's derives know. Another crate's
-/// attribute would not compile there, so only its name is passed on, for `lint` to warn of.
+/// Copies a field with the attributes that the hidden struct's derives know.
 fn hidden_field(field: &Field<'_>) -> TokenStream {
     let Field { member, ty, .. } = field;
     let known = ["doc", "serde", "contract", "invariant"];
     let attributes = named(&field.original.attrs, &known);
-    let ignored = &field.attrs.ignored;
-    quote!(#(#attributes)* #(#[contract(__ignored = #ignored)])* #member: #ty)
+    quote!(#(#attributes)* #member: #ty)
 }
 
 fn named<'a>(attributes: &'a [Attribute], names: &[&str]) -> Vec<&'a Attribute> {

@@ -4,7 +4,7 @@
 //! that a rule on a type can rely on the rules of its fields.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Ident, Member, Type};
 
 use super::check::{Subject, check};
@@ -12,7 +12,8 @@ use super::enums::content_key;
 use super::route::route;
 use super::tokens::at;
 use super::types::may_hold_contract;
-use crate::parse::{Body, Field, Fields, Invariant, Model, Variant};
+use crate::formats::is_standard_format;
+use crate::parse::{Attrs, Body, Field, Fields, Invariant, Model, Variant};
 
 /// Where the fields of a value come from.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,9 +50,7 @@ fn rules(model: &Model<'_>) -> TokenStream {
         Body::Struct(fields) => walk_struct(model, fields),
         Body::Enum(variants) => walk_enum(model, variants),
     };
-    if let Some(shape) = written_as(model) {
-        body = rechecked(&body, &quote!(#shape), &quote!(self));
-    }
+    body = rechecked(&body, &rechecks_of_type(model));
     let garde = garde(model);
     quote!(let __before = __walk.count(); #body #garde)
 }
@@ -178,10 +177,8 @@ fn walk_fields(model: &Model<'_>, fields: &Fields<'_>, origin: Origin) -> TokenS
             checks.extend(check(model, invariant, &subject));
         }
         checks.extend(walk_inside(model, field, &value, origin));
-        if origin == Origin::Json
-            && let Some(shape) = field_written_as(field)
-        {
-            checks = rechecked(&checks, &shape, &quote!(#value));
+        if origin == Origin::Json && !field.is_skipped {
+            checks = rechecked(&checks, &rechecks_of_field(field, &value));
         }
         let step = step_to(model, fields, field);
         blocks.extend(quote!({ #step #checks }));
@@ -275,36 +272,78 @@ fn step_to(model: &Model<'_>, fields: &Fields<'_>, field: &Field<'_>) -> Option<
     }
 }
 
-/// Returns the contract that stands in for a field's type, if what the field's `Serialize` writes
-/// can be held to it. With `deserialize_with`, the two need not agree.
-fn field_written_as(field: &Field<'_>) -> Option<TokenStream> {
-    if field.deserialize_with.is_some() || field.is_skipped {
-        return None;
+/// Writes the tests of a field's JSON. With `deserialize_with`, what its `Serialize` writes need not
+/// be what is read.
+fn rechecks_of_field(field: &Field<'_>, value: &Ident) -> TokenStream {
+    let (ty, attrs) = (field.ty, &field.attrs);
+    let json = match field.deserialize_with {
+        Some(_) => quote!(::core::option::Option::None),
+        None => quote!(__p::Built(#value).json()),
+    };
+    let is_none = quote!(__p::Peel(#value).peel().is_none());
+    if attrs.opaque.is_some() && field.deserialize_with.is_some() {
+        let is_elsewhere = attrs.is_checked_elsewhere;
+        return quote!(__p::cannot_recheck(#is_elsewhere || #is_none, __path, __walk););
     }
-    let ty = field.ty;
-    match (&field.attrs.as_type, &field.attrs.opaque) {
-        (Some(as_type), _) => Some(quote!(#as_type)),
-        (None, Some(_)) => Some(quote!(__p::Opaque<#ty>)),
-        (None, None) => None,
-    }
+    let opaque = attrs.opaque.as_ref().map(|_| quote!(__p::Opaque<#ty>));
+    let as_type = attrs
+        .as_type
+        .as_ref()
+        .filter(|as_type| !is_same(as_type, ty));
+    let stand_in = as_type.map(ToTokens::to_token_stream).or(opaque);
+    rechecks(attrs, stand_in, &json, &is_none)
 }
 
-/// Returns the type that a whole value is read through, if the value is also written as one.
-fn written_as<'a>(model: &'a Model<'_>) -> Option<&'a Type> {
-    if model.attrs.as_type.is_none() && !model.has_into {
-        return None;
-    }
-    model.read_through()
+/// Writes the tests of the JSON of a whole value. With `from`, only `into` writes what is read.
+fn rechecks_of_type(model: &Model<'_>) -> TokenStream {
+    let sole = model
+        .struct_fields()
+        .and_then(Fields::sole)
+        .map(|field| &field.member);
+    let json = match (&model.converted_from, model.read_through(), sole) {
+        (Some(_), ..) if !model.has_into => quote!(::core::option::Option::None),
+        (_, None, Some(member)) => quote!(__p::Built(&self.#member).json()),
+        _ => quote!(__p::Built(self).json()),
+    };
+    // A type that keeps what it was read from has those rules on its walk.
+    let is_kept = |source: &&Type| model.all_fields().any(|field| is_same(field.ty, source));
+    let stand_in = model.read_through().filter(|source| !is_kept(source));
+    let stand_in = stand_in.map(ToTokens::to_token_stream);
+    rechecks(&model.attrs, stand_in, &json, &quote!(false))
+}
+
+/// Writes what holds `json` to the contract that stands in for its type, and to its `format`.
+fn rechecks(
+    attrs: &Attrs,
+    stand_in: Option<TokenStream>,
+    json: &TokenStream,
+    is_none: &TokenStream,
+) -> TokenStream {
+    let is_elsewhere = attrs.is_checked_elsewhere;
+    let arguments = quote!(#json, #is_elsewhere || #is_none, __path, __walk);
+    let stand_in = stand_in.iter();
+    let format = attrs
+        .format
+        .iter()
+        .filter(|name| is_standard_format(&name.value()));
+    quote!(#(__p::recheck::<#stand_in>(#arguments);)* #(__p::recheck_format(#format, #arguments);)*)
 }
 
 /// Runs `checks`. A value that was built in code has not been through the `schema` layer, so if it
-/// passes them, it is then written as JSON and held to `shape`, as a reply would be.
-fn rechecked(checks: &TokenStream, shape: &TokenStream, value: &TokenStream) -> TokenStream {
+/// passes them, `rechecks` then run on its JSON.
+fn rechecked(checks: &TokenStream, rechecks: &TokenStream) -> TokenStream {
+    if rechecks.is_empty() {
+        return checks.clone();
+    }
     quote! {
         let __earlier = __walk.count();
         #checks
         if __walk.is_built() && __walk.count() == __earlier {
-            __p::recheck::<#shape>(__p::Built(#value).json(), __path, __walk);
+            #rechecks
         }
     }
+}
+
+fn is_same(one: &Type, other: &Type) -> bool {
+    one.to_token_stream().to_string() == other.to_token_stream().to_string()
 }

@@ -5,12 +5,13 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Expr, Ident, LitStr, Path, Token, Type, WherePredicate};
 
-use super::Invariant;
 use super::doc::description;
-use super::typo::unknown_option;
+use super::invariant::is_of_invariant;
+use super::typo::{our_name_for, unknown_option};
+use super::{ForeignRule, Invariant};
 use crate::errors::Errors;
 
-const OPTIONS: [&str; 15] = [
+const OPTIONS: [&str; 17] = [
     "context",
     "as",
     "opaque",
@@ -26,6 +27,8 @@ const OPTIONS: [&str; 15] = [
     "crate",
     "bound",
     "verbatim",
+    "show_default",
+    "checked_elsewhere",
 ];
 
 /// What an attribute stands on.
@@ -60,10 +63,21 @@ pub(crate) struct Attrs {
     pub(crate) core_path: Option<Path>,
     /// What a generic type needs, in place of the bounds that the derive would write.
     pub(crate) bound: Option<Vec<WherePredicate>>,
-    /// The names of other crates' attributes that look like rules of the contract, but are not.
-    pub(crate) ignored: Vec<Ident>,
+    pub(crate) show_default: Option<Ident>,
+    /// Whether the user's own code runs the rules here that the contract cannot.
+    pub(crate) is_checked_elsewhere: bool,
+    /// The rules of other crates, which the contract does not run.
+    pub(crate) foreign_rules: Vec<ForeignRule>,
     /// Whether this is the struct that `LlmTools` writes for the fields of a variant.
     pub(crate) is_tool_arguments: bool,
+}
+
+/// The options of a type or a variant that hold for all inside it.
+#[derive(Clone, Copy)]
+pub(super) struct Inherited {
+    retry: bool,
+    runs_garde: bool,
+    is_checked_elsewhere: bool,
 }
 
 impl Attrs {
@@ -78,20 +92,29 @@ impl Attrs {
             } else if attribute.path().is_ident("contract") {
                 let parser = |input: ParseStream<'_>| attrs.parse_options(input, site);
                 errors.keep(attribute.parse_args_with(parser));
-            } else if let Some(name) = ignored_rule(attribute) {
-                attrs.ignored.push(name.clone());
+            } else {
+                attrs.foreign_rules.extend(ForeignRule::all_in(attribute));
             }
         }
         attrs
     }
 
-    /// Applies what the attributes of the whole type say about each of its parts.
-    pub(super) fn inherit(&mut self, retry: bool, runs_garde: bool) {
-        for invariant in &mut self.invariants {
-            invariant.retry |= retry && invariant.warn.is_none();
+    /// Gives what these attributes say about each part of their type or variant.
+    pub(super) fn for_parts(&self) -> Inherited {
+        Inherited {
+            retry: self.retry,
+            runs_garde: self.garde.is_some(),
+            is_checked_elsewhere: self.is_checked_elsewhere,
         }
-        if runs_garde {
-            self.ignored.retain(|name| name != "garde");
+    }
+
+    pub(super) fn inherit(&mut self, outer: Inherited) {
+        for invariant in &mut self.invariants {
+            invariant.retry |= outer.retry && invariant.warn.is_none();
+        }
+        self.is_checked_elsewhere |= outer.is_checked_elsewhere;
+        if outer.runs_garde {
+            self.foreign_rules.retain(|rule| rule.attribute != "garde");
         }
     }
 
@@ -120,13 +143,22 @@ impl Attrs {
                     let predicates = text_after(&name, input)?.parse_with(parser)?;
                     self.bound.get_or_insert_default().extend(predicates);
                 }
-                // `LlmTools` writes the next two on the structs that it makes.
+                "show_default" => self.show_default = Some(name),
+                "checked_elsewhere" => self.is_checked_elsewhere = true,
+                // `LlmTools` writes this on the structs that it makes.
                 "__tool" => self.is_tool_arguments = true,
-                "__ignored" => {
-                    input.parse::<Token![=]>()?;
-                    self.ignored.push(input.parse()?);
+                word if is_of_invariant(word) => {
+                    let message = format!("`{word}` belongs in `#[invariant(..)]`");
+                    return Err(Error::new(name.span(), message));
                 }
-                _ => return Err(unknown_option(&name, &OPTIONS)),
+                word => {
+                    let Some(rule) = our_name_for(word) else {
+                        return Err(unknown_option(&name, &OPTIONS));
+                    };
+                    let message =
+                        format!("`{word}` is a rule; write it as `{rule}` in `#[invariant(..)]`");
+                    return Err(Error::new(name.span(), message));
+                }
             }
             if !input.is_empty() {
                 input.parse::<Token![,]>()?;
@@ -148,6 +180,7 @@ fn require_site(name: &Ident, site: Site) -> syn::Result<()> {
         "retry" if site != Site::Type => "the struct or the enum, or inside an `#[invariant(..)]`",
         "example" | "format" if site == Site::Variant => "a field or a type",
         "opaque" | "required" | "hidden" | "verbatim" if site != Site::Field => "a field",
+        "show_default" if site != Site::Field => "each field whose default the model may see",
         "as" if site == Site::Variant => "a field or a type",
         _ => return Ok(()),
     };
@@ -200,23 +233,6 @@ fn path_after(name: &Ident, input: ParseStream<'_>) -> syn::Result<Path> {
         return input.parse::<LitStr>()?.parse();
     }
     input.parse()
-}
-
-/// Returns the name of an attribute of garde, validator or schemars, unless the attribute only says
-/// that there is no rule.
-fn ignored_rule(attribute: &Attribute) -> Option<&Ident> {
-    let name = attribute.path().get_ident()?;
-    if name != "garde" && name != "validate" && name != "schemars" {
-        return None;
-    }
-    if let Ok(word) = attribute.parse_args::<Ident>() {
-        // The `skip` of schemars hides a field from the schema, which ours would still show.
-        let skips_validation = word == "skip" && name != "schemars";
-        if skips_validation || word == "allow_unvalidated" {
-            return None;
-        }
-    }
-    Some(name)
 }
 
 /// Returns the path in `#[contract(crate = ..)]`. It is needed even for an item that has mistakes.

@@ -83,6 +83,11 @@ fn peek_keyword(input: ParseStream<'_>) -> Option<Syntax> {
     None
 }
 
+/// Whether `word` is a rule or an option of `#[invariant(..)]`.
+pub(super) fn is_of_invariant(word: &str) -> bool {
+    KEYWORDS.iter().any(|&(name, ..)| name == word)
+}
+
 fn resembles(word: &str, written: Syntax) -> bool {
     KEYWORDS
         .iter()

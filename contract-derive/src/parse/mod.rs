@@ -12,6 +12,7 @@
 mod attrs;
 mod bounds;
 mod doc;
+mod foreign;
 mod invariant;
 mod model;
 mod rule;
@@ -21,6 +22,7 @@ mod typo;
 
 pub(crate) use self::attrs::{Attrs, core_path};
 pub(crate) use self::bounds::{Bound, Bounds, End};
+pub(crate) use self::foreign::ForeignRule;
 pub(crate) use self::model::{Body, Field, FieldDefault, Fields, Model, Style, Tagging, Variant};
 pub(crate) use self::rule::{Invariant, Rule};
 pub(crate) use self::serde::model;

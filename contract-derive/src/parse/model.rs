@@ -1,5 +1,6 @@
 //! A type as serde reads it, together with our own attributes.
 
+use quote::ToTokens;
 use syn::{DeriveInput, ExprPath, Ident, Member, Path, Type};
 
 use super::Attrs;
@@ -145,27 +146,35 @@ impl<'a> Model<'a> {
             .flat_map(|fields| &fields.list)
     }
 
-    /// Hands `retry` and `garde` down from the type to its variants and fields.
+    /// Hands the options of the type and of each variant down to all inside it.
     pub(super) fn hand_down_options(&mut self) {
-        let (retry, runs_garde) = (self.attrs.retry, self.attrs.garde.is_some());
-        let mut all = vec![&mut self.attrs];
-        let of_fields = |fields: &'_ mut Fields<'a>| {
+        let of_type = self.attrs.for_parts();
+        self.attrs.inherit(of_type);
+        let to_fields = |fields: &mut Fields<'a>, options| {
             for field in &mut fields.list {
-                field.attrs.inherit(retry, runs_garde);
+                field.attrs.inherit(options);
             }
         };
         match &mut self.body {
-            Body::Struct(fields) => of_fields(fields),
+            Body::Struct(fields) => to_fields(fields, of_type),
             Body::Enum(variants) => {
                 for variant in variants {
-                    of_fields(&mut variant.fields);
-                    all.push(&mut variant.attrs);
+                    variant.attrs.inherit(of_type);
+                    to_fields(&mut variant.fields, of_type);
+                    to_fields(&mut variant.fields, variant.attrs.for_parts());
                 }
             }
         }
-        for attrs in all {
-            attrs.inherit(retry, runs_garde);
-        }
+    }
+
+    /// Returns whether `code` has the Rust name of a hidden field.
+    pub(crate) fn names_hidden_field(&self, code: &impl ToTokens) -> bool {
+        let text = code.to_token_stream().to_string();
+        let words = || text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '#');
+        let mut hidden = self
+            .all_fields()
+            .filter(|field| field.attrs.hidden.is_some());
+        hidden.any(|field| words().any(|word| field.member.to_token_stream().to_string() == word))
     }
 
     /// Returns the attributes of the type, of each variant and of each field.

@@ -28,7 +28,7 @@ pub(super) fn nearest<'a>(word: &str, options: &[&'a str]) -> Option<&'a str> {
 }
 
 /// Translates the names that JSON Schema and other validation crates use.
-fn our_name_for(word: &str) -> Option<&'static str> {
+pub(super) fn our_name_for(word: &str) -> Option<&'static str> {
     match word {
         "min" | "max" | "minimum" | "maximum" => Some("range"),
         "len" | "min_length" | "max_length" | "min_items" | "max_items" => Some("length"),

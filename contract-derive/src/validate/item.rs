@@ -4,6 +4,7 @@ use quote::ToTokens;
 use syn::{Expr, Member, Type};
 
 use crate::errors::Errors;
+use crate::formats::is_standard_format;
 use crate::parse::{Attrs, Field, Invariant, Model, Rule, Variant};
 
 pub(super) fn check(model: &Model<'_>, errors: &mut Errors) {
@@ -22,6 +23,8 @@ pub(super) fn check(model: &Model<'_>, errors: &mut Errors) {
     for field in model.fields() {
         required_field_has_key(field, errors);
         hidden_field_has_a_default(model, field, errors);
+        shown_default_exists(model, field, errors);
+        field_has_json_of_its_own(model, field, errors);
         for invariant in &field.attrs.invariants {
             is_no_rule_of_another_crate(invariant, errors);
         }
@@ -48,6 +51,95 @@ fn hidden_field_has_a_default(model: &Model<'_>, field: &Field<'_>, errors: &mut
         );
     } else if !has_default {
         errors.at(hidden, "the model never gives a hidden field, so add `#[serde(default)]`, or make it an `Option`");
+    }
+}
+
+/// The model would be told nothing, or what it must not know.
+fn shown_default_exists(model: &Model<'_>, field: &Field<'_>, errors: &mut Errors) {
+    let Some(option) = &field.attrs.show_default else {
+        return;
+    };
+    if field.attrs.hidden.is_some() {
+        errors.at(
+            option,
+            "the model is told nothing of a hidden field; remove `show_default`",
+        );
+    } else if field.default.is_none() && !model.has_default {
+        errors.at(
+            option,
+            "this field has no default to show; add `#[serde(default)]`",
+        );
+    }
+}
+
+/// A type that is read through another has that one's JSON, so these options of its fields would
+/// check nothing. With `from`, no key leads to a hidden field.
+fn field_has_json_of_its_own(model: &Model<'_>, field: &Field<'_>, errors: &mut Errors) {
+    let attrs = &field.attrs;
+    let hidden = attrs
+        .hidden
+        .as_ref()
+        .filter(|_| model.converted_from.is_none());
+    let options = [
+        hidden.map(ToTokens::to_token_stream),
+        attrs.required.as_ref().map(ToTokens::to_token_stream),
+        attrs.format.as_ref().map(ToTokens::to_token_stream),
+    ];
+    for option in options
+        .into_iter()
+        .flatten()
+        .filter(|_| model.read_through().is_some())
+    {
+        let message =
+            "this type is read through another, so this would not be checked; move it to that type";
+        errors.at(option, message);
+    }
+}
+
+/// A rule that looks as if it ran, and does not, is a wrong accept.
+pub(super) fn every_rule_runs(model: &Model<'_>, errors: &mut Errors) {
+    const ELSEWHERE: &str = "if your own code checks it, write `#[contract(checked_elsewhere)]`";
+    let unseen: Vec<_> = model
+        .all_fields()
+        .filter(|field| field.is_skipped || field.attrs.hidden.is_some())
+        .map(|field| &field.attrs)
+        .chain(
+            model
+                .variants()
+                .iter()
+                .filter(|each| each.is_skipped)
+                .map(|each| &each.attrs),
+        )
+        .collect();
+    for attrs in model
+        .all_attrs()
+        .into_iter()
+        .filter(|attrs| !attrs.is_checked_elsewhere)
+    {
+        let is_unseen = unseen.iter().any(|other| std::ptr::eq(*other, attrs));
+        for rule in &attrs.foreign_rules {
+            let fix = match rule.attribute.to_string().as_str() {
+                _ if rule.is_skip() && is_unseen => continue,
+                _ if rule.is_skip() => "write `#[contract(hidden)]` or `#[serde(skip)]` too",
+                "garde" => {
+                    "write it as an `#[invariant(..)]`, or put `#[contract(garde)]` on the type"
+                }
+                _ => "write it as an `#[invariant(..)]`",
+            };
+            let owner = &rule.attribute;
+            errors.at(
+                &rule.name,
+                format!("the contract does not apply this `#[{owner}(..)]`; {fix}; {ELSEWHERE}"),
+            );
+        }
+        if let Some(name) = &attrs.format
+            && !is_standard_format(&name.value())
+        {
+            let message = format!(
+                "this is no format of JSON Schema, so it would not be checked; write an `#[invariant(..)]` for it; {ELSEWHERE}"
+            );
+            errors.at(name, message);
+        }
     }
 }
 

@@ -43,6 +43,7 @@ pub(crate) fn tools(set: &ToolSet<'_>, errors: &mut Errors) {
 
 /// Checks what each attribute says by itself, wherever it stands.
 fn attributes(model: &Model<'_>, errors: &mut Errors) {
+    item::every_rule_runs(model, errors);
     for attrs in model.all_attrs() {
         item::shape_is_given_once(attrs, errors);
         item::context_does_not_borrow(attrs, errors);

@@ -47,3 +47,16 @@ fn an_example_of_another_shape_is_refused() {
         "{error}"
     );
 }
+
+#[test]
+fn an_example_that_breaks_a_rule_is_refused() {
+    #[derive(serde::Serialize, serde::Deserialize, LlmContract)]
+    struct Stars(#[invariant(range = 1..=5)] u8);
+
+    let start = |stars| {
+        let prompt = Prompt::new().example("Good", &Stars(stars)).unwrap();
+        Session::new(Stars::checker(), Api::Chat, "m", prompt).map(drop)
+    };
+    assert!(start(5).is_ok());
+    assert!(start(9).unwrap_err().to_string().contains("at most 5"));
+}

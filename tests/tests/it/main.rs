@@ -21,6 +21,7 @@ mod field_retries;
 mod gallery;
 mod gates;
 mod hashes;
+mod hidden;
 mod hosts;
 mod imports;
 mod invariants;

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 
-use contract_core::{Dialect, LlmContract, Severity};
+use contract_core::{Checkable, Dialect, LlmContract, Schemars, Severity};
 use contract_tests::brief;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 #[derive(Debug, Default, Deserialize, LlmContract)]
 struct Qty(#[invariant(range = 1..=10)] u8);
@@ -151,30 +152,82 @@ fn a_value_that_another_owner_has_locked_is_not_passed() {
     );
 }
 
+/// Says why the contract is refused. It must then give no schema, and reject `reply`.
+pub(crate) fn refusal<T: Checkable>(reply: &str) -> String {
+    assert_eq!(brief(T::check(reply)), "domain: $ bad_rule");
+    assert!(T::schema(Dialect::Plain).is_err());
+    warnings::<T>().join("; ")
+}
+
 #[test]
-fn rules_out_of_reach_are_a_warning() {
+fn rules_out_of_reach_refuse_the_contract() {
+    #[derive(Debug, Deserialize)]
+    #[allow(dead_code)]
+    struct Plain {
+        lines: BTreeMap<String, (String, Option<Line>)>,
+    }
+
+    #[derive(Debug, Deserialize)]
+    #[serde(tag = "kind")]
+    #[allow(dead_code)]
+    enum Tagged {
+        One { qty: Qty },
+    }
+
     #[derive(Debug, Deserialize, LlmContract)]
-    struct Hidden {
-        #[contract(as = u8)]
-        out_of_reach: Option<Foreign<Qty>>,
+    struct Parameter(#[contract(as = u8)] Option<Foreign<Qty>>);
+
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Field(#[contract(as = Value)] Plain);
+
+    #[derive(Debug, Deserialize, LlmContract)]
+    #[contract(as = Value)]
+    struct Whole(Plain);
+
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Buffered(#[contract(as = Value)] Tagged);
+
+    let missed = "$: the rules of `Qty` do not run inside";
+    assert!(refusal::<Parameter>("1").starts_with(missed));
+    assert!(refusal::<Custom<Foreign<Qty>>>(r#"{"v": 1}"#).contains("`Qty`"));
+    let reply = r#"{"lines": {}}"#;
+    assert_eq!(
+        refusal::<Field>(reply),
+        "$: the rules of `Line` do not run inside `rules_out_of_reach_refuse_the_contract::Plain`"
+    );
+    assert!(refusal::<Whole>(reply).contains("`Line`"));
+    assert!(refusal::<Buffered>(r#"{"kind": "One", "qty": 1}"#).contains("through a buffer"));
+    assert_eq!(
+        brief(Parameter::validate(Parameter(None))),
+        "domain: $ bad_rule"
+    );
+}
+
+#[test]
+fn a_type_that_holds_no_rule_out_of_reach_is_not_refused() {
+    #[derive(Debug, Deserialize)]
+    #[serde(transparent, bound = "")]
+    struct Id<T>(#[allow(dead_code)] String, #[serde(skip)] PhantomData<T>);
+
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Reply {
         #[contract(as = Qty)]
         run_on_the_json: Foreign<Qty>,
         #[contract(as = String)]
         has_none: Foreign<String>,
+        #[contract(as = String)]
+        only_marked: Id<Line>,
+        #[contract(as = u8, checked_elsewhere)]
+        excused: Foreign<Qty>,
         #[serde(skip)]
-        holds_none: PhantomData<Qty>,
+        never_read: Foreign<Qty>,
     }
 
+    let reply = r#"{"run_on_the_json": N, "has_none": "", "only_marked": "", "excused": 0}"#;
+    assert_eq!(warnings::<Reply>(), [""; 0]);
+    assert_eq!(brief(Reply::check(&reply.replace('N', "1"))), "accept");
     assert_eq!(
-        warnings::<Hidden>(),
-        ["$.out_of_reach: the invariants of `Qty` are not run inside `Foreign<Qty>`"]
-    );
-    assert_eq!(
-        warnings::<Custom<Foreign<Qty>>>(),
-        ["$.v: the invariants of `Qty` are not run inside `Foreign<Qty>`"]
-    );
-    assert_eq!(
-        brief(Hidden::check(r#"{"run_on_the_json": 0, "has_none": ""}"#)),
+        brief(Reply::check(&reply.replace('N', "0"))),
         "domain: $.run_on_the_json range"
     );
 }
@@ -250,18 +303,177 @@ fn rules_below_an_opaque_field_run() {
 }
 
 #[test]
-fn a_parameter_that_an_opaque_type_flattens_is_a_warning() {
+fn rules_that_an_opaque_type_flattens_run() {
     #[derive(Debug, Deserialize, JsonSchema)]
     #[allow(dead_code)]
     struct Flat<T> {
+        note: Option<String>,
         #[serde(flatten)]
         inner: T,
+    }
+
+    #[derive(Debug, Deserialize, LlmContract, JsonSchema)]
+    #[serde(tag = "kind")]
+    enum Step {
+        Wait {
+            #[invariant(range = 1..)]
+            minutes: u8,
+        },
     }
 
     #[derive(Debug, Deserialize, LlmContract)]
     struct Reply(#[contract(opaque)] Flat<Line>);
 
-    assert!(warnings::<Reply>()[0].starts_with("$: the invariants of `Line` are not run"));
+    let reply = r#"{"note": "a", "qty": 0}"#;
+    assert_eq!(brief(Reply::check(reply)), "domain: $.qty range");
+    assert_eq!(
+        brief(Schemars::<Flat<Option<Line>>>::check(reply)),
+        "domain: $.qty range"
+    );
+    assert_eq!(brief(Schemars::<Flat<Option<Line>>>::check("{}")), "accept");
+    assert_eq!(brief(Reply::check(r#"{"note": "a", "qty": 1}"#)), "accept");
+    let step = |minutes| format!(r#"{{"note": "a", "kind": "Wait", "minutes": {minutes}}}"#);
+    assert_eq!(
+        brief(Schemars::<Flat<Step>>::check(&step(0))),
+        "domain: $.minutes range"
+    );
+    assert_eq!(brief(Schemars::<Flat<Step>>::check(&step(1))), "accept");
+}
+
+#[test]
+fn a_transparent_or_generic_contract_below_schemars_runs_or_is_refused() {
+    #[derive(Debug, Deserialize, LlmContract, JsonSchema)]
+    #[serde(transparent)]
+    struct Level(#[invariant(range = 1..)] i16);
+
+    #[derive(Debug, Deserialize, LlmContract, JsonSchema)]
+    struct Page<T> {
+        #[invariant(length = 1..)]
+        entries: Vec<T>,
+    }
+
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[allow(dead_code)]
+    struct Plain<T> {
+        inner: Option<T>,
+    }
+
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[serde(untagged)]
+    #[allow(dead_code)]
+    enum Either {
+        Level { level: Level },
+    }
+
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[serde(untagged)]
+    #[allow(dead_code)]
+    enum Paged {
+        Page(Page<bool>),
+    }
+
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Walked(#[contract(opaque)] Vec<Level>);
+
+    assert_eq!(brief(Schemars::<Level>::check("0")), "domain: $ range");
+    assert_eq!(brief(Walked::check("[1, 0]")), "domain: $[1] range");
+    assert_eq!(
+        brief(Schemars::<Either>::check(r#"{"level": 0}"#)),
+        "domain: $.level range"
+    );
+    assert_eq!(
+        brief(Schemars::<Either>::check(r#"{"level": 1}"#)),
+        "accept"
+    );
+    assert_eq!(
+        brief(Schemars::<Plain<i16>>::check(r#"{"inner": 0}"#)),
+        "accept"
+    );
+    assert!(refusal::<Schemars<Plain<Level>>>("{}").contains("`Level`"));
+    assert!(refusal::<Schemars<Plain<Page<bool>>>>("{}").contains("`Page`"));
+    assert!(refusal::<Schemars<Paged>>(r#"{"entries": []}"#).contains("`Page`"));
+}
+
+#[test]
+fn a_flattened_option_below_schemars_loses_no_value() {
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[allow(dead_code)]
+    struct Outer<T> {
+        x: u8,
+        extra: Option<Value>,
+        #[serde(flatten)]
+        inner: Option<T>,
+    }
+
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[allow(dead_code)]
+    struct Wide {
+        n: u128,
+    }
+
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[allow(dead_code)]
+    struct Pair {
+        a: f64,
+        b: bool,
+    }
+
+    assert_eq!(
+        brief(Schemars::<Outer<Wide>>::check(r#"{"x": 1, "n": 5}"#)),
+        "schema: $ variant"
+    );
+    let pairs = |items: &str| brief(Schemars::<Vec<Outer<Pair>>>::check(&format!("[{items}]")));
+    let whole = r#"{"x": 1, "a": 1, "b": true}, {"x": 1, "extra": 1}"#;
+    assert_eq!(pairs(whole), "accept");
+    for half in [r#""a": 1"#, r#""b": true"#] {
+        assert_eq!(
+            pairs(&format!(r#"{whole}, {{"x": 1, {half}}}"#)),
+            "schema: $ variant"
+        );
+    }
+}
+
+#[test]
+fn validate_rejects_a_value_whose_rules_it_cannot_run() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    #[serde(from = "Qty")]
+    struct Count(u8);
+
+    impl From<Qty> for Count {
+        fn from(qty: Qty) -> Self {
+            Self(qty.0)
+        }
+    }
+
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[allow(dead_code)]
+    struct Stars(#[schemars(range(max = 5))] u8);
+
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Reply {
+        #[contract(opaque)]
+        stars: Option<Stars>,
+        #[contract(opaque)]
+        has_no_rule: Foreign<(u8, i32, f32)>,
+        #[contract(format = "email")]
+        to: String,
+    }
+
+    let reply = |stars, to: &str| {
+        let (has_no_rule, to) = (Foreign((1, 1, 1.0)), to.to_owned());
+        brief(Reply::validate(Reply {
+            stars,
+            has_no_rule,
+            to,
+        }))
+    };
+    assert_eq!(brief(Count::validate(Count(0))), "domain: $ bad_rule");
+    assert_eq!(reply(None, "ada@example.com"), "accept");
+    assert_eq!(
+        reply(Some(Stars(9)), "ada@example.com"),
+        "domain: $.stars bad_rule"
+    );
+    assert_eq!(reply(None, "ada"), "domain: $.to format");
 }
 
 #[test]
@@ -302,7 +514,7 @@ fn a_missing_key_is_held_to_the_rules_that_null_is() {
 }
 
 #[test]
-fn as_in_front_of_a_type_that_is_read_through_rules_is_a_warning() {
+fn as_in_front_of_a_type_that_is_read_through_rules_is_refused() {
     #[derive(Debug, Deserialize, LlmContract)]
     #[serde(from = "Qty")]
     struct Count(u8);
@@ -314,19 +526,26 @@ fn as_in_front_of_a_type_that_is_read_through_rules_is_a_warning() {
     }
 
     #[derive(Debug, Deserialize, LlmContract)]
-    struct Reply {
-        #[contract(as = Vec<u8>)]
-        bypassed: Vec<Count>,
-        #[contract(as = Qty)]
-        kept: Count,
+    struct Bypassed(#[contract(as = Vec<u8>)] Vec<Count>);
+
+    #[derive(Debug, Deserialize, LlmContract)]
+    #[serde(from = "Qty")]
+    #[contract(as = u8)]
+    struct Replaced(u8);
+
+    impl From<Qty> for Replaced {
+        fn from(qty: Qty) -> Self {
+            Self(qty.0)
+        }
     }
 
-    assert_eq!(
-        warnings::<Reply>(),
-        [
-            "$.bypassed: `as` leaves out the invariants of the types that this field's own type is read through"
-        ]
-    );
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Kept(#[contract(as = Qty)] Count);
+
+    assert!(refusal::<Bypassed>("[0]").contains("`Qty`"));
+    assert!(refusal::<Replaced>("0").contains("`Qty`"));
+    assert_eq!(brief(Kept::check("0")), "domain: $ range");
+    assert_eq!(brief(Kept::check("1")), "accept");
 }
 
 #[test]

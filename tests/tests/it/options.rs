@@ -34,13 +34,16 @@ struct Order {
     links: Vec<String>,
     #[contract(format = "date")]
     day: Option<String>,
-    #[contract(format = "iban")]
+    #[contract(format = "iban", checked_elsewhere)]
     account: Option<String>,
     #[serde(default = "three")]
+    #[contract(show_default)]
     priority: u8,
     #[serde(default)]
+    #[contract(show_default)]
     speed: Speed,
     #[serde(default = "ticket")]
+    #[contract(show_default)]
     number: u32,
 }
 
@@ -79,11 +82,6 @@ fn formats_and_a_constant_pattern_are_checked() {
     for (reply, expected) in table {
         assert_eq!(brief(Order::check(&reply.to_string())), expected, "{reply}");
     }
-    assert!(
-        Order::lint(Dialect::OpenAi)
-            .to_string()
-            .contains("`iban` is told to the model, and is not checked")
-    );
 }
 
 #[test]

@@ -214,26 +214,68 @@ fn as_with_another_kind_of_json_is_a_warning() {
 }
 
 #[test]
-fn the_attributes_of_other_crates_are_a_warning() {
-    #[derive(Debug, Deserialize, LlmContract, schemars::JsonSchema)]
-    #[schemars(description = "A review.")]
-    struct Review {
-        #[garde(range(min = 1))]
-        stars: u8,
-        #[validate(length(max = 9))]
-        title: String,
-        #[garde(skip)]
-        body: String,
+fn a_function_need_not_take_the_context() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    #[contract(context = usize)]
+    struct Name(
+        #[invariant(with = is_lower, with = fits, with = |name: &String| name != "x")] String,
+    );
+
+    fn is_lower(name: &str) -> bool {
+        !name.contains(char::is_uppercase)
     }
 
-    assert_eq!(
-        warnings::<Review>(),
-        [
-            "$: `#[schemars(..)]` is neither checked nor told to the model",
-            "$.stars: `#[garde(..)]` is neither checked nor told to the model",
-            "$.title: `#[validate(..)]` is neither checked nor told to the model",
-        ]
-    );
+    fn fits(name: &str, most: &usize) -> bool {
+        name.len() <= *most
+    }
+
+    assert_eq!(brief(Name::check_with(r#""ada""#, &3_usize)), "accept");
+    for name in [r#""Ada""#, r#""adam""#, r#""x""#] {
+        assert_eq!(
+            brief(Name::check_with(name, &3_usize)),
+            "domain: $ invariant"
+        );
+    }
+}
+
+#[test]
+fn a_log_has_no_text_from_the_reply() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct Reply {
+        #[invariant(each(range = ..=5), each(range = 1.., warn))]
+        #[serde(default)]
+        scores: std::collections::BTreeMap<String, u8>,
+        #[invariant(with = is_known)]
+        to: Option<String>,
+    }
+
+    fn is_known(name: &str) -> Result<(), String> {
+        Err(format!("{name} is unknown"))
+    }
+
+    let table = [
+        (
+            r#"{"scores": {"ada": 9}}"#,
+            "domain: $.scores.*: must be at most 5",
+        ),
+        (
+            r#"{"scores": {"x\"].[ada": 9}}"#,
+            "domain: $.scores.*: must be at most 5",
+        ),
+        (r#"{"ada": 1}"#, "schema: $.*: unknown key"),
+        (r#"{"scores": {"ada": 1, "ada": 2}}"#, "parse: $.scores.*: "),
+        (r#"{"to": "ada"}"#, "domain: $.to: must pass `is_known`"),
+    ];
+    for (reply, start) in table {
+        let rejection = Reply::check(reply).unwrap_err();
+        let log = format!("{rejection} {rejection:?} {}", serde_json::json!(rejection));
+        assert!(log.starts_with(start) && !log.contains("ada"), "{log}");
+        assert!(rejection.feedback().contains("ada"), "{reply}");
+    }
+    let accepted = Reply::check(r#"{"scores": {"ada": 0}}"#).unwrap();
+    let warning = &accepted.warnings()[0];
+    assert_eq!(warning.to_string(), "$.scores.*: must be at least 1");
+    assert_eq!(warning.path(), "$.scores.ada");
 }
 
 #[test]

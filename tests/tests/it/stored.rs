@@ -113,7 +113,7 @@ fn a_hidden_field_cannot_be_set_by_way_of_schemars() {
     let row = r#"{"approved_by": "ada"}"#;
     assert_eq!(
         brief(Wrapped::check(row)),
-        "domain: $.approved_by not_allowed"
+        "schema: $.approved_by not_allowed"
     );
     assert_eq!(brief(Wrapped::check(r#"{"approved_by": null}"#)), "accept");
     assert!(

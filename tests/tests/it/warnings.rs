@@ -53,3 +53,20 @@ fn a_rule_that_cannot_be_evaluated_still_rejects() {
     struct Level(#[invariant(range = ..=f64::NAN, warn)] f64);
     assert_eq!(brief(Level::check("1")), "domain: $ bad_rule");
 }
+
+#[test]
+fn no_warning_is_dropped() {
+    #[derive(Debug, serde::Deserialize, LlmContract)]
+    struct Flags(#[invariant(each(range = 1.., warn))] Vec<u8>);
+
+    let zeros = |count| serde_json::to_string(&vec![0; count]).unwrap();
+    assert_eq!(
+        Flags::check(&zeros(10_000)).unwrap().warnings().len(),
+        10_000
+    );
+    let rejection = Flags::check(&zeros(10_001)).unwrap_err();
+    assert_eq!(rejection.violations()[0].code(), "too_many_warnings");
+
+    let checked: contract_core::Checked<Flags> = serde_json::from_str("[1, 0]").unwrap();
+    assert_eq!(checked.warnings()[0].path(), "$[1]");
+}

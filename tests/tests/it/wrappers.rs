@@ -235,23 +235,13 @@ fn a_rule_holds_behind_a_parameter_with_no_bound() {
     #[derive(Deserialize, LlmContract)]
     struct Concrete(Wrapped<Line>);
 
-    let mut random = fastrand::Rng::with_seed(11);
-    // These two keep no value to look at, and `as` replaces the shape whose JSON they are checked on.
-    for inner in SPELLINGS
-        .into_iter()
-        .filter(|(variant, _)| !["From", "As"].contains(variant))
-    {
-        assert_ruled::<Unbounded<Concrete>>(
-            &format!("[{}]", wrap(inner, r#"{"qty": #}"#)),
-            &mut random,
-        );
-    }
-    let lint = Unbounded::<Concrete>::lint(contract_core::Dialect::Plain);
-    assert!(
-        lint.to_string()
-            .contains("warning: $: `as` leaves out the invariants"),
-        "{lint}"
-    );
+    #[derive(Deserialize, LlmContract)]
+    struct OnValue(Field<Internal<Line>>);
+
+    let reply = r#"[{"field": {"tag": "Struct", "inner": {"qty": #}}}]"#;
+    assert_ruled::<Unbounded<OnValue>>(reply, &mut fastrand::Rng::with_seed(11));
+    // Some wrappers keep no value to look at, and `as` replaces the shape that checks their JSON.
+    assert!(crate::nested_rules::refusal::<Unbounded<Concrete>>("[]").contains("`Line`"));
 }
 
 #[test]

@@ -13,8 +13,6 @@ use super::range::Compare;
 use super::wanted_kinds::wanted_by;
 use crate::model::Severity;
 use crate::model::shape::{Condition, Remark};
-use crate::model::types::derived;
-use crate::model::types::nested::{Destination, Route};
 
 /// Turns the stand-in for a collection into a stand-in for one of its items.
 pub fn item_of<T: Each + ?Sized>(_: Option<&T>) -> Option<&T::Item> {
@@ -66,16 +64,6 @@ pub fn braces() -> Option<Remark> {
     Some(Remark::new(Severity::Warning, message, fix))
 }
 
-/// Warns of a format that JSON Schema does not define.
-pub fn unknown_format(name: &str) -> Option<Remark> {
-    let message = format!("the format `{name}` is told to the model, and is not checked");
-    Some(Remark::new(
-        Severity::Warning,
-        message,
-        "add an `#[invariant(..)]` that checks it",
-    ))
-}
-
 /// Warns of a `with` that the model knows only by the function's name.
 pub fn unexplained(function: &str) -> Option<Remark> {
     let message = format!("the model is told only that the value must pass `{function}`");
@@ -93,77 +81,6 @@ pub fn perhaps_explained(function: &str) -> Option<Remark> {
         Severity::Note,
         message,
         "add a `message` if the comment does not give the rule",
-    ))
-}
-
-/// Warns of an attribute of another crate that looks like a rule or a description.
-pub fn ignored(attribute: &str) -> Option<Remark> {
-    let message = format!("`#[{attribute}(..)]` is neither checked nor told to the model");
-    Some(Remark::new(
-        Severity::Warning,
-        message,
-        "write a rule as `#[invariant(..)]` and a description as a doc comment, or run garde's rules with `#[contract(garde)]`",
-    ))
-}
-
-/// Warns of invariants that never run, because their type is a parameter of a type that `route`
-/// cannot open, as in `Wrapper<Line>`.
-///
-/// `covered` names the types whose invariants run on the field's JSON, which need no warning.
-pub fn unreached<T>(route: impl Route<T>, covered: &[&str]) -> Option<Remark> {
-    let Destination::DeadEnd(dead_end) = route.destination() else {
-        return None;
-    };
-    let is_covered = |path: &str| {
-        covered
-            .iter()
-            .any(|name| derived::paths(name).any(|other| other == path))
-    };
-    let message = if derived::is_missing() {
-        format!("on this target, no invariant inside `{dead_end}` is run")
-    } else {
-        let path =
-            derived::paths(dead_end).find(|path| derived::has_path(path) && !is_covered(path))?;
-        format!("the invariants of `{path}` are not run inside `{dead_end}`")
-    };
-    let fix = "make the field's type a contract, with a derive or a `T: LlmContract` bound";
-    Some(Remark::new(Severity::Warning, message, fix))
-}
-
-/// Warns if the field's type `T` is itself read through a derived type. `as = A` takes the place of
-/// that type, so its invariants do not run.
-pub fn bypassed<T, A>(route: impl Route<T>) -> Option<Remark> {
-    let Destination::Contract(contract) = route.destination() else {
-        return None;
-    };
-    // Where `A` has invariants, they are the ones that were meant.
-    if derived::paths(type_name::<A>()).any(derived::has_path) {
-        return None;
-    }
-    let message =
-        "`as` leaves out the invariants of the types that this field's own type is read through";
-    let remark = Remark::new(
-        Severity::Warning,
-        message,
-        "remove `as`, or name the field's own type in it",
-    );
-    Some(Remark {
-        condition: Condition::IsReadThroughRules(contract),
-        ..remark
-    })
-}
-
-/// Notes that some invariants may be hidden inside an `opaque` field whose type is not a contract.
-pub fn unseen<T>(route: impl Route<T>) -> Option<Remark> {
-    let Destination::DeadEnd(dead_end) = route.destination() else {
-        return None;
-    };
-    let message =
-        format!("invariants inside `{dead_end}` run only for types that its schema names");
-    Some(Remark::new(
-        Severity::Note,
-        message,
-        "derive `LlmContract` on it if it holds a flattened or transparent contract",
     ))
 }
 

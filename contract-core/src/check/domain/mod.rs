@@ -3,12 +3,12 @@
 //! The derive writes calls, and the logic that they call is here, in one module for each rule:
 //! [`range`], [`length`], [`pattern`], [`each`], [`one_of`] and [`quote`]. Such a module holds the
 //! trait that says which types the rule applies to, and the compiler's message for any other type.
-//! An expression or a `with` function is the user's own code, so it needs none, and
-//! [`arithmetic`] keeps its integers from wrapping.
+//! An expression or a `with` function is the user's own code, so it needs none.
+//! [`arithmetic`] keeps its integers from wrapping, and [`with`] passes it the context.
 //!
 //! The other files serve all the rules. [`peel`] lets a rule skip `None`. [`audit`] finds what
-//! `lint` says about a type's rules, with the help of [`wanted_kinds`]. The violations are
-//! collected by [`Walk`](crate::model::walk::Walk).
+//! `lint` says about a type's rules, with the help of [`wanted_kinds`], and [`reach`] refuses a
+//! contract whose rules would not all run. The violations are collected by [`Walk`](crate::model::walk::Walk).
 //!
 //! # Adding a rule
 //!
@@ -30,7 +30,9 @@ pub(crate) mod pattern;
 pub(crate) mod peel;
 pub(crate) mod quote;
 pub(crate) mod range;
+pub(crate) mod reach;
 mod wanted_kinds;
+pub mod with;
 
 /// The result of a rule that can itself be wrong, such as a `range` or a `pattern`.
 ///

@@ -47,12 +47,15 @@ pub(super) fn turns(
         let answer = check
             .example(&example.value, dialect, purpose)
             .map_err(|fault| {
-                let rejection = check.reject(fault, "");
-                let problem = format!("example {number} does not fit the contract ({rejection})");
+                let faults: Vec<_> = fault.violations.iter().map(ToString::to_string).collect();
+                let problem = format!(
+                    "example {number} does not fit the contract ({})",
+                    faults.join("; ")
+                );
                 SchemaError::new(
                     "$",
                     problem,
-                    "give a value that serializes as a reply would be",
+                    "give a value that would be accepted as a reply",
                 )
             })?;
         messages.push(writer.message(Role::User, &example.input));

@@ -1,5 +1,7 @@
 //! A value that is checked while serde reads it.
 
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use serde::de::{DeserializeSeed, Error};
@@ -9,7 +11,7 @@ use crate::check::extract::Extract;
 use crate::check::schema::full::Origin;
 use crate::json::transcript::Transcript;
 use crate::llm_contract::Checkable;
-use crate::model::verdict::Accepted;
+use crate::model::verdict::{Accepted, Violation};
 
 /// A `T` whose `Deserialize` runs the `schema` and `domain` [layers](crate::Layer).
 ///
@@ -43,14 +45,23 @@ use crate::model::verdict::Accepted;
 ///   a float of more than 15 digits, but cannot tell that `0.1` was once `0.10000000000000000001`.
 /// - With serde_json's `arbitrary_precision`, the object that it uses for a number passes as one.
 /// - It has no context, so `T` must need none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
-pub struct Checked<T>(T);
+pub struct Checked<T> {
+    value: T,
+    #[serde(skip)]
+    warnings: Vec<Violation>,
+}
 
 impl<T> Checked<T> {
     /// Gives up the proof, and gives the value.
     pub fn into_inner(self) -> T {
-        self.0
+        self.value
+    }
+
+    /// Lists the violations of the rules that are marked `warn`.
+    pub fn warnings(&self) -> &[Violation] {
+        &self.warnings
     }
 }
 
@@ -58,13 +69,42 @@ impl<T> Deref for Checked<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        &self.value
+    }
+}
+
+impl<T: PartialEq> PartialEq for Checked<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+impl<T: Eq> Eq for Checked<T> {}
+
+impl<T: PartialOrd> PartialOrd for Checked<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        self.value.partial_cmp(&other.value)
+    }
+}
+
+impl<T: Ord> Ord for Checked<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.value.cmp(&other.value)
+    }
+}
+
+impl<T: Hash> Hash for Checked<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.value.hash(state);
     }
 }
 
 impl<T> From<Accepted<T>> for Checked<T> {
     fn from(accepted: Accepted<T>) -> Self {
-        Self(accepted.into_inner())
+        Self {
+            warnings: accepted.warnings().to_vec(),
+            value: accepted.into_inner(),
+        }
     }
 }
 

@@ -8,14 +8,15 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::check::domain::reach::Place;
 use crate::json::path::Path;
 use crate::model::shape::Node;
 use crate::model::shape::build::Builder;
 use crate::model::types::Shaped;
 use crate::model::types::context::fits;
 use crate::model::types::parts::appears_whole;
+use crate::model::types::survey::reader_of;
 use crate::model::walk::Walk;
-use crate::runtime::opaque::named_rules::with_named_rules;
 use crate::runtime::opaque::opaque;
 
 /// Makes a contract of any type that has `JsonSchema` and `Deserialize`, under the type's own name.
@@ -94,7 +95,8 @@ impl<T: JsonSchema + DeserializeOwned + 'static> Shaped for Schemars<T> {
 
     fn __shape(builder: &mut Builder) -> Node {
         builder.named::<Self>(&T::schema_name(), |builder| {
-            with_named_rules::<Defined<T>>(builder, opaque::<Defined<T>>).held_by::<T>()
+            let place = Place::field::<T>(Some(reader_of::<T>()), None);
+            opaque::<Defined<T>>(builder, place, true).held_by::<T>()
         })
     }
 
@@ -138,7 +140,7 @@ fn refuse_built_value(path: &Path<'_>, walk: &mut Walk<'_>) {
     }
 }
 
-/// Has `T` as a definition and not as its root, which is where the invariants of `T` are looked for.
+/// Has `T` as a definition, so that the schema keeps its name.
 struct Defined<T>(PhantomData<T>);
 
 impl<T: JsonSchema> JsonSchema for Defined<T> {

@@ -2,38 +2,15 @@
 
 use std::ops::Deref;
 
-use serde::Deserialize;
-
 use crate::check::extract::Extract;
 use crate::check::schema::full::Origin;
+use crate::check::stand_in::Stored;
 use crate::check::{Check, registry};
 use crate::checker::Checker;
-use crate::json::path::Path;
 use crate::llm_contract::Checkable;
-use crate::model::shape::Node;
-use crate::model::shape::build::Builder;
-use crate::model::types::{Shaped, raw_json};
+use crate::model::types::raw_json;
 use crate::model::verdict::{Accepted, Rejection};
-use crate::model::walk::Walk;
 use crate::request::dialect::Dialect;
-
-/// A `T` whose shape has its hidden fields too.
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct Stored<T>(T);
-
-impl<T: Shaped> Shaped for Stored<T> {
-    crate::model::types::parts::appears_whole!();
-
-    fn __shape(builder: &mut Builder) -> Node {
-        builder.is_for_stored_values = true;
-        T::__shape(builder)
-    }
-
-    fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
-        self.0.__walk(path, walk);
-    }
-}
 
 impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
     /// Checks the JSON that serde wrote for an [`Accepted`] value, by today's rules and context.

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde::de::DeserializeOwned;
 
 use super::object::is_option;
-use super::{Choice, Def, Kind, MergeRules, Node, Object, Prop, Rest, Shape, Test};
+use super::{Choice, Def, Kind, MergeRules, Node, Object, Probe, Prop, Rest, Shape};
 use crate::model::source::{KeywordCompiler, Source};
 
 /// Collects the definitions of one shape.
@@ -15,13 +15,34 @@ pub struct Builder {
     by_type: HashMap<TypeId, usize>,
     /// The rules of the merge that is under way.
     pub(super) merge_rules: MergeRules,
-    /// The invariants to run on the definitions with these names, in the schema that is being
-    /// imported.
-    pub(crate) rules_by_name: Vec<(String, Test)>,
+    /// What to add to the schema that is being imported, by the JSON Pointer of each subschema.
+    pub(crate) marks: Vec<(String, Mark)>,
+    /// The full names of the Rust types whose rules the shape runs.
+    pub(crate) types: Vec<&'static str>,
     /// The import of a document sets this.
     pub(crate) keyword_compiler: Option<&'static dyn KeywordCompiler>,
-    /// Hidden fields are described like any others.
-    pub(crate) is_for_stored_values: bool,
+    pub(crate) has_opaque_rules: bool,
+    pub(crate) audience: Audience,
+}
+
+/// What a shape is for, which decides what becomes of hidden fields.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Audience {
+    /// The model is told nothing of them, and may not set them.
+    Model,
+    /// They are described like any others.
+    Storage,
+    /// Their own keys are left out, but the rules and the schemars types that name them are whole.
+    Hash,
+}
+
+/// What the derived type at a subschema adds to it.
+#[cfg_attr(not(feature = "schemars"), expect(dead_code))]
+pub(crate) enum Mark {
+    /// Its rules.
+    Rules(Probe),
+    /// The key of one of its hidden fields.
+    Hidden(&'static str),
 }
 
 impl Builder {
@@ -30,19 +51,24 @@ impl Builder {
             defs: Vec::new(),
             by_type: HashMap::new(),
             merge_rules,
-            rules_by_name: Vec::new(),
+            marks: Vec::new(),
+            types: Vec::new(),
             keyword_compiler: None,
-            is_for_stored_values: false,
+            has_opaque_rules: false,
+            audience: Audience::Model,
         }
     }
 
     /// The finished shape of a Rust type or of a run-time schema.
-    pub(crate) fn shape(source: &Source) -> Shape {
+    pub(crate) fn shape(source: &Source, audience: Audience) -> Shape {
         let rules = match source {
             Source::Derived(_) => MergeRules::Flatten,
             Source::Given(_) => MergeRules::AllOf,
         };
-        let mut builder = Self::new(rules);
+        let mut builder = Self {
+            audience,
+            ..Self::new(rules)
+        };
         let root = match source {
             Source::Derived(describe) => describe(&mut builder),
             Source::Given(schema) => schema.import(&mut builder),
@@ -51,6 +77,8 @@ impl Builder {
         Shape {
             root,
             defs: builder.defs,
+            types: builder.types,
+            has_opaque_rules: builder.has_opaque_rules,
             source: source.clone(),
             keyword_compiler: builder.keyword_compiler,
         }
@@ -68,6 +96,7 @@ impl Builder {
 
     /// A reference to the definition of `T`, which `build` gives the first time.
     pub fn named<T: 'static>(&mut self, name: &str, build: fn(&mut Self) -> Node) -> Node {
+        self.types.push(std::any::type_name::<T>());
         self.named_by_id(TypeId::of::<T>(), size_of::<T>(), name, build)
     }
 
@@ -87,6 +116,17 @@ impl Builder {
             self.defs[def].node = build(self);
         }
         Node::of(Kind::Ref(self.by_type[&id]))
+    }
+
+    /// Whether a rule may be told in words that name a hidden field.
+    pub fn names_hidden_fields(&self) -> bool {
+        self.audience == Audience::Hash
+    }
+
+    /// Lists the marks of the subschema at `pointer`.
+    pub(crate) fn marks_at(&self, pointer: &str) -> impl Iterator<Item = &Mark> {
+        let here = self.marks.iter().filter(move |(at, _)| at == pointer);
+        here.map(|(_, mark)| mark)
     }
 
     /// One value that has all these shapes. They are merged once every definition is known.

@@ -38,7 +38,7 @@ pub(crate) use node::Kind;
 pub use node::Node;
 pub(crate) use object::{Flat, Object, Rest};
 pub use object::{Presence, Prop};
-pub(crate) use probe::{Probe, Test};
+pub(crate) use probe::{Probe, RulesOnJson, Test};
 pub(crate) use recursion::Fork;
 pub(crate) use remark::{Condition, Remark};
 pub use scalar::Choice;
@@ -68,6 +68,10 @@ pub(crate) struct Def {
 pub(crate) struct Shape {
     pub(crate) root: Node,
     pub(crate) defs: Vec<Def>,
+    /// The full names of the Rust types whose rules it runs.
+    pub(crate) types: Vec<&'static str>,
+    /// The schema of an `opaque` field rules out a value that the field's type can hold.
+    pub(crate) has_opaque_rules: bool,
     pub(crate) source: Source,
     /// What compiles the nodes' keywords. Only the import of a document brings either.
     pub(crate) keyword_compiler: Option<&'static dyn KeywordCompiler>,

@@ -2,7 +2,7 @@
 
 use serde::de::{self, DeserializeOwned};
 
-use super::build::Builder;
+use super::build::{Audience, Builder};
 use super::{Choice, Kind, Node};
 
 /// An object: a struct, a map, or both at once through `flatten`.
@@ -89,7 +89,7 @@ impl Prop {
     /// Hides the field from the model, unless the shape is for stored values. The field keeps its
     /// place, so that a map beside it cannot take the key and hand it to serde.
     pub fn hidden(self, builder: &Builder) -> Self {
-        if builder.is_for_stored_values {
+        if builder.audience == Audience::Storage {
             return self;
         }
         Self {

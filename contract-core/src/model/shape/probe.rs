@@ -2,14 +2,16 @@
 
 use serde::de::DeserializeOwned;
 
+use super::build::{Audience, Builder};
 use super::{Kind, Node, Presence, Prop, Shape};
 use crate::json;
 use crate::json::de::{DeError, read};
 use crate::json::path::Path;
+use crate::model::types::derived::{self, OwnRules};
 use crate::model::walk::Walk;
 
 /// Runs the invariants of a type on its JSON.
-type RulesOnJson = fn(&str, &Path<'_>, &mut Walk<'_>);
+pub(crate) type RulesOnJson = fn(&str, &Path<'_>, &mut Walk<'_>);
 
 /// A question that only the Rust type can answer, asked of a value's own JSON.
 #[derive(Clone)]
@@ -32,6 +34,9 @@ pub(crate) enum Test {
     Repeat(fn(&str) -> Option<usize>),
     /// Do the invariants of the type that it is read through hold?
     Rules(RulesOnJson),
+    /// Is the object free of these keys? They are those of skipped fields, which a flattened map
+    /// would take, and would write in the field's name.
+    Lacks(&'static [&'static str]),
 }
 
 impl Node {
@@ -63,6 +68,14 @@ impl Node {
         self.probed(Test::Holds(|text| read::<T>(text).map(drop)))
     }
 
+    /// Keeps the keys of skipped fields out of any map that is flattened beside them.
+    pub fn skipping(self, builder: &Builder, keys: &'static [&'static str]) -> Self {
+        match builder.audience {
+            Audience::Storage => self,
+            Audience::Model | Audience::Hash => self.probed(Test::Lacks(keys)),
+        }
+    }
+
     /// Marks a branch of an untagged enum. `pick` gives the index of the variant that serde reads.
     pub fn variant(self, pick: fn(&str) -> Option<usize>, index: usize) -> Self {
         Self {
@@ -84,11 +97,6 @@ impl Node {
         }
     }
 
-    /// Whether this node, or one inside it, has invariants that run on its JSON.
-    pub(super) fn has_rules_inside(&self) -> bool {
-        self.has_own_rules() || self.children().into_iter().any(Self::has_rules_inside)
-    }
-
     fn has_own_rules(&self) -> bool {
         self.own_rules().next().is_some()
     }
@@ -102,6 +110,17 @@ impl Node {
 }
 
 impl Shape {
+    /// Whether a value is read through a type whose invariants run on its JSON.
+    pub(crate) fn is_read_through(&self) -> bool {
+        self.nodes().any(Node::has_own_rules)
+    }
+
+    /// Whether it has a rule from schemars, or a type whose rules take at least as much as `least`.
+    pub(crate) fn has_rules(&self, least: OwnRules) -> bool {
+        let mut types = self.types.iter().filter_map(|name| derived::find(name));
+        types.any(|derived| derived.rules >= least) || self.has_opaque_rules
+    }
+
     /// The rules to run on `null` when the key of `prop` is missing, since serde then reads the
     /// field as it would read `null`.
     pub(crate) fn rules_for_missing(&self, prop: &Prop) -> Vec<RulesOnJson> {

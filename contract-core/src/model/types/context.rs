@@ -24,7 +24,8 @@ impl<Part, T> Beside<T> for Part {
 #[diagnostic::on_unimplemented(
     message = "`{T}` needs the context `{Needed}`, and is checked with `{Self}`",
     label = "needs another context",
-    note = "a type with `#[contract(context = ..)]`, or one that holds such a type, is checked with `check_with(reply, &context)` or `checker().context(&context)`",
+    note = "pass the context with `check_with(reply, &context)`, `ask_with(prompt, &context)` or `checker().context(&context)`",
+    note = "it must have exactly that type: write `text.as_str()` for a `str`, and `&value as &dyn Trait` for a trait",
     note = "all the types of one contract share one context"
 )]
 pub trait IsContextOf<T, Needed: ?Sized> {}

@@ -4,7 +4,7 @@
 //!   [`Shaped`].
 //! - [`through`] and [`flatten`] describe a field whose JSON is that of another type.
 //! - [`nested`], `containers` and [`derived`] reach the invariants inside a type that is no
-//!   contract.
+//!   contract, and [`survey`] finds those that they cannot reach.
 //! - [`parts`] serves a reply that is still streaming.
 //! - [`context`] makes a missing context a compile error.
 //!
@@ -36,6 +36,7 @@ pub(crate) mod parts;
 pub(crate) mod raw_json;
 mod records;
 mod scalars;
+pub(crate) mod survey;
 pub(crate) mod through;
 
 use std::any::Any;
@@ -45,10 +46,20 @@ use serde::de::DeserializeOwned;
 
 use self::parts::{Growth, Segment};
 use crate::json::path::Path;
-use crate::model::shape::build::Builder;
+use crate::model::shape::build::{Audience, Builder};
 use crate::model::shape::{Node, Shape};
 use crate::model::source::Source;
 use crate::model::walk::Walk;
+
+/// `DeserializeOwned`, with a short message for a type that lacks it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` derives `LlmContract`, and not `Deserialize`",
+    label = "add `serde::Deserialize` to its `#[derive(..)]`"
+)]
+pub trait Readable: DeserializeOwned {}
+
+#[diagnostic::do_not_recommend]
+impl<T: DeserializeOwned> Readable for T {}
 
 /// What a type must tell of itself to be a contract. Every type that has it is an `LlmContract`.
 ///
@@ -61,7 +72,7 @@ use crate::model::walk::Walk;
     note = "for chrono, jiff, time, uuid, ulid, url, rust_decimal, indexmap, smol_str or compact_str, turn on contract-core's feature of that name",
     note = "for any other type, put `#[contract(as = String)]` on the field, or `#[contract(opaque)]` if it has `JsonSchema`"
 )]
-pub trait Shaped: DeserializeOwned + 'static {
+pub trait Shaped: Readable + 'static {
     /// What there is to show of a value that is still streaming.
     type __Partial: 'static;
 
@@ -96,8 +107,8 @@ pub trait Shaped: DeserializeOwned + 'static {
 }
 
 /// Builds the shape of `T` afresh.
-fn shape_of<T: Shaped>() -> Shape {
-    Builder::shape(&Source::Derived(T::__shape))
+pub(crate) fn shape_of<T: Shaped>() -> Shape {
+    Builder::shape(&Source::Derived(T::__shape), Audience::Model)
 }
 
 /// A place for the compiled contract of one type. The check fills it, so the type of its content

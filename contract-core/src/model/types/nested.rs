@@ -4,10 +4,13 @@
 //! the first `route` that applies: that of a contract, that of a container, or that of any other
 //! type.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::Any;
 use std::marker::PhantomData;
 
+use serde::de::DeserializeOwned;
+
 use super::containers::Container;
+use super::survey::{Reader, reader_of};
 use super::{Shaped, derived, shape_of};
 use crate::json::path::Path;
 use crate::model::shape::Shape;
@@ -46,6 +49,23 @@ impl<T: Shaped> Of<T> {
         Direct
     }
 }
+
+impl<T: DeserializeOwned> Of<T> {
+    /// Gives what reads a `T` for a survey.
+    pub fn reader(&self) -> Option<Reader> {
+        Some(reader_of::<T>())
+    }
+}
+
+/// The fallback for a type without `Deserialize`.
+pub trait ReaderOther {
+    /// Gives nothing, since the type cannot be surveyed.
+    fn reader(&self) -> Option<Reader> {
+        None
+    }
+}
+
+impl<T> ReaderOther for Of<T> {}
 
 /// The route into a container that is no contract.
 pub trait RouteContainer {
@@ -86,15 +106,13 @@ pub trait Route<T> {
     fn destination(&self) -> Destination;
 }
 
-/// Where a [`Route`] leads.
-#[expect(private_interfaces, reason = "only this crate looks inside")]
-pub enum Destination {
-    /// It leads to a contract. The shape is not built yet, since it may hold the one that is being
-    /// built.
-    Contract(fn() -> Shape),
-    /// It leads to the type of this name, which cannot be looked into.
-    DeadEnd(&'static str),
-}
+/// Where a [`Route`] leads: to a contract, or to a type that it cannot go into. The contract's shape
+/// is not built yet, since it may hold the one that is being built.
+pub(crate) type Destination = Option<Contract>;
+
+/// A contract whose shape is built when it is needed.
+#[derive(Clone, Copy)]
+pub struct Contract(pub(crate) fn() -> Shape);
 
 /// The type is a contract.
 pub struct Direct;
@@ -106,7 +124,7 @@ impl<T: Shaped> Route<T> for Direct {
     }
 
     fn destination(&self) -> Destination {
-        Destination::Contract(shape_of::<T>)
+        Some(Contract(shape_of::<T>))
     }
 }
 
@@ -136,10 +154,8 @@ impl<T: Any> Route<T> for End {
     }
 
     fn destination(&self) -> Destination {
-        match derived::BY_ID.get(&TypeId::of::<T>()) {
-            Some(access) if self.0 == Known::InPart => Destination::Contract(access.shape),
-            _ => Destination::DeadEnd(type_name::<T>()),
-        }
+        let access = derived::access::<T>().filter(|_| self.0 == Known::InPart);
+        access.map(|access| Contract(access.shape))
     }
 }
 

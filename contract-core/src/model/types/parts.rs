@@ -1,9 +1,7 @@
 //! What a type does with a part of a reply that is still streaming: it grows its partial twin, or
 //! runs the invariants that concern that part alone.
 
-use serde::de::DeserializeOwned;
-
-use super::Shaped;
+use super::{Readable, Shaped};
 use crate::json::de::read;
 use crate::json::path::Path;
 use crate::model::walk::Walk;
@@ -40,7 +38,7 @@ pub fn grow_whole<T>(slot: &mut Option<T>, growth: Growth<'_>, read: impl Fn(&st
 }
 
 /// Reads a part from its own JSON.
-pub fn read_part<T: DeserializeOwned>(json: &str) -> Option<T> {
+pub fn read_part<T: Readable>(json: &str) -> Option<T> {
     read(json).ok()
 }
 

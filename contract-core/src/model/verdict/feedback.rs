@@ -45,7 +45,13 @@ pub(super) fn feedback(fault: &Fault, subject: Subject) -> String {
 }
 
 fn line(violation: &Violation) -> String {
-    let said = excerpt(&violation.to_string(), LONGEST_VIOLATION);
+    // The model knows of a hidden field only if it has written that key itself.
+    if violation.is_in_hidden_field && violation.code() != "not_allowed" {
+        return "- $: must pass a rule of the program".to_owned();
+    }
+    let mut said = String::new();
+    let _ = violation.worded(violation.path(), &mut said);
+    let said = excerpt(&said, LONGEST_VIOLATION);
     let line = match (violation.quote(), violation.code()) {
         (None, _) => format!("- {said}"),
         // For a value that its type refused, the quotation is the type's own message.

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::json::path::{KeySegment, Path};
 use crate::json::visible::excerpt;
@@ -21,15 +22,18 @@ use crate::json::visible::excerpt;
 /// assert_eq!(violation.code(), "stock");
 /// assert_eq!(violation.to_string(), "$.lines[2]: is out of stock");
 /// ```
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Deserialize)]
 pub struct Violation {
     path: String,
     code: Cow<'static, str>,
     message: Cow<'static, str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<usize>,
+    /// The path for logs, if the reply chose one of its keys.
+    #[serde(skip)]
+    pub(super) logged_path: Option<Box<str>>,
+    #[serde(skip)]
+    pub(super) is_in_hidden_field: bool,
     /// Text from the reply. It is for the model only, and never for a log.
     #[serde(skip)]
     quote: Option<String>,
@@ -120,6 +124,9 @@ impl Violation {
 
     /// Gives the place as a JSONPath into the type's own JSON, such as `$.lines[2].qty`. Long keys
     /// are shortened.
+    ///
+    /// The key of a map, or an unknown key, is text from the reply. So `Display`, `Debug` and
+    /// `Serialize` have `*` in its place, as in `$.scores.*`.
     pub fn path(&self) -> &str {
         &self.path
     }
@@ -150,6 +157,8 @@ impl Violation {
             message: message.into(),
             line: None,
             column: None,
+            logged_path: None,
+            is_in_hidden_field: false,
             quote: None,
             hint: None,
             retry: false,
@@ -202,15 +211,39 @@ impl Violation {
         };
         self
     }
+
+    fn logged_path(&self) -> &str {
+        self.logged_path.as_deref().unwrap_or(&self.path)
+    }
+
+    /// Says what is wrong, with `path` for its place.
+    pub(super) fn worded(&self, path: &str, out: &mut impl fmt::Write) -> fmt::Result {
+        write!(out, "{path}: {}", self.message)?;
+        if let Some((line, column)) = self.position() {
+            write!(out, " at line {line}, column {column}")?;
+        }
+        Ok(())
+    }
 }
 
 impl fmt::Display for Violation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.path, self.message)?;
-        if let Some((line, column)) = self.position() {
-            write!(f, " at line {line}, column {column}")?;
+        self.worded(self.logged_path(), f)
+    }
+}
+
+impl Serialize for Violation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let length = if self.position().is_some() { 5 } else { 3 };
+        let mut fields = serializer.serialize_struct("Violation", length)?;
+        fields.serialize_field("path", self.logged_path())?;
+        fields.serialize_field("code", &self.code)?;
+        fields.serialize_field("message", &self.message)?;
+        if self.position().is_some() {
+            fields.serialize_field("line", &self.line)?;
+            fields.serialize_field("column", &self.column)?;
         }
-        Ok(())
+        fields.end()
     }
 }
 

@@ -130,7 +130,7 @@ impl Adviser<'_> {
                     "a value is rejected if serde reads it as another variant than the schema matched",
                     Some("put the variant with more fields first, or use a tag"),
                 ),
-                Test::Repeat(_) | Test::Rules(_) => {}
+                Test::Repeat(_) | Test::Rules(_) | Test::Lacks(_) => {}
             }
         }
     }

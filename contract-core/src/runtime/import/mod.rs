@@ -13,7 +13,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::model::shape::build::Builder;
+use crate::model::shape::build::{Builder, Mark};
 use crate::model::shape::{Annotation, Kind, MergeRules, Node, Shown};
 use crate::runtime::schema::Defaults;
 use crate::runtime::schema::load::graph::{Graph, Id, ROOT};
@@ -125,6 +125,11 @@ impl Importer<'_> {
         }
         if sub.is_quote() {
             node.tell_quote();
+        }
+        for mark in self.builder.marks_at(&sub.pointer) {
+            if let Mark::Rules(probe) = mark {
+                node.probes.push(probe.clone());
+            }
         }
         node.annotations.extend(self.annotations(sub));
         match sub.plain.get("description").and_then(Value::as_str) {

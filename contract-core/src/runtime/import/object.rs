@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Importer;
 use crate::model::keyword::Keyword;
+use crate::model::shape::build::Mark;
 use crate::model::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest};
 use crate::runtime::schema::load::graph::{Graph, Id};
 use crate::runtime::schema::load::subschema::Subschema;
@@ -18,8 +19,12 @@ impl Importer<'_> {
     }
 
     fn props(&mut self, sub: &Subschema) -> Vec<Prop> {
-        let mut props = Vec::new();
+        let mut props = self.hidden_props(sub);
+        let hidden: Vec<_> = props.iter().map(|prop| prop.name.clone()).collect();
         for (name, id) in named_members(self.graph, sub) {
+            if hidden.iter().any(|key| key == name) {
+                continue;
+            }
             let node = match id.or(sub.additional) {
                 Some(id) => self.node(id),
                 None => Node::default(),
@@ -35,6 +40,22 @@ impl Importer<'_> {
                     tag: false,
                     ..Prop::new(name, &[], Presence::Defaulted, node)
                 });
+            }
+        }
+        props
+    }
+
+    /// Makes the hidden fields of the derived types that stand here. The schema may lack them, so a
+    /// stored one is left for its own contract to check.
+    fn hidden_props(&self, sub: &Subschema) -> Vec<Prop> {
+        let mut props: Vec<Prop> = Vec::new();
+        for mark in self.builder.marks_at(&sub.pointer) {
+            if let Mark::Hidden(key) = *mark
+                && !sub.required_names.contains(key)
+                && props.iter().all(|prop| prop.name != key)
+            {
+                let prop = Prop::new(key, &[], Presence::Defaulted, Node::default());
+                props.push(prop.hidden(self.builder));
             }
         }
         props

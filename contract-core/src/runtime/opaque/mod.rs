@@ -1,48 +1,99 @@
 //! `#[contract(opaque)]`: a field whose schema comes from schemars.
 //!
-//! The schema is imported into the shape of the type that holds the field, and [`named_rules`]
-//! finds the invariants of the derived types inside it. The keywords that a shape has no place for
-//! are judged by [`keywords`](super::keywords).
+//! The schema is imported into the shape of the type that holds the field, and [`marks`] finds the
+//! derived types inside it, with the help of [`schema`]. The keywords that a shape has no place for are judged by
+//! [`keywords`](super::keywords).
 
-pub(crate) mod named_rules;
+mod marks;
+mod schema;
 
 use std::marker::PhantomData;
 
 use jsonschema::Draft;
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, SchemaGenerator};
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
 
+use self::marks::Search;
 use super::import::import;
 use super::schema::Defaults;
 use super::schema::load::graph::Graph;
-use crate::model::shape::Node;
-use crate::model::shape::build::Builder;
+use crate::check::domain::reach::Place;
+use crate::model::shape::build::{Builder, Mark};
+use crate::model::shape::{Node, Remark};
 use crate::model::types::Shaped;
+use crate::model::types::survey::reader_of;
 
-/// Gives the shape of the schema that schemars writes for `T`.
-pub fn opaque<T: JsonSchema>(builder: &mut Builder) -> Node {
-    let document = generator().into_root_schema_for::<T>().to_value();
+/// Gives the shape of the schema that schemars writes for `Root`, with the rules of the derived types
+/// in it. `Root` is the type of the `place`, or refers to it.
+///
+/// If a rule inside would not run, and it `must_run`, the contract is refused.
+pub fn opaque<Root: JsonSchema>(builder: &mut Builder, place: Place, must_run: bool) -> Node {
+    let mut generator = generator();
+    let document = generator.root_schema_for::<Root>().to_value();
+    described(builder, &document, generator, place, must_run)
+}
+
+fn described(
+    builder: &mut Builder,
+    document: &Value,
+    generator: SchemaGenerator,
+    place: Place,
+    must_run: bool,
+) -> Node {
+    let mut search = Search::by_name(document, generator, place.name, builder.audience);
+    let survey = place.survey(&search.named);
+    let generic = search.by_likeness(&survey, place.name);
+    builder.types.push(place.name);
+    builder.types.extend(&search.named);
+    builder.types.extend(&search.alike);
+    builder.has_opaque_rules |= schema::has_rules(document);
+    let mut node = imported(builder, document, search.marks);
+
+    let known = search.named;
+    let problem = move || {
+        place.missed_rules(&survey, &known).or_else(|| {
+            let derived = generic
+                .iter()
+                .find(|derived| !place.runs(derived, &known))?;
+            let (inner, outer) = (derived.name, place.name);
+            Some(format!(
+                "the rules of the generic `{inner}` do not run inside `{outer}`"
+            ))
+        })
+    };
+    node.remark(&[], must_run.then(|| Remark::refusal(problem)));
+    node
+}
+
+fn imported(builder: &mut Builder, document: &Value, marks: Vec<(String, Mark)>) -> Node {
     let defaults = Defaults {
         closed: true,
         formats: true,
     };
-    let mut node = match Graph::new(&document, Draft::Draft202012) {
-        Ok(graph) => import(builder, &document, &graph, defaults),
+    builder.marks = marks;
+    let mut node = match Graph::new(document, Draft::Draft202012) {
+        Ok(graph) => import(builder, document, &graph, defaults),
         Err(_) => Node::unsayable(
             "the opaque type's `$ref`s loop or lead outside its schema",
             "use `as` in its place",
         ),
     };
+    builder.marks.clear();
     // Nothing says that the type's `Deserialize` is as strict as its schema.
     node.unsure = true;
     node
 }
 
+/// schemars writes each default into the schema, and one may be a secret.
 fn generator() -> SchemaGenerator {
+    let without_default = |schema: &mut Schema| drop(schema.remove("default"));
     SchemaSettings::draft2020_12()
         .for_deserialize()
+        .with_transform(RecursiveTransform(without_default))
         .into_generator()
 }
 
@@ -56,10 +107,11 @@ pub struct Opaque<T> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: JsonSchema + 'static> Shaped for Opaque<T> {
+impl<T: JsonSchema + DeserializeOwned + 'static> Shaped for Opaque<T> {
     crate::model::types::parts::appears_whole!();
 
     fn __shape(builder: &mut Builder) -> Node {
-        named_rules::with_named_rules::<T>(builder, opaque::<T>)
+        let place = Place::field::<T>(Some(reader_of::<T>()), None);
+        opaque::<T>(builder, place, false)
     }
 }

@@ -16,7 +16,8 @@ pub enum Quoted<'a> {
 #[diagnostic::on_unimplemented(
     message = "`quote_of` does not apply to `{Self}`",
     label = "needs a string, a number or a decimal",
-    note = "for the items of a list, write `each(quote_of = ..)`; for a newtype, put the rule on its field"
+    note = "for the items of a list, write `each(quote_of = ..)`; for a newtype, put the rule on its field",
+    note = "for a date or any other value, ask for the words that give it in a `String` beside it, and put the rule on that"
 )]
 pub trait Quotable {
     /// Returns what to look for.

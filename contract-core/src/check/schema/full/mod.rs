@@ -7,10 +7,12 @@
 //!
 //! This file sends each value to the code for its kind, in [`scalar`], [`list`], [`object`], [`map`]
 //! or [`union`]. A union narrows its branches by [`likeness`], and tells those that are left apart
-//! by [`trial`]. [`probe`] then asks the Rust type what no shape can say. [`places`] notes where
+//! by [`trial`]. [`probe`] then asks the Rust type what no shape can say, with the help of
+//! [`dropped`]. [`places`] notes where
 //! each value stands, for its probability. [`keyed`] reads the spellings that could pass for a value.
 //! [`strings`] has the search for debris run on what was written.
 
+mod dropped;
 mod keyed;
 mod likeness;
 mod list;
@@ -28,7 +30,8 @@ use std::collections::HashMap;
 
 pub(super) use likeness::is_failed_tag;
 pub(crate) use places::Places;
-pub(crate) use probe::refused;
+pub(super) use probe::has_map;
+pub(crate) use probe::{only_members, refused};
 
 use super::debris;
 use super::effort::{Effort, Growth};

@@ -9,6 +9,7 @@ use super::plan::{
     Bits, Expected, FieldPlan, FieldUse, ListPlan, MapPlan, Numbers, ObjectPlan, SHALLOW, Strings,
     VariantPlan,
 };
+use crate::check::schema::full::has_map;
 use crate::json::quote;
 use crate::model::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest, Shape, Test};
 
@@ -73,7 +74,11 @@ struct Unplanned<'a> {
 /// The pass runs that `Deserialize` anyway, which answers `Holds`, and it looks for repeats itself.
 /// Keywords and all other probes are known only to the full reading.
 fn needs_no_more_than_serde(node: &Node) -> bool {
-    let is_covered = |test| matches!(test, Test::Holds(_) | Test::Repeat(_));
+    let is_covered = |test| match test {
+        Test::Holds(_) | Test::Repeat(_) => true,
+        Test::Lacks(_) => matches!(node.kind, Kind::Object(_)) && !has_map(node),
+        _ => false,
+    };
     !node.unsure
         && node.keywords.is_empty()
         && node.probes.iter().all(|probe| is_covered(probe.test))

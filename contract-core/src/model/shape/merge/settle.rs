@@ -24,25 +24,12 @@ impl Builder {
     /// the same value.
     pub(crate) fn merge_from(&mut self, first: usize, rules: MergeRules) {
         self.merge_rules = rules;
-        self.add_rules_by_name(first);
         let mut progress = Vec::new();
         // A merge may add definitions, so the length is read anew each time.
         let mut def = first;
         while def < self.defs.len() {
             self.settle(def, &mut progress);
             def += 1;
-        }
-    }
-
-    /// Puts `rules_by_name` on the definitions after `root`. This must come before the merge, which
-    /// copies definitions.
-    fn add_rules_by_name(&mut self, root: usize) {
-        for (name, rules) in &self.rules_by_name {
-            for def in self.defs.iter_mut().skip(root + 1) {
-                if def.name == *name {
-                    def.node = mem::take(&mut def.node).probed(*rules);
-                }
-            }
         }
     }
 

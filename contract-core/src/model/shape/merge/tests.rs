@@ -1,3 +1,4 @@
+use crate::model::shape::build::Audience;
 use serde_json::{Value, json};
 
 use super::*;
@@ -12,7 +13,7 @@ fn merged(rules: MergeRules, parts: Vec<Node>) -> String {
     let shape = Shape {
         root,
         defs: builder.defs,
-        ..Builder::shape(&Source::Derived(|_| any()))
+        ..Builder::shape(&Source::Derived(|_| any()), Audience::Model)
     };
     sketch(&shape, &shape.root)
 }

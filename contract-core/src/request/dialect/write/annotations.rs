@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Schema;
-use crate::model::shape::{Annotation, Node, Shown};
+use crate::model::shape::{Annotation, Node, Shape};
 
 /// A longer default or example would cost more tokens than it is worth.
 const MAX_BYTES: usize = 400;
@@ -11,18 +11,14 @@ const MAX_BYTES: usize = 400;
 /// A default that is empty tells the model nothing.
 const EMPTY: [&str; 4] = ["null", "[]", "{}", "\"\""];
 
-pub(super) fn write(node: &Node, path: &str, schema: &mut Schema) {
+pub(super) fn write(shape: &Shape, node: &Node, path: &str, schema: &mut Schema) {
     let (mut title, mut default, mut examples) = (None, None, Vec::new());
     // That of a field comes after that of its type, and so replaces it.
     for annotation in &node.annotations {
         match annotation {
             Annotation::Title(text) => title = Some(text.as_str()),
-            Annotation::Default(value) => {
-                default = value
-                    .text()
-                    .filter(|text| !may_hold_hidden_fields(value, text))
-            }
-            Annotation::Example(value) => examples.extend(value.text()),
+            Annotation::Default(value) => default = shape.show(node, value),
+            Annotation::Example(value) => examples.extend(shape.show(node, value)),
         }
     }
     examples.retain(|text| text.len() <= MAX_BYTES);
@@ -64,9 +60,4 @@ fn adds_to(title: &str, path: &str, description: &str) -> bool {
     };
     let key = path.rsplit(['.', '[']).next().unwrap_or_default();
     path != "$" && letters(key) != letters(title) && !description.starts_with(title)
-}
-
-/// The `Serialize` of a Rust struct also writes the fields that the model must not see.
-fn may_hold_hidden_fields(value: &Shown, text: &str) -> bool {
-    matches!(value, Shown::Made(_)) && text.contains('{')
 }

@@ -178,7 +178,7 @@ impl<'a> Writer<'a> {
             &mut self.findings,
         );
         if self.tells_annotations {
-            annotations::write(node, path, &mut written);
+            annotations::write(self.shape, node, path, &mut written);
         }
         if !self.profile.takes_keywords_beside_ref {
             set_reference_apart(&mut written);

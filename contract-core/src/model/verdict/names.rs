@@ -1,0 +1,92 @@
+//! Tells the keys that a contract declares from those that only a reply has.
+
+use super::Violation;
+use crate::json::path::KeySegment;
+use crate::model::shape::{Kind, Shape};
+
+/// What a log has in the place of a key that the reply chose.
+const ANY_KEY: &str = ".*";
+
+/// The keys of a contract, each as a segment of a path. Both lists are sorted.
+pub(crate) struct Names {
+    shown: Vec<String>,
+    hidden: Vec<String>,
+}
+
+impl Names {
+    pub(crate) fn of(shape: &Shape) -> Self {
+        let (mut shown, mut hidden) = (Vec::new(), Vec::new());
+        let segment = |key: &str| KeySegment(key).to_string();
+        for node in shape.nodes() {
+            match &node.kind {
+                Kind::Object(object) => {
+                    for prop in &object.props {
+                        let list = if prop.is_hidden {
+                            &mut hidden
+                        } else {
+                            &mut shown
+                        };
+                        list.push(segment(&prop.name));
+                    }
+                }
+                // These may be the keys of a map.
+                Kind::Enum(choices) => {
+                    shown.extend(
+                        choices
+                            .iter()
+                            .filter_map(|each| each.value.as_str().map(segment)),
+                    );
+                }
+                _ => {}
+            }
+        }
+        shown.sort_unstable();
+        hidden.sort_unstable();
+        Self { shown, hidden }
+    }
+
+    /// Keeps each key that the reply chose out of the logs of `violation`, and each hidden key that
+    /// the reply does not have out of its feedback.
+    pub(crate) fn screen(&self, violation: &mut Violation) {
+        let has =
+            |list: &[String], key: &str| list.binary_search_by(|each| (**each).cmp(key)).is_ok();
+        let is_shown = |segment: &str| is_index(segment) || has(&self.shown, segment);
+        if segments(violation.path()).all(is_shown) {
+            return;
+        }
+        let mut logged = String::from("$");
+        let mut is_in_hidden_field = false;
+        for segment in segments(violation.path()) {
+            let is_hidden = !is_shown(segment) && has(&self.hidden, segment);
+            is_in_hidden_field |= is_hidden;
+            logged += if is_hidden || is_shown(segment) {
+                segment
+            } else {
+                ANY_KEY
+            };
+        }
+        violation.logged_path = Some(logged.into());
+        violation.is_in_hidden_field = is_in_hidden_field;
+    }
+}
+
+fn is_index(segment: &str) -> bool {
+    segment.starts_with('[') && !segment.starts_with("[\"")
+}
+
+/// Splits a path into `.name`, `[3]` and `["odd key"]`.
+fn segments(path: &str) -> impl Iterator<Item = &str> {
+    let mut rest = path.strip_prefix('$').unwrap_or(path);
+    std::iter::from_fn(move || {
+        let (mut in_string, mut is_escaped) = (false, false);
+        let starts_next = |&(index, byte): &(usize, u8)| {
+            in_string ^= byte == b'"' && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+            index > 0 && !in_string && matches!(byte, b'.' | b'[')
+        };
+        let end = rest.bytes().enumerate().find(starts_next);
+        let segment;
+        (segment, rest) = rest.split_at(end.map_or(rest.len(), |(index, _)| index));
+        (!segment.is_empty()).then_some(segment)
+    })
+}
