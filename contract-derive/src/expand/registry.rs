@@ -10,11 +10,13 @@ use super::tokens::optional;
 use super::types::may_hold_contract;
 use crate::parse::{Fields, Model, Style};
 
-/// Writes the entry. A type that is sure to have no rule inside it needs none, and neither does the
-/// struct of a tool's arguments, since no field can hold it.
+/// Writes the entry. A type that is sure to have no rule or `verbatim` inside it needs none, and
+/// neither does the struct of a tool's arguments, since no field can hold it.
 pub(super) fn entry(model: &Model<'_>) -> Option<TokenStream> {
     let rules = own_rules(model);
-    if model.attrs.is_tool_arguments || (rules.is_none() && !may_hold_rules(model)) {
+    let has_verbatim = model.all_fields().any(|field| field.attrs.is_verbatim);
+    let is_needed = rules.is_some() || has_verbatim || may_hold_rules(model);
+    if model.attrs.is_tool_arguments || !is_needed {
         return None;
     }
     let rules = rules.unwrap_or_else(|| quote!(None));
@@ -105,5 +107,9 @@ fn keys(fields: &Fields<'_>) -> TokenStream {
     let keyed = fields.read().filter(|field| !field.is_flattened);
     let (hidden, shown): (Vec<_>, Vec<_>) = keyed.partition(|field| field.attrs.hidden.is_some());
     let [hidden, shown] = [hidden, shown].map(|list| list.into_iter().map(|field| &field.name));
-    quote!(__p::Keys { shown: &[#(#shown),*], hidden: &[#(#hidden),*] })
+    let verbatim = fields
+        .read()
+        .filter(|field| field.attrs.is_verbatim && !field.is_flattened);
+    let verbatim = verbatim.map(|field| &field.name);
+    quote!(__p::Keys { shown: &[#(#shown),*], hidden: &[#(#hidden),*], verbatim: &[#(#verbatim),*] })
 }

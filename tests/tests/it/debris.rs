@@ -184,6 +184,23 @@ fn verbatim_frees_its_own_field_and_no_other() {
 }
 
 #[test]
+fn verbatim_holds_behind_schemars() {
+    #[derive(Debug, Serialize, Deserialize, JsonSchema, LlmContract)]
+    struct Patch {
+        #[contract(verbatim)]
+        text: String,
+        reason: String,
+    }
+    let json = r#"{"text": "</a>", "reason": "</a>"}"#;
+    assert_eq!(
+        brief(Schemars::<Patch>::check(json)),
+        "schema: $.reason debris"
+    );
+    let list = Schemars::<Vec<Patch>>::check(&format!("[{json}]"));
+    assert_eq!(brief(list), "schema: $[0].reason debris");
+}
+
+#[test]
 fn a_value_of_the_program_or_of_a_plain_schema_is_not_searched() {
     let given = Contract::new(schema()).unwrap().checker();
     for text in BROKEN.iter().chain(&["null"]) {

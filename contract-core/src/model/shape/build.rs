@@ -43,6 +43,8 @@ pub(crate) enum Mark {
     Rules(Probe),
     /// The key of one of its hidden fields.
     Hidden(&'static str),
+    /// The key of one of its fields that are `verbatim`.
+    Verbatim(&'static str),
 }
 
 impl Builder {

@@ -49,6 +49,8 @@ pub struct Keys {
     pub shown: &'static [&'static str],
     /// Those of the fields that are `hidden`.
     pub hidden: &'static [&'static str],
+    /// Those of the fields that are `verbatim`.
+    pub verbatim: &'static [&'static str],
 }
 
 inventory::collect!(Derived);

@@ -25,10 +25,13 @@ impl Importer<'_> {
             if hidden.iter().any(|key| key == name) {
                 continue;
             }
-            let node = match id.or(sub.additional) {
+            let mut node = match id.or(sub.additional) {
                 Some(id) => self.node(id),
                 None => Node::default(),
             };
+            for mark in self.builder.marks_at(&sub.pointer) {
+                node.is_verbatim |= matches!(mark, Mark::Verbatim(key) if *key == name);
+            }
             if sub.required_names.contains(name) {
                 let tag = matches!(&node.kind, Kind::Enum(choices) if choices.len() == 1);
                 props.push(Prop {

@@ -201,6 +201,9 @@ impl<'a> Search<'a> {
                         .iter()
                         .map(|key| (pointer.clone(), Mark::Hidden(key)));
                     self.marks.extend(hidden);
+                    for key in keys.verbatim {
+                        self.marks.push((pointer.clone(), Mark::Verbatim(key)));
+                    }
                 }
             }
         }
