@@ -22,6 +22,9 @@ const NOTES: &str = "$anchor $comment $defs $dynamicAnchor $id $recursiveAnchor 
     $vocabulary contentSchema default definitions deprecated description \
     examples id readOnly title writeOnly";
 
+/// The quotation marks that a word processor or a chat puts in place of straight ones.
+pub(crate) const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
+
 pub(crate) fn keywords() -> impl Iterator<Item = &'static str> {
     KEYWORDS.split(' ')
 }

@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 
 use super::verdict;
 
+const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
+
 #[test]
 fn a_slip_is_refused_with_its_fix() {
     let text = json!({ "type": "string" });
@@ -15,6 +17,9 @@ fn a_slip_is_refused_with_its_fix() {
         (json!({ "type": "string", "max": 5 }), "#/max", "`maxLength`"),
         (json!({ "type": "string", "regex": "^a$" }), "#/regex", "`pattern`"),
         (json!({ "type": "string", "x_quote": true }), "#/x_quote", "`x-quote`"),
+        (json!({ "maximum": 9, "maximun": 5 }), "#/maximun", "`maximum`"),
+        (json!({ "type": "object", "propeties": { "a": {} } }), "#/propeties", "`properties`"),
+        (json!({ "$schema": DRAFT_7, "items": { "$ref": "#", "maximun": 5 } }), "#/items/maximun", "`maximum`"),
         (json!({ "Type": "object" }), "#/Type", "`type`"),
         (json!({ "type": "object", "requried": ["a"] }), "#/requried", "`required`"),
         (json!({ "items": { "not": { "enmu": [1] } } }), "#/items/not/enmu", "`enum`"),
@@ -38,6 +43,8 @@ fn a_slip_is_refused_with_its_fix() {
         assert!(Contract::plain(schema.clone()).is_ok(), "{schema}");
         assert!(Toolbox::default().with_tool("a", "", schema).is_ok());
     }
+    let invalid = Contract::new(json!({ "type": "“string”" })).unwrap_err();
+    assert_eq!(invalid.fix(), "use straight quotation marks");
 }
 
 #[test]
@@ -128,10 +135,9 @@ fn the_model_is_asked_for_the_implied_type() {
 
 #[test]
 fn what_is_implied_or_applied_leaves_the_hash_alone() {
-    let draft_7 = "http://json-schema.org/draft-07/schema#";
     let items = json!({ "$ref": "#/definitions/n", "maximum": 5 });
     let schema =
-        json!({ "$schema": draft_7, "items": items, "definitions": { "n": { "minimum": 1 } } });
+        json!({ "$schema": DRAFT_7, "items": items, "definitions": { "n": { "minimum": 1 } } });
     let [strict, plain] = [Contract::new, Contract::plain]
         .map(|compile: fn(Value) -> _| compile(schema.clone()).unwrap().schema_hash().to_owned());
     assert_eq!(strict, plain);

@@ -25,6 +25,7 @@ use crate::runtime::schema::assertions::pattern::with_ascii_boundaries;
 use crate::runtime::schema::load::drafts;
 use crate::runtime::schema::load::graph::{Graph, Id};
 use crate::runtime::schema::load::subschema::Subschema;
+use crate::runtime::schema::vocabulary::CURLY_QUOTES;
 
 /// The keyword of the copy that lists the hooks of a subschema, by their index.
 const HOOKS: &str = "x-llm-contract-hooks";
@@ -258,11 +259,11 @@ impl<'a> Hooked<'a> {
                 "not a valid JSON Schema: {}",
                 excerpt(&error.to_string(), 300)
             );
-            SchemaError::new(
-                format!("#{}", error.instance_path()),
-                problem,
-                "correct the keyword's value",
-            )
+            let fix = match error.instance().as_str() {
+                Some(text) if text.starts_with(CURLY_QUOTES) => "use straight quotation marks",
+                _ => "correct the keyword's value",
+            };
+            SchemaError::new(format!("#{}", error.instance_path()), problem, fix)
         })?;
         let key_patterns = graph
             .subs

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::graph::Graph;
 use super::{drafts, loader};
 use crate::model::SchemaError;
-use crate::runtime::schema::vocabulary::is_checking_keyword;
+use crate::runtime::schema::vocabulary::{is_checking_keyword, is_extension, is_keyword};
 
 /// Gives the document with each `$ref` that hides a check moved under `allOf`, or `None` if there
 /// is no such `$ref`.
@@ -35,7 +35,10 @@ pub(crate) fn unhidden(
     Ok(Some(unhidden))
 }
 
+/// An unknown keyword counts too, since it may be a slip for a check.
 fn hides_a_check(keywords: &Map<String, Value>) -> bool {
-    let mut names = keywords.keys();
-    keywords.contains_key("$ref") && names.any(|name| name != "$ref" && is_checking_keyword(name))
+    let may_check = |name: &String| {
+        name != "$ref" && (is_checking_keyword(name) || !(is_keyword(name) || is_extension(name)))
+    };
+    keywords.contains_key("$ref") && keywords.keys().any(may_check)
 }

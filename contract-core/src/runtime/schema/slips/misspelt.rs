@@ -2,16 +2,14 @@
 
 use serde_json::Value;
 
+use crate::json::number;
 use crate::json::visible::quoted;
-use crate::json::{Kind, number};
 use crate::model::SchemaError;
 use crate::model::shape::kind_of;
 use crate::runtime::schema::load::subschema::Subschema;
 use crate::runtime::schema::vocabulary::{
-    self, allows, is_checking_keyword, is_extension, is_keyword, type_of_keyword,
+    self, CURLY_QUOTES, allows, is_checking_keyword, is_extension, is_keyword, type_of_keyword,
 };
-
-const CURLY_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 
 /// What other validators call a keyword, as [`letters`] gives it. A name that has several rows
 /// means the first that applies to the value's type.
@@ -80,13 +78,16 @@ pub(super) fn refuse_keywords(sub: &Subschema) -> Result<(), SchemaError> {
 }
 
 /// Finds the check that `name` was meant to be. Its value must suit that check too, which tells a
-/// slip from another tool's keyword, such as `typeof: function` or `note`.
+/// slip from another tool's keyword, such as `multiple: true` or `note`.
 fn meant(name: &str, value: &Value, sub: &Subschema) -> Option<&'static str> {
     let name = letters(name);
     let types = sub.types();
     let keyword = by_other_name(&name, &types).or_else(|| nearest_keyword(&name))?;
     let is_a_check = is_checking_keyword(keyword) || keyword == "x-quote";
-    let is_there = sub.plain.contains_key(keyword);
+    let is_there = sub
+        .plain
+        .get(keyword)
+        .is_some_and(|own| own == value || !value.is_number());
     (is_a_check && !is_there && suits(keyword, value, &types)).then_some(keyword)
 }
 
@@ -133,7 +134,7 @@ fn suits(keyword: &str, value: &Value, types: &[&str]) -> bool {
     match keyword {
         // YAML reads a keyword that is run together with its value as a key with no value.
         _ if value.is_null() => true,
-        "type" => value.is_array() || value.as_str().is_some_and(is_type_name),
+        "type" => value.is_array() || value.is_string(),
         "const" => types.is_empty() || allows(types, kind_of(value).name()),
         "enum" | "allOf" | "anyOf" | "oneOf" | "prefixItems" => value.is_array(),
         "required" => value.is_array() || is_flag,
@@ -141,7 +142,7 @@ fn suits(keyword: &str, value: &Value, types: &[&str]) -> bool {
         "uniqueItems" | "x-quote" => is_flag,
         "properties" | "patternProperties" | "dependentSchemas" => {
             let mut schemas = value.as_object().into_iter().flatten();
-            schemas.any(|(_, schema)| is_schema(schema))
+            schemas.any(|(_, schema)| schema.is_object() || schema.is_boolean())
         }
         "dependencies" | "dependentRequired" => value.is_object(),
         "not" | "if" | "then" | "else" | "items" | "contains" => is_schema(value),
@@ -153,8 +154,4 @@ fn suits(keyword: &str, value: &Value, types: &[&str]) -> bool {
         }
         _ => is_flag || is_schema(value),
     }
-}
-
-fn is_type_name(name: &str) -> bool {
-    name == "integer" || Kind::ALL.iter().any(|kind| kind.name() == name)
 }
