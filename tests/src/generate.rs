@@ -225,7 +225,13 @@ pub fn spell(value: &Value, schema: &Value, root: &Value) -> Option<Value> {
                 let others = schema
                     .get("additionalProperties")
                     .filter(|others| **others != false);
-                match spell(value, properties.get(name).or(others)?, root) {
+                let property = properties.get(name).or(others)?;
+                let set_to_null = json!({ "$ref": "#/$defs/SetToNull" });
+                if value.is_null() && list(property, "anyOf").contains(&set_to_null) {
+                    out.insert(name.clone(), json!({ "_json": "null" }));
+                    continue;
+                }
+                match spell(value, property, root) {
                     Some(spelled) => drop(out.insert(name.clone(), spelled)),
                     None if value.is_null() => {}
                     None => return None,

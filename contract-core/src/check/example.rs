@@ -9,7 +9,7 @@ use crate::json::path::Path;
 use crate::json::{self, Doc, Item, Json, quote, stack};
 use crate::model::shape::{Kind, Node, Object, Rest, Shape};
 use crate::model::source::Source;
-use crate::model::spelling::JSON_TEXT;
+use crate::model::spelling::{JSON_TEXT, SPELLED_NULL};
 use crate::model::verdict::{Fault, Layer};
 use crate::request::dialect::{Dialect, Purpose};
 
@@ -130,7 +130,10 @@ impl<'a> Speller<'a, '_> {
             } else {
                 !profile.spellings.nulls
             };
-            if !is_left_out {
+            let is_null = value.exists() && value.is_null();
+            if is_null && profile.spellings.nulls && self.shape.spells_null(prop) {
+                members.push((prop.name.clone(), SPELLED_NULL.to_owned()));
+            } else if !is_left_out {
                 members.push((prop.name.clone(), self.value(&prop.node, value)));
             }
         }

@@ -7,7 +7,7 @@ use crate::check::Check;
 use crate::check::extract::Answer;
 use crate::check::schema::debris;
 use crate::check::schema::effort::Growth;
-use crate::check::schema::full::{FullReader, too_complex};
+use crate::check::schema::full::{BareNulls, FullReader, too_complex};
 use crate::json::{Doc, Integers, Item};
 use crate::model::source::SchemaJudge;
 use crate::model::spelling;
@@ -36,11 +36,13 @@ impl Check<'_> {
         };
         let mut walk = self.walk();
         let mut reader = FullReader::new(self.contract.shape(), Some(sent), &mut walk);
+        reader.bare_nulls = self.options.bare_nulls();
         reader.answer(answer, Growth::WithSize)?;
         if let Some(violation) = reader.misspelling {
             return Err(Fault::one(Layer::Schema, violation));
         }
         if reader.doubts_a_null()
+            && !self.is_taken(judge, &reader.out)
             && let Some(kept) = self.keeping_nulls(judge, answer, sent)
         {
             return Ok(Some(kept));
@@ -87,24 +89,25 @@ impl Check<'_> {
         Ok(())
     }
 
-    /// Gives the answer with each `null` left as a value, if the schema takes it so.
+    /// Gives the answer with each `null` that only a condition allows left as a value, if the
+    /// schema takes it so.
     fn keeping_nulls(
         self,
         judge: &dyn SchemaJudge,
         answer: Item<'_>,
         sent: Spellings,
     ) -> Option<String> {
-        let sent = Spellings {
-            nulls: false,
-            ..sent
-        };
         let mut walk = self.walk();
         let mut reader = FullReader::new(self.contract.shape(), Some(sent), &mut walk);
+        reader.bare_nulls = BareNulls::KeptUnderConditions;
         reader.answer(answer, Growth::WithSize).ok()?;
-        let doc = Doc::trusted(&reader.out)?;
-        if doc.flaw(Integers::AnyWidth).is_some() || self.judge(judge, doc.root()).is_err() {
-            return None;
-        }
-        Some(reader.out)
+        let is_taken = reader.misspelling.is_none() && self.is_taken(judge, &reader.out);
+        is_taken.then_some(reader.out)
+    }
+
+    fn is_taken(self, judge: &dyn SchemaJudge, own_json: &str) -> bool {
+        Doc::trusted(own_json).is_some_and(|doc| {
+            doc.flaw(Integers::AnyWidth).is_none() && self.judge(judge, doc.root()).is_ok()
+        })
     }
 }

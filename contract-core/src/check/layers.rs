@@ -68,6 +68,7 @@ impl<'a> Check<'a> {
             return Err(self.reject(fault, completion.raw()));
         }
         self.options.extractor.reasoning = completion.reasoning();
+        self.options.came_by = completion.api();
         let mut accepted = self.text::<T>(completion.raw())?;
         if let Some(probabilities) = self.probabilities(completion) {
             accepted.details_mut().probabilities = Some(probabilities);
@@ -170,6 +171,9 @@ impl<'a> Check<'a> {
         if plan.may_find_keyed_spelling(text) {
             return None;
         }
+        if plan.spells_nulls && self.options.may_leave_out_by_null() && text.contains("null") {
+            return None;
+        }
         one_pass::read(plan, text, |value, text| {
             let mut walk = self.walk();
             walk.text = Some(text);
@@ -251,6 +255,7 @@ impl<'a> Check<'a> {
         let mut reader =
             FullReader::new(self.contract.shape(), self.options.sent_spellings(), walk);
         reader.origin = self.options.origin;
+        reader.bare_nulls = self.options.bare_nulls();
         reader.answer(answer, self.contract.plan().growth)?;
         if reader.findings.count == 0 && self.options.origin.is_model() {
             reader.findings = reader.find_debris();

@@ -1,8 +1,9 @@
 //! The settings of a check, and their defaults.
 
 use crate::check::extract::{Extract, Extractor};
-use crate::check::schema::full::Origin;
+use crate::check::schema::full::{BareNulls, Origin};
 use crate::reply::text::Reasoning;
+use crate::request::api::Api;
 use crate::request::dialect::{Dialect, Purpose, Spellings};
 
 #[derive(Clone, Copy)]
@@ -10,6 +11,8 @@ pub(crate) struct Options {
     pub(crate) extractor: Extractor,
     /// The dialect that the schema was sent in, if the caller named it.
     pub(crate) sent_as: Option<Dialect>,
+    /// The API that the reply came by, if it is known.
+    pub(crate) came_by: Option<Api>,
     /// What the schema was sent for.
     pub(crate) purpose: Purpose,
     pub(crate) origin: Origin,
@@ -26,6 +29,22 @@ impl Options {
         spellings.wrapper |= self.purpose == Purpose::Tool;
         Some(spellings)
     }
+
+    /// With no dialect named, a reply may still be in that of its API.
+    pub(crate) fn bare_nulls(self) -> BareNulls {
+        let requires_every_key = |api: Api| api.dialect().profile().spellings.nulls;
+        if self.sent_as.is_none() && self.came_by.is_some_and(requires_every_key) {
+            BareNulls::InDoubt
+        } else {
+            BareNulls::AsSent
+        }
+    }
+
+    /// Whether a bare `null` may leave out a field that takes `null`.
+    pub(crate) fn may_leave_out_by_null(self) -> bool {
+        self.sent_spellings().is_some_and(|sent| sent.nulls)
+            || self.bare_nulls() == BareNulls::InDoubt
+    }
 }
 
 impl Default for Options {
@@ -40,6 +59,7 @@ impl Default for Options {
         Self {
             extractor,
             sent_as: None,
+            came_by: None,
             purpose: Purpose::Answer,
             origin: Origin::Reply,
             max_bytes: 16 << 20,

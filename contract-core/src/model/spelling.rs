@@ -1,7 +1,8 @@
-//! The keys of the two strict spellings that could pass for a value.
+//! The keys of the two strict spellings that could pass for a value, and the fields whose `null`
+//! needs one of them.
 
 use crate::json::Item;
-use crate::model::shape::{Kind, Node, Object, Rest, Shape, kind_of};
+use crate::model::shape::{Kind, Node, Object, Presence, Prop, Rest, Shape, kind_of};
 
 /// The one key of the object that holds a value as JSON text.
 pub(crate) const JSON_TEXT: &str = "_json";
@@ -33,6 +34,14 @@ pub(crate) fn is_spelled(item: Item<'_>) -> bool {
 pub(crate) fn json_text(item: Item<'_>) -> Option<Item<'_>> {
     item.only(JSON_TEXT)
         .filter(|text| text.kind() == crate::json::Kind::String)
+}
+
+/// How a field is set to `null` where a bare `null` leaves it out.
+pub(crate) const SPELLED_NULL: &str = r#"{"_json":"null"}"#;
+
+/// Whether `item` is [`SPELLED_NULL`].
+pub(crate) fn is_spelled_null(item: Item<'_>) -> bool {
+    json_text(item).is_some_and(|text| text.text().trim_ascii() == "null")
 }
 
 impl Node {
@@ -69,7 +78,30 @@ impl Shape {
         self.nodes().any(|node| match &node.kind {
             Kind::Object(object) => object.other_keys_field().is_some(),
             _ => node.may_be_json_text(),
+        }) || self.has_fields_that_spell_null()
+    }
+
+    pub(crate) fn has_fields_that_spell_null(&self) -> bool {
+        self.nodes().any(|node| match &node.kind {
+            Kind::Object(object) => object.props.iter().any(|prop| self.spells_null(prop)),
+            _ => false,
         })
+    }
+
+    /// Whether a field may be left out and may be `null`, and the two can mean different things. A
+    /// dialect that requires every key then needs [`SPELLED_NULL`] for the second.
+    pub(crate) fn spells_null(&self, prop: &Prop) -> bool {
+        let may_differ = match prop.presence {
+            Presence::Required => false,
+            Presence::Optional => prop.tells_null_apart,
+            Presence::Defaulted => true,
+        };
+        // A Rust type that takes nothing but `null`, such as `()`, has only one value.
+        let is_unit = || self.is_derived() && matches!(self.resolve(&prop.node).kind, Kind::Null);
+        may_differ
+            && self.takes(&prop.node, crate::json::Kind::Null)
+            && !self.takes_null_only_as_any(&prop.node)
+            && !is_unit()
     }
 
     /// Whether `node` takes `null` only as a value of any type. Where that is sent as text, a bare

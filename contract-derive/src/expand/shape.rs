@@ -167,7 +167,10 @@ fn prop(model: &Model<'_>, field: &Field<'_>, missing: Missing) -> TokenStream {
     let aliases = strings(&field.aliases);
     let presence = presence(field, missing);
     let node = with_default(value(model, field), model, field, missing);
-    let prop = quote!(__p::Prop::new(#name, #aliases, __p::Presence::#presence, #node));
+    let mut prop = quote!(__p::Prop::new(#name, #aliases, __p::Presence::#presence, #node));
+    if may_tell_null_apart(field, missing) {
+        prop = quote!(#prop.may_tell_null_apart());
+    }
     match field.attrs.hidden {
         Some(_) => quote!(#prop.hidden(__builder)),
         None => prop,
@@ -191,6 +194,34 @@ fn presence(field: &Field<'_>, missing: Missing) -> TokenStream {
         // With `deserialize_with`, serde wants the key even for an `Option`.
         None if has_function => quote!(Required),
         None => quote_spanned!(at(ty)=> of::<#ty>(__p::Presence::Required)),
+    }
+}
+
+/// Whether the field may be a double option, or a type of the user's that does the same job.
+fn may_tell_null_apart(field: &Field<'_>, missing: Missing) -> bool {
+    if field.default.is_none() && missing != Missing::Defaulted {
+        return false;
+    }
+    match inside_option(field.ty) {
+        // serde's own reading of two options gives the outer `None` for `null`.
+        Some(inner) => field.deserialize_with.is_some() && inside_option(inner).is_some(),
+        None => field.deserialize_with.is_none(),
+    }
+}
+
+/// The `T` of a type that is written as `Option<T>`.
+fn inside_option(ty: &syn::Type) -> Option<&syn::Type> {
+    let last = match ty {
+        syn::Type::Group(group) => return inside_option(&group.elem),
+        syn::Type::Path(path) => path.path.segments.last()?,
+        _ => return None,
+    };
+    let syn::PathArguments::AngleBracketed(arguments) = &last.arguments else {
+        return None;
+    };
+    match arguments.args.first()? {
+        syn::GenericArgument::Type(inner) if last.ident == "Option" => Some(inner),
+        _ => None,
     }
 }
 

@@ -30,6 +30,7 @@ mod last_check;
 mod local_model;
 mod marks;
 mod nested_rules;
+mod nulls;
 mod one_of;
 mod one_pass;
 mod operations;

@@ -313,9 +313,10 @@ fn a_union_under_sent_as_is_chosen_with_its_keywords_and_keeps_a_null() {
     let low = || json!({ "type": "integer", "maximum": 5 });
     let high = || json!({ "type": "integer", "minimum": 6 });
     let meant = || json!({ "a": 9, "b": null });
-    assert_eq!(read(low(), high(), json!(["a"]), meant()), meant());
+    let spelled = || json!({ "a": 9, "b": { "_json": "null" } });
+    assert_eq!(read(low(), high(), json!(["a"]), spelled()), meant());
     assert_eq!(read(low(), high(), json!(["a", "b"]), meant()), meant());
-    assert_eq!(read(high(), high(), json!(["a"]), meant()), meant());
+    assert_eq!(read(high(), high(), json!(["a"]), spelled()), meant());
     assert_eq!(
         read(high(), low(), json!(["a"]), meant()),
         json!({ "a": 9 })
@@ -329,13 +330,13 @@ fn a_union_under_sent_as_is_chosen_with_its_keywords_and_keeps_a_null() {
 }
 
 #[test]
-fn a_null_that_a_condition_allows_is_kept_under_sent_as() {
+fn a_null_that_a_condition_requires_is_kept_under_sent_as() {
     let contract = Contract::new(json!({
         "required": ["paid"],
         "properties": { "paid": { "type": "boolean" } },
         "if": { "properties": { "paid": { "const": true } } },
         "then": { "properties": { "amount": { "type": "integer" } } },
-        "else": { "properties": { "amount": { "type": "null" } } },
+        "else": { "properties": { "amount": { "type": "null" } }, "required": ["amount"] },
     }));
     let checker = contract.unwrap().checker().sent_as(Dialect::OpenAi);
     let read = |reply: &str| checker.check(reply).unwrap().to_value();

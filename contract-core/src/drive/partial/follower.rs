@@ -138,7 +138,9 @@ impl Follower {
     }
 
     fn tell(&self, news: News<'_>, listener: Listener<'_>) {
-        if let Some(place) = self.place.and_then(|place| place.for_news(news)) {
+        if let Some(place) = self.place
+            && let Some(news) = place.read(news)
+        {
             listener(&self.segments, place, news);
         }
     }

@@ -1,8 +1,9 @@
 //! Where in a type's shape a streaming value stands, as far as the text before it can tell.
 
 use super::follower::News;
-use crate::json;
+use crate::json::{self, Doc};
 use crate::model::shape::{Kind, Maps, Node, Object, Prop, Rest, Shape};
+use crate::model::spelling::{self, JSON_TEXT};
 use crate::model::types::parts::Segment;
 use crate::request::dialect::Spellings;
 
@@ -14,6 +15,10 @@ pub(crate) struct Place {
     pub(crate) is_sure: bool,
     /// This is the root, and an object here is the `{"value": ..}` around it.
     is_wrapper: bool,
+    /// The dialect has the model leave a field out with `null`.
+    requires_every_key: bool,
+    /// This is a field in which a bare `null` is no value, and a spelling is.
+    spells_null: bool,
 }
 
 impl Place {
@@ -26,19 +31,27 @@ impl Place {
             // Only the whole object tells whether it is such a root, or the wrapper around it.
             is_sure: !(takes_objects && shape.is_bare(Maps::AsEntries)),
             is_wrapper: was_sent_wrapped || !takes_objects,
+            requires_every_key: sent.is_some_and(|sent| sent.nulls),
+            spells_null: false,
         }
     }
 
-    /// Gives this place if `news` is about its value, and is of use.
-    pub(super) fn for_news(self, news: News<'_>) -> Option<Self> {
+    /// Gives what `news` says of the value at this place, if that is of use.
+    pub(super) fn read(self, news: News<'_>) -> Option<News<'_>> {
         let is_of_use = match news {
+            News::Closed("null") | News::UnknownKey(JSON_TEXT) if self.spells_null => false,
+            // The bracket may be that of the spelling, so the value appears with its first field.
+            News::Opened(json::Kind::Object) if self.spells_null => false,
+            News::Closed(json) if self.spells_null && is_spelled_null(json) => {
+                return Some(News::Closed("null"));
+            }
             News::Opened(json::Kind::Object) if self.is_wrapper => false,
             News::Opened(kind) => self.shape.takes(self.node, kind),
             News::Text(_) => self.shape.takes(self.node, json::Kind::String),
             News::Closed(json) => !(self.is_wrapper && json.starts_with('{')),
             News::UnknownKey(_) => !self.is_wrapper && self.closed_object().is_some(),
         };
-        is_of_use.then_some(self)
+        is_of_use.then_some(news)
     }
 
     /// The place of an item, if this is a list.
@@ -65,7 +78,9 @@ impl Place {
         } else {
             prop_of(node, key)?
         };
-        Some((Some(Segment::Key(&prop.name)), place.inner(&prop.node)))
+        place = place.inner(&prop.node);
+        place.spells_null = self.requires_every_key && self.shape.spells_null(prop);
+        Some((Some(Segment::Key(&prop.name)), place))
     }
 
     /// The fields of an object that takes no other key.
@@ -80,6 +95,7 @@ impl Place {
         Self {
             node,
             is_wrapper: false,
+            spells_null: false,
             ..self
         }
     }
@@ -92,6 +108,13 @@ impl Place {
         }
         node
     }
+}
+
+fn is_spelled_null(json: &str) -> bool {
+    // Each level of a deep value is closed in turn, so a long one must not be read each time.
+    const LONGEST: usize = 256;
+    json.len() <= LONGEST
+        && Doc::trusted(json).is_some_and(|doc| spelling::is_spelled_null(doc.root()))
 }
 
 fn prop_of(node: &'static Node, key: &str) -> Option<&'static Prop> {

@@ -8,7 +8,7 @@ use crate::json::path::Path;
 use crate::json::visible::quoted;
 use crate::model::verdict::{Accepted, Fault, Layer, Rejection, Violation, list};
 use crate::reply::{Completion, ToolCall};
-use crate::request::api::ToolResult;
+use crate::request::api::{Api, ToolResult};
 use crate::request::dialect::Dialect;
 
 /// One call of a turn, with its verdict.
@@ -43,7 +43,7 @@ impl<S: Callable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Toolbox<S, P> {
     pub fn check(&self, completion: &Completion) -> Result<Vec<CheckedCall<S>>, Rejection> {
         check_envelope(completion)?;
         let check = |call: &ToolCall| CheckedCall {
-            verdict: self.check_call(call.name(), call.arguments()),
+            verdict: self.check_typed(call.name(), call.arguments(), completion.api()),
             needs_approval: self
                 .tool(call.name())
                 .is_some_and(|tool| tool.needs_approval),
@@ -60,7 +60,16 @@ impl<S: Callable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Toolbox<S, P> {
     /// An unknown tool is rejected at `schema`. Otherwise the rejection is that of the first layer
     /// that the arguments fail.
     pub fn check_call(&self, name: &str, arguments: &str) -> Result<Accepted<S>, Rejection> {
-        match self.check_any(name, arguments)? {
+        self.check_typed(name, arguments, None)
+    }
+
+    fn check_typed(
+        &self,
+        name: &str,
+        arguments: &str,
+        came_by: Option<Api>,
+    ) -> Result<Accepted<S>, Rejection> {
+        match self.check_from(name, arguments, came_by)? {
             Call::Typed(call) => Ok(call),
             Call::Dynamic { .. } => {
                 let message = "this tool was added at run time, so its call is no variant of the \
@@ -84,11 +93,20 @@ impl<S: Callable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Toolbox<S, P> {
         check_envelope(completion)?;
         let calls = completion.calls().iter();
         Ok(calls
-            .map(|call| self.check_any(call.name(), call.arguments()))
+            .map(|call| self.check_from(call.name(), call.arguments(), completion.api()))
             .collect())
     }
 
     pub(crate) fn check_any(&self, name: &str, arguments: &str) -> Result<Call<S>, Rejection> {
+        self.check_from(name, arguments, None)
+    }
+
+    fn check_from(
+        &self,
+        name: &str,
+        arguments: &str,
+        came_by: Option<Api>,
+    ) -> Result<Call<S>, Rejection> {
         let sent_as = self.options.sent_as;
         let Some(tool) = self.tool(name) else {
             let dialect = sent_as.unwrap_or(Dialect::Plain);
@@ -99,6 +117,7 @@ impl<S: Callable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Toolbox<S, P> {
             return Err(Rejection::new(fault, NO_SCHEMA_HASH, arguments).of_call());
         };
         let mut check = self.run(&tool.contract);
+        check.options.came_by = came_by;
         if sent_as.is_some_and(|dialect| self.is_sent_plain(tool, dialect)) {
             check.options.sent_as = Some(Dialect::Plain);
         }

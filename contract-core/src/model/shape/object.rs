@@ -52,6 +52,9 @@ pub struct Prop {
     pub(crate) flat: Flat,
     /// The model is not told of the field, and may not write it.
     pub(crate) is_hidden: bool,
+    /// The field's Rust type has one value for a missing key and another for `null`, as a double
+    /// option does.
+    pub(crate) tells_null_apart: bool,
 }
 
 /// How serde reads a key of an object that has flattened fields.
@@ -83,6 +86,7 @@ impl Prop {
             tag: false,
             flat: Flat::Named,
             is_hidden: false,
+            tells_null_apart: false,
         }
     }
 
@@ -98,6 +102,16 @@ impl Prop {
             is_hidden: true,
             ..self
         }
+    }
+
+    /// Marks a field with a default, whose type is not written as a single `Option`. It may still be
+    /// one, behind an alias or a type parameter.
+    pub fn may_tell_null_apart(mut self) -> Self {
+        let is_plain_option = self.presence == Presence::Optional
+            && self.node.present().is_some()
+            && self.node.probes.is_empty();
+        self.tells_null_apart = !is_plain_option;
+        self
     }
 
     /// The field that names an enum's variant.

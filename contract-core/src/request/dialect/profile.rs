@@ -55,6 +55,7 @@ impl Profile {
         self.spares_unions
             && shape.is_derived()
             && prop.presence == Presence::Optional
+            && !prop.tells_null_apart
             && prop.node.present().is_some()
     }
 
@@ -73,7 +74,8 @@ impl Profile {
 /// The strict spellings: how a shape is said to a provider that cannot take it as it is.
 #[derive(Clone, Copy)]
 pub(crate) struct Spellings {
-    /// Every field is required, and `null` stands for an absent one.
+    /// Every field is required, and `null` stands for an absent one. A field that may be absent or
+    /// `null` is set to `null` by `{"_json": "null"}`.
     pub(crate) nulls: bool,
     /// A map is a list of `{"key", "value"}`. Beside named fields, that list is `_other_keys`.
     pub(crate) entries: bool,

@@ -15,7 +15,7 @@ use crate::model::verdict::Violation;
 use crate::request::dialect::Spellings;
 
 impl<'a> FullReader<'a, '_> {
-    fn may_be_sent(&self, spelling: fn(Spellings) -> bool) -> bool {
+    pub(super) fn may_be_sent(&self, spelling: fn(Spellings) -> bool) -> bool {
         self.sent.map_or(self.shape.is_derived(), spelling)
     }
 
@@ -108,12 +108,12 @@ impl<'a> FullReader<'a, '_> {
         }
     }
 
-    fn reject_spelling(&mut self, item: Item<'_>, path: &Path<'_>, message: String) {
+    pub(super) fn reject_spelling(&mut self, item: Item<'_>, path: &Path<'_>, message: String) {
         self.note_misspelling(Violation::of(path, "type", message).quoting(item.raw()));
         self.out.push_str(item.raw());
     }
 
-    fn note_misspelling(&mut self, violation: Violation) {
+    pub(super) fn note_misspelling(&mut self, violation: Violation) {
         if self.open_trials == 0 && self.misspelling.is_none() {
             self.misspelling = Some(violation.clone());
         }

@@ -128,7 +128,7 @@ impl<'a> FullReader<'a, '_> {
         }
     }
 
-    fn read_text(&mut self, node: &'a Node, json: &str, path: &Path<'_>) {
+    pub(super) fn read_text(&mut self, node: &'a Node, json: &str, path: &Path<'_>) {
         let doc = Doc::trusted(json);
         self.read(node, doc.as_ref().map_or(Item::ABSENT, Doc::root), path);
     }

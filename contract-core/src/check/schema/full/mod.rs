@@ -10,6 +10,7 @@
 //! by [`trial`]. [`probe`] then asks the Rust type what no shape can say, with the help of
 //! [`dropped`]. [`places`] notes where
 //! each value stands, for its probability. [`keyed`] reads the spellings that could pass for a value.
+//! [`nulls`] tells a field that is left out from one that is `null`.
 //! [`strings`] has the search for debris run on what was written.
 
 mod dropped;
@@ -18,6 +19,7 @@ mod likeness;
 mod list;
 mod lookup;
 mod map;
+mod nulls;
 mod object;
 mod places;
 mod probe;
@@ -29,6 +31,7 @@ mod union;
 use std::collections::HashMap;
 
 pub(super) use likeness::is_failed_tag;
+pub(crate) use nulls::BareNulls;
 pub(crate) use places::Places;
 pub(super) use probe::has_map;
 pub(crate) use probe::{only_members, refused};
@@ -73,6 +76,7 @@ pub(crate) struct FullReader<'a, 'w> {
     /// it for a value, so this is reported in any case.
     pub(crate) misspelling: Option<Violation>,
     pub(crate) origin: Origin,
+    pub(crate) bare_nulls: BareNulls,
 }
 
 /// Where the JSON that is read comes from.
@@ -117,6 +121,7 @@ impl<'a, 'w> FullReader<'a, 'w> {
             met_condition: false,
             misspelling: None,
             origin: Origin::Reply,
+            bare_nulls: BareNulls::AsSent,
         }
     }
 

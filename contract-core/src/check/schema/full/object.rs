@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::map::WrittenKeys;
 use super::{FullReader, Origin};
 use crate::json::path::Path;
-use crate::json::{self, Item, quote};
+use crate::json::{Item, quote};
 use crate::model::shape::{Flat, Node, Object, Presence, Prop, Rest};
 use crate::model::verdict::Violation;
 
@@ -110,15 +110,16 @@ impl<'a> FullReader<'a, '_> {
         if prop.is_hidden && self.origin == Origin::Example {
             return;
         }
-        if value.is_null() && self.null_means_absent(prop) {
-            self.note_strict_spelling(|sent| sent.nulls);
-            self.signs.dropped += 1;
-            return self.note_place(value, &path.key(&prop.name), self.count_places());
+        if value.is_null() && self.takes_null_for_absent(prop, value, path) {
+            return;
         }
         if prop.flat == Flat::Doubled {
             self.report_doubled(&prop.name, path);
         }
         self.write_key(&prop.name);
+        if self.is_spelled_null(prop, value) {
+            return self.spelled_null(prop, value, &path.key(&prop.name));
+        }
         self.note_null_word(&prop.node, value, |reader| reader.null_means_absent(prop));
         self.read(&prop.node, value, &path.key(&prop.name));
     }
@@ -133,15 +134,6 @@ impl<'a> FullReader<'a, '_> {
         for rules in self.shape.rules_for_missing(prop) {
             rules("null", &path.key(&prop.name), self.domain);
         }
-    }
-
-    /// A strict dialect requires every key, so there `null` is how a model leaves a field out.
-    fn null_means_absent(&self, prop: &Prop) -> bool {
-        prop.presence != Presence::Required
-            && match self.sent {
-                Some(sent) if sent.nulls => sent.leaves_null_free(self.shape, &prop.node),
-                _ => self.shape.is_derived() && !self.shape.takes(&prop.node, json::Kind::Null),
-            }
     }
 
     pub(super) fn report_doubled(&mut self, key: &str, object: &Path<'_>) {

@@ -1,5 +1,7 @@
 //! Picks among the branches of a union that all look right, by reading the value with each.
 
+use std::cmp::Reverse;
+
 use super::FullReader;
 use crate::json::path::Path;
 use crate::json::{Doc, Item};
@@ -11,6 +13,8 @@ pub(super) enum Pick {
     Branch(usize),
     /// Two branches take the value, and a strict spelling makes them read it differently.
     Ambiguous,
+    /// Two branches take the value, and each keeps a `null` that the other reads as left out.
+    NullsInDoubt,
     /// All branches fail, and none is nearer than the others.
     None,
 }
@@ -24,8 +28,10 @@ pub(super) struct Signs {
     foreign: usize,
     /// Values that break their node's keywords. They are counted only in a trial.
     unmet: usize,
-    /// Each `null` that was read as an absent field.
+    /// Each `null` that was read as an absent field, in a field that does not take `null`.
     pub(super) dropped: usize,
+    /// The same in a field that does.
+    pub(super) left_out: usize,
     /// Values in a spelling that could pass for a value.
     pub(super) keyed: usize,
 }
@@ -47,6 +53,8 @@ enum TrialRank {
     Passed {
         breaks_keywords: bool,
         is_foreign: bool,
+        /// The model has a spelling for a `null` that it means in such a field, and did not use it.
+        left_out: Reverse<usize>,
         dropped_nulls: usize,
     },
     Failed {
@@ -69,6 +77,7 @@ impl Trial {
         TrialRank::Passed {
             breaks_keywords: self.signs.unmet > 0,
             is_foreign,
+            left_out: Reverse(self.signs.left_out),
             dropped_nulls: self.signs.dropped,
         }
     }
@@ -114,6 +123,11 @@ impl<'a> FullReader<'a, '_> {
         } else if self.sent.is_none() && others.iter().any(|(_, other)| other.contradicts(best)) {
             // Where the dialect is known, the ranking has already preferred its spellings.
             return Pick::Ambiguous;
+        } else if best.signs.left_out > 0 {
+            let mut ties = others.iter().filter(|(_, it)| it.rank() == best.rank());
+            if ties.any(|(_, other)| other.contradicts(best)) {
+                return Pick::NullsInDoubt;
+            }
         }
         Pick::Branch(*index)
     }
@@ -136,14 +150,16 @@ impl<'a> FullReader<'a, '_> {
                 foreign: self.signs.foreign - earlier.foreign,
                 unmet: self.signs.unmet - earlier.unmet,
                 dropped: self.signs.dropped - earlier.dropped,
+                left_out: self.signs.left_out - earlier.left_out,
                 keyed: self.signs.keyed - earlier.keyed,
             },
             unknown_keys: 0,
             text: String::new(),
         };
         if self.shape.is_derived() {
-            // Only a run-time schema prefers the branch that keeps a `null`.
+            // Only a run-time schema chooses a branch by what it makes of a `null`.
             trial.signs.dropped = 0;
+            trial.signs.left_out = 0;
         }
         if trial.faults == 0 {
             trial.text.push_str(&self.out[start..]);

@@ -39,6 +39,7 @@ impl<'a> FullReader<'a, '_> {
                 }
             }
             Pick::Ambiguous => self.ambiguous(item, path),
+            Pick::NullsInDoubt => self.nulls_in_doubt(item, path),
             Pick::None => self.reject(item, || {
                 Violation::of(path, "any_of", "matches none of the variants").quoting(item.raw())
             }),

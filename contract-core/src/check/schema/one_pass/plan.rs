@@ -23,6 +23,8 @@ pub(crate) struct Plan {
     pub(crate) growth: Growth,
     /// A reply could have a spelling that passes for a value, which only the full reading knows.
     has_keyed_spellings: bool,
+    /// A field tells a missing key from `null`, and what its `null` means depends on the dialect.
+    pub(crate) spells_nulls: bool,
 }
 
 impl Plan {
@@ -34,6 +36,7 @@ impl Plan {
             load: Load::of(shape),
             growth: Growth::WithSize,
             has_keyed_spellings: shape.has_keyed_spellings(),
+            spells_nulls: shape.has_fields_that_spell_null(),
         };
         if shape.is_recursive() {
             plan.shallow = Some(planner::plan(shape, Levels::Apart));

@@ -1,9 +1,10 @@
 //! Writes a shape's structure in one dialect.
 //!
 //! This file has the walk over the nodes, and the references between them. Enums are written in
-//! `choices.rs`, objects, maps and tuples in `objects.rs`, and defaults in `annotations.rs`. A new
-//! kind of node gets an arm in [`Writer::structure`].
+//! `choices.rs`, objects, maps and tuples in `objects.rs`, a field that may be left out in
+//! `absence.rs`, and defaults in `annotations.rs`. A new kind of node gets an arm in [`Writer::structure`].
 
+mod absence;
 mod annotations;
 mod choices;
 mod objects;
@@ -41,6 +42,7 @@ pub(super) fn write(
 ) -> (Value, Vec<Finding>) {
     let mut writer = Writer::new(shape, dialect, inlining, lists);
     writer.tells_annotations |= purpose == Purpose::Description;
+    writer.is_hashed = dialect == Dialect::Plain && purpose == Purpose::Answer;
     if purpose == Purpose::Tool && !writer.profile.keeps_keywords_in_tools {
         writer.write_bare();
     }
@@ -58,6 +60,8 @@ struct Writer<'a> {
     profile: &'static Profile,
     lists: &'a Lists,
     tells_annotations: bool,
+    /// A derived type's hash is taken of this schema, so its text must never change.
+    is_hashed: bool,
     wording: Wording,
     nodes_written: usize,
     /// For each definition, whether it is written where it is used.
@@ -72,6 +76,8 @@ struct Writer<'a> {
     referenced: Vec<Referenced>,
     names: HashMap<usize, String>,
     taken_names: HashSet<String>,
+    /// The name under `$defs` of the spelling of `null`, once a field has needed it.
+    name_of_null: Option<String>,
     findings: Vec<Finding>,
 }
 
@@ -100,6 +106,7 @@ impl<'a> Writer<'a> {
             profile,
             lists,
             tells_annotations: profile.tells_annotations,
+            is_hashed: false,
             wording: Wording::Keywords,
             nodes_written: 0,
             inlined,
@@ -109,6 +116,7 @@ impl<'a> Writer<'a> {
             referenced: Vec::new(),
             names: HashMap::new(),
             taken_names: HashSet::new(),
+            name_of_null: None,
             findings: Vec::new(),
         }
     }
@@ -142,6 +150,9 @@ impl<'a> Writer<'a> {
         while let Some(next) = self.referenced.get(written.len()).cloned() {
             let definition = self.node(&self.shape.defs[next.def].node, &next.path);
             written.insert(next.name, definition);
+        }
+        if let Some(name) = self.name_of_null.take() {
+            written.insert(name, absence::spelled_null());
         }
         written
     }
@@ -291,16 +302,20 @@ impl<'a> Writer<'a> {
         if let Some(name) = self.names.get(&def) {
             return name.clone();
         }
-        let mut name = defs::safe_name(&self.shape.defs[def].name);
-        while !self.taken_names.insert(name.clone()) {
-            name = format!("{name}_{}", self.referenced.len());
-        }
+        let name = self.unique_name(defs::safe_name(&self.shape.defs[def].name));
         self.names.insert(def, name.clone());
         self.referenced.push(Referenced {
             def,
             name: name.clone(),
             path: path.to_owned(),
         });
+        name
+    }
+
+    fn unique_name(&mut self, mut name: String) -> String {
+        while !self.taken_names.insert(name.clone()) {
+            name = format!("{name}_{}", self.referenced.len());
+        }
         name
     }
 }

@@ -1,11 +1,8 @@
 //! Writes objects, maps and tuples, which is where most of the strict spellings apply.
 
-use std::borrow::Cow;
-
 use serde_json::Value;
 
 use super::{Schema, Writer, closed_object, list_of, record, schema};
-use crate::json;
 use crate::json::path::KeySegment;
 use crate::model::shape::{Kind, Node, Object, Presence, Prop, Rest};
 use crate::model::{Finding, Severity};
@@ -67,7 +64,8 @@ impl Writer<'_> {
         let mut required = Vec::new();
         for prop in props.iter().filter(|prop| !prop.is_hidden) {
             let path = format!("{path}{}", KeySegment(&prop.name));
-            let written = self.field(&self.with_way_out(prop), &path);
+            let prop = self.as_offered(prop);
+            let written = self.field(&prop, &path);
             properties.insert(prop.name.clone(), written);
             if self.profile.spellings.nulls || prop.presence == Presence::Required {
                 required.push(prop.name.clone());
@@ -108,50 +106,5 @@ impl Writer<'_> {
             }
         }
         written
-    }
-
-    /// A model that must quote, and sees no way to say nothing, invents a value.
-    fn with_way_out<'p>(&self, prop: &'p Prop) -> Cow<'p, Prop> {
-        let takes_null = self.shape.takes(&prop.node, json::Kind::Null);
-        let is_quote = self.shape.stands_for(&prop.node, |node| node.is_quote);
-        if !is_quote || (prop.presence == Presence::Required && !takes_null) {
-            return Cow::Borrowed(prop);
-        }
-        let is_sent_nullable = self.profile.spellings.nulls
-            || (takes_null && !self.profile.spares_union_of(self.shape, prop));
-        let mut prop = prop.clone();
-        prop.node.tell(if is_sent_nullable {
-            "null is right if the source does not say"
-        } else {
-            "leave it out if the source does not say"
-        });
-        Cow::Owned(prop)
-    }
-
-    fn field(&mut self, prop: &Prop, path: &str) -> Value {
-        // The dialect requires every field, so the model needs `null` to leave this one out.
-        if self.profile.spellings.nulls
-            && prop.presence != Presence::Required
-            && self
-                .profile
-                .spellings
-                .leaves_null_free(self.shape, &prop.node)
-        {
-            let mut value = prop.node.clone();
-            let nullable = Node {
-                description: value.description.take(),
-                annotations: std::mem::take(&mut value.annotations),
-                ..Node::union(vec![value, Node::null()])
-            };
-            return self.node(&nullable, path);
-        }
-        if self.profile.spares_union_of(self.shape, prop)
-            && let Some(present) = prop.node.present()
-        {
-            let mut value = present.clone();
-            value.absorb(&prop.node);
-            return self.node(&value, path);
-        }
-        self.node(&prop.node, path)
     }
 }

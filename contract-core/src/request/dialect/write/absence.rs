@@ -1,0 +1,111 @@
+//! Writes a field with the way to leave it out, which differs by dialect.
+
+use std::borrow::Cow;
+
+use serde_json::{Value, json};
+
+use super::{Schema, Writer, record, schema};
+use crate::json;
+use crate::model::shape::{Node, Presence, Prop};
+use crate::model::spelling::{JSON_TEXT, SPELLED_NULL};
+
+impl Writer<'_> {
+    /// Gives the field as the model is to see it.
+    pub(super) fn as_offered<'p>(&self, prop: &'p Prop) -> Cow<'p, Prop> {
+        let takes_null = self.shape.takes(&prop.node, json::Kind::Null);
+        if !takes_null && !self.is_hashed && self.must_vouch_for_default(prop) {
+            return Cow::Owned(Prop {
+                presence: Presence::Required,
+                ..prop.clone()
+            });
+        }
+        // A model that must quote, and sees no way to say nothing, invents a value.
+        let is_quote = self.shape.stands_for(&prop.node, |node| node.is_quote);
+        if !is_quote || (prop.presence == Presence::Required && !takes_null) {
+            return Cow::Borrowed(prop);
+        }
+        let is_sent_nullable = self.profile.spellings.nulls
+            || (takes_null && !self.profile.spares_union_of(self.shape, prop));
+        let mut prop = prop.clone();
+        prop.node.tell(if is_sent_nullable {
+            "null is right if the source does not say"
+        } else {
+            "leave it out if the source does not say"
+        });
+        Cow::Owned(prop)
+    }
+
+    /// Whether the field's default would be looked up in the context, as a quote or in a list. A
+    /// default is fixed before the context is known, so the model is not led to rely on it.
+    fn must_vouch_for_default(&self, prop: &Prop) -> bool {
+        let is_looked_up =
+            |node: &Node| node.is_quote || node.list.is_some_and(|list| !list.is_advice);
+        prop.presence == Presence::Defaulted
+            && self.shape.is_derived()
+            && self.shape.stands_for(&prop.node, is_looked_up)
+    }
+
+    pub(super) fn field(&mut self, prop: &Prop, path: &str) -> Value {
+        let spellings = self.profile.spellings;
+        // The dialect requires every field, so the model needs `null` to leave this one out.
+        if spellings.nulls && prop.presence != Presence::Required {
+            if spellings.leaves_null_free(self.shape, &prop.node) {
+                return self.with_bare_null(&prop.node, path);
+            }
+            if self.shape.spells_null(prop) {
+                return self.with_spelled_null(&prop.node, path);
+            }
+        }
+        if self.profile.spares_union_of(self.shape, prop)
+            && let Some(present) = prop.node.present()
+        {
+            let mut value = present.clone();
+            value.absorb(&prop.node);
+            return self.node(&value, path);
+        }
+        self.node(&prop.node, path)
+    }
+
+    fn with_bare_null(&mut self, node: &Node, path: &str) -> Value {
+        let mut value = node.clone();
+        let nullable = Node {
+            description: value.description.take(),
+            annotations: std::mem::take(&mut value.annotations),
+            ..Node::union(vec![value, Node::null()])
+        };
+        self.node(&nullable, path)
+    }
+
+    /// Adds the spelling of `null` to a node that takes a bare one. All fields share one definition
+    /// of it, so that it counts once against the provider's limits.
+    fn with_spelled_null(&mut self, node: &Node, path: &str) -> Value {
+        let mut node = node.clone();
+        node.tell(&format!(
+            "null leaves this field out, and {SPELLED_NULL} sets it to null"
+        ));
+        let Value::Object(mut written) = self.node(&node, path) else {
+            return false.into();
+        };
+        let name = match self.name_of_null.take() {
+            Some(name) => name,
+            None => self.unique_name("SetToNull".to_owned()),
+        };
+        let reference = json!({ "$ref": format!("#/$defs/{name}") });
+        self.name_of_null = Some(name);
+
+        if let Some(Value::Array(branches)) = written.get_mut("anyOf") {
+            branches.push(reference);
+            return written.into();
+        }
+        let description = written.shift_remove_entry("description");
+        let mut union = Schema::from_iter(description);
+        union.insert("anyOf".to_owned(), json!([written, reference]));
+        union.into()
+    }
+}
+
+/// The schema of [`SPELLED_NULL`].
+pub(super) fn spelled_null() -> Value {
+    let text = json!({ "type": "string", "enum": ["null"] });
+    record(schema([(JSON_TEXT, text)])).into()
+}
