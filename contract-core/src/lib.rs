@@ -132,7 +132,7 @@ pub mod __private {
     pub use crate::check::domain::range::{Compare, Fraction, Integer, Same, Written};
     pub use crate::check::domain::reach::Place;
     pub use crate::check::domain::{arithmetic, with};
-    pub use crate::check::stand_in::{Built, BuiltOther, cannot_recheck, recheck};
+    pub use crate::check::recheck::{Built, BuiltOther, cannot_recheck, recheck};
     pub use crate::drive::tools::Tool;
     #[cfg(feature = "garde")]
     pub use crate::drive::wrappers::garde::run_garde;

@@ -81,7 +81,12 @@ impl Compiled {
 
     /// Readies violations for logs and for the model.
     pub(super) fn screen(&self, violations: &mut [Violation]) {
-        for violation in violations.iter_mut().filter(|each| each.path() != "$") {
+        // A fault of the whole reply does not need the shape, which a run-time schema may lack yet.
+        let is_derived = matches!(self.source, Source::Derived(_));
+        for violation in violations
+            .iter_mut()
+            .filter(|each| is_derived || each.path() != "$")
+        {
             self.names
                 .get_or_init(|| Names::of(self.shape()))
                 .screen(violation);

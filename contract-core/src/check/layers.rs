@@ -265,7 +265,7 @@ impl<'a> Check<'a> {
     }
 
     /// An `opaque` field brings JSON Schema keywords, which the reading of a shape does not test.
-    pub(super) fn judge_opaque_fields(self, value: Item<'_>) -> Result<(), Fault> {
+    pub(crate) fn judge_opaque_fields(self, value: Item<'_>) -> Result<(), Fault> {
         match self.contract.opaque_judge() {
             None => Ok(()),
             Some(Ok(judge)) => self.judge(&**judge, value),

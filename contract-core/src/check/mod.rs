@@ -4,7 +4,7 @@
 //! - [`extract`] finds the answer in the text of a reply.
 //! - [`schema`] reads the answer by the shape of a contract, in one pass where it can.
 //! - [`given`] is the `schema` layer of a schema that was given at run time.
-//! - [`domain`] serves the invariants, and [`stand_in`] serves them for a value built in code.
+//! - [`domain`] serves the invariants, and [`recheck`] serves them for a value built in code.
 //! - [`probability`] gives each accepted value the probability of its tokens, and tests minimums.
 //! - [`part`] checks one finished part of an answer that is still streaming.
 //! - [`offer`] writes the schema for a request, and [`example`] writes a value as the model should.
@@ -23,9 +23,9 @@ mod offer;
 mod options;
 pub(crate) mod part;
 pub(crate) mod probability;
+pub(crate) mod recheck;
 pub(crate) mod registry;
 pub(crate) mod schema;
-pub(crate) mod stand_in;
 
 pub(crate) use layers::Check;
 pub(crate) use options::Options;

@@ -210,6 +210,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Runs `rules`, and drops each violation of theirs that is already listed.
+    #[cfg(feature = "schemars")]
     pub(crate) fn without_repeats(&mut self, rules: impl FnOnce(&mut Self)) {
         let start = self.findings.kept.len();
         rules(self);

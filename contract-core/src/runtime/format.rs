@@ -3,7 +3,7 @@
 use super::keywords::Keywords;
 use super::schema::assertions::format::StringFormat;
 use crate::check::domain::Tested;
-use crate::check::stand_in::cannot_recheck;
+use crate::check::recheck::cannot_recheck;
 use crate::json::path::Path;
 use crate::json::{Doc, Item};
 use crate::model::keyword::Keyword;

@@ -65,20 +65,19 @@ fn holder(model: &Model<'_>, attrs: &Attrs, fields: &Fields<'_>, keys: &[&str]) 
 /// Refuses the contract if the field holds rules that run neither on its value nor on its JSON. An
 /// `opaque` field does that for itself, and no reply has a say in a skipped one.
 fn out_of_reach(model: &Model<'_>, field: &Field<'_>, keys: &[&str]) -> TokenStream {
-    let filled_from = |source: &Type| {
-        let place = place(model, field.ty, &own_reader(field.ty));
-        remark(keys, quote!(#place.filled_from::<#source>()))
-    };
+    let by_own_reader = place(model, field.ty, &own_reader(field.ty));
     match (model.read_through(), &field.attrs.as_type) {
-        (Some(source), _) => filled_from(source),
+        (Some(source), _) => remark(keys, quote!(#by_own_reader.filled_from::<#source>())),
         (None, Some(as_type)) if !field.is_skipped => {
             let place = place_of(model, field);
-            let read = remark(keys, quote!(#place.read_as::<#as_type>()));
-            let filled = field
-                .deserialize_with
-                .as_ref()
-                .map(|_| filled_from(as_type));
-            quote!(#read #filled)
+            let mut remarks = remark(keys, quote!(#place.read_as::<#as_type>()));
+            if field.deserialize_with.is_some() {
+                remarks.extend(remark(
+                    keys,
+                    quote!(#by_own_reader.read_again_from::<#as_type>()),
+                ));
+            }
+            remarks
         }
         (None, _) => TokenStream::new(),
     }

@@ -172,7 +172,10 @@ fn prop(model: &Model<'_>, field: &Field<'_>, missing: Missing) -> TokenStream {
         prop = quote!(#prop.may_tell_null_apart());
     }
     match field.attrs.hidden {
-        Some(_) => quote!(#prop.hidden(__builder)),
+        Some(_) => {
+            let member = &field.member;
+            quote!({ __builder.note_hidden(::core::stringify!(#member)); #prop.hidden(__builder) })
+        }
         None => prop,
     }
 }

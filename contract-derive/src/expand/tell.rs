@@ -46,6 +46,9 @@ fn tell_rule(
             Some(at) => format!("{at}: {text}"),
             None => text,
         };
+        if invariant.message.is_none() && text.contains('.') {
+            return quote!(if __builder.may_tell(#text) { __node.tell(#text); });
+        }
         quote!(__node.tell(#text);)
     };
     match rule {

@@ -41,6 +41,8 @@ fn each_operation_is_checked() {
         i64: (*value as u64) > 0 => "3", "-1";
         u128: (*value as i128) < 5 => "3", "170141183460469231731687303715884105728";
         u32: char::from_u32(*value).unwrap_or_default() as u8 == b'A' => "65", "321";
+        f64: (value * 100.0).round() as u64 <= 1999 => "19.99", "-19.99";
+        f32: (value / value) as i8 <= 1 => "2", "0";
         u32: u8::is_power_of_two(*value as _) => "2", "258";
     }
 }
@@ -188,7 +190,7 @@ fn all_other_arithmetic_means_what_it_says() {
 
     holds! {
         f64: (value * 2.0 - 1.0).abs() < 1e-9 && (1.0 / (value - value)).is_infinite() => "0.5";
-        f64: *value as u8 == 255 && -value < 0.0 => "1e9";
+        f64: *value as u8 == 255 && -value < 0.0 && (value * 1e300) as f32 > 0.0 => "255.9";
         Vec<f32>: value.iter().sum::<f32>() / value.len() as f32 == 2.0 => "[1,3]";
         Vec<f64>: value.iter().fold(0.0, |sum, n| sum + n) == 4.0 => "[1,3]";
         Vec<Decimal>: value.iter().sum::<Decimal>().abs() == value[0] * Decimal::TWO => r#"["1.5","1.5"]"#;

@@ -223,7 +223,19 @@ fn as_cannot_uncover_a_hidden_field() {
     #[derive(Debug, Deserialize, LlmContract)]
     struct Reply(#[contract(as = Value)] Refund);
 
+    #[derive(Debug, Deserialize, LlmContract)]
+    struct InText(
+        #[serde(deserialize_with = "from_text")]
+        #[contract(as = String)]
+        Refund,
+    );
+
+    fn from_text<'de, D: serde::Deserializer<'de>>(json: D) -> Result<Refund, D::Error> {
+        serde_json::from_str(&String::deserialize(json)?).map_err(serde::de::Error::custom)
+    }
+
     assert!(refusal::<Reply>(r#"{"refund_cents": 1}"#).contains("`Refund`"));
+    assert!(refusal::<InText>(r#""{\"refund_cents\": 1}""#).contains("`Refund`"));
 }
 
 #[test]
@@ -312,6 +324,20 @@ fn no_rule_tells_the_model_of_a_hidden_field() {
         approved_by: String,
     }
 
+    #[derive(Debug, Deserialize, LlmContract)]
+    #[invariant(self.refund.approved_by.is_none(), retry)]
+    struct Outer {
+        refund: Refund,
+    }
+
+    assert_discreet(&Outer::schema(Dialect::OpenAi).unwrap().to_string());
+    for reply in [
+        r#"{"refund_cents": 1}"#,
+        r#"{"refund_cents": 1, "approver": "ada"}"#,
+    ] {
+        let rejection = Outer::check(&format!(r#"{{"refund": {reply}}}"#)).unwrap_err();
+        assert_discreet(&rejection.feedback());
+    }
     assert_discreet(&Signed::check("{}").unwrap_err().feedback());
     assert_discreet(&Large::schema(Dialect::OpenAi).unwrap().to_string());
     assert_discreet(&Large::check(r#"{"cents": 100}"#).unwrap_err().feedback());

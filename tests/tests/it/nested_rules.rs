@@ -372,6 +372,19 @@ fn a_transparent_or_generic_contract_below_schemars_runs_or_is_refused() {
         Page(Page<bool>),
     }
 
+    #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, LlmContract, JsonSchema)]
+    struct Code(#[invariant(length = 2)] String);
+
+    // The schema of a map says nothing of its keys' type, though that has a definition.
+    #[derive(Debug, Deserialize, JsonSchema)]
+    #[allow(dead_code)]
+    struct Rates {
+        base: Option<Code>,
+        rates: Option<BTreeMap<Code, u8>>,
+    }
+
+    assert!(refusal::<Schemars<Rates>>("{}").contains("`Code`"));
+
     #[derive(Debug, Deserialize, LlmContract)]
     struct Walked(#[contract(opaque)] Vec<Level>);
 
@@ -379,7 +392,7 @@ fn a_transparent_or_generic_contract_below_schemars_runs_or_is_refused() {
     assert_eq!(brief(Walked::check("[1, 0]")), "domain: $[1] range");
     assert_eq!(
         brief(Schemars::<Either>::check(r#"{"level": 0}"#)),
-        "domain: $.level range"
+        "domain: $.level bad_rule"
     );
     assert_eq!(
         brief(Schemars::<Either>::check(r#"{"level": 1}"#)),

@@ -241,7 +241,7 @@ fn a_rule_holds_behind_a_parameter_with_no_bound() {
     let reply = r#"[{"field": {"tag": "Struct", "inner": {"qty": #}}}]"#;
     assert_ruled::<Unbounded<OnValue>>(reply, &mut fastrand::Rng::with_seed(11));
     // Some wrappers keep no value to look at, and `as` replaces the shape that checks their JSON.
-    assert!(crate::nested_rules::refusal::<Unbounded<Concrete>>("[]").contains("`Line`"));
+    assert!(crate::nested_rules::refusal::<Unbounded<Concrete>>("[]").contains("do not run"));
 }
 
 #[test]

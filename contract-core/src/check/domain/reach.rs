@@ -62,6 +62,15 @@ impl Place {
         }))
     }
 
+    /// Refuses a field that a function reads from an `A`. The function may hand that on to the
+    /// field's own `Deserialize`, which knows nothing of `hidden` or `format`.
+    pub fn read_again_from<A: Shaped>(self) -> Option<Remark> {
+        if self.walked.iter().any(Option::is_some) {
+            return self.read_as::<A>();
+        }
+        self.filled_from::<A>()
+    }
+
     /// Surveys the type, down to the `known` ones, whose rules run on the JSON.
     pub(crate) fn survey(&self, known: &[&str]) -> Survey {
         Survey::of(self.name, self.reader, &|name| known.contains(&name))

@@ -3,8 +3,8 @@
 use std::ops::Deref;
 
 use crate::check::extract::Extract;
+use crate::check::recheck::Stored;
 use crate::check::schema::full::Origin;
-use crate::check::stand_in::Stored;
 use crate::check::{Check, registry};
 use crate::checker::Checker;
 use crate::llm_contract::Checkable;

@@ -21,6 +21,8 @@ pub struct Builder {
     pub(crate) types: Vec<&'static str>,
     /// The import of a document sets this.
     pub(crate) keyword_compiler: Option<&'static dyn KeywordCompiler>,
+    /// The Rust names of the fields that are hidden.
+    pub(super) hidden: Vec<&'static str>,
     pub(crate) has_opaque_rules: bool,
     pub(crate) audience: Audience,
 }
@@ -56,6 +58,7 @@ impl Builder {
             marks: Vec::new(),
             types: Vec::new(),
             keyword_compiler: None,
+            hidden: Vec::new(),
             has_opaque_rules: false,
             audience: Audience::Model,
         }
@@ -80,6 +83,7 @@ impl Builder {
             root,
             defs: builder.defs,
             types: builder.types,
+            hidden: builder.hidden,
             has_opaque_rules: builder.has_opaque_rules,
             source: source.clone(),
             keyword_compiler: builder.keyword_compiler,
@@ -123,6 +127,16 @@ impl Builder {
     /// Whether a rule may be told in words that name a hidden field.
     pub fn names_hidden_fields(&self) -> bool {
         self.audience == Audience::Hash
+    }
+
+    /// Notes the Rust name of a hidden field.
+    pub fn note_hidden(&mut self, name: &'static str) {
+        self.hidden.push(name);
+    }
+
+    /// Whether a rule may be told in these words, which quote its code.
+    pub fn may_tell(&self, words: &str) -> bool {
+        self.names_hidden_fields() || !reads_inner_field(words, &self.hidden)
     }
 
     /// Lists the marks of the subschema at `pointer`.
@@ -228,4 +242,13 @@ impl Node {
             self
         }
     }
+}
+
+/// Whether the code in `words` reads one of these fields of another value than `self`.
+pub(crate) fn reads_inner_field(words: &str, fields: &[&str]) -> bool {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    words.match_indices('.').any(|(dot, _)| {
+        let name = words[dot + 1..].split(|c| !is_name(c)).next();
+        !words[..dot].ends_with("self") && name.is_some_and(|name| fields.contains(&name))
+    })
 }

@@ -70,6 +70,8 @@ pub(crate) struct Shape {
     pub(crate) defs: Vec<Def>,
     /// The full names of the Rust types whose rules it runs.
     pub(crate) types: Vec<&'static str>,
+    /// The Rust names of the fields that are hidden.
+    pub(crate) hidden: Vec<&'static str>,
     /// The schema of an `opaque` field rules out a value that the field's type can hold.
     pub(crate) has_opaque_rules: bool,
     pub(crate) source: Source,

@@ -205,7 +205,13 @@ pub(crate) fn find(type_name: &str) -> Option<&'static Derived> {
 
 /// Lists the types that have rules of their own.
 pub(crate) fn with_rules() -> impl Iterator<Item = &'static Derived> {
-    inventory::iter::<Derived>().filter(|derived| derived.rules != OwnRules::None)
+    let listed = inventory::iter::<Derived>();
+    let mut all: Vec<_> = listed
+        .filter(|derived| derived.rules != OwnRules::None)
+        .collect();
+    // The linker's order differs from build to build, and a message names the first.
+    all.sort_by_key(|derived| derived.name);
+    all.into_iter()
 }
 
 /// Whether the type with this path is of a crate that has a type with rules.

@@ -45,9 +45,15 @@ pub(super) fn feedback(fault: &Fault, subject: Subject) -> String {
 }
 
 fn line(violation: &Violation) -> String {
-    // The model knows of a hidden field only if it has written that key itself.
-    if violation.is_in_hidden_field && violation.code() != "not_allowed" {
-        return "- $: must pass a rule of the program".to_owned();
+    if let Some(length) = violation.sayable_path {
+        let path = excerpt(
+            violation.path().get(..length).unwrap_or("$"),
+            LONGEST_VIOLATION,
+        );
+        return match violation.code() {
+            "not_allowed" => format!("- {path}: has a key that the schema does not list"),
+            _ => format!("- {path}: must pass a rule of the program"),
+        };
     }
     let mut said = String::new();
     let _ = violation.worded(violation.path(), &mut said);

@@ -2,6 +2,7 @@
 
 use super::Violation;
 use crate::json::path::KeySegment;
+use crate::model::shape::build::reads_inner_field;
 use crate::model::shape::{Kind, Shape};
 
 /// What a log has in the place of a key that the reply chose.
@@ -11,6 +12,8 @@ const ANY_KEY: &str = ".*";
 pub(crate) struct Names {
     shown: Vec<String>,
     hidden: Vec<String>,
+    /// The Rust names of the hidden fields.
+    hidden_in_code: Vec<&'static str>,
 }
 
 impl Names {
@@ -42,31 +45,42 @@ impl Names {
         }
         shown.sort_unstable();
         hidden.sort_unstable();
-        Self { shown, hidden }
+        Self {
+            shown,
+            hidden,
+            hidden_in_code: shape.hidden.clone(),
+        }
     }
 
-    /// Keeps each key that the reply chose out of the logs of `violation`, and each hidden key that
-    /// the reply does not have out of its feedback.
+    /// Keeps each key that the reply chose out of the logs of `violation`, and the name of each
+    /// hidden field out of its feedback.
     pub(crate) fn screen(&self, violation: &mut Violation) {
         let has =
             |list: &[String], key: &str| list.binary_search_by(|each| (**each).cmp(key)).is_ok();
         let is_shown = |segment: &str| is_index(segment) || has(&self.shown, segment);
-        if segments(violation.path()).all(is_shown) {
-            return;
+        let (path, message) = (violation.path(), violation.message());
+        let names_hidden_field = !self.hidden_in_code.is_empty()
+            && message.contains('`')
+            && reads_inner_field(message, &self.hidden_in_code);
+        let mut sayable = names_hidden_field.then_some(path.len());
+        if !segments(path).all(is_shown) {
+            let mut logged = String::from("$");
+            let mut length = logged.len();
+            for segment in segments(path) {
+                let is_hidden = !is_shown(segment) && has(&self.hidden, segment);
+                if is_hidden {
+                    sayable = sayable.min(Some(length)).or(Some(length));
+                }
+                logged += if is_hidden || is_shown(segment) {
+                    segment
+                } else {
+                    ANY_KEY
+                };
+                length += segment.len();
+            }
+            violation.logged_path = Some(logged.into());
         }
-        let mut logged = String::from("$");
-        let mut is_in_hidden_field = false;
-        for segment in segments(violation.path()) {
-            let is_hidden = !is_shown(segment) && has(&self.hidden, segment);
-            is_in_hidden_field |= is_hidden;
-            logged += if is_hidden || is_shown(segment) {
-                segment
-            } else {
-                ANY_KEY
-            };
-        }
-        violation.logged_path = Some(logged.into());
-        violation.is_in_hidden_field = is_in_hidden_field;
+        violation.sayable_path = sayable;
     }
 }
 

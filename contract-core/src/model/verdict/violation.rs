@@ -32,8 +32,9 @@ pub struct Violation {
     /// The path for logs, if the reply chose one of its keys.
     #[serde(skip)]
     pub(super) logged_path: Option<Box<str>>,
+    /// If it names a hidden field, the model is told only this many bytes of the path.
     #[serde(skip)]
-    pub(super) is_in_hidden_field: bool,
+    pub(super) sayable_path: Option<usize>,
     /// Text from the reply. It is for the model only, and never for a log.
     #[serde(skip)]
     quote: Option<String>,
@@ -158,7 +159,7 @@ impl Violation {
             line: None,
             column: None,
             logged_path: None,
-            is_in_hidden_field: false,
+            sayable_path: None,
             quote: None,
             hint: None,
             retry: false,

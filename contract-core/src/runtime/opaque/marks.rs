@@ -8,8 +8,9 @@ use percent_encoding::percent_decode_str;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value};
 
-use super::schema::{Subschema, escaped, has_properties, includes, keys_beside, subschemas};
-use crate::check::stand_in::{Stored, hold};
+use super::hold::{hold, hold_likeness};
+use super::schema::{Subschema, escaped, has_properties, is_like, keys_beside, subschemas};
+use crate::check::recheck::Stored;
 use crate::model::shape::build::{Audience, Mark};
 use crate::model::shape::{Probe, RulesOnJson, Test};
 use crate::model::types::Shaped;
@@ -25,10 +26,10 @@ impl<T: Shaped + JsonSchema> Of<T> {
             schema: |generator| T::json_schema(generator).to_value(),
             is_nameless: T::inline_schema(),
             rules: |audience, is_sure| match (audience, is_sure) {
-                (Audience::Storage, true) => hold::<Stored<T>, true>,
-                (Audience::Storage, false) => hold::<Stored<T>, false>,
-                (_, true) => hold::<T, true>,
-                (_, false) => hold::<T, false>,
+                (Audience::Storage, true) => hold::<Stored<T>>,
+                (Audience::Storage, false) => hold_likeness::<Stored<T>>,
+                (_, true) => hold::<T>,
+                (_, false) => hold_likeness::<T>,
             },
         })
     }
@@ -128,7 +129,7 @@ impl<'a> Search<'a> {
             if !naming.is_nameless && !can_be_flattened {
                 continue;
             }
-            for (pointer, schema) in unseen.iter().filter(|(_, schema)| includes(schema, &own)) {
+            for (pointer, schema) in unseen.iter().filter(|(_, schema)| is_like(schema, &own)) {
                 let rules = (naming.rules)(self.audience, false);
                 self.mark(pointer, derived, rules, keys_beside(schema, &own));
                 self.alike.push(type_name);

@@ -1,9 +1,10 @@
 //! `#[contract(opaque)]`: a field whose schema comes from schemars.
 //!
 //! The schema is imported into the shape of the type that holds the field, and [`marks`] finds the
-//! derived types inside it, with the help of [`schema`]. The keywords that a shape has no place for are judged by
+//! derived types inside it, with the help of [`schema`], and [`hold`] checks them. The keywords that a shape has no place for are judged by
 //! [`keywords`](super::keywords).
 
+mod hold;
 mod marks;
 mod schema;
 
@@ -53,7 +54,9 @@ fn described(
     builder.has_opaque_rules |= schema::has_rules(document);
     let mut node = imported(builder, document, search.marks);
 
-    let known = search.named;
+    let mut known = search.named;
+    known.retain(|name| !survey.keys.contains(name));
+    let survey = place.survey(&known);
     let problem = move || {
         place.missed_rules(&survey, &known).or_else(|| {
             let derived = generic

@@ -90,8 +90,19 @@ pub(super) fn has_properties(schema: &Value, keys: &[&str]) -> bool {
             .all(|key| schema["properties"].get(key).is_some())
 }
 
+/// Whether `whole` may be a `part`, or an object that a `part` is flattened into.
+pub(super) fn is_like(whole: &Value, part: &Value) -> bool {
+    let only_whole_has = |keyword| whole.get(keyword).is_some() && part.get(keyword).is_none();
+    // Flattening keeps a description if there is no other, and a tag is no string of the user's.
+    let has_lost_its_doc = part.get("description").is_some() && whole.get("description").is_none();
+    includes(whole, part)
+        && !has_lost_its_doc
+        && !only_whole_has("const")
+        && !only_whole_has("enum")
+}
+
 /// Whether `whole` says all that `part` does, but for what flattening or an `Option` changes.
-pub(super) fn includes(whole: &Value, part: &Value) -> bool {
+fn includes(whole: &Value, part: &Value) -> bool {
     match (whole, part) {
         (Value::Object(whole), Value::Object(part)) => part
             .iter()
@@ -110,7 +121,9 @@ fn includes_keyword(whole: &Map<String, Value>, keyword: &str, value: &Value) ->
     match keyword {
         "properties" => {
             let mut members = value.as_object().into_iter().flatten();
-            members.all(|(key, member)| includes(&own[key], member))
+            members.all(|(key, member)| {
+                includes(&own[key], member) && own[key]["description"] == member["description"]
+            })
         }
         "type" | "format" | "const" | "enum" | "$ref" | "items" | "prefixItems" | "oneOf"
         | "anyOf" | "allOf" => includes(own, value),

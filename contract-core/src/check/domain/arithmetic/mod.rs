@@ -23,8 +23,8 @@ use crate::model::walk::{Rule, Walk};
 /// The guards that method lookup falls back on. A rule's code imports them all.
 pub mod fallbacks {
     pub use super::operators::{
-        BorrowedOperands as _, BorrowedReceiver as _, GenericOperands as _, OtherCast as _,
-        OtherOperands as _, OtherReceiver as _,
+        BorrowedOperands as _, BorrowedReceiver as _, FloatCast as _, GenericOperands as _,
+        OtherCast as _, OtherOperands as _, OtherReceiver as _,
     };
     pub use super::totals::{AnyItems as _, NoItems as _};
 }

@@ -126,18 +126,41 @@ impl<T: Integer> Cast<'_, T> {
     /// Guards a cast of an integer.
     #[inline]
     pub fn guard(self) -> FromInteger<T::Primitive> {
-        FromInteger(self.0.get())
+        FromInteger(Some(self.0.get()))
     }
 }
 
-/// The guard of a cast of this integer.
-pub struct FromInteger<T>(T);
+/// A cast of a float. One to an integer drops the fraction, as it is meant to, but would also make
+/// the nearest integer of a number out of range, and 0 of a NaN.
+pub trait FloatCast {
+    /// Guards it as a cast of the float's whole part.
+    fn guard(self) -> FromInteger<i128>;
+}
+
+impl<T: Float> FloatCast for Cast<'_, T> {
+    #[inline]
+    fn guard(self) -> FromInteger<i128> {
+        let float: f64 = (*self.0).into();
+        FromInteger((float.abs() < i128::MAX as f64).then_some(float as i128))
+    }
+}
+
+/// A primitive float.
+pub trait Float: Copy + Into<f64> {}
+
+impl Float for f32 {}
+impl Float for f64 {}
+
+/// The guard of a cast of this integer, or of a number that is none.
+pub struct FromInteger<T>(Option<T>);
 
 impl<T: Primitive> FromInteger<T> {
-    /// Notes an overflow if the cast has changed the number.
+    /// Notes an overflow if the cast is to an integer that cannot hold the number.
     #[inline]
     pub fn pass<To: Any>(self, cast: To, overflow: &Overflow) -> To {
-        if integer::is_too_narrow::<To>(self.0) {
+        if self.0.map_or(integer::zero::<To>().is_some(), |number| {
+            integer::is_too_narrow::<To>(number)
+        }) {
             overflow.note();
         }
         cast
@@ -153,7 +176,7 @@ pub trait OtherCast: Sized {
     }
 }
 
-impl<T> OtherCast for Cast<'_, T> {}
+impl<T> OtherCast for &Cast<'_, T> {}
 
 /// The guard of a cast that cannot wrap.
 pub struct FromOther;

@@ -26,6 +26,8 @@ pub(crate) fn reader_of<T: DeserializeOwned>() -> Reader {
 #[derive(Default)]
 pub(crate) struct Survey {
     seen: BTreeSet<&'static str>,
+    /// The types that are the keys of a map, of which a schema shows nothing.
+    pub(crate) keys: BTreeSet<&'static str>,
     /// The names by which serde knows the structs and enums that were seen.
     serde_names: BTreeSet<&'static str>,
     /// The types that have parts which were not seen, as those with `flatten`, `tag` or `untagged`.

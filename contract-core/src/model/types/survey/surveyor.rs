@@ -277,6 +277,7 @@ impl<'de> de::MapAccess<'de> for Entry<'_, '_> {
         key: K,
         value: S,
     ) -> Result<Option<(K::Value, S::Value)>, Stop> {
+        self.0.0.survey.keys.insert(type_name::<K::Value>());
         match self.1 {
             0 => self.0.again().enter(key).and(Err(stop())),
             _ => self.0.again().enter(value).and(Err(stop())),
