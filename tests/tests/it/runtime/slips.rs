@@ -72,11 +72,12 @@ fn common_formats_from_outside_the_standard_are_checked() {
     for (format, good) in [
         ("url", "https://example.com/é"),
         ("byte", "aGk="),
+        ("non-blank", "a"),
         ("host-name", "a.example"),
     ] {
         let schema = json!({ "type": "string", "format": format });
         assert_eq!(verdict(&schema, json!(good)), "accept");
-        assert_eq!(verdict(&schema, json!("no such")), "schema: $ format");
+        assert_eq!(verdict(&schema, json!(" ")), "schema: $ format");
     }
 }
 

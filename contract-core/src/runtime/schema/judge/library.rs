@@ -56,6 +56,7 @@ pub(crate) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn 
         .with_email_options(jsonschema::EmailOptions::default().without_display_text())
         .with_format("url", format::is_url)
         .with_format("host-name", format::is_host_name)
+        .with_format("non-blank", |text| !text.trim().is_empty())
         .with_format("byte", format::is_base64)
         .should_validate_formats(settings.formats);
     if settings.draft == Draft::Unknown {
