@@ -177,17 +177,10 @@ impl<'de, 'p> Cursor<'de, 'p> {
         let string = lexeme::string(self.text.as_bytes(), self.at).ok()?;
         let inside = self.text.get(self.at + 1..string.end - 1)?;
         self.at = string.end;
-        if !string.has_escapes {
-            if self.may_have_markup && Debris::in_text(inside).is_some() {
-                return None;
-            }
-            return Some(Cow::Borrowed(inside));
+        if string.has_escapes || self.may_have_markup {
+            return unescaped_if_clean(inside, string.has_escapes);
         }
-        let unescaped = unescape(inside);
-        if unescaped.has_lone_surrogate || Debris::in_text(&unescaped.text).is_some() {
-            return None;
-        }
-        Some(Cow::Owned(unescaped.text))
+        Some(Cow::Borrowed(inside))
     }
 
     /// Reads a number at its nearest value. One that is beyond an `f64` gives `None`.
@@ -208,6 +201,17 @@ impl<'de, 'p> Cursor<'de, 'p> {
         self.at = lexeme::number(self.text.as_bytes(), start).ok()?;
         self.text.get(start..self.at)
     }
+}
+
+/// Gives the text of a string that needs a closer look. It stands apart to keep the usual case short.
+#[inline(never)]
+fn unescaped_if_clean(inside: &str, has_escapes: bool) -> Option<Cow<'_, str>> {
+    let mut text = Cow::Borrowed(inside);
+    if has_escapes {
+        let unescaped = unescape(inside);
+        text = (!unescaped.has_lone_surrogate).then_some(Cow::Owned(unescaped.text))?;
+    }
+    Debris::in_text(&text).is_none().then_some(text)
 }
 
 /// `a == b`, without a call to `memcmp` where the two are as short as most keys are.
