@@ -13,12 +13,11 @@ use crate::check::{Check, Options};
 use crate::contract::Contract;
 use crate::json::{DEEPEST, Json};
 use crate::llm_contract::Checkable;
-use crate::model::SchemaError;
-use crate::model::source::SourceText;
-use crate::model::verdict::{Accepted, Rejection};
 use crate::reply::Completion;
 use crate::request::api::{Target, merge};
 use crate::request::dialect::{Dialect, Lint};
+use crate::shape::source::SourceText;
+use crate::verdict::{Accepted, Rejection, SchemaError};
 
 /// Checks replies against one contract, with options.
 ///

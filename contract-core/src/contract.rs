@@ -9,13 +9,12 @@ use crate::check::compiled::Compiled;
 use crate::check::{Check, Options, registry};
 use crate::checker::Checker;
 use crate::json::Json;
-use crate::model::source::Source;
-use crate::model::types::Shaped;
-use crate::model::verdict::{Accepted, Rejection};
-use crate::model::{Finding, SchemaError, Severity};
+use crate::json_schema::{Defaults, Judge, slips};
 use crate::request::api::{Api, Target};
 use crate::request::dialect::{Dialect, Lint};
-use crate::runtime::schema::{Defaults, Judge, slips};
+use crate::shape::source::Source;
+use crate::shape::types::Shaped;
+use crate::verdict::{Accepted, Finding, Rejection, SchemaError, Severity};
 
 /// A JSON Schema given at run time, ready to be sent to providers and to check replies.
 ///

@@ -66,18 +66,26 @@
 //!
 //! This crate turns on serde_json's `preserve_order` and `float_roundtrip` for your whole build.
 
+mod ask;
 mod check;
 mod checker;
 mod contract;
-mod drive;
+mod eval;
+pub mod gate;
+mod interop;
 mod json;
+mod json_schema;
 mod llm_contract;
-mod model;
 mod reply;
 mod request;
-mod runtime;
+mod shape;
+pub mod stream;
 mod topics;
+mod verdict;
 
+pub use ask::conversation::{CallId, Conversation, ConversationError, Turn};
+pub use ask::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
+pub use ask::tools::{Call, Callable, CheckedCall, LlmTools, PartialCall, Toolbox};
 pub use check::extract::Extract;
 pub use checker::Checker;
 pub use contract::Contract;
@@ -87,31 +95,28 @@ pub use contract_derive::LlmContract;
 #[doc(inline)]
 #[doc = include_str!("derives/tools.md")]
 pub use contract_derive::LlmTools;
-pub use drive::cases::{Case, CaseError};
-pub use drive::conversation::{CallId, Conversation, ConversationError, Turn};
-pub use drive::elements::Elements;
-pub use drive::partial::{Partial, PartialCall, Partials};
-pub use drive::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
-pub use drive::score::{Cutoff, Score, Share, Tally};
-pub use drive::tools::{Call, Callable, CheckedCall, LlmTools, Toolbox};
-pub use drive::wrappers::Checked;
+pub use eval::cases::{Case, CaseError};
+pub use eval::score::{Cutoff, Score, Share, Tally};
+#[doc(inline)]
+pub use gate::{Decision, Gate, GateError, GateStep, Next, SlateWrite, Workflow, WriteMode};
+pub use interop::Checked;
 #[cfg(all(feature = "garde", feature = "schemars"))]
-pub use drive::wrappers::Garde;
+pub use interop::Garde;
 #[cfg(feature = "schemars")]
-pub use drive::wrappers::Schemars;
+pub use interop::Schemars;
 pub use json::Json;
 pub use llm_contract::{Checkable, LlmContract};
-pub use model::name::UnknownName;
-pub use model::verdict::{Accepted, Layer, Quote, Rejection, Repair, Violation};
-pub use model::{Finding, SchemaError, Severity};
 pub use reply::stream::{Preview, Stream};
 pub use reply::{Completion, ProviderError, State, ToolCall, Usage};
 pub use request::api::{Api, Media, Target, ToolResult};
 pub use request::dialect::{Dialect, LimitUse, Lint};
-pub use runtime::gate::{
-    Decision, Gate, GateError, GateStep, Next, SlateWrite, Workflow, WriteMode,
+pub use stream::elements::Elements;
+pub use stream::partial::{Partial, Partials};
+pub use topics::{provider, retry, tools};
+pub use verdict::name::UnknownName;
+pub use verdict::{
+    Accepted, Finding, Layer, Quote, Rejection, Repair, SchemaError, Severity, Violation,
 };
-pub use topics::{gate, provider, retry, stream, tools};
 
 /// What generated code and the other crates of this workspace use. No part of the public API.
 #[doc(hidden)]
@@ -120,6 +125,7 @@ pub mod __private {
     pub use serde;
     pub use serde_json;
 
+    pub use crate::ask::tools::Tool;
     pub use crate::check::domain::Tested;
     pub use crate::check::domain::each::Each;
     pub use crate::check::domain::length::measure;
@@ -133,35 +139,34 @@ pub mod __private {
     pub use crate::check::domain::reach::Place;
     pub use crate::check::domain::{arithmetic, with};
     pub use crate::check::recheck::{Built, BuiltOther, cannot_recheck, recheck};
-    pub use crate::drive::tools::Tool;
     #[cfg(feature = "garde")]
-    pub use crate::drive::wrappers::garde::run_garde;
+    pub use crate::interop::garde::run_garde;
     pub use crate::json::de::read_with;
     pub use crate::json::path::Path;
-    pub use crate::model::context::{Itself, read_list};
-    pub use crate::model::keyword::{Keyword, Side};
-    pub use crate::model::name::parse_name;
-    pub use crate::model::shape::build::Builder;
-    pub use crate::model::shape::{Choice, Node, Presence, Prop};
-    pub use crate::model::types::context::{Deeper, Fits, IsContextOf};
-    pub use crate::model::types::derived::{Access, Derived, Keys, NamingOther, OwnRules};
-    pub use crate::model::types::flatten::flattened;
-    pub use crate::model::types::nested::{
-        Known, Nested, NestedOther, Of, ReaderOther, Route, RouteContainer, RouteOther,
-    };
-    pub use crate::model::types::parts::{
-        Growth, Segment, grow_whole, opened, read_part, walk_whole,
-    };
-    pub use crate::model::types::through::{through, variant_of};
-    pub use crate::model::types::{Readable, Shaped, Slot};
-    pub use crate::model::walk::{Rule, Walk};
+    pub use crate::json_schema::format::{Format, recheck_format, require_format};
+    #[cfg(feature = "schemars")]
+    pub use crate::json_schema::opaque::{Opaque, opaque};
     pub use crate::reply::OUT_OF_CREDIT_CODES;
     pub use crate::request::api::Quirks;
     pub use crate::request::api::media::without_media;
     pub use crate::request::api::route::{HttpRoute, KeyHeader, PathPrefix, route};
-    pub use crate::runtime::format::{Format, recheck_format, require_format};
-    #[cfg(feature = "schemars")]
-    pub use crate::runtime::opaque::{Opaque, opaque};
+    pub use crate::shape::build::Builder;
+    pub use crate::shape::context::{Itself, read_list};
+    pub use crate::shape::keyword::{Keyword, Side};
+    pub use crate::shape::types::context::{Deeper, Fits, IsContextOf};
+    pub use crate::shape::types::derived::{Access, Derived, Keys, NamingOther, OwnRules};
+    pub use crate::shape::types::flatten::flattened;
+    pub use crate::shape::types::nested::{
+        Known, Nested, NestedOther, Of, ReaderOther, Route, RouteContainer, RouteOther,
+    };
+    pub use crate::shape::types::parts::{
+        Growth, Segment, grow_whole, opened, read_part, walk_whole,
+    };
+    pub use crate::shape::types::through::{through, variant_of};
+    pub use crate::shape::types::{Readable, Shaped, Slot};
+    pub use crate::shape::walk::{Rule, Walk};
+    pub use crate::shape::{Choice, Node, Presence, Prop};
+    pub use crate::verdict::name::parse_name;
 
     /// What finds the remarks that `lint` makes on a type's rules.
     pub mod audit {

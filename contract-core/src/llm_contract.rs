@@ -5,12 +5,11 @@ use serde_json::Value;
 
 use crate::checker::Checker;
 use crate::contract::Contract;
-use crate::model::SchemaError;
-use crate::model::types::Shaped;
-use crate::model::types::context::{Beside, Depth, Fits};
-use crate::model::verdict::{Accepted, Rejection};
 use crate::request::api::Target;
 use crate::request::dialect::{Dialect, Lint};
+use crate::shape::types::Shaped;
+use crate::shape::types::context::{Beside, Depth, Fits};
+use crate::verdict::{Accepted, Rejection, SchemaError};
 
 /// A type that a model can be asked for: it has a schema, a reader for replies, and invariants.
 ///

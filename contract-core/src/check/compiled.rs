@@ -5,16 +5,16 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use crate::check::extract::Root;
+use crate::check::names::Names;
 use crate::check::schema::one_pass::Plan;
-use crate::model::context::Context;
-use crate::model::shape::build::{Audience, Builder};
-use crate::model::shape::{Kind, Maps, RulesOnJson, Shape};
-use crate::model::source::{GivenSchema, RootForm, SchemaJudge, Source};
-use crate::model::types::Shaped;
-use crate::model::types::parts::walk_whole;
-use crate::model::verdict::{Names, Violation};
-use crate::model::{SchemaError, hash};
 use crate::request::dialect::{self, Dialect, Lint, Purpose};
+use crate::shape::build::{Audience, Builder};
+use crate::shape::context::Context;
+use crate::shape::source::{GivenSchema, RootForm, SchemaJudge, Source};
+use crate::shape::types::Shaped;
+use crate::shape::types::parts::walk_whole;
+use crate::shape::{Kind, Maps, RulesOnJson, Shape, hash};
+use crate::verdict::{SchemaError, Violation};
 
 /// A compiled contract. Each part is built when it is first needed, and is read without a lock
 /// from then on.

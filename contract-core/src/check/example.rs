@@ -7,11 +7,11 @@ use crate::check::Check;
 use crate::check::schema::full::{FullReader, Origin};
 use crate::json::path::Path;
 use crate::json::{self, Doc, Item, Json, quote, stack};
-use crate::model::shape::{Kind, Node, Object, Rest, Shape};
-use crate::model::source::Source;
-use crate::model::spelling::{JSON_TEXT, SPELLED_NULL};
-use crate::model::verdict::{Fault, Layer};
 use crate::request::dialect::{Dialect, Purpose};
+use crate::shape::source::Source;
+use crate::shape::spelling::{JSON_TEXT, SPELLED_NULL};
+use crate::shape::{Kind, Node, Object, Rest, Shape};
+use crate::verdict::{Fault, Layer};
 
 impl Check<'_> {
     /// Writes `value`, which is in the type's own JSON, for a schema that was sent in `dialect`.

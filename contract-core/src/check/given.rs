@@ -9,10 +9,10 @@ use crate::check::schema::debris;
 use crate::check::schema::effort::Growth;
 use crate::check::schema::full::{BareNulls, FullReader, too_complex};
 use crate::json::{Doc, Integers, Item};
-use crate::model::source::SchemaJudge;
-use crate::model::spelling;
-use crate::model::verdict::{Fault, Layer, Violation};
 use crate::request::dialect::{Dialect, Purpose, Spellings};
+use crate::shape::source::SchemaJudge;
+use crate::shape::spelling;
+use crate::verdict::{Fault, Layer, Violation};
 
 impl Check<'_> {
     /// Rewrites the answer in the schema's own spelling. Gives `None` if no other spelling can have

@@ -10,14 +10,14 @@ use crate::check::schema::one_pass;
 use crate::check::{Options, registry};
 use crate::json::path::Path;
 use crate::json::{DEEPEST, Doc, Integers, Item, brake, stack};
-use crate::model::context::Context;
-use crate::model::source::{GivenSchema, SchemaJudge, Source};
-use crate::model::spelling;
-use crate::model::types::{Shaped, raw_json};
-use crate::model::verdict::{Accepted, Fault, Layer, Rejection, SchemaHash, Violations};
-use crate::model::walk::Walk;
 use crate::reply::Completion;
 use crate::request::dialect::Purpose;
+use crate::shape::context::Context;
+use crate::shape::source::{GivenSchema, SchemaJudge, Source};
+use crate::shape::spelling;
+use crate::shape::types::{Shaped, raw_json};
+use crate::shape::walk::Walk;
+use crate::verdict::{Accepted, Fault, Layer, Rejection, SchemaHash, Violations};
 
 /// All that one check needs.
 #[derive(Clone, Copy)]

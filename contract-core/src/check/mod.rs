@@ -19,6 +19,7 @@ mod example;
 pub(crate) mod extract;
 mod given;
 mod layers;
+mod names;
 mod offer;
 mod options;
 pub(crate) mod part;

@@ -6,9 +6,9 @@
 use serde_json::Value;
 
 use crate::check::Check;
-use crate::model::SchemaError;
 use crate::request::api::{Format, Target};
 use crate::request::dialect::{self, Dialect, Lint, Purpose};
+use crate::verdict::SchemaError;
 
 impl Check<'_> {
     pub(crate) fn schema(self, dialect: Dialect) -> Result<Value, SchemaError> {

@@ -5,11 +5,11 @@ use crate::check::schema::debris;
 use crate::check::schema::full::FullReader;
 use crate::json::path::Path;
 use crate::json::{Doc, Integers, brake, stack};
-use crate::model::shape::Node;
-use crate::model::types::Shaped;
-use crate::model::types::parts::Segment;
-use crate::model::verdict::{Fault, Layer};
-use crate::model::walk::Walk;
+use crate::shape::Node;
+use crate::shape::types::Shaped;
+use crate::shape::types::parts::Segment;
+use crate::shape::walk::Walk;
+use crate::verdict::{Fault, Layer};
 
 impl Check<'_> {
     /// Runs serde's work on `json` with room on the stack, and within the budget of work.

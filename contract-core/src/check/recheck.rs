@@ -10,13 +10,13 @@ use crate::check::extract::Extract;
 use crate::check::schema::full::Origin;
 use crate::check::{Check, Options, registry};
 use crate::json::path::Path;
-use crate::model::shape::Node;
-use crate::model::shape::build::{Audience, Builder};
-use crate::model::types::Shaped;
-use crate::model::types::derived::OwnRules;
-use crate::model::verdict::{Layer, Violation};
-use crate::model::walk::Walk;
 use crate::request::dialect::Dialect;
+use crate::shape::Node;
+use crate::shape::build::{Audience, Builder};
+use crate::shape::types::Shaped;
+use crate::shape::types::derived::OwnRules;
+use crate::shape::walk::Walk;
+use crate::verdict::{Layer, Violation};
 
 /// A `T` whose shape has its hidden fields too.
 #[derive(Deserialize)]
@@ -24,7 +24,7 @@ use crate::request::dialect::Dialect;
 pub(crate) struct Stored<T>(pub(crate) T);
 
 impl<T: Shaped> Shaped for Stored<T> {
-    crate::model::types::parts::appears_whole!();
+    crate::shape::types::parts::appears_whole!();
 
     fn __shape(builder: &mut Builder) -> Node {
         builder.audience = Audience::Storage;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use crate::check::compiled::Compiled;
-use crate::model::types::Shaped;
+use crate::shape::types::Shaped;
 
 /// Gives the compiled contract of `T`.
 ///

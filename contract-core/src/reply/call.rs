@@ -5,8 +5,8 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use crate::json::Doc;
-use crate::model::verdict::Rejection;
 use crate::request::api::{Api, ToolResult};
+use crate::verdict::Rejection;
 
 /// A call to a tool, as the model made it. `Debug` leaves out the arguments.
 ///

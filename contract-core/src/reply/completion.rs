@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::draft::Problem;
 use super::{Draft, End, ProviderError, ToolCall, Usage};
-use crate::model::verdict::Layer;
 use crate::reply::text::{Reasoning, strip};
 use crate::request::api::{Api, Role};
+use crate::verdict::Layer;
 
 /// One reply of a model: its state, text, tool calls and token usage.
 ///

@@ -12,7 +12,7 @@ use super::tokens::Tokens;
 use super::{End, ProviderError, ToolCall, Usage};
 use crate::json::visible::quoted;
 use crate::json::{Item, Kind};
-use crate::model::verdict::{Fault, Layer};
+use crate::verdict::{Fault, Layer};
 
 /// What rejects a reply at the `provider` layer, whatever its finish reason is.
 #[derive(Clone, Debug)]

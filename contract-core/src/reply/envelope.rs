@@ -10,8 +10,8 @@ use super::error::exception_in;
 use super::{Completion, Draft, ProviderError};
 use crate::json::visible::{excerpt, quoted};
 use crate::json::{Item, Kind};
-use crate::model::verdict::list;
 use crate::request::api::Api;
+use crate::verdict::list;
 
 /// How much of the start of a page is searched for its title, in bytes.
 const PAGE_HEAD: usize = 2000;

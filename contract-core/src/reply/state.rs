@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Completion, End, text};
 use crate::json::visible::quoted;
-use crate::model::verdict::{Fault, Layer};
+use crate::verdict::{Fault, Layer};
 
 /// What the provider's response says of a reply, before its text is checked.
 ///

@@ -3,23 +3,35 @@
 use std::path::Path;
 
 /// The folders in order. Each may name only itself and those before it.
-const FLOW: [&str; 7] = [
-    "json", "model", "request", "reply", "check", "runtime", "drive",
+const FLOW: [&str; 12] = [
+    "json",
+    "verdict",
+    "shape",
+    "request",
+    "reply",
+    "check",
+    "json_schema",
+    "gate",
+    "stream",
+    "ask",
+    "eval",
+    "interop",
 ];
 
-/// These are built on `Contract` and `Checker`, so they may name the files at the top as well.
-const BUILT_ON_THE_TOP: [&str; 2] = ["runtime/gate/", "drive/"];
+/// This folder and those after it are built on `Contract` and `Checker`, so they may name the files
+/// at the top as well.
+const FIRST_BUILT_ON_THE_TOP: &str = "gate";
 
 /// The crates that a program with only derived types must not link.
-const ONLY_IN_RUNTIME: [&str; 3] = ["jsonschema", "jsonschema_regex", "fancy_regex"];
+const ONLY_IN_JSON_SCHEMA: [&str; 3] = ["jsonschema", "jsonschema_regex", "fancy_regex"];
 
 /// Splits code into words, `::` and single marks. Comment lines are left out, so a doc comment may
-/// link to anything.
+/// link to anything, and so is the list of public names that a page of the manual is about.
 fn tokens(source: &str) -> Vec<String> {
     let mut tokens: Vec<String> = Vec::new();
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     for line in source.lines() {
-        if line.trim_start().starts_with("//") {
+        if line.trim_start().starts_with("//") || line.starts_with("pub use crate::{") {
             continue;
         }
         let mut before = ' ';
@@ -86,10 +98,10 @@ fn offences(file: &str, source: &str) -> Vec<String> {
     let tokens = tokens(source);
     let tokens: Vec<&str> = tokens.iter().map(String::as_str).collect();
     let mut found = Vec::new();
-    if !file.starts_with("runtime/") {
+    if !file.starts_with("json_schema/") {
         for pair in tokens.windows(2) {
             let is_path = pair[1] == "::" || pair[1] == ";" || pair[1] == "as";
-            if ONLY_IN_RUNTIME.contains(&pair[0]) && is_path {
+            if ONLY_IN_JSON_SCHEMA.contains(&pair[0]) && is_path {
                 found.push(pair[0].to_owned());
             }
         }
@@ -99,12 +111,12 @@ fn offences(file: &str, source: &str) -> Vec<String> {
     let Some(rank) = file.split('/').next().and_then(rank_of) else {
         return found;
     };
-    let may_name_top = BUILT_ON_THE_TOP.iter().any(|start| file.starts_with(start));
+    let may_name_top = rank_of(FIRST_BUILT_ON_THE_TOP) <= Some(rank);
     for name in root_names(file, &tokens) {
         let is_allowed = match rank_of(&name) {
             Some(other) => other <= rank,
             // A re-export such as `crate::Checker` would hide where the item comes from.
-            None => may_name_top && (rank == FLOW.len() - 1 || TOP_FILES.contains(&&*name)),
+            None => may_name_top && TOP_FILES.contains(&&*name),
         };
         if !is_allowed {
             found.push(name);
@@ -113,7 +125,7 @@ fn offences(file: &str, source: &str) -> Vec<String> {
     found
 }
 
-/// The files at the top that a folder before `drive` may be built on.
+/// The files at the top that a folder may be built on.
 const TOP_FILES: [&str; 3] = ["checker", "contract", "llm_contract"];
 
 /// Adds each Rust file under `folder` to `files`, as its path after `prefix` and its text.
@@ -151,28 +163,32 @@ fn imports_follow_the_flow() {
 #[test]
 fn each_way_to_import_against_the_flow_is_seen() {
     let table = [
-        ("model/a.rs", "use crate::json::Doc;", ""),
-        ("model/a.rs", "use crate::check::Check;", "check"),
-        ("model/a.rs", "fn f() { $crate::reply::g() }", "reply"),
+        ("shape/a.rs", "use crate::json::Doc;", ""),
+        ("shape/a.rs", "use crate::check::Check;", "check"),
+        ("shape/a.rs", "fn f() { $crate::reply::g() }", "reply"),
         (
             "json/a.rs",
-            "use crate::{json::{a, b},\nmodel::C};",
-            "model",
+            "use crate::{json::{a, b},\nshape::C};",
+            "shape",
         ),
         ("check/a.rs", "use crate::Checker;", "Checker"),
         ("check/a.rs", "use crate::*;", "*"),
-        ("runtime/a.rs", "use crate::contract::Contract;", "contract"),
-        ("runtime/gate/a.rs", "use crate::contract::Contract;", ""),
-        ("runtime/gate/a.rs", "use crate::drive::Case;", "drive"),
-        ("runtime/gate/a.rs", "use crate::Case;", "Case"),
-        ("model/mod.rs", "use super::check;", "check"),
-        ("model/a.rs", "use super::super::check;", "check"),
-        ("model/b/a.rs", "use super::super::check;", ""),
-        ("model/mod.rs", "mod tests { use super::*; }", ""),
-        ("model/a.rs", "/// See [`crate::Checker`].", ""),
-        ("model/a.rs", "use jsonschema::Draft;", "jsonschema"),
+        (
+            "json_schema/a.rs",
+            "use crate::contract::Contract;",
+            "contract",
+        ),
+        ("gate/a.rs", "use crate::contract::Contract;", ""),
+        ("gate/a.rs", "use crate::eval::Case;", "eval"),
+        ("gate/a.rs", "use crate::Case;", "Case"),
+        ("shape/mod.rs", "use super::check;", "check"),
+        ("shape/a.rs", "use super::super::check;", "check"),
+        ("shape/b/a.rs", "use super::super::check;", ""),
+        ("shape/mod.rs", "mod tests { use super::*; }", ""),
+        ("shape/a.rs", "/// See [`crate::Checker`].", ""),
+        ("shape/a.rs", "use jsonschema::Draft;", "jsonschema"),
         ("contract.rs", "use fancy_regex as regex;", "fancy_regex"),
-        ("runtime/a.rs", "use jsonschema::Draft;", ""),
+        ("json_schema/a.rs", "use jsonschema::Draft;", ""),
     ];
     for (file, source, expected) in table {
         assert_eq!(

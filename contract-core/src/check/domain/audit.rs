@@ -11,8 +11,8 @@ use serde::de::DeserializeOwned;
 use super::each::Each;
 use super::range::Compare;
 use super::wanted_kinds::wanted_by;
-use crate::model::Severity;
-use crate::model::shape::{Condition, Remark};
+use crate::shape::{Condition, Remark};
+use crate::verdict::Severity;
 
 /// Turns the stand-in for a collection into a stand-in for one of its items.
 pub fn item_of<T: Each + ?Sized>(_: Option<&T>) -> Option<&T::Item> {
@@ -35,7 +35,7 @@ pub fn bound<T: Compare<B> + ?Sized, B>(_: Option<&T>, bound: B, written: &str) 
 
 /// Refuses a pattern that does not compile.
 pub fn pattern(pattern: &str) -> Option<Remark> {
-    if crate::model::pattern::is_usable(pattern) {
+    if crate::shape::pattern::is_usable(pattern) {
         return None;
     }
     let message = "the pattern is invalid or too large to compile, so every reply is rejected";

@@ -1,7 +1,7 @@
 //! The rule `each(..)`, which runs the rules inside it on every item of a collection.
 //!
 //! A collection makes the same visit to run the invariants of its items' own type. So [`Each`] and
-//! its impls for lists, sets and maps are in `model::types`. This file lets the rule reach a
+//! its impls for lists, sets and maps are in `shape::types`. This file lets the rule reach a
 //! collection behind a pointer.
 
 use std::borrow::Cow;
@@ -9,8 +9,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::json::path::Path;
-pub use crate::model::types::each::Each;
-use crate::model::walk::Walk;
+pub use crate::shape::types::each::Each;
+use crate::shape::walk::Walk;
 
 macro_rules! each_through {
     ($($type:ty $(: $bound:path)?),*) => {$(

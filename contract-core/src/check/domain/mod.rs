@@ -8,14 +8,14 @@
 //!
 //! The other files serve all the rules. [`peel`] lets a rule skip `None`. [`audit`] finds what
 //! `lint` says about a type's rules, with the help of [`wanted_kinds`], and [`reach`] refuses a
-//! contract whose rules would not all run. The violations are collected by [`Walk`](crate::model::walk::Walk).
+//! contract whose rules would not all run. The violations are collected by [`Walk`](crate::shape::walk::Walk).
 //!
 //! # Adding a rule
 //!
 //! 1. Add a file here with the rule's test. Put `#[diagnostic::on_unimplemented]` on its trait, and
 //!    `#[diagnostic::do_not_recommend]` on each impl, so that misuse gets our own message.
 //! 2. Export what the generated code calls from `__private` in `lib.rs`.
-//! 3. If a schema keyword can say the rule, add a `tell_` method to `Node` in `model/shape`.
+//! 3. If a schema keyword can say the rule, add a `tell_` method to `Node` in `shape/`.
 //!    Otherwise `Node::tell` puts the rule into the description.
 //! 4. Teach the derive the rule. The guide in `contract-derive/src/lib.rs` lists those edits.
 //! 5. Add a case to `tests/compile-errors` for a type that the rule does not fit, and describe the

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::Tested;
-use crate::model::pattern::Matcher;
+use crate::shape::pattern::Matcher;
 
 /// A value that `pattern` can match.
 #[diagnostic::on_unimplemented(

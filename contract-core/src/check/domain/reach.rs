@@ -5,11 +5,11 @@
 
 use std::any::type_name;
 
-use crate::model::shape::{Remark, Shape};
-use crate::model::types::derived::{self, Derived, OwnRules, outer_path, paths};
-use crate::model::types::nested::Destination;
-use crate::model::types::survey::{Reader, Survey};
-use crate::model::types::{Shaped, shape_of};
+use crate::shape::types::derived::{self, Derived, OwnRules, outer_path, paths};
+use crate::shape::types::nested::Destination;
+use crate::shape::types::survey::{Reader, Survey};
+use crate::shape::types::{Shaped, shape_of};
+use crate::shape::{Remark, Shape};
 
 /// A type that is not read by its own shape.
 pub struct Place {

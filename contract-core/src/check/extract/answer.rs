@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::repair;
 use crate::json::path::Path;
 use crate::json::{Doc, Integers, ScanError, scan};
-use crate::model::verdict::{Fault, Layer, Repair, Violation};
 use crate::reply::text::trimmed;
+use crate::verdict::{Fault, Layer, Repair, Violation};
 
 /// The answer's text, which may still fail to parse.
 pub(crate) struct Answer<'a> {

@@ -5,8 +5,8 @@ use super::rank::{self, Ranking};
 use super::root::Root;
 use super::{Extract, Extractor, cut, repair, rivals};
 use crate::json::path::Path;
-use crate::model::verdict::{Fault, Layer, Violation};
 use crate::reply::text::blocks::{Block, Found, Place, Syntax};
+use crate::verdict::{Fault, Layer, Violation};
 
 impl Extractor {
     pub(super) fn choose<'a>(

@@ -18,9 +18,9 @@ pub(crate) use answer::Answer;
 pub(crate) use root::Root;
 
 use crate::json::{Kind, ScanError, scan};
-use crate::model::verdict::{Fault, Layer};
 use crate::reply::text::blocks::{Block, Found, Place, Syntax};
 use crate::reply::text::{Reasoning, empty, fences, reader, strip, trim, trimmed};
+use crate::verdict::{Fault, Layer};
 
 /// How hard to look for the answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::model::verdict::Repair;
 use crate::reply::text::loose;
+use crate::verdict::Repair;
 
 /// Adds a kind of repair to the list, unless it is there already.
 pub(super) fn note(repairs: &mut Vec<Repair>, kind: Repair) {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::json::{self, Item};
-use crate::model::shape::{Kind, Maps, Node, Object, Presence, Prop, Rest, Shape};
+use crate::shape::{Kind, Maps, Node, Object, Presence, Prop, Rest, Shape};
 
 /// A summary of the schema's root. It allows for a root inside `{"value": ..}`, where strict dialects put it.
 pub(crate) struct Root {

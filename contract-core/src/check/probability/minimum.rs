@@ -4,12 +4,11 @@ use serde_json::Value;
 
 use crate::check::Check;
 use crate::json::path::{KeySegment, Path};
-use crate::model::SchemaError;
-use crate::model::shape::{Kind, Node, Rest, Shape};
-use crate::model::verdict::{
-    Details, Fault, Layer, Probabilities, Rejection, Violation, Violations,
-};
 use crate::request::api::Target;
+use crate::shape::{Kind, Node, Rest, Shape};
+use crate::verdict::{
+    Details, Fault, Layer, Probabilities, Rejection, SchemaError, Violation, Violations,
+};
 
 const EVERY_ITEM: &str = "[*]";
 

@@ -12,8 +12,8 @@ use crate::check::Check;
 use crate::check::schema::full::{FullReader, Places};
 use crate::json::path::Path;
 use crate::json::{Doc, Item};
-use crate::model::verdict::{NotedProbabilities, Probabilities};
 use crate::reply::Completion;
+use crate::verdict::{NotedProbabilities, Probabilities};
 use drafts::Likelihood;
 
 impl Check<'_> {

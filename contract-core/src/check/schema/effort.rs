@@ -2,7 +2,7 @@
 
 use super::forecast::{self, Taken};
 use crate::json::Doc;
-use crate::model::shape::{Node, Shape};
+use crate::shape::{Node, Shape};
 
 /// The steps that any reply may take. A step is about one value that is read or copied.
 const BASE_STEPS: usize = 4_000_000;
@@ -16,7 +16,7 @@ pub(super) const BYTES_PER_STEP: usize = 16;
 pub(crate) enum Growth {
     /// The work is in proportion to the value's size.
     WithSize,
-    /// The type has a [`Fork`](crate::model::shape::Fork), so each level can double the work.
+    /// The type has a [`Fork`](crate::shape::Fork), so each level can double the work.
     Backtracking,
 }
 

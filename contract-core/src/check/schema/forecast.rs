@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use super::effort::BYTES_PER_STEP;
 use super::full::is_failed_tag;
 use crate::json::{self, Item, number, stack};
-use crate::model::shape::{Flat, Kind, Node, Object, Presence, Rest, Shape, Test};
+use crate::shape::{Flat, Kind, Node, Object, Presence, Rest, Shape, Test};
 
 /// The steps that serde will take to read `item` as the type that `node` describes.
 ///

@@ -4,8 +4,8 @@
 //! This only guides a choice. A judge has the last word on the value that comes of it.
 
 use crate::json::Item;
-use crate::model::shape::{Node, Shape};
-use crate::model::verdict::Violations;
+use crate::shape::{Node, Shape};
+use crate::verdict::Violations;
 
 impl Shape {
     pub(super) fn keywords_hold(&self, node: &Node, item: Item<'_>) -> bool {

@@ -3,7 +3,7 @@
 //! serde recurses through its own buffers, where no code of ours runs, so the room is made before it
 //! starts. The figures are in bytes, and are several times what a debug build was seen to use.
 
-use crate::model::shape::{Kind, Node, Shape};
+use crate::shape::{Kind, Node, Shape};
 
 /// For each level of a reply: our own frames, and those of serde's buffers, options and lists.
 const PER_LEVEL: usize = 24 << 10;

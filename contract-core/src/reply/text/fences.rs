@@ -7,7 +7,7 @@ use super::lookahead::may_open;
 use super::reader::Reader;
 use super::{bare_calls, loose, marks, trimmed};
 use crate::json::{Kind, ScanError};
-use crate::model::verdict::Fault;
+use crate::verdict::Fault;
 
 /// The body of a `json` fence that starts with a bracket, if nothing around the fence could open a block or a mark.
 pub(crate) fn only_fence(text: &str) -> Option<&str> {

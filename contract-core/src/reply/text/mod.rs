@@ -18,7 +18,7 @@ pub(crate) mod strip;
 
 use std::ops::Range;
 
-use crate::model::verdict::{Fault, Layer};
+use crate::verdict::{Fault, Layer};
 
 /// What the envelope shows of the model's reasoning.
 #[derive(Clone, Copy, PartialEq)]

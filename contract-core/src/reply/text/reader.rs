@@ -10,7 +10,7 @@ use super::quotations::Quotations;
 use super::{Reasoning, attempt, bare_calls, trimmed};
 use crate::json::path::Path;
 use crate::json::scan;
-use crate::model::verdict::{Fault, Layer, Violation};
+use crate::verdict::{Fault, Layer, Violation};
 
 /// Reads a reply for its blocks.
 ///

@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::model::SchemaError;
+use crate::verdict::SchemaError;
 
 /// A part of a request that the caller's fields must not replace.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::model::SchemaError;
+use crate::verdict::SchemaError;
 
 /// A PDF may have this many bytes of junk before its header.
 const PDF_HEADER_WITHIN: usize = 1024;

@@ -39,8 +39,8 @@ pub use target::Target;
 pub use tool_result::ToolResult;
 pub(crate) use writer::{Format, Part, Parts, RequestWriter, Role, ToolChoice};
 
-use crate::model::name::{UnknownName, parse_name};
 use crate::request::dialect::Dialect;
+use crate::verdict::name::{UnknownName, parse_name};
 
 /// Makes [`Api`] and all that lists its variants from one table, so that no list can miss one.
 macro_rules! apis {

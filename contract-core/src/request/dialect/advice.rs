@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::{Dialect, habits, traps};
 use crate::json;
 use crate::json::path::KeySegment;
-use crate::model::shape::{Choice, Fork, Kind, Node, Rest, Shape, Test};
-use crate::model::{Finding, Severity};
+use crate::shape::{Choice, Fork, Kind, Node, Rest, Shape, Test};
+use crate::verdict::{Finding, Severity};
 
 /// The fix for a value that serde's buffer cannot carry.
 const AVOID_BUFFER: &str = "use a string, or move it out of the tagged, untagged or flattened type";

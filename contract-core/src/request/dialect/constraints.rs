@@ -5,9 +5,9 @@ use serde_json::Value;
 
 use super::Schema;
 use super::profile::Profile;
-use crate::model::keyword::{Keyword, Side};
-use crate::model::shape::{Ints, Kind, Node, Object, Rest, Shape};
-use crate::model::{Finding, Severity, pattern};
+use crate::shape::keyword::{Keyword, Side};
+use crate::shape::{Ints, Kind, Node, Object, Rest, Shape, pattern};
+use crate::verdict::{Finding, Severity};
 
 /// An integer type's bound up to this size is worth words. A larger one would only be noise.
 const LARGEST_DESCRIBED_BOUND: u128 = 65_535;

@@ -1,7 +1,7 @@
 //! Decides which definitions are written in place, and finds those that lead back to themselves.
 
 use crate::json;
-use crate::model::shape::{Kind, Node, Presence, Shape};
+use crate::shape::{Kind, Node, Presence, Shape};
 
 /// An enum with at most this many values is repeated at each use.
 const LARGEST_SMALL_ENUM: usize = 12;

@@ -2,8 +2,8 @@
 
 use crate::json;
 use crate::json::path::KeySegment;
-use crate::model::shape::{Kind, Node, Presence, Prop, Shape};
-use crate::model::{Finding, Severity};
+use crate::shape::{Kind, Node, Presence, Prop, Shape};
+use crate::verdict::{Finding, Severity};
 
 /// A text field whose name ends in one of these holds the model's reasoning.
 const REASONS: [&str; 10] = [

@@ -6,7 +6,7 @@ use super::profile::LimitScope;
 use super::{Dialect, LimitUse, list, members};
 use crate::json::path::KeySegment;
 use crate::json::visible::quoted;
-use crate::model::{Finding, SchemaError, Severity};
+use crate::verdict::{Finding, SchemaError, Severity};
 
 /// An enum with more values than this counts toward [`Measure::LongEnumCharacters`].
 const LONG_ENUM: usize = 250;

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Dialect;
-use crate::model::{Finding, SchemaError, Severity};
+use crate::verdict::{Finding, SchemaError, Severity};
 
 /// What a dialect refuses, what moved into descriptions, and how much of each limit is used.
 ///

@@ -7,10 +7,10 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::profile::Profile;
-use crate::model::context::Context;
-use crate::model::list::{ListRule, Order};
-use crate::model::shape::{Choice, Kind, Node, Shape};
-use crate::model::{Finding, Severity};
+use crate::shape::context::Context;
+use crate::shape::list::{ListRule, Order};
+use crate::shape::{Choice, Kind, Node, Shape};
+use crate::verdict::{Finding, Severity};
 
 /// The lists that go into one schema.
 #[derive(Default)]

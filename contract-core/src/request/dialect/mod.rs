@@ -39,8 +39,8 @@ pub use lint::{LimitUse, Lint};
 pub use names::Dialect;
 pub(crate) use profile::Spellings;
 
-use crate::model::context::Context;
-use crate::model::shape::Shape;
+use crate::shape::Shape;
+use crate::shape::context::Context;
 use defs::Inlining;
 use lists::Lists;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::profile::Profile;
 use super::profiles;
-use crate::model::name::{UnknownName, parse_name};
+use crate::verdict::name::{UnknownName, parse_name};
 
 /// Makes the enum, its list, its names and its profiles from one table, so that a dialect cannot be
 /// half added.

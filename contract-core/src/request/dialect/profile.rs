@@ -3,7 +3,7 @@
 use super::Purpose;
 use super::limits::{Limit, ToolNames};
 use super::vocabulary::Vocabulary;
-use crate::model::shape::{Maps, Node, Presence, Prop, Shape};
+use crate::shape::{Maps, Node, Presence, Prop, Shape};
 
 /// All that sets one dialect apart from the others.
 pub(crate) struct Profile {

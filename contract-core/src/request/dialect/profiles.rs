@@ -6,8 +6,8 @@
 use super::limits::{Limit, Measure, ToolNames};
 use super::profile::{AnyValue, LimitScope, Profile, Recursion, Spellings};
 use super::vocabulary::{Subset, Vocabulary};
-use crate::model::keyword::Keyword;
-use crate::model::pattern::PatternLevel;
+use crate::shape::keyword::Keyword;
+use crate::shape::pattern::PatternLevel;
 
 pub(super) const OPENAI: Profile = Profile {
     spellings: Spellings {

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{list, members};
-use crate::model::keyword::Keyword;
+use crate::shape::keyword::Keyword;
 
 const INSTRUCTION: &str = "Answer with one JSON value of this shape, and nothing else. \
     Leave out the comments. A key marked ? may be left out.";

@@ -1,6 +1,6 @@
 //! Finds the types that serde reads otherwise than their schema suggests.
 
-use crate::model::shape::{Fork, Kind, Node, Shape, Test};
+use crate::shape::{Fork, Kind, Node, Shape, Test};
 
 /// One such way to be misread, and the way out.
 pub(super) struct Trap {

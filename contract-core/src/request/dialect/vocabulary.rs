@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::Schema;
-use crate::model::keyword::Keyword;
-use crate::model::pattern::{self, PatternLevel};
+use crate::shape::keyword::Keyword;
+use crate::shape::pattern::{self, PatternLevel};
 
 /// Past this, a bound is not exact as the `f64` that most providers read it into.
 const MAX_EXACT: f64 = (1_u64 << 53) as f64;

@@ -18,7 +18,7 @@ pub use self::integer::Op;
 pub use self::operators::{Cast, Operands, Receiver};
 pub use self::totals::Items;
 use crate::json::path::Path;
-use crate::model::walk::{Rule, Walk};
+use crate::shape::walk::{Rule, Walk};
 
 /// The guards that method lookup falls back on. A rule's code imports them all.
 pub mod fallbacks {

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::model::list::{Label, Order, Visit};
+use crate::shape::list::{Label, Order, Visit};
 
 /// The kind of a list of strings.
 pub struct Strings;

@@ -10,9 +10,9 @@ use std::marker::PhantomData;
 
 use crate::json::Doc;
 use crate::json::path::Path;
-use crate::model::list::{Label, Order, Visit};
-use crate::model::verdict::{Nearest, SHORT_LIST, list};
-use crate::model::walk::{Rule, Walk};
+use crate::shape::list::{Label, Order, Visit};
+use crate::shape::walk::{Rule, Walk};
+use crate::verdict::{Nearest, SHORT_LIST, list};
 use kinds::Listed;
 
 /// After this many values, a list is read once for all the values of the reply.

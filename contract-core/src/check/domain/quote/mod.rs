@@ -13,8 +13,8 @@ mod units;
 use std::collections::HashMap;
 
 use crate::json::path::Path;
-use crate::model::verdict::{LONGEST_SOURCE, Violation};
-use crate::model::walk::{Rule, Walk};
+use crate::shape::walk::{Rule, Walk};
+use crate::verdict::{LONGEST_SOURCE, Violation};
 use folded::Folding;
 use kinds::{Quotable, Quoted};
 use search::Search;

@@ -12,7 +12,7 @@ use std::collections::HashSet;
 
 use crate::json::path::Path;
 use crate::json::{Item, stack};
-use crate::model::verdict::{Violation, Violations};
+use crate::verdict::{Violation, Violations};
 
 /// What a parser makes of a bare `null` if it takes the field for a string.
 pub(crate) const NULL_WORD: &str = "null";

@@ -11,7 +11,7 @@ use std::ops::Range;
 use crate::json::brake::{self, Tally};
 use crate::json::de::DeError;
 use crate::json::{Doc, Item, stack};
-use crate::model::shape::{Kind, Node, Presence, Rest, Shape};
+use crate::shape::{Kind, Node, Presence, Rest, Shape};
 
 /// JSON that only a type for any JSON reads.
 const SPOILED: &str = "[[[[[[[[[]]]]]]]]]";

@@ -9,10 +9,10 @@ use super::FullReader;
 use super::map::WrittenKeys;
 use crate::json::path::Path;
 use crate::json::{self, Doc, Integers, Item};
-use crate::model::shape::{Kind, Node, Object, Rest};
-use crate::model::spelling::{self, TEXT_DEPTH, json_text};
-use crate::model::verdict::Violation;
 use crate::request::dialect::Spellings;
+use crate::shape::spelling::{self, TEXT_DEPTH, json_text};
+use crate::shape::{Kind, Node, Object, Rest};
+use crate::verdict::Violation;
 
 impl<'a> FullReader<'a, '_> {
     pub(super) fn may_be_sent(&self, spelling: fn(Spellings) -> bool) -> bool {

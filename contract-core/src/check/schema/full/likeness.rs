@@ -4,8 +4,8 @@ use super::FullReader;
 use crate::json::path::Path;
 use crate::json::visible::quoted;
 use crate::json::{self, Item};
-use crate::model::shape::{Kind, Node, Object, Presence, Prop, Rest};
-use crate::model::verdict::{Violation, list};
+use crate::shape::{Kind, Node, Object, Presence, Prop, Rest};
+use crate::verdict::{Violation, list};
 
 /// How well a value suits a branch, seen without going into its fields. The best is last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

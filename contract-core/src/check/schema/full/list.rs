@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use super::FullReader;
 use crate::json::Item;
 use crate::json::path::Path;
-use crate::model::shape::Node;
-use crate::model::verdict::Violation;
+use crate::shape::Node;
+use crate::verdict::Violation;
 
 impl<'a> FullReader<'a, '_> {
     pub(super) fn list(

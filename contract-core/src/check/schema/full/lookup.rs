@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::json::{self, Item};
-use crate::model::shape::{Choice, Object};
+use crate::shape::{Choice, Object};
 
 /// Up to this many names, a search is quicker than a table.
 const FEW: usize = 16;

@@ -7,8 +7,8 @@ use std::ops::Range;
 use super::FullReader;
 use crate::json::path::Path;
 use crate::json::{self, Doc, Item, number, quote};
-use crate::model::shape::{Flat, Kind, Node, Object, Rest, Test};
-use crate::model::verdict::Violation;
+use crate::shape::{Flat, Kind, Node, Object, Rest, Test};
+use crate::verdict::Violation;
 
 /// The keys of one map, as they were written out.
 #[derive(Default)]

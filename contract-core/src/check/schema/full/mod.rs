@@ -40,11 +40,11 @@ use super::debris;
 use super::effort::{Effort, Growth};
 use crate::json::path::Path;
 use crate::json::{self, Item, number, stack};
-use crate::model::keyword::Keyword;
-use crate::model::shape::{Kind, Maps, Node, Shape};
-use crate::model::verdict::{Fault, Layer, Violation, Violations};
-use crate::model::walk::Walk;
 use crate::request::dialect::Spellings;
+use crate::shape::keyword::Keyword;
+use crate::shape::walk::Walk;
+use crate::shape::{Kind, Maps, Node, Shape};
+use crate::verdict::{Fault, Layer, Violation, Violations};
 use lookup::NameTables;
 use trial::{Pick, Signs};
 

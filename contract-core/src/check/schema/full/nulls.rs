@@ -4,9 +4,8 @@
 use super::FullReader;
 use crate::json::path::Path;
 use crate::json::{self, Item};
-use crate::model::shape::{Presence, Prop};
-use crate::model::spelling;
-use crate::model::verdict::Violation;
+use crate::shape::{Presence, Prop, spelling};
+use crate::verdict::Violation;
 
 /// Which bare `null`s leave their field out.
 #[derive(Clone, Copy, PartialEq)]

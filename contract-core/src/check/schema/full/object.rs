@@ -6,8 +6,8 @@ use super::map::WrittenKeys;
 use super::{FullReader, Origin};
 use crate::json::path::Path;
 use crate::json::{Item, quote};
-use crate::model::shape::{Flat, Node, Object, Presence, Prop, Rest};
-use crate::model::verdict::Violation;
+use crate::shape::{Flat, Node, Object, Presence, Prop, Rest};
+use crate::verdict::Violation;
 
 /// The values of up to this many fields are kept on the stack, which spares most objects a `Vec`.
 const FEW_FIELDS: usize = 8;

@@ -6,8 +6,8 @@ use super::{FullReader, dropped};
 use crate::json::de::DeError;
 use crate::json::path::Path;
 use crate::json::{Doc, brake, quote};
-use crate::model::shape::{Kind, Node, Probe, Rest, Test};
-use crate::model::verdict::Violation;
+use crate::shape::{Kind, Node, Probe, Rest, Test};
+use crate::verdict::Violation;
 
 impl FullReader<'_, '_> {
     /// Puts a question to the Rust type about the value just written, which starts at `start`.

@@ -5,8 +5,8 @@ use crate::json::key::RESERVED;
 use crate::json::number::{self, Exact};
 use crate::json::path::Path;
 use crate::json::{self, Item, quote};
-use crate::model::shape::{Choice, Form, Ints, Node};
-use crate::model::verdict::Violation;
+use crate::shape::{Choice, Form, Ints, Node};
+use crate::verdict::Violation;
 
 impl<'a> FullReader<'a, '_> {
     /// Reads an integer. serde takes only plain digits, so `3.0` becomes `3`.

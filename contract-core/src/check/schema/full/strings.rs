@@ -4,8 +4,8 @@ use super::FullReader;
 use crate::check::schema::debris::{self, NULL_WORD};
 use crate::json::path::Path;
 use crate::json::{self, Doc, Item};
-use crate::model::shape::{Kind, Node};
-use crate::model::verdict::Violations;
+use crate::shape::{Kind, Node};
+use crate::verdict::Violations;
 
 impl FullReader<'_, '_> {
     /// Notes the value just written, which starts at `start`.

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::FullReader;
 use crate::json::path::Path;
 use crate::json::{Doc, Item};
-use crate::model::shape::{Kind, Node};
 use crate::request::dialect::Spellings;
+use crate::shape::{Kind, Node};
 
 #[derive(Clone, Copy)]
 pub(super) enum Pick {

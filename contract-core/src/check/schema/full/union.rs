@@ -7,8 +7,8 @@ use super::probe::without;
 use super::trial::Pick;
 use crate::json::path::Path;
 use crate::json::{self, Item};
-use crate::model::shape::{Kind, Node, Test};
-use crate::model::verdict::Violation;
+use crate::shape::{Kind, Node, Test};
+use crate::verdict::Violation;
 
 impl<'a> FullReader<'a, '_> {
     pub(super) fn union(

@@ -7,7 +7,7 @@ use super::planner::{self, Levels};
 use crate::check::schema::effort::Growth;
 use crate::check::schema::load::Load;
 use crate::json::number::Rounded;
-use crate::model::shape::{Ints, Kind, Maps, Node, Rest, Shape};
+use crate::shape::{Ints, Kind, Maps, Node, Rest, Shape};
 
 /// How deep a recursive type is read without measuring the reply first.
 pub(super) const SHALLOW: usize = 12;
@@ -50,7 +50,7 @@ impl Plan {
     /// Whether `json` may have such a spelling.
     #[inline]
     pub(crate) fn may_find_keyed_spelling(&self, json: &str) -> bool {
-        self.has_keyed_spellings && crate::model::spelling::may_have_key(json)
+        self.has_keyed_spellings && crate::shape::spelling::may_have_key(json)
     }
 
     #[inline]

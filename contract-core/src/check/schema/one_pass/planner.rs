@@ -11,7 +11,7 @@ use super::plan::{
 };
 use crate::check::schema::full::has_map;
 use crate::json::quote;
-use crate::model::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest, Shape, Test};
+use crate::shape::{Choice, Kind, Node, Object, Presence, Prop, Rest, Shape, Test};
 
 /// Up to this many values of an enum, a search is quicker than a table.
 const FEW_CHOICES: usize = 64;

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{Schema, Writer, record, schema};
 use crate::json;
-use crate::model::shape::{Node, Presence, Prop};
-use crate::model::spelling::{JSON_TEXT, SPELLED_NULL};
+use crate::shape::spelling::{JSON_TEXT, SPELLED_NULL};
+use crate::shape::{Node, Presence, Prop};
 
 impl Writer<'_> {
     /// Gives the field as the model is to see it.

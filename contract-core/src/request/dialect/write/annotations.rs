@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Schema;
-use crate::model::shape::{Annotation, Node, Shape};
+use crate::shape::{Annotation, Node, Shape};
 
 /// A longer default or example would cost more tokens than it is worth.
 const MAX_BYTES: usize = 400;

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::{Schema, Writer, any_of, typed};
 use crate::json;
-use crate::model::shape::{Choice, kind_of};
-use crate::model::{Finding, Severity};
+use crate::shape::{Choice, kind_of};
+use crate::verdict::{Finding, Severity};
 
 impl Writer<'_> {
     pub(super) fn choices(&mut self, choices: &[Choice], path: &str) -> Schema {

@@ -19,8 +19,8 @@ use super::lists::Lists;
 use super::profile::{AnyValue, Profile, Recursion};
 use super::{Dialect, Purpose, Schema, constraints};
 use crate::json;
-use crate::model::shape::{Kind, Node, Shape};
-use crate::model::{Finding, Severity, spelling};
+use crate::shape::{Kind, Node, Shape, spelling};
+use crate::verdict::{Finding, Severity};
 
 /// How many definitions may be written in place, one inside the other.
 const MAX_INLINED_DEPTH: usize = 24;

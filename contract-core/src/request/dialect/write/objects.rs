@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::{Schema, Writer, closed_object, list_of, record, schema};
 use crate::json::path::KeySegment;
-use crate::model::shape::{Kind, Node, Object, Presence, Prop, Rest};
-use crate::model::{Finding, Severity};
+use crate::shape::{Kind, Node, Object, Presence, Prop, Rest};
+use crate::verdict::{Finding, Severity};
 
 impl Writer<'_> {
     pub(super) fn tuple(&mut self, items: &[Node], path: &str) -> Schema {

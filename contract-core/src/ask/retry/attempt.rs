@@ -1,0 +1,173 @@
+//! The record of one reply in a session.
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::Prompt;
+use crate::reply::Receipt;
+use crate::reply::Usage;
+use crate::verdict::{Fault, Layer, Rejection, Repair, Violation};
+
+/// The record of one reply, with its verdict.
+///
+/// `Debug` shows no text of the reply. `Serialize` writes the text of a rejected reply only if the
+/// prompt has [`keep_raw`](Prompt::keep_raw).
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    model: String,
+    usage: Usage,
+    pub(super) receipt: Receipt,
+    rejection: Option<Rejection>,
+    repairs: Vec<Repair>,
+    keep_raw: bool,
+}
+
+impl Attempt {
+    pub(super) fn new(model: &str, usage: Usage, receipt: Receipt) -> Self {
+        Self {
+            model: model.to_owned(),
+            usage,
+            receipt,
+            rejection: None,
+            repairs: Vec::new(),
+            keep_raw: false,
+        }
+    }
+
+    pub(super) fn note_repairs(&mut self, repairs: &[Repair]) {
+        self.repairs.extend_from_slice(repairs);
+    }
+
+    pub(super) fn note_rejection(&mut self, rejection: Rejection, prompt: &Prompt) {
+        self.note_repairs(rejection.repairs());
+        self.rejection = Some(rejection);
+        self.keep_raw = prompt.keep_raw;
+    }
+
+    /// The model that was asked.
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// The model that served the reply, as the provider names it.
+    pub fn served_model(&self) -> Option<&str> {
+        self.receipt.served_model.as_deref()
+    }
+
+    /// The id that the provider's support asks for, from a header of the response.
+    pub fn request_id(&self) -> Option<&str> {
+        self.receipt.request_id.as_deref()
+    }
+
+    /// The id that the response has in its body.
+    pub fn response_id(&self) -> Option<&str> {
+        self.receipt.response_id.as_deref()
+    }
+
+    /// The tokens that the request and the reply cost.
+    pub fn usage(&self) -> Usage {
+        self.usage
+    }
+
+    /// Why the reply was rejected, or `None` if it was accepted. The rejection has the raw reply.
+    pub fn rejection(&self) -> Option<&Rejection> {
+        self.rejection.as_ref()
+    }
+
+    /// The kinds of syntax that were mended in the reply, whether or not it was then accepted. The
+    /// list is empty unless the checker has [`repair`](crate::Checker::repair) on.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Repair, Session};
+    ///
+    /// let checker = Vec::<u8>::checker().repair(true);
+    /// let mut session = Session::new(checker, Api::Chat, "gpt-5", "Two small numbers?")?;
+    /// let _ = session.receive(&Completion::from_text("[1, 2,]"));
+    /// assert_eq!(session.attempts()[0].repairs(), [Repair::TrailingComma]);
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    pub fn repairs(&self) -> &[Repair] {
+        &self.repairs
+    }
+
+    /// The text of a rejected reply, if the caller asked to have it serialized.
+    fn kept_raw(&self) -> Option<&str> {
+        if !self.keep_raw {
+            return None;
+        }
+        self.rejection().map(Rejection::raw)
+    }
+}
+
+/// An attempt as it is serialized. Users store this, so each key stays.
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredAttempt {
+    model: String,
+    reject_layer: Option<Layer>,
+    violations: Vec<Violation>,
+    /// How many more violations were found than are listed, if any were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    omitted: Option<usize>,
+    /// The probability of an answer that was below a minimum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    probability: Option<f64>,
+    repairs: Vec<Repair>,
+    usage: Usage,
+    raw: Option<String>,
+    #[serde(flatten)]
+    receipt: Receipt,
+}
+
+impl Serialize for Attempt {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let rejection = self.rejection();
+        let stored = StoredAttempt {
+            model: self.model.clone(),
+            reject_layer: rejection.map(Rejection::layer),
+            violations: rejection
+                .map(Rejection::violations)
+                .unwrap_or_default()
+                .to_vec(),
+            omitted: rejection.map(Rejection::omitted).filter(|&count| count > 0),
+            probability: rejection.and_then(Rejection::probability),
+            repairs: self.repairs.clone(),
+            usage: self.usage,
+            raw: self.kept_raw().map(str::to_owned),
+            receipt: self.receipt.clone(),
+        };
+        stored.serialize(serializer)
+    }
+}
+
+impl StoredAttempt {
+    pub(super) fn restore(self, schema_hash: &str) -> Attempt {
+        let rejection = self.reject_layer.map(|layer| {
+            let fault = Fault {
+                layer,
+                violations: self.violations,
+                omitted: self.omitted.unwrap_or(0),
+                repairs: self.repairs.clone(),
+            };
+            let raw = self.raw.as_deref().unwrap_or_default();
+            with_probability(Rejection::new(fault, schema_hash, raw), self.probability)
+        });
+        Attempt {
+            model: self.model,
+            usage: self.usage,
+            receipt: self.receipt,
+            rejection,
+            repairs: self.repairs,
+            keep_raw: self.raw.is_some(),
+        }
+    }
+}
+
+pub(super) fn with_probability(rejection: Rejection, probability: Option<f64>) -> Rejection {
+    match probability {
+        Some(probability) => rejection.with_probability(probability),
+        None => rejection,
+    }
+}
+
+pub(super) fn last_rejection(attempts: &[Attempt]) -> Option<&Rejection> {
+    attempts.iter().rev().find_map(Attempt::rejection)
+}

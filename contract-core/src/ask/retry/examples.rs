@@ -1,0 +1,73 @@
+//! The examples of a prompt, written as earlier turns.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::check::Check;
+use crate::reply::ToolCall;
+use crate::request::api::{Api, Role};
+use crate::request::dialect::{Dialect, Purpose};
+use crate::verdict::SchemaError;
+
+#[derive(Clone)]
+pub(super) struct Example {
+    input: String,
+    /// The value in its type's own JSON. The dialect is not known until a session starts.
+    value: String,
+}
+
+impl Example {
+    pub(super) fn new(
+        input: String,
+        value: &(impl Serialize + ?Sized),
+    ) -> Result<Self, SchemaError> {
+        let value = serde_json::to_string(value).map_err(|error| {
+            let problem = format!("the example cannot be written as JSON: {error}");
+            SchemaError::new("$", problem, "give a value of the contract's type")
+        })?;
+        Ok(Self { input, value })
+    }
+}
+
+/// Writes each example as a question and its answer. With a `tool`, the answer is a call to that.
+pub(super) fn turns(
+    examples: &[Example],
+    check: Check<'_>,
+    (api, dialect): (Api, Dialect),
+    tool: Option<&str>,
+) -> Result<Vec<Value>, SchemaError> {
+    let writer = api.writer();
+    let purpose = if tool.is_some() {
+        Purpose::Tool
+    } else {
+        Purpose::Answer
+    };
+    let mut messages = Vec::new();
+    for (number, example) in (1..).zip(examples) {
+        let answer = check
+            .example(&example.value, dialect, purpose)
+            .map_err(|fault| {
+                let faults: Vec<_> = fault.violations.iter().map(ToString::to_string).collect();
+                let problem = format!(
+                    "example {number} does not fit the contract ({})",
+                    faults.join("; ")
+                );
+                SchemaError::new(
+                    "$",
+                    problem,
+                    "give a value that would be accepted as a reply",
+                )
+            })?;
+        messages.push(writer.message(Role::User, &example.input));
+        let Some(tool) = tool else {
+            messages.push(writer.message(Role::Assistant, answer.as_str()));
+            continue;
+        };
+        // Mistral takes only ids of nine letters and digits, and no user's turn after a result.
+        let id = format!("shown{number:04}");
+        messages.push(writer.call(&id, tool, &answer));
+        messages.extend(writer.results(&[ToolCall::new(id, tool, "").result("Accepted.")]));
+        messages.push(writer.message(Role::Assistant, "Done."));
+    }
+    Ok(messages)
+}

@@ -1,0 +1,81 @@
+//! Writes the messages of a prompt in the form of one API.
+
+use serde_json::Value;
+
+use super::prompt::Message;
+use crate::request::api::media::{Refused, Source};
+use crate::request::api::{Part, Role, Target, raw};
+use crate::verdict::SchemaError;
+
+pub(super) fn write(messages: &[Message], target: Target) -> Result<Vec<Value>, SchemaError> {
+    let is_part =
+        |message: &Message| matches!(message, Message::Text(Role::User, _) | Message::Media(_));
+    let mut written = Vec::new();
+    let mut attachments = 0;
+    for run in messages.chunk_by(|first, second| is_part(first) && is_part(second)) {
+        if run
+            .iter()
+            .any(|message| matches!(message, Message::Media(_)))
+        {
+            written.push(with_attachments(run, target, &mut attachments)?);
+            continue;
+        }
+        for message in run {
+            match message {
+                Message::Text(role, text) => written.push(target.api.writer().message(*role, text)),
+                Message::Raw(message) if raw::may_be_of(target.api, message) => {
+                    written.push(message.clone())
+                }
+                Message::Raw(_) | Message::Media(_) => {
+                    let problem = format!(
+                        "message {} is not in the form of the {} API",
+                        written.len() + 1,
+                        target.api
+                    );
+                    return Err(SchemaError::new(
+                        "$",
+                        problem,
+                        "write it in that form, or use `user`, `assistant` and `attach`",
+                    ));
+                }
+            }
+        }
+    }
+    Ok(written)
+}
+
+/// Writes the user's texts and attachments as one message. `count` numbers the attachments.
+fn with_attachments(
+    run: &[Message],
+    target: Target,
+    count: &mut usize,
+) -> Result<Value, SchemaError> {
+    let refuse = |what: Refused| {
+        let problem = format!("this host of the {} API cannot take {what}", target.api);
+        SchemaError::new(
+            "$",
+            problem,
+            "attach it in another form, or ask another provider",
+        )
+    };
+    let mut parts = Vec::new();
+    for message in run {
+        match message {
+            Message::Media(media) => {
+                *count += 1;
+                let attachment = media.attachment(*count)?;
+                if attachment.is_pdf && target.quirks.refuses_pdfs {
+                    return Err(refuse("a PDF"));
+                }
+                if matches!(attachment.source, Source::Url(_)) && target.quirks.refuses_media_urls {
+                    return Err(refuse("an attachment by its URL"));
+                }
+                parts.push(Part::Media(attachment));
+            }
+            // Providers refuse a blank part.
+            Message::Text(_, text) if !text.trim().is_empty() => parts.push(Part::Text(text)),
+            Message::Text(..) | Message::Raw(_) => {}
+        }
+    }
+    target.api.writer().message_of_parts(&parts).map_err(refuse)
+}

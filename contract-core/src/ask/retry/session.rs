@@ -1,0 +1,478 @@
+//! One question to a model, from the first request to its end.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Deref;
+
+use serde_json::Value;
+
+use super::outcome::Origin;
+use super::patch::Patch;
+use super::policy::{Action, Policy};
+use super::request::NextRequest;
+use super::{Attempt, Failure, Outcome, Prompt, Stop, budget, streaming, tool_mode, trace};
+use crate::checker::Checker;
+use crate::llm_contract::Checkable;
+use crate::reply::Completion;
+use crate::reply::text::Reasoning;
+use crate::request::api::Target;
+use crate::stream::partial::Lookout;
+use crate::verdict::{Accepted, Fault, Layer, Rejection, SchemaError, Violation, Violations};
+
+/// What to do after a reply. There will never be a fourth case, so a `match` needs no `_`.
+#[derive(Debug)]
+#[must_use]
+pub enum Step<T> {
+    /// Send [`Session::request`] again.
+    Retry,
+    /// The reply passed, or the [`fallback`](Session::fallback) handler gave a value. The session
+    /// keeps no copy of the value.
+    Accepted(Outcome<T>),
+    /// The session has given up, and there will be no value.
+    Failed(Failure),
+}
+
+type FallbackHandler<T> = Box<dyn FnOnce(&Failure) -> Option<T> + Send>;
+
+/// One question to a model, from the first request to a checked value or a failure.
+///
+/// A session sends nothing itself, so it works with any client. Send its
+/// [`request`](Self::request), give the reply to [`receive`](Self::receive), and repeat while that
+/// says [`Step::Retry`]. The [`retry`](crate::retry) module shows the whole loop.
+///
+/// ```
+/// use contract_core::{Api, Completion, LlmContract, Session, Step};
+///
+/// let mut session = Session::new(Vec::<u8>::checker(), Api::Chat, "gpt-5", "Two small numbers?")?;
+///
+/// // 300 is no `u8`, so the next request tells the model where it went wrong.
+/// assert!(matches!(session.receive(&Completion::from_text("[1, 300]")), Step::Retry));
+/// assert!(session.request().to_string().contains("$[1]"));
+///
+/// assert!(matches!(session.receive(&Completion::from_text("[1, 30]")), Step::Accepted(_)));
+/// # Ok::<(), contract_core::SchemaError>(())
+/// ```
+pub struct Session<T, P = &'static ()> {
+    pub(super) checker: Checker<T, P>,
+    pub(super) request: NextRequest,
+    pub(super) policy: Policy,
+    pub(super) attempts: Vec<Attempt>,
+    /// The text of the paused replies that the next reply continues.
+    pub(super) paused_text: String,
+    /// The rejected answer that the next reply mends, if only some fields were asked for.
+    patch: Option<Patch>,
+    /// The reply that was just accepted, which the caller may still reject.
+    pub(super) accepted_reply: Option<Completion>,
+    /// Why the session gave up, once it has.
+    pub(super) failure: Option<Failure>,
+    fallback_handler: Option<FallbackHandler<T>>,
+    /// The client has a last check of its own, so it says when a value counts as accepted.
+    is_checked_later: bool,
+    /// The session is part of a conversation, whose tools may have run. Its history must not be lost.
+    pub(super) has_tools: bool,
+    /// Watches the reply that is streaming, if the prompt asks to stop a doomed one.
+    pub(super) lookout: Option<Lookout>,
+}
+
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
+    /// Starts a session, and prepares its first request.
+    ///
+    /// # Errors
+    /// Fails if the target's dialect cannot express the contract, or if no reply could pass: the
+    /// checker lacks its source, or has a minimum probability on an API that gives none. It also
+    /// fails for an example that does not fit the contract, and for a [`field`](Prompt::field) that
+    /// would replace a part of the request.
+    pub fn new(
+        checker: Checker<T, P>,
+        target: impl Into<Target>,
+        model: &str,
+        prompt: impl Into<Prompt>,
+    ) -> Result<Self, SchemaError> {
+        let prompt = prompt.into();
+        streaming::verify_option(&prompt, checker.run())?;
+        let policy = Policy::new(prompt.retries, checker.options.max_bytes);
+        let request = NextRequest::new(
+            checker.run(),
+            checker.minimums(),
+            target.into(),
+            model,
+            prompt,
+        )?;
+        Ok(Self {
+            checker: checker.sent_as(request.dialect()),
+            request,
+            policy,
+            attempts: Vec::new(),
+            paused_text: String::new(),
+            patch: None,
+            accepted_reply: None,
+            failure: None,
+            fallback_handler: None,
+            is_checked_later: false,
+            has_tools: false,
+            lookout: None,
+        })
+    }
+
+    /// Sets what to do instead of failing, such as reading the value from a form. The value that
+    /// `handler` gives must still pass the invariants.
+    #[must_use]
+    pub fn fallback(
+        mut self,
+        handler: impl FnOnce(&Failure) -> Option<T> + Send + 'static,
+    ) -> Self {
+        self.fallback_handler = Some(Box::new(handler));
+        self
+    }
+
+    /// The body of the next request.
+    pub fn request(&self) -> Value {
+        self.request.body()
+    }
+
+    /// The body of the next request, asking for the reply as a stream.
+    pub fn streaming_request(&self) -> Value {
+        self.request.streaming_body()
+    }
+
+    /// The model to ask next. Gemini and Bedrock need it in the URL.
+    pub fn model(&self) -> &str {
+        self.request.model()
+    }
+
+    /// The record of every reply so far.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.attempts
+    }
+
+    /// Why the session gave up, once it has. It checks no reply after that, so send no more
+    /// requests.
+    ///
+    /// This is also `Some` if a [`fallback`](Self::fallback) handler then gave a value.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Session, Stop};
+    ///
+    /// let mut session = Session::new(u8::checker(), Api::Chat, "gpt-5", "A small number?")?;
+    /// assert!(session.failure().is_none());
+    /// let _ = session.receive(&Completion::from_error("HTTP 429"));
+    /// assert_eq!(session.failure().map(|failure| failure.stop()), Some(Stop::Provider));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    pub fn failure(&self) -> Option<&Failure> {
+        self.failure.as_ref()
+    }
+
+    /// Says that `contract-client` runs a last check on each value. It then calls one of
+    /// [`reject`](Self::reject), `__confirm` and `__abandon`.
+    #[doc(hidden)]
+    pub fn __check_later(&mut self) {
+        self.is_checked_later = true;
+    }
+
+    /// Says that the value has passed the last check.
+    #[doc(hidden)]
+    pub fn __confirm(&mut self, outcome: &Outcome<T>) {
+        self.is_checked_later = false;
+        trace::accepted(outcome);
+    }
+
+    /// Ends the session, because the last check could not be run. A fallback value could not be
+    /// checked either, so the handler is not asked for one.
+    #[doc(hidden)]
+    pub fn __abandon(&mut self) {
+        self.fallback_handler = None;
+        let violation = Violation::new("could not be checked").with_code("check_error");
+        let _ = self.reject([violation]);
+    }
+
+    /// Checks the reply to the last request, and says what to do next.
+    pub fn receive(&mut self, completion: &Completion) -> Step<T> {
+        if let Some(failure) = &self.failure {
+            return Step::Failed(failure.clone());
+        }
+        self.begin_attempt(completion);
+        if let Some(fault) = self.take_doom(completion) {
+            // The reply is unfinished only because it was stopped, so it is answered as a whole one.
+            let stopped = Completion::from_text(completion.raw());
+            let rejection = self.checker.run().reject(fault, stopped.raw());
+            return self.respond_to(rejection, &stopped);
+        }
+        if std::mem::take(&mut self.request.has_untried_budget)
+            && completion.draft.receipt.status == Some(400)
+        {
+            return self.give_up_on_budget(completion);
+        }
+        match self.check(&self.whole_turn(completion)) {
+            Ok(value) => self.accept(value, completion),
+            Err(rejection) => self.respond_to(rejection, completion),
+        }
+    }
+
+    /// Rejects the value that was just accepted, because it failed a check of your own such as a
+    /// look-up in a database.
+    ///
+    /// This is a `domain` failure like any other: the model is asked again only if every violation
+    /// has [`retry`](Violation::retry).
+    ///
+    /// Handle all three steps. If the session gives up and has a [`fallback`](Self::fallback)
+    /// handler, the handler's value comes as [`Step::Accepted`], here and nowhere else.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Session, Step, Violation};
+    ///
+    /// let session = Session::new(u8::checker(), Api::Chat, "gpt-5", "Pick a seat.")?;
+    /// let mut session = session.fallback(|_| Some(9));
+    /// let _seven = session.receive(&Completion::from_text("7"));
+    ///
+    /// let step = session.reject([Violation::new("is taken")]);
+    /// assert!(matches!(step, Step::Accepted(outcome) if **outcome.value() == 9));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    pub fn reject(&mut self, violations: impl IntoIterator<Item = Violation>) -> Step<T> {
+        let Some(completion) = self.accepted_reply.take() else {
+            return self.give_up(Stop::Domain);
+        };
+        let fault = domain_fault(violations, self.checker.options.max_violations);
+        let raw = match completion.calls().first() {
+            Some(call) => call.arguments(),
+            None => completion.raw(),
+        };
+        let rejection = self.checker.run().reject(fault, raw);
+        self.respond_to(rejection, &completion)
+    }
+
+    pub(super) fn begin_attempt(&mut self, completion: &Completion) {
+        self.accepted_reply = None;
+        self.attempts.push(Attempt::new(
+            self.model(),
+            completion.usage(),
+            completion.draft.receipt.clone(),
+        ));
+    }
+
+    /// The reply, with the text of any paused replies that it continues put in front.
+    fn whole_turn<'a>(&self, completion: &'a Completion) -> Cow<'a, Completion> {
+        if self.paused_text.is_empty() {
+            return Cow::Borrowed(completion);
+        }
+        let mut turn = completion.clone();
+        turn.draft.text.insert_str(0, &self.paused_text);
+        Cow::Owned(turn)
+    }
+
+    /// Gives the verdict on a turn. Every reply that the session accepts has passed this.
+    fn check(&self, turn: &Completion) -> Result<Accepted<T>, Rejection> {
+        let check = self.checker.run();
+        if let Some(tool) = self.request.tool() {
+            return tool_mode::check_answer(check, tool, turn);
+        }
+        if let Some(patch) = &self.patch
+            && let Some((whole, repairs)) = patch.apply(turn, check)?
+        {
+            return Ok(self.checker.check(&whole)?.with_repairs(repairs));
+        }
+        self.checker.check_completion(turn)
+    }
+
+    /// Checks the accepted reply of a conversation that has resumed, by today's contract and context.
+    /// The conversation is over either way, so a rejection becomes its failure.
+    pub(crate) fn check_answer_again(&mut self) -> Option<Outcome<T>> {
+        let verdict = self.check(&self.whole_turn(self.accepted_reply.as_ref()?));
+        match verdict {
+            Ok(value) => {
+                let (attempts, hash) = (self.attempts.clone(), self.checker.schema_hash());
+                Some(Outcome::new(value, attempts, hash, Origin::Model))
+            }
+            Err(rejection) => {
+                let stop = match rejection.layer() {
+                    Layer::Domain if rejection.probability().is_some() => Stop::Unsure,
+                    Layer::Domain => Stop::Domain,
+                    _ => Stop::Retries,
+                };
+                self.accepted_reply = None;
+                self.record(rejection);
+                self.end(stop);
+                None
+            }
+        }
+    }
+
+    /// The provider has refused a raised budget, so the cut is what ended the question.
+    fn give_up_on_budget(&mut self, refusal: &Completion) -> Step<T> {
+        let words = refusal.error().unwrap_or_default();
+        let message = format!("the reply was cut, and a larger budget was refused: {words}");
+        let fault = Fault::new(Layer::Truncation, "max_tokens", message);
+        self.record(self.checker.run().reject(fault, ""));
+        self.switch_model_or_give_up(Stop::Budget)
+    }
+
+    fn accept(&mut self, value: Accepted<T>, completion: &Completion) -> Step<T> {
+        self.accepted_reply = Some(completion.clone());
+        if let Some(attempt) = self.attempts.last_mut() {
+            attempt.note_repairs(value.repairs());
+        }
+        self.succeed(value, Origin::Model)
+    }
+
+    /// Records a rejection, and either prepares the next request or gives up.
+    fn respond_to(&mut self, mut rejection: Rejection, completion: &Completion) -> Step<T> {
+        if self.request.tool().is_some() {
+            rejection = tool_mode::word_as_call(rejection, completion);
+        }
+        let turn_bytes = self.paused_text.len() + budget::reply_bytes(completion);
+        let action = self.policy.decide(&rejection, completion, turn_bytes);
+        let prepared = self.prepare(action, &rejection, completion);
+        self.record(rejection);
+
+        match prepared {
+            Ok(()) => Step::Retry,
+            Err(stop) => self.switch_model_or_give_up(stop),
+        }
+    }
+
+    /// Changes the next request as `action` says, or gives the reason why there will be none.
+    fn prepare(
+        &mut self,
+        action: Action,
+        rejection: &Rejection,
+        completion: &Completion,
+    ) -> Result<(), Stop> {
+        match action {
+            Action::Stop(stop) => return Err(stop),
+            Action::Resend => {}
+            Action::Resume => {
+                self.paused_text += completion.raw();
+                self.request.add_turn(completion);
+            }
+            Action::Continue => {
+                self.paused_text += completion.raw();
+                self.request
+                    .continuation
+                    .clone_from(&completion.draft.continuation);
+            }
+            Action::RaiseBudget => self.request.raise_budget(completion)?,
+            Action::Feedback => {
+                self.start_new_answer();
+                self.patch = self.ask_for_fields(rejection, completion);
+                if self.patch.is_none() {
+                    self.request.add_turn_and_feedback(completion, rejection);
+                }
+            }
+            Action::FeedbackAlone => {
+                self.start_new_answer();
+                self.request.add_feedback(rejection);
+            }
+        }
+        Ok(())
+    }
+
+    /// Forgets the parts of an answer that the next reply would have gone on with.
+    pub(super) fn start_new_answer(&mut self) {
+        self.paused_text.clear();
+        self.request.continuation = None;
+        self.patch = None;
+        self.request.ask_for_whole();
+    }
+
+    /// Asks for only the faulty fields, if the prompt says so and the rejection allows it.
+    fn ask_for_fields(&mut self, rejection: &Rejection, completion: &Completion) -> Option<Patch> {
+        let prompt = self.request.prompt();
+        // An answer from two replies has no probability, and Anthropic binds reasoning to the schema.
+        let needs_whole = prompt.probabilities
+            || !self.checker.minimums().is_empty()
+            || self.request.tool().is_some()
+            || completion.reasoning() == Reasoning::CameApart;
+        if !prompt.retry_fields_only || needs_whole {
+            return None;
+        }
+        let check = self.checker.run();
+        let patch = Patch::after(rejection, check)?;
+        self.request
+            .add_turn_and_ask_for(&patch, check, completion, rejection)?;
+        Some(patch)
+    }
+
+    pub(super) fn record(&mut self, rejection: Rejection) {
+        trace::rejected(&rejection, self.attempts.len());
+        if let Some(attempt) = self.attempts.last_mut() {
+            attempt.note_rejection(rejection, self.request.prompt());
+        }
+    }
+
+    pub(super) fn switch_model_or_give_up(&mut self, stop: Stop) -> Step<T> {
+        if !stop.allows_another_model() {
+            return self.give_up(stop);
+        }
+        let Some(model) = self.request.take_fallback_model() else {
+            return self.give_up(stop);
+        };
+        if stop == Stop::Unsure && model == self.request.model() {
+            return self.give_up(stop);
+        }
+        if self.has_tools {
+            self.request.model = model;
+        } else {
+            self.request.restart_with(model);
+        }
+        self.policy.restart();
+        self.start_new_answer();
+        Step::Retry
+    }
+
+    /// Ends the session. A session that has already ended keeps its first failure.
+    pub(super) fn give_up(&mut self, stop: Stop) -> Step<T> {
+        let failure = match &self.failure {
+            Some(first) => first.clone(),
+            None => Failure::new(stop, self.attempts.clone(), self.checker.schema_hash()),
+        };
+        self.failure = Some(failure.clone());
+
+        if let Some(value) = self.fallback_value(&failure) {
+            return self.succeed(value, Origin::FallbackHandler);
+        }
+        trace::failed(&failure);
+        Step::Failed(failure)
+    }
+
+    /// Runs the fallback handler, at most once. Its value is validated, because the caller gets it
+    /// as an `Accepted` like any other.
+    fn fallback_value(&mut self, failure: &Failure) -> Option<Accepted<T>> {
+        let handler = self.fallback_handler.take()?;
+        let value = handler(failure)?;
+        self.checker.validate(value).ok()
+    }
+
+    fn succeed(&self, value: Accepted<T>, origin: Origin) -> Step<T> {
+        let attempts = self.attempts.clone();
+        let outcome = Outcome::new(value, attempts, self.checker.schema_hash(), origin);
+        if !self.is_checked_later {
+            trace::accepted(&outcome);
+        }
+        Step::Accepted(outcome)
+    }
+}
+
+/// Makes a fault of the caller's own violations. An empty list is a fault too, since the caller did
+/// ask for a rejection.
+fn domain_fault(violations: impl IntoIterator<Item = Violation>, max_violations: usize) -> Fault {
+    let mut found = Violations::new(max_violations);
+    for mut violation in violations {
+        // The caller's check saw the whole value.
+        violation.spans_fields = true;
+        found.add(|| violation);
+    }
+    match Fault::unless_clean(Layer::Domain, found) {
+        Err(fault) => fault,
+        Ok(()) => Fault::new(Layer::Domain, "invariant", "was rejected by the caller"),
+    }
+}
+
+impl<T, P> fmt::Debug for Session<T, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session")
+            .field("model", &self.request.model())
+            .field("attempts", &self.attempts)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,147 @@
+//! What a [`Conversation`](crate::Conversation) asks of the session inside it. The session judges
+//! the answer, keeps the history and counts the retries, for calls as for answers.
+
+use std::ops::Deref;
+
+use serde_json::Value;
+
+use super::policy::Action;
+use super::{Failure, Mode, Prompt, Session, Stop};
+use crate::ask::tools::Toolbox;
+use crate::checker::Checker;
+use crate::llm_contract::Checkable;
+use crate::reply::Completion;
+use crate::request::api::{Target, ToolChoice, merge};
+use crate::verdict::{Fault, Layer, Rejection, SchemaError};
+
+impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
+    /// Starts a session whose requests offer the tools of `toolbox` too.
+    pub(crate) fn with_tools<S, Q>(
+        toolbox: &Toolbox<S, Q>,
+        checker: Checker<T, P>,
+        target: Target,
+        model: &str,
+        mut prompt: Prompt,
+    ) -> Result<Self, SchemaError> {
+        if prompt.stop_doomed_streams {
+            let problem =
+                "a conversation cannot stop a doomed stream, since calls may follow a text";
+            return Err(SchemaError::new(
+                "$",
+                problem,
+                "remove `stop_doomed_streams`",
+            ));
+        }
+        let writer = target.api.writer();
+        let takes_both = |model: &str| writer.answers_beside_tools(target, model);
+        let all_take_both =
+            takes_both(model) && prompt.fallback_model.as_deref().is_none_or(takes_both);
+        if prompt.mode == Mode::Structured && !all_take_both {
+            prompt.mode = Mode::Tool;
+        }
+        // A narrowed schema would take the place of the tools.
+        prompt.retry_fields_only = false;
+        let mut session = Self::new(checker, target, model, prompt)?;
+        session.has_tools = true;
+        if let Some(fields) = session.tool_fields(toolbox)? {
+            merge(&mut session.request.schema_fields, fields);
+            session.request.verify_fields()?;
+        }
+        Ok(session)
+    }
+
+    /// The fields that offer the tools, and in tool mode the answer as one more.
+    fn tool_fields<S, Q>(&self, toolbox: &Toolbox<S, Q>) -> Result<Option<Value>, SchemaError> {
+        let (check, target) = (self.checker.run(), self.request.target);
+        let answer = match self.request.prompt().mode {
+            Mode::Structured => Some(check.schema(target.dialect)?),
+            Mode::Tool => Some(check.tool_schema(target.dialect)?),
+            Mode::Prompt | Mode::JsonObject => None,
+        };
+        let mut entries = toolbox.entries(target, answer.as_ref())?;
+        if entries.is_empty() {
+            return Ok(None);
+        }
+        let Some(name) = self.request.tool() else {
+            return Ok(Some(target.tools(entries, ToolChoice::Auto)));
+        };
+        if toolbox.tool(name).is_some() {
+            let problem =
+                format!("the answer is given by the tool `{name}`, and another tool has that name");
+            return Err(SchemaError::new("$", problem, "rename one of them"));
+        }
+        entries.push(check.tool(target)?);
+        Ok(Some(target.tools(entries, ToolChoice::Required)))
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        self.request.target
+    }
+
+    /// The tool that gives the answer, if the answer is not the text of a reply.
+    pub(crate) fn answer_tool(&self) -> Option<&str> {
+        self.request.tool()
+    }
+
+    pub(crate) fn history(&self) -> &[Value] {
+        &self.request.messages
+    }
+
+    pub(crate) fn add_to_history(&mut self, messages: impl IntoIterator<Item = Value>) {
+        self.request.messages.extend(messages);
+    }
+
+    /// Records a reply that calls tools, and so is no answer.
+    pub(crate) fn begin_tool_turn(&mut self, completion: &Completion) {
+        self.begin_attempt(completion);
+        self.start_new_answer();
+    }
+
+    /// The rejection of an answer that came in one turn with other calls.
+    pub(crate) fn reject_early_answer(&self, arguments: &str) -> Rejection {
+        let message = "the answer must come alone, after the results of the other calls";
+        let fault = Fault::new(Layer::Extract, "pending_call", message);
+        self.checker.run().reject(fault, arguments).of_call()
+    }
+
+    /// Counts the rejected calls of `turn` as one retry, or says why the model gets no more.
+    pub(crate) fn weigh_calls(
+        &mut self,
+        mut rejections: Vec<Rejection>,
+        turn: &Completion,
+    ) -> Result<(), Stop> {
+        if rejections.is_empty() {
+            self.policy.note_good_reply();
+            return Ok(());
+        }
+        let is_final =
+            |rejection: &Rejection| rejection.layer() == Layer::Domain && !rejection.allows_retry();
+        let gravest = rejections.swap_remove(rejections.iter().position(is_final).unwrap_or(0));
+        // Each call needs its result, so the turn is sent back whatever its size.
+        let action = self.policy.decide(&gravest, turn, 0);
+        self.record(gravest);
+        match action {
+            Action::Stop(stop) => Err(stop),
+            _ => Ok(()),
+        }
+    }
+
+    /// Hands the history to the fallback model if `stop` allows that, and else gives up.
+    pub(crate) fn stop(&mut self, stop: Stop) {
+        let _ = self.switch_model_or_give_up(stop);
+    }
+
+    /// Ends the session for a reason that is no news, so nothing is traced.
+    pub(crate) fn end(&mut self, stop: Stop) {
+        self.failure = Some(Failure::new(
+            stop,
+            self.attempts.clone(),
+            self.checker.schema_hash(),
+        ));
+    }
+
+    pub(crate) fn failure_with_history(&self) -> Option<Failure> {
+        let failure = self.failure.clone()?;
+        Some(failure.with_history(self.history(), self.request.prompt()))
+    }
+}

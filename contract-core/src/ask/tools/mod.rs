@@ -1,0 +1,21 @@
+//! Tool sets. A tool set is an enum whose variants are the tools.
+//!
+//! - `set` has the trait that the derive implements, and the description of one tool.
+//! - `toolbox` holds a set's tools together with the options for checking.
+//! - `offer` writes the tools into a request.
+//! - `calls` checks the calls in a reply.
+//!
+//! How an API spells a tool or a result is not decided here, but in `request/api/`.
+//!
+//! `dynamic` adds tools at run time, and gives them legal names.
+
+mod calls;
+mod dynamic;
+mod offer;
+mod set;
+mod toolbox;
+
+pub use calls::CheckedCall;
+pub(crate) use calls::unknown_tool;
+pub use set::{Call, Callable, LlmTools, Tool};
+pub use toolbox::{PartialCall, Toolbox};

@@ -1,0 +1,142 @@
+//! What the derive says about a tool set and about each of its tools.
+
+use std::convert::Infallible;
+
+use super::Toolbox;
+use crate::check::compiled::Compiled;
+use crate::check::{Check, registry};
+use crate::contract::Contract;
+use crate::json::Json;
+use crate::llm_contract::LlmContract;
+use crate::shape::types::context::{Depth, Fits};
+use crate::shape::types::parts::{Growth, Segment};
+use crate::verdict::{Accepted, Rejection};
+
+/// A set of tools, written as an enum with one variant for each tool.
+///
+/// Implement it with [`#[derive(LlmTools)]`](macro@crate::LlmTools), and never by hand.
+///
+/// ```
+/// use contract_core::{Api, LlmTools};
+///
+/// #[derive(LlmTools)]
+/// enum Support {
+///     /// Looks up an order.
+///     FindOrder { id: String },
+///     /// Hands the customer over to a person.
+///     Escalate,
+/// }
+///
+/// let tools = Support::toolbox().list(Api::Anthropic)?;
+/// assert_eq!(tools[0]["name"], "find_order");
+/// assert_eq!(tools[1]["description"], "Hands the customer over to a person.");
+/// # Ok::<(), contract_core::SchemaError>(())
+/// ```
+pub trait LlmTools: Sized + 'static {
+    /// Makes the toolbox, which writes these tools into requests and checks the calls to them.
+    fn toolbox() -> Toolbox<Self> {
+        Toolbox::new(Self::__tools())
+    }
+
+    #[doc(hidden)]
+    type __Partial: 'static;
+
+    #[doc(hidden)]
+    fn __tools() -> Vec<Tool<Self>>;
+
+    /// Grows the twin of a call. The first segment is the index of its tool.
+    #[doc(hidden)]
+    fn __grow(_: &mut Option<Self::__Partial>, _: &[Segment], _: Growth<'_>) {}
+}
+
+/// The set with no tools, for a [`Toolbox`] whose tools are all added at run time.
+impl LlmTools for () {
+    type __Partial = Infallible;
+
+    fn __tools() -> Vec<Tool<Self>> {
+        Vec::new()
+    }
+}
+
+/// A call that has passed its check, to a tool of the set `S` or to one that was added at run time.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Call<S> {
+    /// A call to a variant of `S`.
+    Typed(Accepted<S>),
+    /// A call to a tool from [`Toolbox::with_tool`].
+    Dynamic {
+        /// The name that the tool was added under, even if the model knows it by another.
+        name: String,
+        /// The arguments, which fit the tool's own schema.
+        arguments: Accepted<Json>,
+    },
+}
+
+/// A tool set whose arguments can be checked with a context of type `C`. Use it as a bound in
+/// generic code, as you use [`Checkable`](crate::Checkable) for a contract.
+pub trait Callable<C: ?Sized = ()>: LlmTools {}
+
+impl<C: ?Sized, S: LlmTools + Fits<C, Depth>> Callable<C> for S {}
+
+type CheckArguments<S> = dyn Fn(Check<'_>, &str) -> Result<Accepted<S>, Rejection> + Send + Sync;
+
+/// One tool of a toolbox for the set `S`.
+pub struct Tool<S> {
+    pub(crate) name: String,
+    /// Other names that a call may use. A tool whose name is not legal everywhere has one, which it
+    /// is offered under where its own is not.
+    pub(super) aliases: Vec<String>,
+    pub(super) description: Option<String>,
+    /// The contract of the arguments.
+    pub(super) contract: Contract,
+    pub(crate) needs_approval: bool,
+    /// This is `None` for a tool that was added at run time.
+    pub(super) typed: Option<Typed<S>>,
+}
+
+pub(super) struct Typed<S> {
+    pub(super) contract: &'static Compiled,
+    /// Checks the arguments and makes an `S` of them. Each tool's arguments have another type,
+    /// which this closure hides so that the tools fit in one list.
+    pub(super) check_arguments: Box<CheckArguments<S>>,
+}
+
+impl<S: 'static> Tool<S> {
+    /// Makes a tool whose arguments are an `A`. `variant` puts them into the enum.
+    pub fn new<A: LlmContract>(
+        name: &str,
+        aliases: &[&str],
+        description: Option<&str>,
+        variant: fn(Accepted<A>) -> S,
+    ) -> Self {
+        let check_arguments = move |check: Check<'_>, arguments: &str| {
+            let accepted = check.arguments::<A>(arguments)?;
+            Ok(accepted.wrap(variant))
+        };
+        Self {
+            name: name.to_owned(),
+            aliases: aliases.iter().map(|alias| (*alias).to_owned()).collect(),
+            description: description.map(str::to_owned),
+            contract: Contract::of::<A>(),
+            needs_approval: false,
+            typed: Some(Typed {
+                contract: registry::compiled::<A>(),
+                check_arguments: Box::new(check_arguments),
+            }),
+        }
+    }
+
+    /// Marks a tool that has `#[tool(approval)]`.
+    pub fn with_approval(self) -> Self {
+        Self {
+            needs_approval: true,
+            ..self
+        }
+    }
+}
+
+impl<S> Tool<S> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.name].into_iter().chain(&self.aliases)
+    }
+}

@@ -1,0 +1,124 @@
+//! What a shape knows of a single value: an integer's range, a string's form, an enum's choices.
+
+use serde_json::Value;
+
+use super::Node;
+use crate::json::Item;
+use crate::shape::keyword::Keyword;
+
+/// The values of a Rust integer type.
+#[derive(Clone, Copy)]
+pub(crate) struct Ints {
+    pub(crate) min: i128,
+    pub(crate) max: u128,
+    /// Zero is one of the values, as it is for every type but a `NonZero`.
+    pub(crate) zero: bool,
+}
+
+impl Ints {
+    #[inline]
+    pub(crate) fn holds_signed(self, value: i128) -> bool {
+        match u128::try_from(value) {
+            Ok(unsigned) => value >= self.min && self.holds_unsigned(unsigned),
+            Err(_) => value >= self.min,
+        }
+    }
+
+    /// The minimum needs no test here. It is at most 1, and then `zero` is false.
+    #[inline]
+    pub(crate) fn holds_unsigned(self, value: u128) -> bool {
+        value <= self.max && (value != 0 || self.zero)
+    }
+
+    /// Whether the type holds the integer that `digits` has in its one plain spelling.
+    pub(crate) fn holds(self, digits: &str) -> bool {
+        match digits.parse() {
+            Ok(unsigned) => self.holds_unsigned(unsigned),
+            Err(_) => digits.parse().is_ok_and(|signed| self.holds_signed(signed)),
+        }
+    }
+}
+
+/// The spelling that a string must have, since most parsers take more than the format that was
+/// asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Form {
+    /// The words that follow "expected" in a violation, such as "a date".
+    pub(crate) what: &'static str,
+    /// Whether a string has the spelling.
+    pub(crate) fits: fn(&str) -> bool,
+    /// Whether the type takes a string that fits.
+    pub(crate) parses: fn(&str) -> bool,
+}
+
+/// One value of an enum.
+#[derive(Clone)]
+pub struct Choice {
+    pub(crate) value: Value,
+    pub(crate) aliases: &'static [&'static str],
+    pub(crate) description: Option<&'static str>,
+}
+
+impl Choice {
+    /// A variant's name.
+    pub fn new(
+        name: &str,
+        aliases: &'static [&'static str],
+        description: Option<&'static str>,
+    ) -> Self {
+        Self {
+            value: name.into(),
+            aliases,
+            description,
+        }
+    }
+
+    pub(crate) fn of(value: Value) -> Self {
+        Self {
+            value,
+            aliases: &[],
+            description: None,
+        }
+    }
+
+    /// Whether `item` is this value, or one of its aliases.
+    pub(crate) fn matches(&self, item: Item<'_>) -> bool {
+        item.equals(&self.value)
+            || item
+                .str()
+                .is_some_and(|name| self.aliases.contains(&&*name))
+    }
+}
+
+impl Node {
+    /// The integers that both the type and its `range` take, in words.
+    pub(crate) fn integers_in_words(&self, ints: Ints) -> String {
+        let least = self
+            .integer_hints(Keyword::Minimum)
+            .fold(ints.min, i128::max);
+        let below_exclusive = self
+            .integer_hints(Keyword::ExclusiveMaximum)
+            .map(|bound| bound - 1);
+        let end_of_rule = self
+            .integer_hints(Keyword::Maximum)
+            .chain(below_exclusive)
+            .min();
+        // No one type holds both ends: the type's may be beyond `i128`, and the rule's below zero.
+        let greatest = match end_of_rule {
+            Some(end) if end < 0 || end.unsigned_abs() < ints.max => end.to_string(),
+            _ => ints.max.to_string(),
+        };
+        let mut words = format!("an integer from {least} to {greatest}");
+        if !ints.zero && least <= 0 {
+            words += ", and not 0";
+        }
+        words
+    }
+
+    fn integer_hints(&self, wanted: Keyword) -> impl Iterator<Item = i128> {
+        self.hints
+            .iter()
+            .filter(move |(keyword, _)| *keyword == wanted)
+            .filter_map(|(_, bound)| bound.as_number()?.as_i128())
+    }
+}

@@ -1,0 +1,83 @@
+//! Where a contract comes from, and the traits through which the check reaches `json_schema/`.
+//!
+//! The check never names the code that understands JSON Schema documents. `Contract::new`,
+//! `Contract::plain` and `#[contract(opaque)]` hand it over as trait objects, so a program that
+//! uses none of the three links none of that code.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::json::Item;
+use crate::shape::build::Builder;
+use crate::shape::walk::Walk;
+use crate::shape::{Node, Shape};
+use crate::verdict::{SchemaError, Violations};
+
+/// Where a contract comes from.
+#[derive(Clone)]
+pub(crate) enum Source {
+    /// A Rust type, with the function that describes it. Its shape says all that a reply must be.
+    Derived(fn(&mut Builder) -> Node),
+    /// A JSON Schema given at run time. Its shape only approximates it, so it judges replies
+    /// itself.
+    Given(Arc<dyn GivenSchema>),
+}
+
+/// Holds values to compiled JSON Schema.
+pub(crate) trait SchemaJudge: Send + Sync {
+    /// Adds all that is wrong with `value` to `violations`.
+    fn judge(&self, value: Item<'_>, violations: &mut Violations);
+}
+
+/// A JSON Schema document that was given at run time.
+pub(crate) trait GivenSchema: SchemaJudge {
+    /// Describes the document as a shape.
+    fn import(&self, builder: &mut Builder) -> Node;
+
+    /// Whether the document is read as plain JSON Schema, without this crate's defaults.
+    fn is_plain(&self) -> bool;
+
+    /// Whether the document has `x-quote`.
+    fn has_quotes(&self) -> bool;
+
+    /// Runs the `domain` layer on a value that fits the document.
+    fn run_rules(&self, value: Item<'_>, walk: &mut Walk<'_>);
+
+    /// Gives the document's `title`, unless it is missing or empty.
+    fn title(&self) -> Option<&str>;
+
+    /// Gives the document with this crate's defaults written out. The hash is taken of this.
+    fn closed(&self) -> Value;
+
+    /// Gives the document for a dialect that takes all of JSON Schema.
+    fn whole(&self, root: RootForm) -> Value;
+
+    /// Lists the places where the document lets through more than its author likely meant.
+    fn warnings(&self) -> Vec<SchemaError>;
+}
+
+/// The context of a run-time schema: the text that `x-quote` looks in.
+#[derive(Clone)]
+pub(crate) struct SourceText(pub(crate) Arc<str>);
+
+/// How the root of a document is sent.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum RootForm {
+    /// The receiver takes any root.
+    AsGiven,
+    /// The receiver needs an object, and the root is one.
+    Object,
+    /// The receiver needs an object, so the root is put inside `{"value"}`.
+    Wrapped,
+}
+
+/// Compiles the JSON Schema keywords that an imported document leaves in the nodes of a shape.
+pub(crate) trait KeywordCompiler: Sync {
+    /// Compiles the keywords of one node, to guide the choice of a union's branch. Keywords that
+    /// mean nothing apart from their document are left out.
+    fn for_node(&self, node: &Node) -> Option<Arc<dyn SchemaJudge>>;
+
+    /// Compiles the keywords of all nodes, each at its place in the value, with none left out.
+    fn for_shape(&self, shape: &Shape) -> Result<Arc<dyn SchemaJudge>, SchemaError>;
+}

@@ -1,0 +1,125 @@
+//! Words a rejection for the model.
+
+use std::fmt::Write;
+
+use super::{Fault, Violation};
+use crate::json::visible::excerpt;
+
+/// The list stops before it passes this many bytes. That leaves room for the closing sentences
+/// within the 4,000 bytes that `Rejection::feedback` promises.
+const LONGEST_LIST: usize = 3800;
+const LONGEST_VIOLATION: usize = 500;
+const LONGEST_HINT: usize = 1000;
+
+/// What was rejected, which decides what the model is asked to do.
+#[derive(Clone, Copy)]
+pub(super) enum Subject {
+    Answer,
+    /// An answer of which only the faulty fields are asked for again.
+    Fields,
+    Call,
+    /// A reply with no call, where one was due.
+    MissingCall,
+}
+
+pub(super) fn feedback(fault: &Fault, subject: Subject) -> String {
+    let mut out = String::from(match subject {
+        Subject::Answer | Subject::Fields | Subject::MissingCall => {
+            "Your reply was not accepted:\n"
+        }
+        Subject::Call => "The call was not accepted, so the tool did not run:\n",
+    });
+    let mut unlisted = fault.violations.len() + fault.omitted;
+    for violation in &fault.violations {
+        let line = line(violation);
+        if out.len() + line.len() > LONGEST_LIST {
+            break;
+        }
+        out.extend([&line, "\n"]);
+        unlisted -= 1;
+    }
+    if unlisted > 0 {
+        let _ = writeln!(out, "- and {unlisted} more");
+    }
+    out + instruction(fault, subject)
+}
+
+fn line(violation: &Violation) -> String {
+    if let Some(length) = violation.sayable_path {
+        let path = excerpt(
+            violation.path().get(..length).unwrap_or("$"),
+            LONGEST_VIOLATION,
+        );
+        return match violation.code() {
+            "not_allowed" => format!("- {path}: has a key that the schema does not list"),
+            _ => format!("- {path}: must pass a rule of the program"),
+        };
+    }
+    let mut said = String::new();
+    let _ = violation.worded(violation.path(), &mut said);
+    let said = excerpt(&said, LONGEST_VIOLATION);
+    let line = match (violation.quote(), violation.code()) {
+        (None, _) => format!("- {said}"),
+        // For a value that its type refused, the quotation is the type's own message.
+        (Some(reason), "invalid_value") => format!("- {said} (reason: {reason})"),
+        (Some(quote), _) => format!("- {said} (got: {quote})"),
+    };
+    match violation.hint_text() {
+        Some(hint) => format!("{line} (hint: {})", excerpt(hint, LONGEST_HINT)),
+        None => line,
+    }
+}
+
+/// Gives the last sentence of the feedback.
+fn instruction(fault: &Fault, subject: Subject) -> &'static str {
+    let first_code = fault.violations.first().map(Violation::code);
+    match (subject, first_code) {
+        (Subject::Answer, _) => {
+            "Send the whole answer again, corrected, as one JSON value that fits the schema."
+        }
+        (Subject::Fields, _) => "Send only these fields again, corrected, as one JSON object.",
+        (Subject::Call, Some("unknown_tool")) => "Correct the name, and call the tool again.",
+        (Subject::Call, _) => "Correct the arguments, and call the tool again with all of them.",
+        (Subject::MissingCall, _) => "Call the tool, with arguments that fit its schema.",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::verdict::Layer;
+
+    #[test]
+    fn a_quotation_is_labelled_by_what_it_is() {
+        let wrong = || Violation::new("is wrong");
+        let table = [
+            (wrong(), "- $: is wrong"),
+            (wrong().quoting("7"), "- $: is wrong (got: 7)"),
+            (
+                wrong().quoting("7").hint("try 8").hint("or 9"),
+                "- $: is wrong (got: 7) (hint: try 8; or 9)",
+            ),
+            (
+                wrong().with_code("invalid_value").quoting("odd"),
+                "- $: is wrong (reason: odd)",
+            ),
+        ];
+        for (violation, expected) in table {
+            assert_eq!(line(&violation), expected);
+        }
+    }
+
+    #[test]
+    fn a_long_list_is_cut_and_the_rest_is_counted() {
+        let violation = Violation::new("x".repeat(400));
+        let fault = Fault {
+            violations: vec![violation.clone(); 20],
+            omitted: 5,
+            ..Fault::one(Layer::Domain, violation)
+        };
+        let text = feedback(&fault, Subject::Answer);
+        assert!(text.len() < 4000);
+        assert_eq!(text.matches("- $: ").count(), 9);
+        assert!(text.contains("- and 16 more\n"));
+    }
+}
