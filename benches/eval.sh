@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cargo build --quiet --release --package contract-cli
+cargo build --quiet --release --package llm-contract-cli
 program=${CARGO_TARGET_DIR:-target}/release/llm-contract
 
 echo '| Rows | Time, s | Peak memory, kB |'

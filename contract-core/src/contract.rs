@@ -9,6 +9,7 @@ use crate::check::compiled::Compiled;
 use crate::check::{Check, Options, registry};
 use crate::checker::Checker;
 use crate::json::Json;
+#[cfg(feature = "json-schema")]
 use crate::json_schema::{Defaults, Judge, slips};
 use crate::request::api::{Api, Target};
 use crate::request::dialect::{Dialect, Lint};
@@ -43,6 +44,7 @@ enum Handle {
     Shared(Arc<Compiled>),
 }
 
+#[cfg(feature = "json-schema")]
 impl Contract {
     /// Compiles a schema with this crate's defaults: an object that lists `properties` is closed
     /// unless it says otherwise, a keyword with no `type` implies its own, a keyword beside a
@@ -88,7 +90,9 @@ impl Contract {
         let source = Source::Given(Arc::new(judge));
         Self(Handle::Shared(Arc::new(Compiled::new(source))))
     }
+}
 
+impl Contract {
     /// Gives the contract of a Rust type.
     #[inline]
     pub(crate) fn of<T: Shaped>() -> Self {

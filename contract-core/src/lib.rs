@@ -57,23 +57,39 @@
 //!
 //! # Features
 //!
+//! The defaults are `schemars` and `stacker`. With `default-features = false`, the crate derives,
+//! checks, streams and retries, and builds no C code.
+//!
+//! - `json-schema` gives [`Contract`], gates, tools that are added at run time, and the `format` of a
+//!   derived type. It turns on `stacker`.
+//! - `stacker` grows the stack for a deep reply, and needs a C compiler. Without it, a reply that
+//!   might not fit a stack of 2 MB is rejected as `too_complex`. For most types, that is one of
+//!   more than 30 levels.
+//! - `checked-schema` gives schemars' `JsonSchema` for [`Checked`].
+//! - `schemars` gives `Schemars` and `#[contract(opaque)]`. It turns on the three features above.
 //! - `chrono`, `jiff`, `time`, `uuid`, `ulid`, `url`, `rust_decimal`, `indexmap`, `smol_str` and
 //!   `compact_str` let a contract hold the types of those crates.
-//! - `schemars`, the only default, gives `Schemars`, `#[contract(opaque)]`, and `JsonSchema` for
-//!   [`Checked`].
 //! - `garde` gives `Garde` and `#[contract(garde)]`, which run that crate's rules.
 //! - `tracing` makes the retry loop emit events.
 //!
 //! This crate turns on serde_json's `preserve_order` and `float_roundtrip` for your whole build.
+
+// Run-time schemas use helpers all over the crate. The default build still reports what nothing uses.
+#![cfg_attr(
+    not(feature = "json-schema"),
+    allow(dead_code, unused_imports, unreachable_pub)
+)]
 
 mod ask;
 mod check;
 mod checker;
 mod contract;
 mod eval;
+#[cfg(feature = "json-schema")]
 pub mod gate;
 mod interop;
 mod json;
+#[cfg(feature = "json-schema")]
 mod json_schema;
 mod llm_contract;
 mod reply;
@@ -88,6 +104,7 @@ pub use ask::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Sto
 pub use ask::tools::{Call, Callable, CheckedCall, LlmTools, PartialCall, Toolbox};
 pub use check::extract::Extract;
 pub use checker::Checker;
+#[cfg(feature = "json-schema")]
 pub use contract::Contract;
 #[doc(inline)]
 #[doc = include_str!("derives/contract.md")]
@@ -97,6 +114,7 @@ pub use contract_derive::LlmContract;
 pub use contract_derive::LlmTools;
 pub use eval::cases::{Case, CaseError};
 pub use eval::score::{Cutoff, Score, Share, Tally};
+#[cfg(feature = "json-schema")]
 #[doc(inline)]
 pub use gate::{Decision, Gate, GateError, GateStep, Next, SlateWrite, Workflow, WriteMode};
 pub use interop::Checked;
@@ -143,6 +161,7 @@ pub mod __private {
     pub use crate::interop::garde::run_garde;
     pub use crate::json::de::read_with;
     pub use crate::json::path::Path;
+    #[cfg(feature = "json-schema")]
     pub use crate::json_schema::format::{Format, recheck_format, require_format};
     #[cfg(feature = "schemars")]
     pub use crate::json_schema::opaque::{Opaque, opaque};

@@ -3,7 +3,7 @@
 mod checked;
 #[cfg(feature = "garde")]
 pub(crate) mod garde;
-#[cfg(feature = "schemars")]
+#[cfg(feature = "checked-schema")]
 mod json_schema;
 #[cfg(feature = "schemars")]
 mod schemars;

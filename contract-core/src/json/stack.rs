@@ -14,7 +14,10 @@ const MOST: usize = if cfg!(target_pointer_width = "64") {
 /// Whether at least `bytes` of the stack are free.
 #[inline]
 pub(crate) fn has_room(bytes: usize) -> bool {
-    stacker::remaining_stack().is_some_and(|free| free >= bytes)
+    #[cfg(feature = "stacker")]
+    return stacker::remaining_stack().is_some_and(|free| free >= bytes);
+    #[cfg(not(feature = "stacker"))]
+    return bytes == 0;
 }
 
 /// Runs `work` with at least `bytes` of free stack.
@@ -23,11 +26,20 @@ pub(crate) fn has_room(bytes: usize) -> bool {
 #[inline]
 pub(crate) fn with_room<R>(bytes: usize, work: impl FnOnce() -> R) -> R {
     let bytes = bytes.min(MOST);
-    stacker::maybe_grow(bytes, bytes, work)
+    maybe_grow(bytes, bytes, work)
 }
 
 /// Runs one level of a recursion of our own. Each level must call it, and use well under 128 KiB.
 #[inline]
 pub(crate) fn deeper<R>(level: impl FnOnce() -> R) -> R {
-    stacker::maybe_grow(128 << 10, 2 << 20, level)
+    maybe_grow(128 << 10, 2 << 20, level)
+}
+
+#[cfg(feature = "stacker")]
+use stacker::maybe_grow;
+
+#[cfg(not(feature = "stacker"))]
+#[inline]
+fn maybe_grow<R>(_needed: usize, _new_stack: usize, work: impl FnOnce() -> R) -> R {
+    work()
 }

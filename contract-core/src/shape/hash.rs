@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, HashMap};
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 
 use crate::json::{number, quote};
 
@@ -24,7 +23,7 @@ const NAMED_SCHEMAS: [&str; 6] = [
 
 /// SHA-256, in hex, of the canonical form of a schema.
 pub(crate) fn hash(schema: &Value) -> String {
-    let digest = Sha256::digest(canonical(schema));
+    let digest = hmac_sha256::Hash::hash(canonical(schema).as_bytes());
     digest.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

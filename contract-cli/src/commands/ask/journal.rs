@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
-use sha2::{Digest, Sha256};
 
 use crate::args::AskArgs;
 use crate::rows::Row;
@@ -23,7 +22,7 @@ pub(super) struct Journal {
 }
 
 pub(super) fn digest(text: &str) -> String {
-    let bytes = Sha256::digest(text);
+    let bytes = hmac_sha256::Hash::hash(text.as_bytes());
     bytes[..16]
         .iter()
         .map(|byte| format!("{byte:02x}"))

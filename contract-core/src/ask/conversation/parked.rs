@@ -7,7 +7,6 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::pending::{Pending, State};
 use super::{Conversation, ConversationError, Limits};
@@ -117,7 +116,7 @@ fn read(text: &str) -> Result<Parked, ConversationError> {
 }
 
 fn checksum(state: &str) -> String {
-    Sha256::digest(state)
+    hmac_sha256::Hash::hash(state.as_bytes())
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect()

@@ -33,6 +33,7 @@ impl<S, P> Toolbox<S, P> {
     ///
     /// # Errors
     /// Fails if the schema is invalid, or if the toolbox has a tool of that name.
+    #[cfg(feature = "json-schema")]
     pub fn with_tool(
         mut self,
         name: &str,
@@ -70,6 +71,7 @@ impl<S, P> Toolbox<S, P> {
     ///
     /// # Errors
     /// Fails as [`with_tool`](Self::with_tool) does, or if `listed` is no such result.
+    #[cfg(feature = "json-schema")]
     pub fn with_mcp_tools(mut self, listed: &impl Serialize) -> Result<Self, SchemaError> {
         let malformed = || {
             let problem = "expected `tools`, each with a `name` and an `inputSchema`";
@@ -130,5 +132,31 @@ impl<S, P> Toolbox<S, P> {
             let free = names.find(|name| self.tool(name).is_none());
             self.tools[index].aliases.extend(free);
         }
+    }
+}
+
+/// No type has this trait. The compiler names the feature of a missing type, but not that of a
+/// missing method, so the methods stay and ask for it.
+#[cfg(not(feature = "json-schema"))]
+#[diagnostic::on_unimplemented(
+    message = "a tool that is added at run time needs contract-core's feature `json-schema`"
+)]
+pub trait JsonSchemaFeature {}
+
+#[cfg(not(feature = "json-schema"))]
+impl<S, P> Toolbox<S, P> {
+    /// Needs the feature `json-schema`.
+    pub fn with_tool(
+        self,
+        _: &str,
+        _: &str,
+        _: impl JsonSchemaFeature,
+    ) -> Result<Self, SchemaError> {
+        Ok(self)
+    }
+
+    /// Needs the feature `json-schema`.
+    pub fn with_mcp_tools(self, _: &impl JsonSchemaFeature) -> Result<Self, SchemaError> {
+        Ok(self)
     }
 }
