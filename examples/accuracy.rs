@@ -1,7 +1,7 @@
 //! Measures what each aid does for a real model, on labelled rows.
 //!
 //! `cargo run --example accuracy -- URL FOLDER` asks the llama.cpp server at `URL`. `FOLDER` holds
-//! `bookings.jsonl`, `banking.jsonl` and `banking-topics.txt`. `docs/accuracy.md` has the results.
+//! `bookings.jsonl`, `banking.jsonl` and `banking-topics.txt`. `benches/README.md` has the results.
 //! A run is slow, so further arguments can pick some, such as `bookings/rules`.
 
 use std::error::Error;

@@ -63,26 +63,6 @@ pub fn brief<T>(verdict: Result<T, contract_core::Rejection>) -> String {
 mod docs {
     #[doc = include_str!("../../README.md")]
     struct Readme;
-    #[doc = include_str!("../../docs/accuracy.md")]
-    struct Accuracy;
-    #[doc = include_str!("../../docs/adopting.md")]
-    struct Adopting;
-    #[doc = include_str!("../../docs/agents.md")]
-    struct Agents;
-    #[doc = include_str!("../../docs/asking.md")]
-    struct Asking;
-    #[doc = include_str!("../../docs/attributes.md")]
-    struct Attributes;
-    #[doc = include_str!("../../docs/extraction.md")]
-    struct Extraction;
-    #[doc = include_str!("../../docs/gates.md")]
-    struct Gates;
-    #[doc = include_str!("../../docs/layers.md")]
-    struct Layers;
-    #[doc = include_str!("../../docs/providers.md")]
-    struct Providers;
-    #[doc = include_str!("../../docs/recipes.md")]
-    struct Recipes;
-    #[doc = include_str!("../../docs/types.md")]
-    struct Types;
+    #[doc = include_str!("../../docs/guide.md")]
+    struct Guide;
 }

@@ -1,4 +1,4 @@
-//! The examples of the docs print what the docs show.
+//! The examples of the guide print what it shows, and exit with the code that it shows.
 
 use crate::Folder;
 
@@ -17,24 +17,21 @@ fn console_examples_are_true() {
             "review.txt",
             include_str!("../../../examples/files/review.txt"),
         );
-    for page in [
-        include_str!("../../../docs/command-line.md"),
-        include_str!("../../../docs/gates.md"),
-    ] {
-        let page = page.replace("\r\n", "\n");
-        let blocks = page
-            .split("```console\n")
-            .skip(1)
-            .map(|rest| rest.split("```").next().unwrap());
-        let examples: Vec<_> = blocks
-            .flat_map(|block| block.split("$ llm-contract ").skip(1))
-            .collect();
-        assert!(!examples.is_empty());
-        for (line, shown) in examples
-            .iter()
-            .map(|example| example.split_once('\n').unwrap())
-        {
-            assert_eq!(folder.run(line, "").out, shown, "{line}");
-        }
+    let page = include_str!("../../../docs/guide.md").replace("\r\n", "\n");
+    let blocks = page
+        .split("```console\n")
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap());
+    let examples: Vec<_> = blocks
+        .flat_map(|block| block.split("$ llm-contract ").skip(1))
+        .collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        let (line, shown) = example.split_once('\n').unwrap();
+        // An example that shows no exit code must succeed.
+        let (out, code) = shown.split_once("$ echo $?\n").unwrap_or((shown, "0"));
+        let run = folder.run(line, "");
+        assert_eq!(run.out, out, "{line}");
+        assert_eq!(run.code.to_string(), code.trim_end(), "{line}");
     }
 }

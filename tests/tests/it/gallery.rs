@@ -312,7 +312,7 @@ fn the_table_in_the_docs_is_current() {
         "---|".repeat(names.len() + 1)
     ));
     each(&mut table);
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/types.md");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/cases/types-by-dialect.md");
     let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
     let (prose, written) = page.split_at(page.find("| Type | openai").unwrap());
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {

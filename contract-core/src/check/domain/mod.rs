@@ -19,7 +19,7 @@
 //!    Otherwise `Node::tell` puts the rule into the description.
 //! 4. Teach the derive the rule. The guide in `contract-derive/src/lib.rs` lists those edits.
 //! 5. Add a case to `tests/compile-errors` for a type that the rule does not fit, and describe the
-//!    rule in `docs/attributes.md` and in the derive's rustdoc.
+//!    rule in `docs/guide.md` and in the derive's rustdoc.
 
 pub mod arithmetic;
 pub(crate) mod audit;

@@ -5,7 +5,7 @@
 //! the wrong place or are missing, and [`formats`] finds formats that are not checked.
 //!
 //! Real schemas carry many keywords of other tools, which check nothing and were never meant to. A
-//! new refusal must leave those alone, so measure it on the sample that `docs/adopting.md` names.
+//! new refusal must leave those alone, so measure it on the sample that `benches/README.md` names.
 
 mod formats;
 mod misplaced;
