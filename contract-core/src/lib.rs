@@ -133,7 +133,8 @@ pub use stream::partial::{Partial, Partials};
 pub use topics::{provider, retry, tools};
 pub use verdict::name::UnknownName;
 pub use verdict::{
-    Accepted, Finding, Layer, Quote, Rejection, Repair, SchemaError, Severity, Violation,
+    Accepted, Finding, Layer, Quote, Rejection, Repair, SchemaError, SchemaErrorKind, Severity,
+    Violation,
 };
 
 /// What generated code and the other crates of this workspace use. No part of the public API.

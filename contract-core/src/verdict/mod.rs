@@ -38,7 +38,7 @@ pub(crate) use quote::LONGEST_SOURCE;
 pub use quote::Quote;
 pub use rejection::Rejection;
 pub use repair::Repair;
-pub use schema_error::SchemaError;
+pub use schema_error::{SchemaError, SchemaErrorKind};
 pub(crate) use schema_hash::SchemaHash;
 pub use violation::Violation;
 pub(crate) use wording::list;

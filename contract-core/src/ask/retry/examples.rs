@@ -23,7 +23,7 @@ impl Example {
     ) -> Result<Self, SchemaError> {
         let value = serde_json::to_string(value).map_err(|error| {
             let problem = format!("the example cannot be written as JSON: {error}");
-            SchemaError::new("$", problem, "give a value of the contract's type")
+            SchemaError::setting(problem, "give a value of the contract's type")
         })?;
         Ok(Self { input, value })
     }
@@ -52,11 +52,7 @@ pub(super) fn turns(
                     "example {number} does not fit the contract ({})",
                     faults.join("; ")
                 );
-                SchemaError::new(
-                    "$",
-                    problem,
-                    "give a value that would be accepted as a reply",
-                )
+                SchemaError::setting(problem, "give a value that would be accepted as a reply")
             })?;
         messages.push(writer.message(Role::User, &example.input));
         let Some(tool) = tool else {

@@ -32,8 +32,7 @@ pub(super) fn write(messages: &[Message], target: Target) -> Result<Vec<Value>, 
                         written.len() + 1,
                         target.api
                     );
-                    return Err(SchemaError::new(
-                        "$",
+                    return Err(SchemaError::setting(
                         problem,
                         "write it in that form, or use `user`, `assistant` and `attach`",
                     ));
@@ -52,8 +51,7 @@ fn with_attachments(
 ) -> Result<Value, SchemaError> {
     let refuse = |what: Refused| {
         let problem = format!("this host of the {} API cannot take {what}", target.api);
-        SchemaError::new(
-            "$",
+        SchemaError::setting(
             problem,
             "attach it in another form, or ask another provider",
         )

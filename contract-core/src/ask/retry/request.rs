@@ -53,12 +53,11 @@ impl NextRequest {
         }
         if target.api == Api::Mcp {
             let fix = "name the API of a model";
-            return Err(SchemaError::new("$", "MCP has no model to ask", fix));
+            return Err(SchemaError::setting("MCP has no model to ask", fix));
         }
         if check.contract.needs_source() && check.context.source_text().is_none() {
             let problem = "the schema has `x-quote`, and there is no source text";
-            return Err(SchemaError::new(
-                "$",
+            return Err(SchemaError::setting(
                 problem,
                 "give one with `Checker::source`",
             ));
@@ -283,8 +282,7 @@ fn schema_fields(check: Check<'_>, target: Target, mode: Mode) -> Result<Value, 
         Mode::Prompt => Ok(json!({})),
         Mode::JsonObject => match target.api.writer().json_object() {
             Some(fields) => Ok(target.with_fields_required(fields)),
-            None => Err(SchemaError::new(
-                "$",
+            None => Err(SchemaError::setting(
                 format!("the {} API has no `json_object` mode", target.api),
                 "use another mode",
             )),
@@ -310,7 +308,7 @@ fn probability_fields(
     }
     if is_call {
         let problem = "a tool's arguments have no probabilities to hold to a minimum";
-        return Err(SchemaError::new("$", problem, "use another mode"));
+        return Err(SchemaError::setting(problem, "use another mode"));
     }
     check.fields_for_minimums(minimums, target)
 }

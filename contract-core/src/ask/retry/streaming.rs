@@ -17,8 +17,7 @@ pub(super) fn verify_option(prompt: &Prompt, check: Check<'_>) -> Result<(), Sch
     if !prompt.stop_doomed_streams || (is_whole_text && check.contract.shape().is_derived()) {
         return Ok(());
     }
-    Err(SchemaError::new(
-        "$",
+    Err(SchemaError::setting(
         "a doomed stream can be stopped only where its whole text is the answer, of a derived type",
         "give the checker `extract(Extract::Off)`, and use no tool",
     ))

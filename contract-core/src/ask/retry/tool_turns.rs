@@ -26,8 +26,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
         if prompt.stop_doomed_streams {
             let problem =
                 "a conversation cannot stop a doomed stream, since calls may follow a text";
-            return Err(SchemaError::new(
-                "$",
+            return Err(SchemaError::setting(
                 problem,
                 "remove `stop_doomed_streams`",
             ));
@@ -68,7 +67,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
         if toolbox.tool(name).is_some() {
             let problem =
                 format!("the answer is given by the tool `{name}`, and another tool has that name");
-            return Err(SchemaError::new("$", problem, "rename one of them"));
+            return Err(SchemaError::setting(problem, "rename one of them"));
         }
         entries.push(check.tool(target)?);
         Ok(Some(target.tools(entries, ToolChoice::Required)))

@@ -46,8 +46,7 @@ impl<S, P> Toolbox<S, P> {
         };
         if name.is_empty() || self.tools.iter().any(is_taken) {
             let problem = format!("the tool name {} is empty, or is used twice", quoted(name));
-            return Err(SchemaError::new(
-                "$",
+            return Err(SchemaError::setting(
                 problem,
                 "give each tool a name of its own",
             ));
@@ -57,8 +56,7 @@ impl<S, P> Toolbox<S, P> {
             aliases: Vec::new(),
             // Bedrock refuses an empty description.
             description: (!description.trim().is_empty()).then(|| description.to_owned()),
-            contract: Contract::foreign(schema)
-                .map_err(|error| super::offer::in_tool(name, &error))?,
+            contract: Contract::foreign(schema).map_err(|error| error.in_tool(name))?,
             needs_approval: false,
             typed: None,
         });
@@ -75,7 +73,7 @@ impl<S, P> Toolbox<S, P> {
     pub fn with_mcp_tools(mut self, listed: &impl Serialize) -> Result<Self, SchemaError> {
         let malformed = || {
             let problem = "expected `tools`, each with a `name` and an `inputSchema`";
-            SchemaError::new("$", problem, "give the result of `tools/list`")
+            SchemaError::setting(problem, "give the result of `tools/list`")
         };
         let listed = serde_json::to_value(listed).map_err(|_| malformed())?;
         let result = listed.get("result").unwrap_or(&listed);
@@ -97,7 +95,7 @@ impl<S, P> Toolbox<S, P> {
     pub fn with_approval(mut self, name: &str) -> Result<Self, SchemaError> {
         let Some(tool) = self.tools.iter_mut().find(|tool| tool.name == name) else {
             let problem = format!("there is no tool named {} to approve", quoted(name));
-            return Err(SchemaError::new("$", problem, "add the tool first"));
+            return Err(SchemaError::setting(problem, "add the tool first"));
         };
         tool.needs_approval = true;
         Ok(self)

@@ -63,7 +63,7 @@ impl<S, P> Toolbox<S, P> {
             } else {
                 self.entry_in_dialect(tool, target, &mut strict_schemas, answer)
             };
-            entries.push(entry.map_err(|error| in_tool(&tool.name, &error))?);
+            entries.push(entry.map_err(|error| error.in_tool(&tool.name))?);
         }
         dialect::check_request(&strict_schemas, answer, target.dialect)?;
         Ok(entries)
@@ -151,10 +151,4 @@ pub(super) fn offered_name<S>(tool: &Tool<S>, dialect: Dialect) -> &str {
         }
         _ => &tool.name,
     }
-}
-
-/// Adds the tool's name to an error, since a path alone does not say which tool is meant.
-pub(super) fn in_tool(name: &str, error: &SchemaError) -> SchemaError {
-    let message = format!("in the tool `{name}`: {}", error.message());
-    SchemaError::new(error.path(), message, error.fix())
 }

@@ -30,13 +30,13 @@ impl Minimum {
     fn verify(&self, shape: &Shape) -> Result<(), SchemaError> {
         if !(0.0..=1.0).contains(&self.least) {
             let problem = "the minimum probability is not from 0 to 1";
-            return Err(SchemaError::new(&self.path, problem, "write 0.9 for 90%"));
+            return Err(SchemaError::setting(problem, "write 0.9 for 90%").at(&self.path));
         }
         let steps = self.path.strip_prefix('$');
         if !steps.is_some_and(|steps| leads_to_value(shape, &shape.root, steps)) {
             let problem = "the minimum probability is for a path that the contract does not have";
             let fix = "write it as a violation would, such as `$.lines[*].sku`";
-            return Err(SchemaError::new(&self.path, problem, fix));
+            return Err(SchemaError::setting(problem, fix).at(&self.path));
         }
         Ok(())
     }
@@ -112,7 +112,7 @@ impl Check<'_> {
         target.probabilities().ok_or_else(|| {
             let api = target.api;
             let problem = format!("the {api} API gives no probabilities here to hold to a minimum");
-            SchemaError::new("$", problem, "remove the minimum, or use another provider")
+            SchemaError::setting(problem, "remove the minimum, or use another provider")
         })
     }
 

@@ -119,11 +119,7 @@ impl Own {
             ),
         };
         let field = pointer.trim_start_matches('/').replace('/', ".");
-        SchemaError::new(
-            "$",
-            format!("the field `{field}` would replace {what}"),
-            fix,
-        )
+        SchemaError::setting(format!("the field `{field}` would replace {what}"), fix)
     }
 }
 

@@ -104,8 +104,7 @@ impl Media {
                         "a PNG, JPEG, GIF or WebP image"
                     };
                     let problem = format!("attachment {number} is not {expected}");
-                    return Err(SchemaError::new(
-                        "$",
+                    return Err(SchemaError::setting(
                         problem,
                         "attach only a PDF, or an image in PNG, JPEG, GIF or WebP; put any other text into the prompt",
                     ));

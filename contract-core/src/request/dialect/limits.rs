@@ -213,7 +213,7 @@ impl SchemaSize {
         let problem = format!(
             "in a tool, {dialect} takes only property names of 1 to 64 letters, digits, `_`, `.` and `-`"
         );
-        Some(SchemaError::new(path, problem, "rename it"))
+        Some(SchemaError::unsupported(problem, "rename it").at(path))
     }
 }
 
@@ -273,7 +273,7 @@ pub(crate) fn check_tool(name: &str, schema: &Value, dialect: Dialect) -> Result
             "start with a letter, and use at most {} letters, digits and `{}`",
             names.max_length, names.marks
         );
-        return Err(SchemaError::new("$", problem, fix));
+        return Err(SchemaError::unsupported(problem, fix));
     }
     match SchemaSize::of([schema]).odd_key_error(dialect) {
         Some(error) => Err(error),
@@ -305,8 +305,7 @@ pub(crate) fn check_request(
     let Some(exceeded) = uses.into_iter().find(LimitUse::is_exceeded) else {
         return Ok(());
     };
-    Err(SchemaError::new(
-        "$",
+    Err(SchemaError::unsupported(
         format!(
             "over the whole request, {}",
             excess_in_words(&exceeded, dialect)

@@ -68,7 +68,7 @@ impl Lint {
         let is_refusal = |finding: &&Finding| finding.severity == Severity::Refused;
         let refusal = self.findings.iter().find(is_refusal)?;
         let fix = refusal.fix().unwrap_or_default();
-        Some(SchemaError::new(refusal.path(), refusal.message(), fix))
+        Some(SchemaError::unsupported(refusal.message(), fix).at(refusal.path()))
     }
 }
 
