@@ -28,7 +28,7 @@ pub(super) struct NextRequest {
     narrowed_fields: Option<Value>,
     /// The examples, and then the prompt's own messages.
     first_messages: Vec<Value>,
-    /// The token with which Gemini goes on with a paused reply.
+    /// The token with which the provider goes on with a paused reply.
     pub(super) continuation: Option<String>,
     /// Whether the budget has been raised since the last reply that the provider took.
     pub(super) has_untried_budget: bool,
@@ -137,8 +137,7 @@ impl NextRequest {
         match self.prompt.mode {
             Mode::Structured | Mode::Tool => self.target.dialect,
             Mode::Prompt => Dialect::Plain,
-            // This is the plain dialect with an object at the root.
-            Mode::JsonObject => Dialect::Mcp,
+            Mode::JsonObject => Dialect::PLAIN_OBJECT,
         }
     }
 
@@ -171,6 +170,7 @@ impl NextRequest {
             messages: &self.messages,
             max_tokens: self.max_tokens,
             temperature: self.temperature,
+            continuation: self.continuation.as_deref(),
             stream: false,
             is_json_object: self.prompt.mode == Mode::JsonObject,
         }
@@ -195,9 +195,6 @@ impl NextRequest {
         let mut body = self.target.api.writer().body(parts);
         let schema_fields = self.narrowed_fields.as_ref().unwrap_or(&self.schema_fields);
         merge(&mut body, schema_fields.clone());
-        if let Some(token) = &self.continuation {
-            body["continuationToken"] = token.as_str().into();
-        }
         body
     }
 
@@ -332,7 +329,7 @@ fn instruction(check: Check<'_>, target: Target, mode: Mode) -> Option<String> {
         // Some servers only make a grammar of the schema. Their model, like one that is sent no
         // schema at all, has to read it in the prompt.
         Mode::Structured | Mode::Prompt => Some(check.prompt()),
-        Mode::JsonObject => Some(check.prompt_in(Dialect::Mcp)),
+        Mode::JsonObject => Some(check.prompt_in(Dialect::PLAIN_OBJECT)),
         Mode::Tool => {
             let name = check.name();
             Some(format!("Give your answer by calling the tool `{name}`."))

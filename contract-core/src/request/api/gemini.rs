@@ -115,6 +115,7 @@ impl RequestWriter for GeminiWriter {
         pruned(json!({
             "systemInstruction": parts.system.map(|text| json!({ "parts": [{ "text": text }] })),
             "contents": parts.messages,
+            "continuationToken": parts.continuation,
             "generationConfig": pruned(json!({
                 "maxOutputTokens": parts.max_tokens,
                 "temperature": parts.temperature,

@@ -164,6 +164,8 @@ pub(crate) struct Parts<'a> {
     pub(crate) messages: &'a [Value],
     pub(crate) max_tokens: Option<u32>,
     pub(crate) temperature: Option<f64>,
+    /// The token that a paused reply came with, if the provider is to go on with that reply.
+    pub(crate) continuation: Option<&'a str>,
     pub(crate) stream: bool,
     /// Whether the request asks for JSON of any shape.
     pub(crate) is_json_object: bool,

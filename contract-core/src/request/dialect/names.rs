@@ -91,6 +91,12 @@ dialects! {
     Plain = "plain" => PLAIN,
 }
 
+impl Dialect {
+    /// Plain JSON Schema with an object at the root, for a request that asks for any JSON object.
+    /// MCP asks the same of a tool's schema, so the two share a profile.
+    pub(crate) const PLAIN_OBJECT: Self = Self::Mcp;
+}
+
 impl fmt::Display for Dialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.as_str())
