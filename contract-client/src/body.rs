@@ -191,7 +191,8 @@ impl<W: Watch> StreamReader<'_, W> {
     fn feed(&mut self, lines: &[u8]) {
         let open_call = self.stream.call_count().saturating_sub(1);
         self.stream.feed(lines);
-        let texts = self.stream.__texts_from_call(open_call);
+        let arguments = (open_call..).map_while(|index| Some(self.stream.call(index)?.1));
+        let texts = [self.stream.text()].into_iter().chain(arguments);
         self.shows_key |= self.body.secrets.has_new_key(texts, lines.len());
     }
 

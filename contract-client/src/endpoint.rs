@@ -3,11 +3,11 @@
 use std::net::IpAddr;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use contract_core::__private::{HttpRoute, PathPrefix};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use reqwest::Url;
 
 use crate::address::{Address, azure, base_url, variable};
+use crate::route::{HttpRoute, PathPrefix};
 use crate::{Error, Provider};
 
 /// The characters to escape in a model's name, so that the name stays one segment of a path.

@@ -127,7 +127,7 @@ impl Error {
     pub(crate) fn to_completion(&self) -> Completion {
         let mut completion = Completion::from_error(self.to_string());
         if let ErrorKind::Status(status) = self.kind {
-            completion = completion.__with_status(status);
+            completion = completion.with_http_status(status);
         }
         match self.request_id() {
             Some(id) => completion.with_request_id(id),

@@ -78,7 +78,7 @@ impl Http {
                     wait::backoff(retries).min(self.limits.max_wait)
                 }
                 Ok(completion) => {
-                    return Ok(secrets.clean_error(completion.__resent_enough()));
+                    return Ok(secrets.clean_error(completion.after_last_resend()));
                 }
                 Err(setback) => self.wait_or_give_up(&setback.without(&secrets), retries)?,
             };

@@ -25,12 +25,12 @@ pub(crate) fn settle<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>
     let violations = match found {
         Ok(violations) => violations,
         Err(error) => {
-            session.__abandon();
+            session.abandon();
             return Err(Error::of_last_check(error.into(), session.failure()));
         }
     };
     if violations.is_empty() {
-        session.__confirm(&outcome);
+        session.confirm(&outcome);
         return Ok(Next::Return(outcome));
     }
     match session.reject(violations) {
@@ -122,7 +122,7 @@ impl Client {
         P: Deref<Target = C>,
         E: Into<BoxedError>,
     {
-        session.__check_later();
+        session.expect_last_check();
         let mut next = Next::AskAgain;
         loop {
             let outcome = match next {

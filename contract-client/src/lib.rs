@@ -100,6 +100,7 @@ mod events;
 mod http;
 mod last_check;
 mod provider;
+mod route;
 mod script;
 mod secrets;
 mod setback;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use contract_core::{Completion, Stream, ToolCall};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::watch::Watch;
 use crate::{Error, ErrorKind};
@@ -87,15 +87,21 @@ impl Script {
                 return Ok(stream.finish());
             }
         }
-        for (index, call) in (0..).zip(reply.calls()) {
-            stream.__feed_call(index, call.name(), "");
+        for (index, call) in reply.calls().iter().enumerate() {
+            stream.feed_event(&call_event(index, json!({ "name": call.name() })));
             for piece in pieces(call.arguments()) {
-                stream.__feed_call(index, "", &piece);
+                stream.feed_event(&call_event(index, json!({ "arguments": piece })));
                 let _ = watcher.see(&stream).await;
             }
         }
         Ok(reply)
     }
+}
+
+/// Writes a piece of a call as the Chat API streams it.
+fn call_event(index: usize, function: Value) -> String {
+    let call = json!({ "index": index, "function": function });
+    json!({ "choices": [{ "delta": { "tool_calls": [call] } }] }).to_string()
 }
 
 /// Cuts a text as a model might stream it.

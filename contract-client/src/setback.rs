@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use contract_core::__private::{OUT_OF_CREDIT_CODES, without_media};
-use contract_core::Completion;
+use contract_core::{Completion, ProviderError};
 use reqwest::header::HeaderMap;
 use reqwest::{StatusCode, Url};
+use serde_json::json;
 
 use crate::error::BoxedError;
 use crate::http::header;
@@ -144,8 +144,8 @@ impl BadResponse<'_> {
         if self.status.is_redirection() {
             return after_colon(&unfollowed_redirect(self.headers, base));
         }
-        if let Some(text) = self.plain_text() {
-            return after_colon(&excerpt(&without_media(text)));
+        if let Some(error) = self.plain_text().and_then(read_as_error) {
+            return after_colon(error.message().unwrap_or_default());
         }
         match self.completion.provider_error() {
             // The words of an error about a bad generation are withheld, so the completion
@@ -170,11 +170,10 @@ impl BadResponse<'_> {
         wait::asked_for(self.headers, self.body).map_or(Resend::AfterBackoff, Resend::After)
     }
 
-    /// The code may be the error's `code` or its `type`, and gateways pass it on inside words of their
-    /// own. So the whole body is searched.
+    /// A gateway may pass the provider's code on in a body of any form, so all of it is searched.
     fn is_out_of_credit(&self) -> bool {
-        let body = String::from_utf8_lossy(self.body);
-        OUT_OF_CREDIT_CODES.iter().any(|code| body.contains(code))
+        read_as_error(&String::from_utf8_lossy(self.body))
+            .is_some_and(|error| error.is_out_of_credit())
     }
 
     /// The body, if it is not JSON, a page or a stream. Gateways send such lines as `no healthy
@@ -190,6 +189,12 @@ impl BadResponse<'_> {
         }
         Some(text)
     }
+}
+
+/// Reads any text as the words of a provider's error, which shortens it and takes attachments out.
+fn read_as_error(text: &str) -> Option<ProviderError> {
+    let completion = Completion::read(json!({ "error": text }).to_string());
+    completion.provider_error().cloned()
 }
 
 fn after_colon(text: &str) -> String {

@@ -126,7 +126,7 @@ pub use json::Json;
 pub use llm_contract::{Checkable, LlmContract};
 pub use reply::stream::{Preview, Stream};
 pub use reply::{Completion, ProviderError, State, ToolCall, Usage};
-pub use request::api::{Api, Media, Target, ToolResult};
+pub use request::api::{Api, Media, Quirks, Target, ToolResult};
 pub use request::dialect::{Dialect, LimitUse, Lint};
 pub use stream::elements::Elements;
 pub use stream::partial::{Partial, Partials};
@@ -137,7 +137,7 @@ pub use verdict::{
     Violation,
 };
 
-/// What generated code and the other crates of this workspace use. No part of the public API.
+/// What generated code uses, and two switches for tests. No part of the public API.
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;
@@ -166,10 +166,6 @@ pub mod __private {
     pub use crate::json_schema::format::{Format, recheck_format, require_format};
     #[cfg(feature = "schemars")]
     pub use crate::json_schema::opaque::{Opaque, opaque};
-    pub use crate::reply::OUT_OF_CREDIT_CODES;
-    pub use crate::request::api::Quirks;
-    pub use crate::request::api::media::without_media;
-    pub use crate::request::api::route::{HttpRoute, KeyHeader, PathPrefix, route};
     pub use crate::shape::build::Builder;
     pub use crate::shape::context::{Itself, read_list};
     pub use crate::shape::keyword::{Keyword, Side};
@@ -186,7 +182,6 @@ pub mod __private {
     pub use crate::shape::types::{Readable, Shaped, Slot};
     pub use crate::shape::walk::{Rule, Walk};
     pub use crate::shape::{Choice, Node, Presence, Prop};
-    pub use crate::verdict::name::parse_name;
 
     /// What finds the remarks that `lint` makes on a type's rules.
     pub mod audit {

@@ -1,9 +1,9 @@
 //! Tells Azure's v1 API from the older one, which names a deployment and a version in each URL.
 
-use contract_core::__private::{HttpRoute, PathPrefix};
 use reqwest::Url;
 
 use super::Environment;
+use crate::route::{HttpRoute, PathPrefix};
 
 const OLDER_VERSION: &str = "2024-10-21";
 const CHAT: &str = "/chat/completions";

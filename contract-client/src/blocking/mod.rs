@@ -179,7 +179,7 @@ impl Client {
         mut watcher: impl Watch,
         mut check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
     ) -> Result<Outcome<T>, Error> {
-        session.__check_later();
+        session.expect_last_check();
         let mut next = Next::AskAgain;
         loop {
             let outcome = match next {

@@ -1,6 +1,5 @@
 //! Makes a client of its settings, and of the environment variables that fill their gaps.
 
-use contract_core::__private::KeyHeader;
 use reqwest::header::{ACCEPT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderValue, USER_AGENT};
 
 use super::ClientBuilder;
@@ -12,6 +11,7 @@ use crate::credentials::{Credentials, insert_key, insert_secret};
 use crate::endpoint::Endpoint;
 use crate::http::Http;
 use crate::provider::Cloud;
+use crate::route::KeyHeader;
 use crate::secrets::Secrets;
 
 /// A key that stays the same for all requests.

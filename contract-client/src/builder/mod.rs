@@ -7,12 +7,12 @@ use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
-use contract_core::__private::KeyHeader;
 use contract_core::{Dialect, Target};
 
 use crate::connection::may_follow_redirects;
 use crate::credentials::Credentials;
 use crate::http::Limits;
+use crate::route::KeyHeader;
 use crate::transport::AnyTransport;
 use crate::{Provider, Transport};
 

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use contract_core::__private::KeyHeader;
 use google_cloud_auth::credentials::{AccessTokenCredentials, Builder};
 use tokio::sync::OnceCell;
 
 use super::Credentials;
 use crate::error::BoxedError;
+use crate::route::KeyHeader;
 
 const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
 

@@ -5,13 +5,13 @@ pub(crate) mod aws;
 #[cfg(feature = "google")]
 pub(crate) mod google;
 
-use contract_core::__private::KeyHeader;
 use futures_util::future::BoxFuture;
 use reqwest::Request;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::Error;
 use crate::error::BoxedError;
+use crate::route::KeyHeader;
 use crate::secrets::Secrets;
 
 type Fetch = Box<dyn Fn() -> BoxFuture<'static, Result<String, BoxedError>> + Send + Sync>;

@@ -7,8 +7,7 @@ mod row;
 use std::fmt;
 use std::str::FromStr;
 
-use contract_core::__private::Quirks;
-use contract_core::{Api, Dialect, Target, UnknownName};
+use contract_core::{Api, Dialect, Quirks, Target, UnknownName};
 use serde::{Deserialize, Deserializer};
 
 use crate::address::Address;
@@ -102,53 +101,56 @@ providers! {
     LlamaCpp => Host {
         dialect: Dialect::LlamaCpp,
         needs_key: false,
-        quirks: open_models(),
+        quirks: open_models,
         ..Host::chat("llama-cpp", "http://localhost:8080/v1", &["LLAMA_API_KEY"])
     },
     /// A vLLM server, by default on this machine. `VLLM_API_KEY` is sent if it is set.
     Vllm => Host {
         dialect: Dialect::Vllm,
         needs_key: false,
-        quirks: open_models(),
+        quirks: open_models,
         ..Host::chat("vllm", "http://localhost:8000/v1", &["VLLM_API_KEY"])
     },
     /// Groq. The key is `GROQ_API_KEY`.
     Groq => Host {
         base_variable: Some(("GROQ_BASE_URL", "/openai/v1")),
-        quirks: Quirks {
-            refuses_empty_required: true,
-            refuses_streamed_schemas: true,
-            refuses_probabilities: true,
-            refuses_pdfs: true,
-            ..Quirks::default()
+        quirks: |quirks| {
+            quirks.refuses_empty_required = true;
+            quirks.refuses_streamed_schemas = true;
+            quirks.refuses_probabilities = true;
+            quirks.refuses_pdfs = true;
         },
         ..Host::chat("groq", "https://api.groq.com/openai/v1", &["GROQ_API_KEY"])
     },
     /// Mistral. The key is `MISTRAL_API_KEY`.
     Mistral => Host {
-        quirks: Quirks { refuses_pdfs: true, ..Quirks::default() },
+        quirks: |quirks| quirks.refuses_pdfs = true,
         ..Host::chat("mistral", "https://api.mistral.ai/v1", &["MISTRAL_API_KEY"])
     },
     /// DeepSeek, whose default mode is [`JsonObject`](contract_core::Mode::JsonObject). The key is
     /// `DEEPSEEK_API_KEY`.
     DeepSeek => Host {
         route: unversioned_chat_route(),
-        quirks: Quirks { refuses_schemas: true, refuses_forced_tools: true, ..open_models() },
+        quirks: |quirks| {
+            open_models(quirks);
+            quirks.refuses_schemas = true;
+            quirks.refuses_forced_tools = true;
+        },
         ..Host::chat("deepseek", "https://api.deepseek.com", &["DEEPSEEK_API_KEY"])
     },
     /// xAI. The key is `XAI_API_KEY`.
     Xai => Host {
-        quirks: open_models(),
+        quirks: open_models,
         ..Host::chat("xai", "https://api.x.ai/v1", &["XAI_API_KEY"])
     },
     /// OpenRouter. The key is `OPENROUTER_API_KEY`.
     OpenRouter => Host {
-        quirks: Quirks { drops_unknown_fields: true, ..Quirks::default() },
+        quirks: |quirks| quirks.drops_unknown_fields = true,
         ..Host::chat("openrouter", "https://openrouter.ai/api/v1", &["OPENROUTER_API_KEY"])
     },
     /// Any other host of the Chat API. Give its base URL, and its key if it needs one.
     Compatible => Host {
-        quirks: Quirks { hides_schemas: true, ..Quirks::default() },
+        quirks: |quirks| quirks.hides_schemas = true,
         ..Host::new("compatible", Api::Chat, Address::Unknown, &[])
     },
     /// Azure OpenAI's Responses, with the same variables as [`Azure`](Self::Azure).
@@ -160,33 +162,33 @@ providers! {
     VertexAnthropic => claude_on_vertex("vertex-anthropic"),
     /// Together. The key is `TOGETHER_API_KEY`.
     Together => Host {
-        quirks: Quirks {
-            needs_asking_for_usage: false,
-            counts_logprobs: true,
-            ..open_models_by_grammar()
+        quirks: |quirks| {
+            open_models_by_grammar(quirks);
+            quirks.needs_asking_for_usage = false;
+            quirks.counts_logprobs = true;
         },
         ..Host::chat("together", "https://api.together.xyz/v1", &["TOGETHER_API_KEY"])
     },
     /// Fireworks. The key is `FIREWORKS_API_KEY`.
     Fireworks => Host {
-        quirks: open_models_by_grammar(),
+        quirks: open_models_by_grammar,
         ..Host::chat("fireworks", "https://api.fireworks.ai/inference/v1", &["FIREWORKS_API_KEY"])
     },
     /// Cerebras. The key is `CEREBRAS_API_KEY`.
     Cerebras => Host {
-        quirks: open_models(),
+        quirks: open_models,
         ..Host::chat("cerebras", "https://api.cerebras.ai/v1", &["CEREBRAS_API_KEY"])
     },
     /// Hugging Face's router. The key is `HF_TOKEN`.
     HuggingFace => Host {
-        quirks: open_models_by_grammar(),
+        quirks: open_models_by_grammar,
         ..Host::chat("huggingface", "https://router.huggingface.co/v1", &["HF_TOKEN"])
     },
     /// LM Studio, by default on this machine. `LM_STUDIO_API_KEY` is sent if it is set.
     LmStudio => Host {
         dialect: Dialect::LlamaCpp,
         needs_key: false,
-        quirks: open_models(),
+        quirks: open_models,
         ..Host::chat("lm-studio", "http://localhost:1234/v1", &["LM_STUDIO_API_KEY"])
     },
 }
@@ -200,7 +202,9 @@ impl Provider {
     /// The API that the provider speaks, and the dialect that it takes.
     pub fn target(self) -> Target {
         let host = self.host();
-        let target = Target::from((host.api, host.dialect)).__with_quirks(host.quirks);
+        let mut quirks = Quirks::default();
+        (host.quirks)(&mut quirks);
+        let target = Target::from((host.api, host.dialect)).with_quirks(quirks);
         if host.is_openai {
             target
         } else {
@@ -219,7 +223,7 @@ impl FromStr for Provider {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        contract_core::__private::parse_name("provider", name, Self::ALL, Self::as_str)
+        UnknownName::look_up("provider", name, Self::ALL, Self::as_str)
     }
 }
 
@@ -233,7 +237,6 @@ impl<'de> Deserialize<'de> for Provider {
 
 #[cfg(test)]
 mod tests {
-    use contract_core::__private::route;
     use contract_core::Api;
     use serde_json::{from_value, json};
 
@@ -250,10 +253,11 @@ mod tests {
     }
 
     #[test]
-    fn exactly_the_apis_with_a_route_have_a_provider() {
+    fn each_api_with_a_model_has_a_provider_and_a_route() {
         for &api in Api::ALL {
-            let has_provider = Provider::ALL.iter().any(|each| each.host().api == api);
-            assert_eq!(has_provider, route(api).is_some(), "{api}");
+            let mut hosts = Provider::ALL.iter().map(|each| each.host());
+            let is_served = hosts.any(|host| host.api == api && host.route.is_some());
+            assert_eq!(is_served, api != Api::Mcp, "{api}");
         }
     }
 }

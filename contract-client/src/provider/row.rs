@@ -1,10 +1,10 @@
 //! What the client knows about one provider: a row of the table in `provider`.
 
-use contract_core::__private::{HttpRoute, KeyHeader, PathPrefix, Quirks, route};
-use contract_core::{Api, Dialect};
+use contract_core::{Api, Dialect, Quirks};
 use serde_json::Value;
 
 use crate::address::Address;
+use crate::route::{HttpRoute, KeyHeader, PathPrefix, route};
 
 pub(crate) struct Host {
     /// The name on the command line.
@@ -26,7 +26,8 @@ pub(crate) struct Host {
     pub(crate) base_variable: Option<(&'static str, &'static str)>,
     /// The cloud whose credentials serve where there is no key.
     pub(crate) cloud: Option<Cloud>,
-    pub(crate) quirks: Quirks,
+    /// Notes the ways in which the host departs from its API.
+    pub(crate) quirks: fn(&mut Quirks),
     /// What the host needs changed in a body of its API.
     pub(crate) adapt_body: Option<fn(&mut Value)>,
 }
@@ -57,7 +58,7 @@ impl Host {
             token_variable: None,
             base_variable: None,
             cloud: None,
-            quirks: Quirks::default(),
+            quirks: |_| {},
             adapt_body: None,
         }
     }
@@ -73,20 +74,15 @@ impl Host {
 }
 
 /// What most hosts of open models have in common.
-pub(crate) fn open_models() -> Quirks {
-    Quirks {
-        needs_asking_for_usage: true,
-        refuses_pdfs: true,
-        ..Quirks::default()
-    }
+pub(crate) fn open_models(quirks: &mut Quirks) {
+    quirks.needs_asking_for_usage = true;
+    quirks.refuses_pdfs = true;
 }
 
 /// The same, for a host that may only make a grammar of the schema.
-pub(crate) fn open_models_by_grammar() -> Quirks {
-    Quirks {
-        hides_schemas: true,
-        ..open_models()
-    }
+pub(crate) fn open_models_by_grammar(quirks: &mut Quirks) {
+    open_models(quirks);
+    quirks.hides_schemas = true;
 }
 
 /// Azure with its v1 API, which takes the key in a header of its own.
@@ -126,10 +122,7 @@ pub(crate) fn claude_on_vertex(name: &'static str) -> Host {
             stream_path: "/models/{model}:streamRawPredict",
             ..route
         }),
-        quirks: Quirks {
-            refuses_media_urls: true,
-            ..Quirks::default()
-        },
+        quirks: |quirks| quirks.refuses_media_urls = true,
         adapt_body: Some(|body| {
             if let Value::Object(fields) = body {
                 fields.shift_remove("model");

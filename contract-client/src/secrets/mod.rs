@@ -124,7 +124,7 @@ impl Secrets {
         if self.keys().next().is_none() {
             return completion;
         }
-        completion.__without_keys(|text| match self.without_keys(text.as_bytes()) {
+        completion.without_secrets(|text| match self.without_keys(text.as_bytes()) {
             Some(clean) => Some(as_text(clean)),
             None => (was_cleaned && text.contains(STAND_IN)).then(|| text.to_owned()),
         })

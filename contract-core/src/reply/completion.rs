@@ -158,10 +158,16 @@ impl Completion {
         }
     }
 
-    /// Makes a transient error final, for a client that has used up its own resends.
-    #[doc(hidden)]
+    /// Makes an outage or a rate limit final, so that a session does not ask for the request again.
+    /// A client calls this once it has used up resends of its own.
+    ///
+    /// ```
+    /// let outage = contract_core::Completion::read(r#"{"error": {"type": "overloaded_error"}}"#);
+    /// assert!(outage.should_resend());
+    /// assert!(!outage.after_last_resend().should_resend());
+    /// ```
     #[must_use]
-    pub fn __resent_enough(mut self) -> Self {
+    pub fn after_last_resend(mut self) -> Self {
         if let Some(Problem::Sent(error)) = &mut self.draft.problem {
             error.is_transient = false;
         }

@@ -39,8 +39,8 @@ const TRANSIENT_CODES: [&str; 15] = [
     "INTERNAL",
 ];
 
-/// OpenAI's codes for an account that cannot pay. They come with HTTP 429, but no wait will help.
-pub const OUT_OF_CREDIT_CODES: [&str; 4] = [
+/// OpenAI's codes for an account that cannot pay.
+const OUT_OF_CREDIT_CODES: [&str; 4] = [
     "insufficient_quota",
     "credit_balance_exhausted",
     "billing_not_active",
@@ -73,6 +73,7 @@ pub struct ProviderError {
     code: Option<String>,
     message: Option<String>,
     is_bad_generation: bool,
+    is_out_of_credit: bool,
     pub(super) is_transient: bool,
 }
 
@@ -82,6 +83,7 @@ impl ProviderError {
         code: None,
         message: None,
         is_bad_generation: false,
+        is_out_of_credit: false,
         is_transient: false,
     };
 
@@ -105,6 +107,16 @@ impl ProviderError {
     /// Once a reply has begun, such an error comes inside HTTP 200.
     pub fn is_transient(&self) -> bool {
         self.is_transient
+    }
+
+    /// Whether the account cannot pay. That comes with HTTP 429, but no wait will help.
+    ///
+    /// ```
+    /// let reply = contract_core::Completion::read(r#"{"error": {"code": "insufficient_quota"}}"#);
+    /// assert!(reply.provider_error().unwrap().is_out_of_credit());
+    /// ```
+    pub fn is_out_of_credit(&self) -> bool {
+        self.is_out_of_credit
     }
 
     /// Gives the error the name that stood outside it, as that of Bedrock's exceptions does.
@@ -177,10 +189,7 @@ fn is_transient(error: Item<'_>) -> bool {
     let has_status = codes
         .iter()
         .any(|code| matches!(code.parse(), Ok(408 | 429 | 500..600_u16)));
-    let is_out_of_credit = OUT_OF_CREDIT_CODES
-        .iter()
-        .any(|code| error.raw().contains(code));
-    (has_status || codes.iter().any(|code| is_transient_code(code))) && !is_out_of_credit
+    has_status || codes.iter().any(|code| is_transient_code(code))
 }
 
 /// Whether the event is itself an error: it says so, or it holds nothing but a message.
@@ -235,11 +244,16 @@ pub(super) fn read_error(mut error: Item<'_>) -> Reported {
             MESSAGE_LENGTH,
         ))
     };
+    // Gateways pass the code on inside words of their own, so the whole error is searched.
+    let is_out_of_credit = OUT_OF_CREDIT_CODES
+        .iter()
+        .any(|code| error.raw().contains(code));
     Reported::Error(ProviderError {
         code: code.map(|code| excerpt(&code, CODE_LENGTH)),
         message,
         is_bad_generation,
-        is_transient: is_transient(error),
+        is_out_of_credit,
+        is_transient: is_transient(error) && !is_out_of_credit,
     })
 }
 

@@ -4,13 +4,22 @@ use super::draft::Problem;
 use super::{Completion, Draft};
 
 impl Completion {
-    /// Rejects the reply if the model wrote a key anywhere in it, for `contract-client`. `clean`
-    /// gives a text without its keys, or `None` if it had none.
+    /// Rejects the reply if the model wrote a secret, such as your API key, in its text, its calls or
+    /// its reasoning. `clean` gives a text without its secrets, or `None` if it had none.
     ///
-    /// Only the cleaned text is kept of what the model wrote. A refusal stays a refusal.
-    #[doc(hidden)]
+    /// Only the cleaned text is then kept of what the model wrote, and a session sends the same
+    /// request again. A refusal stays a refusal, with its text cleaned. A provider's error is not
+    /// searched, so clean the body before you read it too.
+    ///
+    /// ```
+    /// use contract_core::{Completion, State};
+    ///
+    /// let clean = |text: &str| text.contains("sk-123").then(|| text.replace("sk-123", "[key]"));
+    /// let reply = Completion::from_text("It is sk-123.").without_secrets(clean);
+    /// assert_eq!((reply.state(), reply.text()), (State::Provider, "It is [key]."));
+    /// ```
     #[must_use]
-    pub fn __without_keys(mut self, clean: impl Fn(&str) -> Option<String>) -> Self {
+    pub fn without_secrets(mut self, clean: impl Fn(&str) -> Option<String>) -> Self {
         if let Some(refusal) = self.refusal().and_then(&clean) {
             self.draft.refusal = Some(refusal);
         }

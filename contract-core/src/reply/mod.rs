@@ -38,7 +38,7 @@ pub(crate) use call::or_no_arguments;
 pub use completion::Completion;
 pub(crate) use draft::{Draft, TextId};
 pub(crate) use ending::End;
-pub use error::{OUT_OF_CREDIT_CODES, ProviderError};
+pub use error::ProviderError;
 pub(crate) use receipt::Receipt;
 pub(crate) use saved::SavedReply;
 pub use state::State;

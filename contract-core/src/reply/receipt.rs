@@ -66,10 +66,21 @@ impl Completion {
         self
     }
 
-    /// Notes the status of a request that failed, for `contract-client`.
-    #[doc(hidden)]
+    /// Adds the HTTP status of a request that failed. A session reads a 400 that follows a raised
+    /// budget as a refusal of that budget.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Prompt, Session, Step, Stop};
+    ///
+    /// let prompt = Prompt::from("Some primes?").max_tokens(100);
+    /// let mut session = Session::new(Vec::<u8>::checker(), Api::Chat, "m", prompt)?;
+    /// let _retry = session.receive(&Completion::from_text("[2, 3").with_finish_reason("length"));
+    /// let step = session.receive(&Completion::from_error("too many tokens").with_http_status(400));
+    /// assert!(matches!(step, Step::Failed(failure) if failure.stop() == Stop::Budget));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
     #[must_use]
-    pub fn __with_status(mut self, status: u16) -> Self {
+    pub fn with_http_status(mut self, status: u16) -> Self {
         self.draft.receipt.status = Some(status);
         self
     }

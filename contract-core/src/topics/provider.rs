@@ -45,6 +45,6 @@
 
 #[doc(no_inline)]
 pub use crate::{
-    Api, Completion, Dialect, Finding, LimitUse, Lint, ProviderError, SchemaError, SchemaErrorKind,
-    Severity, State, Target, Usage,
+    Api, Completion, Dialect, Finding, LimitUse, Lint, ProviderError, Quirks, SchemaError,
+    SchemaErrorKind, Severity, State, Target, Usage,
 };

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::verdict::name::{UnknownName, parse_name};
+use crate::verdict::name::UnknownName;
 
 /// The step of a check that failed. The layers run in this order, and compare in it.
 ///
@@ -86,7 +86,7 @@ impl FromStr for Layer {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        parse_name("layer", name, Self::ALL, Self::as_str)
+        UnknownName::look_up("layer", name, Self::ALL, Self::as_str)
     }
 }
 

@@ -16,26 +16,39 @@ impl fmt::Display for UnknownName {
 
 impl std::error::Error for UnknownName {}
 
-/// Finds the option among `all` that `name` names, in any letter case and with any `-`, `_` or `.`.
-/// The error calls it a `what`.
-pub fn parse_name<T: Copy>(
-    what: &str,
-    name: &str,
-    all: &[T],
-    name_of: fn(T) -> &'static str,
-) -> Result<T, UnknownName> {
-    let wanted = letters(name);
-    for &option in all {
-        if letters(name_of(option)) == wanted {
-            return Ok(option);
+impl UnknownName {
+    /// Finds the option among `all` that `name` names, in any letter case and with any `-`, `_` or `.`.
+    /// It lets a list of your own, such as one of hosts, be parsed as dialects and APIs are.
+    ///
+    /// ```
+    /// use contract_core::UnknownName;
+    ///
+    /// let host = |name| UnknownName::look_up("host", name, &["llama-cpp"], |host| host);
+    /// assert_eq!(host("Llama.CPP"), Ok("llama-cpp"));
+    /// assert!(host("llama").unwrap_err().to_string().starts_with("unknown host"));
+    /// ```
+    ///
+    /// # Errors
+    /// If there is no such option. The error calls it a `what`.
+    pub fn look_up<T: Copy>(
+        what: &str,
+        name: &str,
+        all: &[T],
+        name_of: fn(T) -> &'static str,
+    ) -> Result<T, Self> {
+        let wanted = letters(name);
+        for &option in all {
+            if letters(name_of(option)) == wanted {
+                return Ok(option);
+            }
         }
+        let names: Vec<_> = all.iter().copied().map(name_of).collect();
+        Err(Self(format!(
+            "unknown {what} {}; expected one of {}",
+            quoted(name),
+            names.join(", ")
+        )))
     }
-    let names: Vec<_> = all.iter().copied().map(name_of).collect();
-    Err(UnknownName(format!(
-        "unknown {what} {}; expected one of {}",
-        quoted(name),
-        names.join(", ")
-    )))
 }
 
 /// Leaves out what people spell in different ways.
@@ -57,7 +70,8 @@ mod tests {
             ("", None),
         ];
         for (name, expected) in table {
-            let found = parse_name("dialect", name, &["llama-cpp", "openai"], |name| name);
+            let found =
+                UnknownName::look_up("dialect", name, &["llama-cpp", "openai"], |name| name);
             assert_eq!(found.ok(), expected, "{name:?}");
         }
     }

@@ -1,4 +1,5 @@
 //! Reads the sources of `contract-core`, and fails on an import against the flow of a reply.
+//! It also holds the crates that are built on the core to its public API.
 
 use std::path::Path;
 

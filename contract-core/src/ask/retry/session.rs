@@ -163,24 +163,42 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
         self.failure.as_ref()
     }
 
-    /// Says that `contract-client` runs a last check on each value. It then calls one of
-    /// [`reject`](Self::reject), `__confirm` and `__abandon`.
-    #[doc(hidden)]
-    pub fn __check_later(&mut self) {
+    /// Says that each value must still pass a last check of your own. Follow each
+    /// [`Step::Accepted`] with [`confirm`](Self::confirm), [`reject`](Self::reject) or
+    /// [`abandon`](Self::abandon).
+    ///
+    /// The `tracing` event "value accepted" then waits for `confirm`. Without that feature, `reject`
+    /// is all that you need.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Session, Step, Violation};
+    ///
+    /// # let is_free = |_: u8| std::io::Result::Ok(true);
+    /// let mut session = Session::new(u8::checker(), Api::Chat, "gpt-5", "Pick a seat.")?;
+    /// session.expect_last_check();
+    /// if let Step::Accepted(outcome) = session.receive(&Completion::from_text("7")) {
+    ///     match is_free(**outcome.value()) {
+    ///         Ok(true) => session.confirm(&outcome),
+    ///         Ok(false) => { let _next = session.reject([Violation::new("is taken").retry()]); }
+    ///         Err(_) => session.abandon(),
+    ///     }
+    /// }
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    pub fn expect_last_check(&mut self) {
         self.is_checked_later = true;
     }
 
-    /// Says that the value has passed the last check.
-    #[doc(hidden)]
-    pub fn __confirm(&mut self, outcome: &Outcome<T>) {
-        self.is_checked_later = false;
-        trace::accepted(outcome);
+    /// Says that the value has passed the [last check](Self::expect_last_check).
+    pub fn confirm(&mut self, outcome: &Outcome<T>) {
+        if std::mem::take(&mut self.is_checked_later) {
+            trace::accepted(outcome);
+        }
     }
 
-    /// Ends the session, because the last check could not be run. A fallback value could not be
-    /// checked either, so the handler is not asked for one.
-    #[doc(hidden)]
-    pub fn __abandon(&mut self) {
+    /// Ends the session, because the [last check](Self::expect_last_check) could not be run. A
+    /// fallback value could not be checked either, so the handler is not asked for one.
+    pub fn abandon(&mut self) {
         self.fallback_handler = None;
         let violation = Violation::new("could not be checked").with_code("check_error");
         let _ = self.reject([violation]);

@@ -12,7 +12,7 @@ pub use preview::Preview;
 
 use crate::json::{Doc, Json};
 use crate::reply::envelope::Envelope;
-use crate::reply::join::{Joiner, Piece};
+use crate::reply::join::Joiner;
 use crate::reply::text::trim;
 use crate::reply::{Completion, TextId};
 use crate::request::api::Api;
@@ -94,8 +94,16 @@ impl Stream {
         self.calls().count()
     }
 
-    /// The name and the arguments of one of those calls, unchecked.
-    pub(crate) fn call(&self, index: usize) -> Option<(&str, &str)> {
+    /// The name and the arguments so far of one of those calls, unchecked.
+    ///
+    /// ```
+    /// let mut stream = contract_core::Stream::new();
+    /// stream.feed_event(r#"{"choices": [{"delta": {"tool_calls": [
+    ///     {"index": 0, "function": {"name": "pay", "arguments": "{"}}
+    /// ]}}]}"#);
+    /// assert_eq!(stream.call(0), Some(("pay", "{")));
+    /// ```
+    pub fn call(&self, index: usize) -> Option<(&str, &str)> {
         self.calls().so_far(index)
     }
 
@@ -107,25 +115,6 @@ impl Stream {
         } else {
             &draft.joiner
         }
-    }
-
-    /// Adds a piece of a call, for the `Script` of `contract-client`.
-    #[doc(hidden)]
-    pub fn __feed_call(&mut self, index: u64, name: &str, arguments: &str) {
-        self.envelope.draft.joiner.add(&Piece {
-            index: Some(index),
-            name: name.into(),
-            arguments: arguments.into(),
-            ..Piece::default()
-        });
-    }
-
-    /// The text, and the arguments of the calls from `first` on, for `contract-client` to search
-    /// for its keys.
-    #[doc(hidden)]
-    pub fn __texts_from_call(&self, first: usize) -> impl Iterator<Item = &str> {
-        let arguments = (first..).map_while(|index| Some(self.call(index)?.1));
-        [self.text()].into_iter().chain(arguments)
     }
 
     pub(crate) fn text_id(&self) -> TextId {

@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source, web_url};
-use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, write_parts};
 use super::{Format, Parts, RequestWriter, Target, ToolResult, pruned};
 use crate::json::Json;
@@ -14,18 +13,6 @@ use crate::json::Json;
 pub(super) struct AnthropicWriter;
 
 impl RequestWriter for AnthropicWriter {
-    fn route(&self) -> Option<HttpRoute> {
-        Some(HttpRoute {
-            prefix: PathPrefix::OneOf(&["/v1"]),
-            path: "/messages",
-            stream_path: "/messages",
-            stream_query: &[],
-            model_prefix: "",
-            key: KeyHeader::Named("x-api-key"),
-            headers: &[("anthropic-version", "2023-06-01")],
-        })
-    }
-
     fn own_parts(&self) -> OwnParts {
         &[
             ("/messages", Own::Messages),

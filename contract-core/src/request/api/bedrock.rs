@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source};
-use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, write_parts};
 use super::{Format, Parts, RequestWriter, Role, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
@@ -12,18 +11,6 @@ use crate::json::Json;
 pub(super) struct BedrockWriter;
 
 impl RequestWriter for BedrockWriter {
-    fn route(&self) -> Option<HttpRoute> {
-        Some(HttpRoute {
-            prefix: PathPrefix::None,
-            path: "/model/{model}/converse",
-            stream_path: "/model/{model}/converse-stream",
-            stream_query: &[],
-            model_prefix: "",
-            key: KeyHeader::Bearer,
-            headers: &[],
-        })
-    }
-
     fn own_parts(&self) -> OwnParts {
         &[
             ("/messages", Own::Messages),

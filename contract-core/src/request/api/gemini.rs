@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source, web_url};
-use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, write_parts};
 use super::{Format, Parts, RequestWriter, Role, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
@@ -12,24 +11,6 @@ use crate::json::Json;
 pub(super) struct GeminiWriter;
 
 impl RequestWriter for GeminiWriter {
-    fn route(&self) -> Option<HttpRoute> {
-        Some(HttpRoute {
-            prefix: PathPrefix::OneOf(&[
-                "/v1beta",
-                "/v1",
-                "/v1alpha",
-                "/v1beta1",
-                "/publishers/google",
-            ]),
-            path: "/models/{model}:generateContent",
-            stream_path: "/models/{model}:streamGenerateContent",
-            stream_query: &[("alt", "sse")],
-            model_prefix: "models/",
-            key: KeyHeader::Named("x-goog-api-key"),
-            headers: &[],
-        })
-    }
-
     fn own_parts(&self) -> OwnParts {
         &[
             ("/contents", Own::Messages),

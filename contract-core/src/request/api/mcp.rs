@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::extra::OwnParts;
 use super::media::Refused;
-use super::route::HttpRoute;
 use super::writer::Part;
 use super::{Format, Parts, RequestWriter, Target, ToolResult};
 use crate::json::Json;
@@ -12,10 +11,6 @@ use crate::json::Json;
 pub(super) struct McpWriter;
 
 impl RequestWriter for McpWriter {
-    fn route(&self) -> Option<HttpRoute> {
-        None
-    }
-
     fn own_parts(&self) -> OwnParts {
         &[]
     }

@@ -221,7 +221,7 @@ fn image_type_by_name(url: &str) -> Option<&'static str> {
 
 /// Takes the base64 of any attachment out of a text that is bound for a log. Servers quote the
 /// request that they refuse.
-pub fn without_media(text: &str) -> String {
+pub(crate) fn without_media(text: &str) -> String {
     let is_base64 = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=');
     let mut out = String::new();
     let mut goes_on = false;

@@ -1,12 +1,12 @@
 //! The APIs, and how a request to each is written.
 //!
 //! Each API has one file here, which implements [`RequestWriter`]. The rest is shared: `writer`
-//! has that trait and its arguments, `route` says how a request travels over HTTP, `target`
-//! pairs an API with a dialect, and `extra` adds the caller's own fields.
+//! has that trait and its arguments, `target` pairs an API with a dialect, and `extra` adds the
+//! caller's own fields.
 //!
 //! To add an API, add a row to the table below and write its file. The compiler then asks for its
-//! reader in `reply/api/`. A host that copies an API which is already here needs nothing in this
-//! crate: it is one row in `provider.rs` of `contract-client`.
+//! reader in `reply/api/`, and a test of `contract-client` for its route. A host that copies an API
+//! which is already here needs nothing in this crate: it is one row in `provider/mod.rs` of the client.
 
 mod anthropic;
 mod bedrock;
@@ -20,7 +20,6 @@ mod ollama;
 mod quirks;
 pub(crate) mod raw;
 mod responses;
-pub(crate) mod route;
 mod target;
 mod tool_result;
 mod writer;
@@ -40,7 +39,7 @@ pub use tool_result::ToolResult;
 pub(crate) use writer::{Format, Part, Parts, RequestWriter, Role, ToolChoice};
 
 use crate::request::dialect::Dialect;
-use crate::verdict::name::{UnknownName, parse_name};
+use crate::verdict::name::UnknownName;
 
 /// Makes [`Api`] and all that lists its variants from one table, so that no list can miss one.
 macro_rules! apis {
@@ -139,7 +138,7 @@ impl FromStr for Api {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        parse_name("API", name, Self::ALL, Self::as_str)
+        UnknownName::look_up("API", name, Self::ALL, Self::as_str)
     }
 }
 

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::extra::{Own, OwnParts};
 use super::media::{Refused, Source};
-use super::route::{HttpRoute, KeyHeader, PathPrefix};
 use super::writer::{Part, Role, join_last_user_message};
 use super::{Format, Parts, RequestWriter, Target, ToolResult, pruned};
 use crate::json::Json;
@@ -12,18 +11,6 @@ use crate::json::Json;
 pub(super) struct OllamaWriter;
 
 impl RequestWriter for OllamaWriter {
-    fn route(&self) -> Option<HttpRoute> {
-        Some(HttpRoute {
-            prefix: PathPrefix::OneOf(&["/api"]),
-            path: "/chat",
-            stream_path: "/chat",
-            stream_query: &[],
-            model_prefix: "",
-            key: KeyHeader::Bearer,
-            headers: &[],
-        })
-    }
-
     fn own_parts(&self) -> OwnParts {
         &[
             ("/messages", Own::Messages),

@@ -4,9 +4,24 @@ use serde::{Deserialize, Serialize};
 
 /// The ways in which a host departs from its API. The default is a host with none.
 ///
-/// A parked conversation stores these, so a field keeps its name.
+/// `contract-client` knows those of its providers. With another client, give them to
+/// [`Target::with_quirks`](crate::Target::with_quirks).
+///
+/// ```
+/// use contract_core::{Api, LlmContract, Quirks, Session, Target};
+///
+/// let mut quirks = Quirks::default();
+/// quirks.refuses_schemas = true;
+/// let target = Target::from(Api::Chat).with_quirks(quirks);
+///
+/// let session = Session::new(u8::checker(), target, "m", "A small number?")?;
+/// assert_eq!(session.request()["response_format"]["type"], "json_object");
+/// # Ok::<(), contract_core::SchemaError>(())
+/// ```
+// A parked conversation stores these, so a field keeps its name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Quirks {
     /// It refuses a response schema, so the default mode is `json_object`.
     pub refuses_schemas: bool,

@@ -65,10 +65,9 @@ impl Target {
         }
     }
 
-    /// The same API and dialect at a host with these quirks, for the table of `contract-client`.
-    #[doc(hidden)]
+    /// The same API and dialect at a host with these quirks.
     #[must_use]
-    pub fn __with_quirks(self, quirks: Quirks) -> Self {
+    pub fn with_quirks(self, quirks: Quirks) -> Self {
         Self { quirks, ..self }
     }
 

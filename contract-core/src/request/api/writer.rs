@@ -4,15 +4,11 @@ use serde_json::{Value, json};
 
 use super::extra::OwnParts;
 use super::media::{Attachment, Refused};
-use super::route::HttpRoute;
 use super::{Target, ToolResult, pruned};
 use crate::json::Json;
 
 /// Writes the requests of one API. A method has a default only where most APIs agree.
 pub(crate) trait RequestWriter: Sync {
-    /// Says how a request travels over HTTP. It is `None` for an API that has no model to ask.
-    fn route(&self) -> Option<HttpRoute>;
-
     /// Says where a request has its messages, its system prompt, its tools and its schema.
     fn own_parts(&self) -> OwnParts;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::profile::Profile;
 use super::profiles;
-use crate::verdict::name::{UnknownName, parse_name};
+use crate::verdict::name::UnknownName;
 
 /// Makes the enum, its list, its names and its profiles from one table, so that a dialect cannot be
 /// half added.
@@ -107,7 +107,7 @@ impl FromStr for Dialect {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        parse_name("dialect", name, Self::ALL, Self::as_str)
+        UnknownName::look_up("dialect", name, Self::ALL, Self::as_str)
     }
 }
 
