@@ -27,7 +27,7 @@ impl Client {
     /// assert_eq!(**results[1].as_ref().unwrap().value(), 8);
     /// # Ok::<(), contract_client::Error>(())
     /// ```
-    pub async fn ask_all<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub async fn ask_all<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         questions: impl IntoIterator<Item = (Checker<T, P>, Prompt)>,
         jobs: usize,

@@ -120,7 +120,7 @@ impl Client {
     ///
     /// # Errors
     /// If the dialect cannot express the contract.
-    pub fn session<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub fn session<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         checker: Checker<T, P>,
         prompt: impl Into<Prompt>,
@@ -133,7 +133,7 @@ impl Client {
     /// # Errors
     /// If no reply was accepted, or a request failed. That ends the session: running it again sends
     /// nothing and gives an error, so make a new one to try later.
-    pub async fn run<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub async fn run<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         session: &mut Session<T, P>,
     ) -> Result<Outcome<T>, Error> {
@@ -145,7 +145,7 @@ impl Client {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
-    pub async fn stream<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub async fn stream<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         session: &mut Session<T, P>,
         watch: impl FnMut(&Stream) + Send,
@@ -197,7 +197,7 @@ impl Client {
         }
     }
 
-    pub(crate) async fn drive<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub(crate) async fn drive<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         session: &mut Session<T, P>,
         watcher: &mut impl Watch,

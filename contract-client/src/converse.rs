@@ -4,34 +4,14 @@ use std::fmt::Display;
 use std::ops::Deref;
 
 use contract_core::{
-    Call, CallId, Callable, Checkable, Checker, Conversation, Outcome, Prompt, Stream, Toolbox,
-    Turn,
+    Call, Callable, Checkable, Checker, Conversation, Outcome, Prompt, Stream, Toolbox, Turn,
 };
 use serde::Serialize;
 
+use crate::blocking::Waiting;
 use crate::spans::Span;
 use crate::watch::{Shown, Unwatched, Watch};
 use crate::{Client, Error, ErrorKind};
-
-/// A call to run, or the answer.
-pub(crate) enum Work<S, T> {
-    Run(CallId, Call<S>),
-    Return(Outcome<T>),
-}
-
-impl<S, T> Work<S, T> {
-    pub(crate) fn of(turn: Turn<S, T>) -> Result<Self, Error> {
-        match turn {
-            Turn::Run(id, call) => Ok(Self::Run(id, call)),
-            Turn::Answer(outcome) => Ok(Self::Return(outcome)),
-            Turn::Failed(failure) => Err(failure.into()),
-            Turn::Ask | Turn::Waiting => {
-                let message = "a call waits for its approval, or for its result";
-                Err(Error::new(ErrorKind::Waiting, message))
-            }
-        }
-    }
-}
 
 impl Client {
     /// Makes a conversation in which this client's model may call the tools of `toolbox`, and ends
@@ -39,17 +19,17 @@ impl Client {
     ///
     /// # Errors
     /// If the dialect cannot express the tools and the answer.
-    pub fn conversation<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
+    pub fn conversation<S, T, P, Q>(
         &self,
         toolbox: Toolbox<S, P>,
         checker: Checker<T, Q>,
         prompt: impl Into<Prompt>,
     ) -> Result<Conversation<S, T, P, Q>, Error>
     where
-        S: Callable<C>,
-        T: Checkable<D>,
-        P: Deref<Target = C>,
-        Q: Deref<Target = D>,
+        S: Callable<P::Target>,
+        T: Checkable<Q::Target>,
+        P: Deref<Target: 'static>,
+        Q: Deref<Target: 'static>,
     {
         Ok(Conversation::new(
             toolbox,
@@ -98,27 +78,19 @@ impl Client {
     /// # Errors
     /// If there is no answer within the limits, or a request failed. If a call waits for approval,
     /// the kind is [`Waiting`](ErrorKind::Waiting): decide on it, and call this again.
-    pub async fn converse<
-        S,
-        T,
-        P,
-        Q,
-        C: ?Sized + 'static,
-        D: ?Sized + 'static,
-        R: Serialize,
-        E: Display,
-    >(
+    pub async fn converse<S, T, P, Q, R: Serialize, E: Display>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         handler: impl AsyncFnMut(Call<S>) -> Result<R, E>,
     ) -> Result<Outcome<T>, Error>
     where
-        S: Callable<C>,
-        T: Checkable<D>,
-        P: Deref<Target = C>,
-        Q: Deref<Target = D>,
+        S: Callable<P::Target>,
+        T: Checkable<Q::Target>,
+        P: Deref<Target: 'static>,
+        Q: Deref<Target: 'static>,
     {
-        self.drive_to_answer(talk, handler, Unwatched).await
+        self.drive_to_answer(Waiting::Async, talk, handler, Unwatched)
+            .await
     }
 
     /// Asks the model until there is something for you to do. That is never [`Turn::Ask`] or
@@ -126,15 +98,15 @@ impl Client {
     ///
     /// # Errors
     /// If the conversation has ended with no answer, or a request failed.
-    pub async fn turn<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
+    pub async fn turn<S, T, P, Q>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
     ) -> Result<Turn<S, T>, Error>
     where
-        S: Callable<C>,
-        T: Checkable<D>,
-        P: Deref<Target = C>,
-        Q: Deref<Target = D>,
+        S: Callable<P::Target>,
+        T: Checkable<Q::Target>,
+        P: Deref<Target: 'static>,
+        Q: Deref<Target: 'static>,
     {
         self.drive_turn(talk, &mut Unwatched).await
     }
@@ -143,45 +115,42 @@ impl Client {
     ///
     /// # Errors
     /// As for [`turn`](Self::turn).
-    pub async fn stream_turn<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
+    pub async fn stream_turn<S, T, P, Q>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         watch: impl FnMut(&Stream),
     ) -> Result<Turn<S, T>, Error>
     where
-        S: Callable<C>,
-        T: Checkable<D>,
-        P: Deref<Target = C>,
-        Q: Deref<Target = D>,
+        S: Callable<P::Target>,
+        T: Checkable<Q::Target>,
+        P: Deref<Target: 'static>,
+        Q: Deref<Target: 'static>,
     {
         self.drive_turn(talk, &mut Shown(watch)).await
     }
 
-    pub(crate) async fn drive_to_answer<
-        S,
-        T,
-        P,
-        Q,
-        C: ?Sized + 'static,
-        D: ?Sized + 'static,
-        R: Serialize,
-        E: Display,
-    >(
+    pub(crate) async fn drive_to_answer<S, T, P, Q, R: Serialize, E: Display>(
         &self,
+        waiting: Waiting<'_>,
         talk: &mut Conversation<S, T, P, Q>,
         mut handler: impl AsyncFnMut(Call<S>) -> Result<R, E>,
         mut watcher: impl Watch,
     ) -> Result<Outcome<T>, Error>
     where
-        S: Callable<C>,
-        T: Checkable<D>,
-        P: Deref<Target = C>,
-        Q: Deref<Target = D>,
+        S: Callable<P::Target>,
+        T: Checkable<Q::Target>,
+        P: Deref<Target: 'static>,
+        Q: Deref<Target: 'static>,
     {
         loop {
-            let (id, call) = match Work::of(self.drive_turn(talk, &mut watcher).await?)? {
-                Work::Run(id, call) => (id, call),
-                Work::Return(outcome) => return Ok(outcome),
+            let (id, call) = match waiting.on(self.drive_turn(talk, &mut watcher)).await? {
+                Turn::Run(id, call) => (id, call),
+                Turn::Answer(outcome) => return Ok(outcome),
+                Turn::Failed(failure) => return Err(failure.into()),
+                Turn::Ask | Turn::Waiting => {
+                    let message = "a call waits for its approval, or for its result";
+                    return Err(Error::new(ErrorKind::Waiting, message));
+                }
             };
             let span = Span::of_call(talk.tool_of(id), id);
             let result = span.around(handler(call)).await;
@@ -190,16 +159,16 @@ impl Client {
         }
     }
 
-    pub(crate) async fn drive_turn<S, T, P, Q, C: ?Sized + 'static, D: ?Sized + 'static>(
+    async fn drive_turn<S, T, P, Q>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         watcher: &mut impl Watch,
     ) -> Result<Turn<S, T>, Error>
     where
-        S: Callable<C>,
-        T: Checkable<D>,
-        P: Deref<Target = C>,
-        Q: Deref<Target = D>,
+        S: Callable<P::Target>,
+        T: Checkable<Q::Target>,
+        P: Deref<Target: 'static>,
+        Q: Deref<Target: 'static>,
     {
         let (api, own) = (talk.target().api(), self.target.api());
         if api != own {

@@ -12,6 +12,7 @@ use contract_core::{
 };
 use serde::Serialize;
 
+use crate::blocking::Waiting;
 use crate::watch::Watch;
 use crate::{Client, Error};
 
@@ -228,7 +229,7 @@ impl Client {
     /// # Ok::<(), contract_client::Error>(())
     /// # }).unwrap();
     /// ```
-    pub fn events<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub fn events<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         session: &mut Session<T, P>,
     ) -> impl futures_util::Stream<Item = Result<Event<T>, Error>> + Unpin
@@ -245,31 +246,25 @@ impl Client {
 
     /// Does what [`converse`](Self::converse) does with each reply streamed, and gives the events as
     /// [`events`](Self::events) does.
-    pub fn converse_events<
-        S,
-        T,
-        P,
-        Q,
-        C: ?Sized + 'static,
-        D: ?Sized + 'static,
-        R: Serialize,
-        E: Display,
-    >(
+    pub fn converse_events<S, T, P, Q, R: Serialize, E: Display>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
         handler: impl AsyncFnMut(Call<S>) -> Result<R, E>,
     ) -> impl futures_util::Stream<Item = Result<Event<T, S>, Error>> + Unpin
     where
-        S: Callable<C>,
-        T: Checkable<D>,
-        P: Deref<Target = C>,
-        Q: Deref<Target = D>,
+        S: Callable<P::Target>,
+        T: Checkable<Q::Target>,
+        P: Deref<Target: 'static>,
+        Q: Deref<Target: 'static>,
         Partial<T>: Snapshot,
         PartialCall<S>: Clone,
     {
         let queue = Queue::new();
         let narrator = Narrator::new(talk.partials(), Some(talk.call_partials(0)), queue.sender());
-        narrate(queue, self.drive_to_answer(talk, handler, narrator))
+        narrate(
+            queue,
+            self.drive_to_answer(Waiting::Async, talk, handler, narrator),
+        )
     }
 }
 

@@ -4,41 +4,10 @@ use std::ops::Deref;
 
 use contract_core::{Checkable, Outcome, Session, Step, Stream, Violation};
 
+use crate::blocking::Waiting;
 use crate::error::BoxedError;
 use crate::watch::{Shown, Unwatched, Watch};
 use crate::{Client, Error};
-
-/// What is to be done after a last check.
-pub(crate) enum Next<T> {
-    Return(Outcome<T>),
-    AskAgain,
-    /// The session's fallback handler gave a value, which must pass the check too.
-    Check(Outcome<T>),
-}
-
-/// Tells the session what the last check said of `outcome`.
-pub(crate) fn settle<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
-    session: &mut Session<T, P>,
-    outcome: Outcome<T>,
-    found: Result<Vec<Violation>, impl Into<BoxedError>>,
-) -> Result<Next<T>, Error> {
-    let violations = match found {
-        Ok(violations) => violations,
-        Err(error) => {
-            session.abandon();
-            return Err(Error::of_last_check(error.into(), session.failure()));
-        }
-    };
-    if violations.is_empty() {
-        session.confirm(&outcome);
-        return Ok(Next::Return(outcome));
-    }
-    match session.reject(violations) {
-        Step::Retry => Ok(Next::AskAgain),
-        Step::Accepted(fallback) => Ok(Next::Check(fallback)),
-        Step::Failed(failure) => Err(failure.into()),
-    }
-}
 
 impl Client {
     /// Like [`run`](Self::run), with a last check that may do I/O.
@@ -76,18 +45,18 @@ impl Client {
     /// # Errors
     /// As for [`run`](Self::run). An error of `check` ends the session, and the model never sees it.
     /// It comes back with the kind [`Check`](crate::ErrorKind::Check), and as the error's `source`.
-    pub async fn run_with_check<T, C, P, E>(
+    pub async fn run_with_check<T, P, E>(
         &self,
         session: &mut Session<T, P>,
         check: impl AsyncFnOnce(&T) -> Result<Vec<Violation>, E> + Clone,
     ) -> Result<Outcome<T>, Error>
     where
-        T: Checkable<C>,
-        C: ?Sized + 'static,
-        P: Deref<Target = C>,
+        T: Checkable<P::Target>,
+        P: Deref<Target: 'static>,
         E: Into<BoxedError>,
     {
-        self.drive_with_check(session, Unwatched, check).await
+        self.drive_with_check(Waiting::Async, session, Unwatched, check)
+            .await
     }
 
     /// Like [`run_with_check`](Self::run_with_check), with each reply streamed as by
@@ -95,45 +64,53 @@ impl Client {
     ///
     /// # Errors
     /// As for [`run_with_check`](Self::run_with_check).
-    pub async fn stream_with_check<T, C, P, E>(
+    pub async fn stream_with_check<T, P, E>(
         &self,
         session: &mut Session<T, P>,
         watch: impl FnMut(&Stream) + Send,
         check: impl AsyncFnOnce(&T) -> Result<Vec<Violation>, E> + Clone,
     ) -> Result<Outcome<T>, Error>
     where
-        T: Checkable<C>,
-        C: ?Sized + 'static,
-        P: Deref<Target = C>,
+        T: Checkable<P::Target>,
+        P: Deref<Target: 'static>,
         E: Into<BoxedError>,
     {
-        self.drive_with_check(session, Shown(watch), check).await
+        self.drive_with_check(Waiting::Async, session, Shown(watch), check)
+            .await
     }
 
-    async fn drive_with_check<T, C, P, E>(
+    pub(crate) async fn drive_with_check<T, P, E>(
         &self,
+        waiting: Waiting<'_>,
         session: &mut Session<T, P>,
         mut watcher: impl Watch,
         check: impl AsyncFnOnce(&T) -> Result<Vec<Violation>, E> + Clone,
     ) -> Result<Outcome<T>, Error>
     where
-        T: Checkable<C>,
-        C: ?Sized + 'static,
-        P: Deref<Target = C>,
+        T: Checkable<P::Target>,
+        P: Deref<Target: 'static>,
         E: Into<BoxedError>,
     {
         session.expect_last_check();
-        let mut next = Next::AskAgain;
+        let mut step = Step::Retry;
         loop {
-            let outcome = match next {
-                Next::Return(outcome) => return Ok(outcome),
-                Next::AskAgain => self.drive(session, &mut watcher).await?,
-                Next::Check(outcome) => outcome,
+            // A fallback handler's value comes as `Accepted`, and must pass the check too.
+            let outcome = match step {
+                Step::Retry => waiting.on(self.drive(session, &mut watcher)).await?,
+                Step::Accepted(outcome) => outcome,
+                Step::Failed(failure) => return Err(failure.into()),
             };
             // With `AsyncFn` as the bound, rustc cannot show that the future is `Send` if the closure
             // borrows anything, so it could not run in a spawned task.
-            let found = check.clone()(outcome.value()).await;
-            next = settle(session, outcome, found)?;
+            let violations = check.clone()(outcome.value()).await.map_err(|error| {
+                session.abandon();
+                Error::of_last_check(error.into(), session.failure())
+            })?;
+            if violations.is_empty() {
+                session.confirm(&outcome);
+                return Ok(outcome);
+            }
+            step = session.reject(violations);
         }
     }
 }

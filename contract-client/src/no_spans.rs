@@ -21,10 +21,6 @@ impl Span {
         work
     }
 
-    pub(crate) fn in_scope<T>(&self, work: impl FnOnce() -> T) -> T {
-        work()
-    }
-
     pub(crate) fn note_reply(&self, _: &Result<Completion, Error>) {}
 
     pub(crate) fn note_result<R, E>(&self, _: &Result<R, E>) {}

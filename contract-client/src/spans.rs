@@ -89,10 +89,6 @@ impl Span {
         work.instrument(self.0.clone())
     }
 
-    pub(crate) fn in_scope<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.0.in_scope(work)
-    }
-
     pub(crate) fn note_reply(&self, result: &Result<Completion, Error>) {
         let completion = match result.as_ref().map_err(Error::kind) {
             Ok(completion) => completion,

@@ -3,18 +3,18 @@
 mod converse;
 mod thread;
 
+use std::cell::RefCell;
 use std::ops::Deref;
 
 use contract_core::{
     Checkable, Checker, Completion, Outcome, Partial, Prompt, Session, Stream, Target, Violation,
 };
+use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
 
 use crate::error::BoxedError;
-use crate::events::Narrator;
-use crate::events::Snapshot;
-use crate::last_check::{Next, settle};
+use crate::events::{Narrator, Snapshot};
 use crate::watch::{Shown, Unwatched, Watch};
 use crate::{Error, Event, Provider};
 
@@ -83,7 +83,7 @@ impl Client {
     }
 
     /// Asks every question, `jobs` at a time, and gives the results in the order of the questions.
-    pub fn ask_all<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub fn ask_all<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         questions: impl IntoIterator<Item = (Checker<T, P>, Prompt)>,
         jobs: usize,
@@ -95,7 +95,7 @@ impl Client {
     }
 
     /// A session for [`run`](Self::run).
-    pub fn session<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub fn session<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         checker: Checker<T, P>,
         prompt: impl Into<Prompt>,
@@ -104,7 +104,7 @@ impl Client {
     }
 
     /// Runs a session until a reply passes.
-    pub fn run<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub fn run<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         session: &mut Session<T, P>,
     ) -> Result<Outcome<T>, Error> {
@@ -112,7 +112,7 @@ impl Client {
     }
 
     /// Like [`run`](Self::run), with each reply streamed.
-    pub fn stream<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub fn stream<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         session: &mut Session<T, P>,
         watch: impl FnMut(&Stream) + Send,
@@ -121,7 +121,7 @@ impl Client {
     }
 
     /// Like [`run`](Self::run), with each reply streamed. `watch` gets each event before the answer.
-    pub fn run_with_events<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>>(
+    pub fn run_with_events<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         session: &mut Session<T, P>,
         watch: impl FnMut(Event<T>),
@@ -136,9 +136,8 @@ impl Client {
     /// Like [`run`](Self::run), with a last check that may do I/O. `check` runs outside the client's
     /// runtime, so it may block.
     pub fn run_with_check<
-        T: Checkable<C>,
-        C: ?Sized + 'static,
-        P: Deref<Target = C>,
+        T: Checkable<P::Target>,
+        P: Deref<Target: 'static>,
         E: Into<BoxedError>,
     >(
         &self,
@@ -150,9 +149,8 @@ impl Client {
 
     /// Like [`run_with_check`](Self::run_with_check), with each reply streamed.
     pub fn stream_with_check<
-        T: Checkable<C>,
-        C: ?Sized + 'static,
-        P: Deref<Target = C>,
+        T: Checkable<P::Target>,
+        P: Deref<Target: 'static>,
         E: Into<BoxedError>,
     >(
         &self,
@@ -168,28 +166,19 @@ impl Client {
         self.wait(self.inner.send(body))
     }
 
-    fn drive_with_check<
-        T: Checkable<C>,
-        C: ?Sized + 'static,
-        P: Deref<Target = C>,
-        E: Into<BoxedError>,
-    >(
+    fn drive_with_check<T: Checkable<P::Target>, P: Deref<Target: 'static>, E: Into<BoxedError>>(
         &self,
         session: &mut Session<T, P>,
-        mut watcher: impl Watch,
-        mut check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
+        watcher: impl Watch,
+        check: impl FnMut(&T) -> Result<Vec<Violation>, E>,
     ) -> Result<Outcome<T>, Error> {
-        session.expect_last_check();
-        let mut next = Next::AskAgain;
-        loop {
-            let outcome = match next {
-                Next::Return(outcome) => return Ok(outcome),
-                Next::AskAgain => self.wait(self.inner.drive(session, &mut watcher))?,
-                Next::Check(outcome) => outcome,
-            };
-            let found = check(outcome.value());
-            next = settle(session, outcome, found)?;
-        }
+        // The loop clones its check for each value, and the clones must share the caller's state.
+        let check = RefCell::new(check);
+        let check = async |value: &T| check.borrow_mut()(value);
+        at_once(
+            self.inner
+                .drive_with_check(Waiting::Blocking(self), session, watcher, check),
+        )
     }
 
     fn wait<T>(&self, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
@@ -204,6 +193,32 @@ impl Client {
             )),
         }
     }
+}
+
+/// How a loop that calls the caller's own code waits for the model. Both clients share such loops.
+#[derive(Clone, Copy)]
+pub(crate) enum Waiting<'a> {
+    Async,
+    /// Only the requests enter this client's runtime, so the caller's code between them may block.
+    Blocking(&'a Client),
+}
+
+impl Waiting<'_> {
+    pub(crate) async fn on<T>(
+        self,
+        work: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        match self {
+            Self::Async => work.await,
+            Self::Blocking(client) => client.wait(work),
+        }
+    }
+}
+
+/// Runs a loop that waits by [`Waiting::Blocking`] alone, and so is done after one poll.
+fn at_once<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let result = work.now_or_never();
+    result.unwrap_or_else(|| Err(Error::config("a blocking loop waited outside its runtime")))
 }
 
 impl Drop for Client {

@@ -86,14 +86,12 @@ struct Limits {
     tokens: u64,
 }
 
-impl<S, T, P, Q, C, D> Conversation<S, T, P, Q>
+impl<S, T, P, Q> Conversation<S, T, P, Q>
 where
-    S: Callable<C>,
-    T: Checkable<D>,
-    P: Deref<Target = C>,
-    Q: Deref<Target = D>,
-    C: ?Sized + 'static,
-    D: ?Sized + 'static,
+    S: Callable<P::Target>,
+    T: Checkable<Q::Target>,
+    P: Deref<Target: 'static>,
+    Q: Deref<Target: 'static>,
 {
     /// Starts a conversation, and prepares its first request.
     ///

@@ -33,14 +33,12 @@ pub(super) enum State<S> {
     Done(ToolResult),
 }
 
-impl<S, T, P, Q, C, D> Conversation<S, T, P, Q>
+impl<S, T, P, Q> Conversation<S, T, P, Q>
 where
-    S: Callable<C>,
-    T: Checkable<D>,
-    P: Deref<Target = C>,
-    Q: Deref<Target = D>,
-    C: ?Sized + 'static,
-    D: ?Sized + 'static,
+    S: Callable<P::Target>,
+    T: Checkable<Q::Target>,
+    P: Deref<Target: 'static>,
+    Q: Deref<Target: 'static>,
 {
     /// Gives a call its result, which is sent to the model as text.
     ///

@@ -77,7 +77,7 @@ impl SavedSession {
     }
 }
 
-impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
+impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     pub(crate) fn save(&self) -> SavedSession {
         let (request, prompt) = (&self.request, self.request.prompt());
         SavedSession {

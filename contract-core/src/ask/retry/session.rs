@@ -74,7 +74,7 @@ pub struct Session<T, P = &'static ()> {
     pub(super) lookout: Option<Lookout>,
 }
 
-impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
+impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     /// Starts a session, and prepares its first request.
     ///
     /// # Errors

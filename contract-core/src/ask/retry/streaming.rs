@@ -23,7 +23,7 @@ pub(super) fn verify_option(prompt: &Prompt, check: Check<'_>) -> Result<(), Sch
     ))
 }
 
-impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
+impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     /// Follows the answer of a streamed reply, whether that is its text or a call.
     pub fn partials(&self) -> Partials<Partial<T>> {
         match self.request.tool() {

@@ -14,7 +14,7 @@ use crate::reply::Completion;
 use crate::request::api::{Target, ToolChoice, merge};
 use crate::verdict::{Fault, Layer, Rejection, SchemaError};
 
-impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Session<T, P> {
+impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     /// Starts a session whose requests offer the tools of `toolbox` too.
     pub(crate) fn with_tools<S, Q>(
         toolbox: &Toolbox<S, Q>,

@@ -32,7 +32,7 @@ impl<S> CheckedCall<S> {
     }
 }
 
-impl<S: Callable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Toolbox<S, P> {
+impl<S: Callable<P::Target>, P: Deref<Target: 'static>> Toolbox<S, P> {
     /// Checks all the calls of a turn, so that you see every verdict before you run any.
     ///
     /// The list is empty if the model called no tool. Its text may then be the final answer.
