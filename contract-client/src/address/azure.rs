@@ -5,6 +5,7 @@ use reqwest::Url;
 use super::Environment;
 use crate::route::{HttpRoute, PathPrefix};
 
+/// The version for an address that names a deployment and no version. The older API needs one.
 const OLDER_VERSION: &str = "2024-10-21";
 const CHAT: &str = "/chat/completions";
 
@@ -15,12 +16,8 @@ pub(crate) fn settle(base: &mut Url, route: &mut HttpRoute, environment: Environ
     let path = path.strip_suffix(route.path).unwrap_or(path).to_owned();
     let has_version = base.query_pairs().any(|(name, _)| name == "api-version");
     let version = environment("OPENAI_API_VERSION");
-    // Azure itself has the v1 API. A gateway before it may have only the older paths.
-    let is_azure = base
-        .host_str()
-        .is_some_and(|host| host.ends_with(".azure.com"));
     let names_deployment = path.contains("/deployments/");
-    let is_older = names_deployment || has_version || version.is_some() || !is_azure;
+    let is_older = names_deployment || has_version || version.is_some();
 
     if path.ends_with("/v1") {
         return base.set_path(&path);
@@ -59,7 +56,7 @@ mod tests {
     use crate::Provider;
 
     #[test]
-    fn a_bare_endpoint_of_azure_gets_the_v1_api_unless_a_version_is_named() {
+    fn a_bare_endpoint_gets_the_v1_api_unless_a_version_is_named() {
         let cases = [
             (
                 "https://a.openai.azure.com",
@@ -76,11 +73,7 @@ mod tests {
                 Some("2"),
                 "https://a.test/openai/v1",
             ),
-            (
-                "https://a.test",
-                None,
-                "https://a.test/?api-version=2024-10-21",
-            ),
+            ("https://a.test", None, "https://a.test/openai/v1"),
             (
                 "https://a.test?api-version=1",
                 Some("2"),

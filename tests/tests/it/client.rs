@@ -24,11 +24,7 @@ pub(crate) const PROVIDERS: [(Provider, &str, &str); 7] = [
         "/v1/responses",
         "authorization: bearer ",
     ),
-    (
-        Provider::Azure,
-        "/openai/deployments/a%2Fb/chat/completions?api-version=",
-        "api-key: ",
-    ),
+    (Provider::Azure, "/openai/v1/chat/completions", "api-key: "),
     (Provider::Anthropic, "/v1/messages", "x-api-key: "),
     (
         Provider::Gemini,
