@@ -11,11 +11,11 @@ const LENGTH: usize = 200;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Receipt {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) served_model: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) response_id: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) request_id: Option<String>,
     /// The HTTP status of a request that failed.
     #[serde(skip)]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Layer, Repair, Violation};
 use crate::json::path::Path;
@@ -40,13 +40,13 @@ impl Violations {
 }
 
 /// The failure of a layer, before it is tied to a contract and a reply.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Fault {
     #[serde(rename = "reject_layer")]
     pub(crate) layer: Layer,
     pub(crate) violations: Vec<Violation>,
     /// How many more violations were found than are listed.
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(skip_serializing_if = "is_zero")]
     pub(crate) omitted: usize,
     pub(crate) repairs: Vec<Repair>,
 }

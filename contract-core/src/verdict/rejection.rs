@@ -76,10 +76,6 @@ impl Rejection {
         self
     }
 
-    pub(crate) fn fault(&self) -> &Fault {
-        &self.0.fault
-    }
-
     /// Gives the first layer that failed.
     pub fn layer(&self) -> Layer {
         self.0.fault.layer

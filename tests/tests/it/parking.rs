@@ -84,6 +84,18 @@ fn a_resumed_conversation_goes_on_as_if_it_had_never_stopped() {
 #[test]
 fn format_one_still_opens() {
     let stored = include_str!("../../cases/parked-1.json");
+    let opened = resume(stored, &50).unwrap();
+    for talk in [resume(&opened.park(), &50).unwrap(), opened] {
+        let [rejected, passed] = talk.attempts() else {
+            panic!("two replies were stored");
+        };
+        let rejection = rejected.rejection().unwrap();
+        assert_eq!(rejection.violations()[0].code(), "unknown_tool");
+        assert_eq!((rejection.raw(), rejection.schema_hash()), ("{}", ""));
+        assert!(json!(rejected)["raw"].is_null());
+        assert!(passed.rejection().is_none());
+        assert_eq!(passed.request_id(), Some("req_1"));
+    }
     assert_eq!(
         pay_and_end(resume(stored, &50).unwrap())[0]["messages"][5]["content"],
         "paid"
@@ -131,8 +143,8 @@ fn damage_and_a_later_format_are_clear_errors() {
             "{text}"
         );
     }
-    let later = resume(&parked.replace(r#""version":1"#, r#""version":2"#), &50).unwrap_err();
-    assert!(later.to_string().contains("format 2"), "{later}");
+    let later = resume(&parked.replace(r#""version":2"#, r#""version":3"#), &50).unwrap_err();
+    assert!(later.to_string().contains("format 3"), "{later}");
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::pending::{Pending, State};
 use super::{Conversation, ConversationError, Limits};
@@ -18,7 +18,7 @@ use crate::llm_contract::Checkable;
 use crate::reply::ToolCall;
 
 const FORMAT: &str = "llm-contract conversation";
-pub(super) const VERSION: u64 = 1;
+pub(super) const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Parked {
@@ -35,20 +35,17 @@ struct ParkedCall {
     arguments: String,
     tool: String,
     is_approved: bool,
-    #[serde(default)]
     may_have_run: bool,
     is_in_history: bool,
     result: Option<Result<String, String>>,
 }
 
-impl<S, T, P, Q, C, D> Conversation<S, T, P, Q>
+impl<S, T, P, Q> Conversation<S, T, P, Q>
 where
-    S: Callable<C>,
-    T: Checkable<D>,
-    P: Deref<Target = C>,
-    Q: Deref<Target = D>,
-    C: ?Sized + 'static,
-    D: ?Sized + 'static,
+    S: Callable<P::Target>,
+    T: Checkable<Q::Target>,
+    P: Deref<Target: 'static>,
+    Q: Deref<Target: 'static>,
 {
     /// Writes the conversation as JSON text, for [`resume`](Self::resume).
     ///
@@ -101,8 +98,9 @@ fn read(text: &str) -> Result<Parked, ConversationError> {
     if envelope.get("format").text() != FORMAT {
         return Err(ConversationError::Damaged);
     }
-    match envelope.get("version").u64() {
-        Some(VERSION) => {}
+    let version = envelope.get("version").u64();
+    match version {
+        Some(1..=VERSION) => {}
         Some(later) if later > VERSION => return Err(ConversationError::LaterFormat(later)),
         _ => return Err(ConversationError::Damaged),
     }
@@ -112,7 +110,24 @@ fn read(text: &str) -> Result<Parked, ConversationError> {
     }
     // The arguments of a call may nest deeper than serde_json reads from text.
     let state = Doc::trusted(&state).ok_or(ConversationError::Damaged)?;
-    serde_json::from_value(state.root().to_value()).map_err(|_| ConversationError::Damaged)
+    let mut state = state.root().to_value();
+    if version == Some(1)
+        && let Some(Value::Array(attempts)) = state.pointer_mut("/session/attempts")
+    {
+        attempts.iter_mut().for_each(flatten_attempt);
+    }
+    serde_json::from_value(state).map_err(|_| ConversationError::Damaged)
+}
+
+/// Format 1 has the same keys of an attempt, with some of them in objects of their own.
+fn flatten_attempt(attempt: &mut Value) {
+    let Value::Object(keys) = attempt else { return };
+    keys.insert("violations".to_owned(), json!([]));
+    for holder in ["receipt", "rejection", "fault"] {
+        if let Some(Value::Object(inner)) = keys.shift_remove(holder) {
+            keys.extend(inner);
+        }
+    }
 }
 
 fn checksum(state: &str) -> String {

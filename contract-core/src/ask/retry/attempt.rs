@@ -15,7 +15,7 @@ use crate::verdict::{Fault, Layer, Rejection, Repair, Violation};
 pub struct Attempt {
     model: String,
     usage: Usage,
-    pub(super) receipt: Receipt,
+    receipt: Receipt,
     rejection: Option<Rejection>,
     repairs: Vec<Repair>,
     keep_raw: bool,
@@ -88,14 +88,6 @@ impl Attempt {
     pub fn repairs(&self) -> &[Repair] {
         &self.repairs
     }
-
-    /// The text of a rejected reply, if the caller asked to have it serialized.
-    fn kept_raw(&self) -> Option<&str> {
-        if !self.keep_raw {
-            return None;
-        }
-        self.rejection().map(Rejection::raw)
-    }
 }
 
 /// An attempt as it is serialized. Users store this, so each key stays.
@@ -105,23 +97,37 @@ pub(super) struct StoredAttempt {
     reject_layer: Option<Layer>,
     violations: Vec<Violation>,
     /// How many more violations were found than are listed, if any were.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     omitted: Option<usize>,
     /// The probability of an answer that was below a minimum.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     probability: Option<f64>,
     repairs: Vec<Repair>,
     usage: Usage,
     raw: Option<String>,
+    /// The hash of the schema that rejected the reply, which may be a tool's. Only a parked
+    /// conversation has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    schema_hash: Option<String>,
     #[serde(flatten)]
     receipt: Receipt,
 }
 
 impl Serialize for Attempt {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let rejection = self.rejection();
-        let stored = StoredAttempt {
-            model: self.model.clone(),
+        let mut stored = StoredAttempt::whole(self);
+        stored.schema_hash = None;
+        stored.raw.take_if(|_| !self.keep_raw);
+        stored.serialize(serializer)
+    }
+}
+
+impl StoredAttempt {
+    /// Keeps the text of a rejected reply too, so this is not for a log.
+    pub(super) fn whole(attempt: &Attempt) -> Self {
+        let rejection = attempt.rejection();
+        Self {
+            model: attempt.model.clone(),
             reject_layer: rejection.map(Rejection::layer),
             violations: rejection
                 .map(Rejection::violations)
@@ -129,17 +135,17 @@ impl Serialize for Attempt {
                 .to_vec(),
             omitted: rejection.map(Rejection::omitted).filter(|&count| count > 0),
             probability: rejection.and_then(Rejection::probability),
-            repairs: self.repairs.clone(),
-            usage: self.usage,
-            raw: self.kept_raw().map(str::to_owned),
-            receipt: self.receipt.clone(),
-        };
-        stored.serialize(serializer)
+            repairs: attempt.repairs.clone(),
+            usage: attempt.usage,
+            raw: rejection.map(|rejection| rejection.raw().to_owned()),
+            schema_hash: rejection.map(|rejection| rejection.schema_hash().to_owned()),
+            receipt: attempt.receipt.clone(),
+        }
     }
-}
 
-impl StoredAttempt {
-    pub(super) fn restore(self, schema_hash: &str) -> Attempt {
+    /// `schema_hash` serves if the attempt has none of its own. `keep_raw` says whether a text that
+    /// was stored may be serialized again.
+    pub(super) fn restore(self, schema_hash: &str, keep_raw: bool) -> Attempt {
         let rejection = self.reject_layer.map(|layer| {
             let fault = Fault {
                 layer,
@@ -147,8 +153,12 @@ impl StoredAttempt {
                 omitted: self.omitted.unwrap_or(0),
                 repairs: self.repairs.clone(),
             };
-            let raw = self.raw.as_deref().unwrap_or_default();
-            with_probability(Rejection::new(fault, schema_hash, raw), self.probability)
+            let hash = self.schema_hash.as_deref().unwrap_or(schema_hash);
+            let rejection = Rejection::new(fault, hash, self.raw.as_deref().unwrap_or_default());
+            match self.probability {
+                Some(probability) => rejection.with_probability(probability),
+                None => rejection,
+            }
         });
         Attempt {
             model: self.model,
@@ -156,15 +166,8 @@ impl StoredAttempt {
             receipt: self.receipt,
             rejection,
             repairs: self.repairs,
-            keep_raw: self.raw.is_some(),
+            keep_raw: keep_raw && self.raw.is_some(),
         }
-    }
-}
-
-pub(super) fn with_probability(rejection: Rejection, probability: Option<f64>) -> Rejection {
-    match probability {
-        Some(probability) => rejection.with_probability(probability),
-        None => rejection,
     }
 }
 

@@ -143,7 +143,7 @@ impl From<StoredFailure> for Failure {
         let attempts = stored
             .attempts
             .into_iter()
-            .map(|attempt| attempt.restore(&stored.schema_hash));
+            .map(|attempt| attempt.restore(&stored.schema_hash, true));
         Self {
             history: History {
                 keep_raw: stored.history.is_some(),

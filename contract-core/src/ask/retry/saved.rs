@@ -6,23 +6,21 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::attempt::with_probability;
-use super::{Attempt, Failure, Mode, Prompt, Session, Stop};
+use super::attempt::StoredAttempt;
+use super::{Failure, Mode, Prompt, Session, Stop};
 use crate::ask::tools::Toolbox;
 use crate::checker::Checker;
 use crate::llm_contract::Checkable;
-use crate::reply::{Receipt, SavedReply, Usage};
-use crate::request::api::Quirks;
-use crate::request::api::{Api, Target};
+use crate::reply::SavedReply;
+use crate::request::api::{Api, Quirks, Target};
 use crate::request::dialect::Dialect;
-use crate::verdict::{Fault, Rejection, Repair, SchemaError};
+use crate::verdict::SchemaError;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedSession {
     api: Api,
     dialect: Dialect,
     compatible_host: bool,
-    #[serde(default)]
     quirks: Quirks,
     model: String,
     fallback_model: Option<String>,
@@ -38,32 +36,12 @@ pub(crate) struct SavedSession {
     retries: u32,
     retries_used: u32,
     paused_text: String,
-    #[serde(default)]
     continuation: Option<String>,
-    attempts: Vec<SavedAttempt>,
+    attempts: Vec<StoredAttempt>,
     stop: Option<Stop>,
     /// The reply that gave the answer, once one has.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     answer: Option<SavedReply>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedAttempt {
-    model: String,
-    usage: Usage,
-    #[serde(default)]
-    receipt: Receipt,
-    repairs: Vec<Repair>,
-    rejection: Option<SavedRejection>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedRejection {
-    fault: Fault,
-    schema_hash: String,
-    raw: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    probability: Option<f64>,
 }
 
 impl SavedSession {
@@ -100,7 +78,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             retries: prompt.retries,
             retries_used: self.policy.retries,
             paused_text: self.paused_text.clone(),
-            attempts: self.attempts.iter().map(SavedAttempt::of).collect(),
+            attempts: self.attempts.iter().map(StoredAttempt::whole).collect(),
             stop: self.failure().map(Failure::stop),
             answer: self.accepted_reply.as_ref().map(SavedReply::of),
         }
@@ -134,42 +112,12 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         session.paused_text = saved.paused_text;
         session.accepted_reply = saved.answer.map(SavedReply::restore);
         for attempt in saved.attempts {
-            session
-                .attempts
-                .push(attempt.restore(session.request.prompt()));
+            let hash = session.checker.schema_hash();
+            session.attempts.push(attempt.restore(hash, saved.keep_raw));
         }
         if let Some(stop) = saved.stop {
             session.end(stop);
         }
         Ok(session)
-    }
-}
-
-impl SavedAttempt {
-    fn of(attempt: &Attempt) -> Self {
-        Self {
-            model: attempt.model().to_owned(),
-            usage: attempt.usage(),
-            receipt: attempt.receipt.clone(),
-            repairs: attempt.repairs().to_vec(),
-            rejection: attempt.rejection().map(|rejection| SavedRejection {
-                fault: rejection.fault().clone(),
-                schema_hash: rejection.schema_hash().to_owned(),
-                raw: rejection.raw().to_owned(),
-                probability: rejection.probability(),
-            }),
-        }
-    }
-
-    fn restore(self, prompt: &Prompt) -> Attempt {
-        let mut attempt = Attempt::new(&self.model, self.usage, self.receipt);
-        match self.rejection {
-            Some(saved) => {
-                let rejection = Rejection::new(saved.fault, saved.schema_hash.as_str(), &saved.raw);
-                attempt.note_rejection(with_probability(rejection, saved.probability), prompt);
-            }
-            None => attempt.note_repairs(&self.repairs),
-        }
-        attempt
     }
 }
