@@ -443,3 +443,22 @@ fn a_toolbox_asks_for_a_rejected_call_again() {
             .contains("call the tool again")
     );
 }
+
+#[test]
+fn an_error_of_a_schema_or_a_setting_has_its_kind() {
+    use contract_core::{Api, Contract, Dialect, SchemaErrorKind, Session};
+
+    let setting = Session::new(u8::checker(), Api::Mcp, "m", "A number?").unwrap_err();
+    assert_eq!(
+        (setting.kind(), setting.path()),
+        (SchemaErrorKind::Setting, "")
+    );
+    assert!(setting.to_string().starts_with("MCP has no model"));
+
+    let invalid = Contract::new(json!({ "$ref": "#/$defs/A" })).unwrap_err();
+    assert_eq!(invalid.kind(), SchemaErrorKind::Invalid);
+
+    let nested = Contract::new(json!({ "type": "array", "items": { "$ref": "#" } })).unwrap();
+    let unsupported = nested.schema(Dialect::Anthropic).unwrap_err();
+    assert_eq!(unsupported.kind(), SchemaErrorKind::Unsupported);
+}
