@@ -550,7 +550,7 @@ fn an_error_names_its_cause() {
         ),
         (
             reply(503, "", b"no healthy\nupstream\x1b[2J"),
-            r"no healthy\nupstream\u{1b}[2J",
+            r"no healthy\nupstream\u001b[2J",
         ),
         (
             reply(200, "content-encoding: gzip\r\n", &gzip),
