@@ -8,7 +8,7 @@ use crate::verdict::Violation;
 /// What a log has in the place of a key that the reply chose.
 const ANY_KEY: &str = ".*";
 
-/// The keys of a contract, each as a segment of a path. Both lists are sorted.
+/// The keys of a contract, each as a segment of a path. Both lists are sorted by [`order`].
 pub(crate) struct Names {
     shown: Vec<String>,
     hidden: Vec<String>,
@@ -43,8 +43,8 @@ impl Names {
                 _ => {}
             }
         }
-        shown.sort_unstable();
-        hidden.sort_unstable();
+        shown.sort_unstable_by(|a, b| order(a, b));
+        hidden.sort_unstable_by(|a, b| order(a, b));
         Self {
             shown,
             hidden,
@@ -56,7 +56,7 @@ impl Names {
     /// hidden field out of its feedback.
     pub(crate) fn screen(&self, violation: &mut Violation) {
         let has =
-            |list: &[String], key: &str| list.binary_search_by(|each| (**each).cmp(key)).is_ok();
+            |list: &[String], key: &str| list.binary_search_by(|each| order(each, key)).is_ok();
         let is_shown = |segment: &str| is_index(segment) || has(&self.shown, segment);
         let (path, message) = (violation.path(), violation.message());
         let names_hidden_field = !self.hidden_in_code.is_empty()
@@ -64,14 +64,16 @@ impl Names {
             && reads_inner_field(message, &self.hidden_in_code);
         let mut sayable = names_hidden_field.then_some(path.len());
         if !segments(path).all(is_shown) {
-            let mut logged = String::from("$");
+            let mut logged = String::with_capacity(path.len());
+            logged.push('$');
             let mut length = logged.len();
             for segment in segments(path) {
-                let is_hidden = !is_shown(segment) && has(&self.hidden, segment);
+                let is_shown = is_shown(segment);
+                let is_hidden = !is_shown && has(&self.hidden, segment);
                 if is_hidden {
-                    sayable = sayable.min(Some(length)).or(Some(length));
+                    sayable = Some(sayable.map_or(length, |earlier| earlier.min(length)));
                 }
-                logged += if is_hidden || is_shown(segment) {
+                logged += if is_hidden || is_shown {
                     segment
                 } else {
                     ANY_KEY
@@ -82,6 +84,11 @@ impl Names {
         }
         violation.sayable_path = sayable;
     }
+}
+
+/// Lengths mostly differ, and are quicker to compare than texts.
+fn order(a: &str, b: &str) -> std::cmp::Ordering {
+    a.len().cmp(&b.len()).then_with(|| a.cmp(b))
 }
 
 fn is_index(segment: &str) -> bool {

@@ -81,6 +81,15 @@ impl<'a> Item<'a> {
         self.str().unwrap_or_default()
     }
 
+    /// Whether this is the string `text`. Only a string with escapes is decoded for that.
+    #[inline]
+    pub(crate) fn is_text(self, text: &str) -> bool {
+        let may_be = |token: &Token| {
+            token.has_escapes || (token.end - token.start) as usize == text.len() + 2
+        };
+        self.tokens.first().is_some_and(may_be) && self.str().is_some_and(|own| own == text)
+    }
+
     pub(crate) fn is_true(self) -> bool {
         self.raw() == "true"
     }

@@ -31,6 +31,7 @@ pub(crate) mod lexeme;
 pub(crate) mod number;
 pub(crate) mod path;
 pub(crate) mod path_tree;
+pub(crate) mod repeats;
 pub(crate) mod scan;
 pub(crate) mod stack;
 mod strict;

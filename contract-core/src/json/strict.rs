@@ -1,8 +1,8 @@
 //! What the JSON grammar allows and an answer may not hold.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
+use super::repeats::Digests;
 use super::{Doc, Item, Kind, number, unescape};
 
 /// Something that two JSON parsers may read as different values.
@@ -77,25 +77,30 @@ fn is_infinite(raw: &str) -> bool {
 
 /// The first key that `object` has twice, once its escapes are decoded.
 fn repeated_key(object: Item<'_>) -> Option<Flaw> {
-    // The first few keys are searched, which is quicker than hashing them and allocates nothing.
-    let mut few = [const { Cow::Borrowed("") }; 12];
-    let mut many = None;
-    for (index, key) in object.children(Kind::Object).step_by(2).enumerate() {
+    let keys = || object.children(Kind::Object).step_by(2);
+    // Most objects are small, and no two of their keys share a length and a last letter.
+    let mut signs = 0_u64;
+    let has_own_sign = |key: Item<'_>| {
         let name = key.text();
-        let mut is_new = !few[..index.min(few.len())].contains(&name);
-        match few.get_mut(index) {
-            Some(slot) => *slot = name,
-            None => is_new &= many.get_or_insert_with(HashSet::new).insert(name),
-        }
-        if !is_new {
-            return Some(Flaw {
-                at: key.offset(),
-                code: "duplicate_key",
-                message: "this key is repeated",
-            });
-        }
+        let sign = 1 << ((name.len() * 7 + usize::from(name.bytes().last().unwrap_or(0))) % 64);
+        let is_new = signs & sign == 0;
+        signs |= sign;
+        is_new
+    };
+    if keys().all(has_own_sign) {
+        return None;
     }
-    None
+    let mut digests = Digests::default();
+    keys().for_each(|key| digests.note_text(&key.text()));
+    if digests.all_differ() {
+        return None;
+    }
+    let mut seen = HashSet::new();
+    Some(Flaw {
+        at: keys().find(|key| !seen.insert(key.text()))?.offset(),
+        code: "duplicate_key",
+        message: "this key is repeated",
+    })
 }
 
 #[cfg(test)]

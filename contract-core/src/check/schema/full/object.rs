@@ -1,7 +1,5 @@
 //! Reads an object: its named fields, and then the keys that name none.
 
-use std::borrow::Cow;
-
 use super::map::WrittenKeys;
 use super::{FullReader, Origin};
 use crate::json::path::Path;
@@ -11,8 +9,6 @@ use crate::verdict::Violation;
 
 /// The values of up to this many fields are kept on the stack, which spares most objects a `Vec`.
 const FEW_FIELDS: usize = 8;
-
-type Member<'i> = (Cow<'i, str>, Item<'i>);
 
 impl<'a> FullReader<'a, '_> {
     /// Writes the named fields in their declared order, so that a tag comes before its content.
@@ -28,7 +24,7 @@ impl<'a> FullReader<'a, '_> {
             Some(values) => values,
             None => &mut vec![Item::ABSENT; object.props.len()][..],
         };
-        let others = self.sort_members(object, item, values, path);
+        let first_other = self.sort_members(object, item, values, path);
 
         self.out.push('{');
         for (prop, value) in object.props.iter().zip(values) {
@@ -38,7 +34,13 @@ impl<'a> FullReader<'a, '_> {
             self.note_own_form(|sent| sent.entries);
         }
         let mut keys = WrittenKeys::default();
-        for (key, value) in others {
+        let from_first_other = first_other
+            .into_iter()
+            .flat_map(|first| item.members().skip(first));
+        for (key, value) in from_first_other {
+            if self.lookup.field(object, &key).is_some() {
+                continue;
+            }
             if self.lists_other_keys(object, &key, value) {
                 self.other_keys(object, value, path, &mut keys);
                 continue;
@@ -67,24 +69,25 @@ impl<'a> FullReader<'a, '_> {
         self.report_repeated_key(node, &keys, path);
     }
 
-    /// Puts each field's value at the field's index in `values`, and gives the other members.
+    /// Puts each field's value at the field's index in `values`, and gives the position of the first
+    /// member that is no field.
     fn sort_members<'i>(
         &mut self,
         object: &'a Object,
         item: Item<'i>,
         values: &mut [Item<'i>],
         path: &Path<'_>,
-    ) -> Vec<Member<'i>> {
-        let mut others = Vec::new();
+    ) -> Option<usize> {
+        let mut first_other = None;
         // Fields mostly come in their order, so the one after the last is tried first.
         let mut likely = 0;
-        for (key, value) in item.members() {
+        for (position, (key, value)) in item.members().enumerate() {
             let index = match object.props.get(likely) {
                 Some(prop) if prop.name == key => Some(likely),
                 _ => self.lookup.field(object, &key),
             };
             match index {
-                None => others.push((key, value)),
+                None => first_other = first_other.or(Some(position)),
                 Some(index) if values[index].exists() => {
                     let message = "this field is given twice, under two of its names";
                     self.report(
@@ -99,7 +102,7 @@ impl<'a> FullReader<'a, '_> {
                 }
             }
         }
-        others
+        first_other
     }
 
     /// Reads one named field of the object at `path`. The value is absent if the key did not come.

@@ -57,8 +57,5 @@ impl FullReader<'_, '_> {
 }
 
 fn is_null_word(item: Item<'_>) -> bool {
-    const WITH_ESCAPES: usize = r#""\u006e\u0075\u006c\u006c""#.len();
-    item.kind() == json::Kind::String
-        && item.raw().len() <= WITH_ESCAPES
-        && item.text() == NULL_WORD
+    item.is_text(NULL_WORD)
 }

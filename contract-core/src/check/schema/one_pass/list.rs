@@ -4,9 +4,9 @@ use serde::de::{DeserializeSeed, IntoDeserializer, SeqAccess};
 
 use super::cursor::{Cursor, Unsure, watch};
 use super::plan::{Expected, ListPlan, Numbers};
-use super::repeats::Digests;
 use super::value::ValueReader;
 use crate::json::key::Key;
+use crate::json::repeats::Digests;
 
 pub(super) struct ListReader<'c, 'de, 'p> {
     pub(super) cursor: &'c mut Cursor<'de, 'p>,

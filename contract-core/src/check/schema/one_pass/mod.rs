@@ -17,7 +17,6 @@ mod list;
 mod object;
 mod plan;
 mod planner;
-mod repeats;
 mod value;
 
 use serde::de::DeserializeOwned;

@@ -10,9 +10,9 @@ use serde::de::{DeserializeSeed, MapAccess};
 
 use super::cursor::{Cursor, Unsure, same, watch};
 use super::plan::{Bits, FieldPlan, MapPlan, Numbers, ObjectPlan};
-use super::repeats::Digests;
 use super::value::ValueReader;
 use crate::json::key::{Key, RESERVED, is_plain_integer_key};
+use crate::json::repeats::Digests;
 
 /// What must be read next.
 #[derive(Clone, Copy)]
@@ -75,13 +75,13 @@ impl<'c, 'de, 'p> ObjectReader<'c, 'de, 'p> {
         self.cursor.require(is_sure);
     }
 
-    /// Reads the key and the colon of the likely field, if they come next, and gives its name.
+    /// Reads the key and the colon of the field at `index`, if they come next, and gives its name.
     ///
     /// Keys mostly come in the declared order. Comparing the text with the key that is expected
     /// then saves both the scan for its closing quote and the search for its field.
     #[inline(always)]
-    fn take_likely_key(&mut self) -> Option<&'de str> {
-        let field = self.plan.fields.get(self.likely)?;
+    fn take_key_of(&mut self, index: usize) -> Option<&'de str> {
+        let field = self.plan.fields.get(index)?;
         let only = field.only_use?;
         if self.seen.overlaps(field.bit) {
             return None;
@@ -90,7 +90,7 @@ impl<'c, 'de, 'p> ObjectReader<'c, 'de, 'p> {
         self.seen.add(field.bit);
         // If the field's variant was ruled out, none is left, and `close` gives up.
         self.variants.keep(only.variant);
-        self.likely += 1;
+        self.likely = index + 1;
         self.due = Due::Value(only.place);
         Some(name)
     }
@@ -98,6 +98,15 @@ impl<'c, 'de, 'p> ObjectReader<'c, 'de, 'p> {
     /// Reads any key and its colon, and gives the key to `seed`.
     #[inline(never)]
     fn any_key<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Unsure> {
+        // A field may have been left out, or the last ones may have come first.
+        let next = if self.likely + 1 < self.plan.fields.len() {
+            self.likely + 1
+        } else {
+            0
+        };
+        if let Some(name) = self.take_key_of(next) {
+            return seed.deserialize(BorrowedStrDeserializer::new(name));
+        }
         if let Some(key) = self.cursor.string()
             && self.cursor.take(b':')
             && let Some(due) = self.admit_key(&key)
@@ -115,6 +124,7 @@ impl<'c, 'de, 'p> ObjectReader<'c, 'de, 'p> {
     }
 
     /// Notes a key, and says what its value must be. Gives `None` if the key is not sure.
+    #[inline]
     fn admit_key(&mut self, key: &str) -> Option<Due<'p>> {
         let plan = self.plan;
         let is_named = |field: &FieldPlan| same(field.name.as_bytes(), key.as_bytes());
@@ -142,6 +152,7 @@ impl<'c, 'de, 'p> ObjectReader<'c, 'de, 'p> {
         }
     }
 
+    #[inline]
     fn admit_map_key(&mut self, map: MapPlan, key: &str) -> Option<Due<'p>> {
         let expected = &self.cursor.places[map.key];
         let is_sure = match expected.numbers {
@@ -189,7 +200,7 @@ impl<'de> MapAccess<'de> for ObjectReader<'_, 'de, '_> {
             return self.cursor.give_up_and_end();
         }
         self.is_first = false;
-        let key = match self.take_likely_key() {
+        let key = match self.take_key_of(self.likely) {
             // A borrowed key is not copied when serde buffers it for a tag or for `flatten`.
             Some(name) => seed.deserialize(BorrowedStrDeserializer::new(name)),
             None => self.any_key(seed),
