@@ -38,7 +38,7 @@ impl Rounded {
     ///
     /// This takes the common numbers, which are short and have no exponent, and gives what
     /// [`of`](Self::of) would. For all other text, right or wrong, it gives `None`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn short(bytes: &[u8], start: usize) -> Option<(Self, usize)> {
         let is_negative = bytes.get(start) == Some(&b'-');
         let first = start + usize::from(is_negative);
