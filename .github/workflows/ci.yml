@@ -4,6 +4,9 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 3 * * 1"
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -11,7 +14,9 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    env:
+      SCRIPT: ${{ (github.event_name == 'push' || github.event_name == 'pull_request') && 'run' || 'scheduled' }}
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
         with:
@@ -26,5 +31,16 @@ jobs:
         with:
           node-version: 20
       - uses: mamba-org/setup-micromamba@v2
-      - run: bash .ci/quick
-      - run: bash .ci/slow
+      - run: bash ".ci/$SCRIPT"
+
+  newest-rust:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    strategy:
+      matrix:
+        os: [ubuntu-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install stable --profile default && rustup default stable
+      - run: cargo clippy --locked --workspace --all-targets -- -D warnings
+      - run: cargo test --locked --workspace --test it

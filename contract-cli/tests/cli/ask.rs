@@ -108,9 +108,7 @@ fn it_asks_the_gateway_of_the_shell_on_a_machine_with_no_ca_certificates() {
     // If the variable were passed over, this proxy would keep the request on this machine.
     command
         .env("OPENAI_BASE_URL", &server.url)
-        .env("HTTPS_PROXY", &server.url)
-        .env_remove("NO_PROXY")
-        .env_remove("no_proxy");
+        .env("HTTPS_PROXY", &server.url);
     let output = command.output().unwrap();
     assert!(output.status.success(), "{output:?}");
     assert_eq!(server.requests()[0].path, "/v1/chat/completions");
@@ -124,10 +122,7 @@ fn a_key_from_the_environment_crosses_no_network_as_plain_http() {
     let run = |flags: &str| {
         let line = "ask --schema order.yaml --provider openai --model m --base-url http://box.test";
         let mut command = folder.command(&format!("{line} {flags}Order"), "");
-        command
-            .env("HTTP_PROXY", &server.url)
-            .env_remove("NO_PROXY")
-            .env_remove("no_proxy");
+        command.env("HTTP_PROXY", &server.url);
         command.output().unwrap()
     };
     let refused = run("");

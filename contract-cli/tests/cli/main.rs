@@ -74,10 +74,12 @@ impl Folder {
             .args(line.split(' '))
             .current_dir(self.0.path())
             .stdin(file);
+        // A developer's environment has real keys and proxies. Google's crate falls back on the
+        // metadata server, so that is a closed port of this machine.
         command
-            .env_remove("CLICOLOR_FORCE")
+            .env_clear()
+            .env("GCE_METADATA_HOST", "127.0.0.1:9")
             .env("HOME", self.0.path())
-            .env_remove("XDG_STATE_HOME")
             .env("OPENAI_API_KEY", "sk-0123456789");
         command
     }

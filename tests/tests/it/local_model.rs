@@ -2,7 +2,7 @@
 //!
 //! Start `local-model/serve.sh PORT 2>LOG`, and set `LOCAL_MODEL_URL` to its `/v1` and `LOCAL_MODEL_LOG` to the log.
 
-use contract_client::{ErrorKind, Provider, blocking::Client};
+use contract_client::{Provider, blocking::Client};
 use contract_core::{Dialect, Layer, LlmContract, LlmTools, Mode, Prompt, State};
 use contract_tests::gallery::{Exhibit, Visitor, each};
 use contract_tests::order::Currency;
@@ -89,23 +89,24 @@ fn a_budget_that_is_too_small_is_raised() {
 
 #[test]
 #[ignore = "needs the local model"]
-fn prompt_only_mode_ends_in_a_value_or_a_classified_failure() {
-    let (client, prompt) = (client(), order().mode(Mode::Prompt).max_tokens_cap(200));
+fn prompt_only_mode_gives_a_value() {
+    let example = json!({ "sku": "CD-5678", "quantity": 2, "currency": "USD" });
+    let prompt = steady()
+        .example("Order 2 of CD-5678 in dollars.", &example)
+        .unwrap();
+    let (client, prompt) = (
+        client(),
+        prompt
+            .user("Order 3 of AB-1234 in euros.")
+            .mode(Mode::Prompt),
+    );
     let mut session = client.session(Order::checker(), prompt).unwrap();
     let request = session.request().to_string();
     assert!(request.contains("quantity") && !request.contains("response_format"));
-    match client.run(&mut session) {
-        Ok(outcome) => {
-            let order = outcome.into_accepted().into_inner();
-            assert_eq!(order.sku.len(), 7);
-            assert!((1..=1000).contains(&order.quantity));
-        }
-        Err(error) => {
-            assert_eq!(error.kind(), ErrorKind::Rejected);
-            let layer = error.failure().unwrap().reject_layer();
-            assert!(layer > Layer::Refusal, "{error}");
-        }
-    }
+    assert_eq!(
+        client.run(&mut session).unwrap().into_accepted().sku,
+        "AB-1234"
+    );
 }
 
 #[test]
