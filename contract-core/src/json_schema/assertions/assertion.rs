@@ -123,7 +123,10 @@ impl Assertion {
     }
 
     pub(crate) fn is_valid_keyword(&self, settings: Settings) -> bool {
-        self.hard_pattern.is_some() || self.test(settings).is_some()
+        match &self.hard_pattern {
+            Some(pattern) => pattern.is_valid(),
+            None => self.test(settings).is_some(),
+        }
     }
 
     /// Tests a value. A keyword passes any value that is not of the type it applies to.

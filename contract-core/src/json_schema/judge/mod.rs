@@ -121,10 +121,11 @@ impl Judge {
         };
         let library = Library::new(&document, checked, settings)?;
         quotes::refuse_idle_keywords(checked)?;
-        if checked.has_foreign_keywords {
+        let mut assertions = checked.subs.iter().flat_map(|sub| &sub.assertions);
+        let mut hard_patterns = assertions.clone().filter_map(|each| each.hard_pattern());
+        if checked.has_foreign_keywords || hard_patterns.any(|pattern| !pattern.is_valid()) {
             refuse_invalid_keywords(checked, settings)?;
         }
-        let mut assertions = checked.subs.iter().flat_map(|sub| &sub.assertions);
         Ok(Self {
             has_one_of: checked.subs.iter().any(|sub| !sub.one_of.is_empty()),
             implies_types: defaults.closed
@@ -202,8 +203,8 @@ impl Judge {
     }
 }
 
-/// `jsonschema` does not look under a keyword of another draft, so it has not found what is invalid
-/// there.
+/// `jsonschema` does not look under a keyword of another draft, and is not shown a hard pattern,
+/// so it has not found what is invalid there.
 fn refuse_invalid_keywords(graph: &Graph, settings: Settings) -> Result<(), SchemaError> {
     for id in graph.reach([ROOT], Subschema::successors) {
         let sub = &graph.subs[id];

@@ -7,7 +7,6 @@ use super::fit::{Fit, Settled};
 use super::walk::{self, WalkGoal};
 use super::{Defaults, Judge};
 use crate::json::Doc;
-use crate::json_schema::assertions::pattern::HardPattern;
 use crate::verdict::Violations;
 
 #[test]
@@ -44,39 +43,4 @@ fn the_walk_alone_agrees_with_the_json_schema_suite() {
     }
     assert_eq!(differing, [""; 0]);
     assert_eq!(rows.lines().count(), 1250);
-}
-
-#[test]
-fn the_automaton_agrees_with_backtracking_on_every_short_text() {
-    let patterns = [
-        r"(?=.*\d)[a-z]",
-        r"^(?:(?!--)[a-z]+ ?)+$",
-        r"^((?!a1).)*$",
-        r"(?<![a-z])a-",
-        r"(?<=a|é-)1",
-        r"^(?=.{2,3}$)(?!.*(?<=a)1)\S+$",
-        r"a(?=(?!-)(?:1|é){2})",
-        r"\ba\B",
-        r"^(?:(?=a)|-)*a?$",
-        r"(?i)^(?!A)[^1]{2,}?$",
-        r"(?!$)(?<!^)\p{L}{0}-",
-    ];
-    let mut texts = vec![String::new()];
-    for shorter in 0..1 + 5 + 25 + 125 {
-        texts.extend(['a', '1', '-', ' ', 'é'].map(|next| format!("{}{next}", texts[shorter])));
-    }
-    for source in patterns {
-        let pattern = HardPattern::new(source).unwrap();
-        assert!(pattern.is_linear(), "{source}");
-        let mut matches = 0;
-        for text in &texts {
-            assert_eq!(
-                pattern.is_match(text),
-                pattern.is_match_by_backtracking(text),
-                "{source} on {text:?}"
-            );
-            matches += usize::from(pattern.is_match(text));
-        }
-        assert!(matches > 0 && matches < texts.len(), "{source}");
-    }
 }

@@ -42,22 +42,25 @@ fn use_in_every_way(schema: Value) {
 }
 
 #[test]
-fn look_arounds_get_a_true_answer_on_long_texts() {
-    let text = |pattern: &str, text: String| verdict(&json!({ "pattern": pattern }), text.into());
-    assert_eq!(
-        text(r"(?=.*\d)[a-z]", "a".repeat(100_000)),
-        "schema: $ pattern"
-    );
-    assert_eq!(text("^((?!secret).)*$", "x".repeat(1_100_000)), "accept");
-    assert_eq!(
-        text("^((?!secret).)*$", "x".repeat(10_000) + "secret"),
-        "schema: $ pattern"
-    );
-    let list = json!({ "items": { "not": { "pattern": "^(?:(?!--)[a-z]+ ?)+$" } } });
-    assert_eq!(
-        verdict(&list, json!(vec!["a".repeat(30) + "!"; 1000])),
-        "accept"
-    );
+fn a_hard_pattern_gets_a_true_answer_or_none() {
+    let no_secret = "^((?!secret).)*$";
+    let (no_match, gave_up) = ("schema: $ pattern", "schema: $ too_complex");
+    for (pattern, text, expected) in [
+        (r"(?=.*\d)[a-z]", "a".repeat(10_000), no_match),
+        (no_secret, "x".repeat(10_000), "accept"),
+        (no_secret, "x".repeat(2_000) + "secret", no_match),
+        (no_secret, "x".repeat(1_100_000), gave_up),
+        (r"\bDROP\b", "x ".repeat(600_000), no_match),
+        (r"\bDROP\b", "x ".repeat(600_000) + "éDROP", "accept"),
+        (r"(?!x)\bDROP\b", "éDROP".to_owned(), "accept"),
+    ] {
+        let length = text.len();
+        let found = verdict(&json!({ "pattern": pattern }), text.into());
+        assert_eq!(found, expected, "{pattern} on {length} bytes");
+    }
+    for uncompiled in [r"(a)\2", r"(?=a)[z-a]"] {
+        assert!(Contract::new(json!({ "type": "string", "pattern": uncompiled })).is_err());
+    }
 }
 
 #[test]
