@@ -1,4 +1,7 @@
 //! Follows the brackets of JSON that comes in pieces, so that no piece is read twice.
+//!
+//! This is not built on the reader of growing JSON, which stops at the first wrong token. An event
+//! or a call whose JSON is wrong must still be seen to end, so that the next is not joined to it.
 
 /// How far a JSON object or array has come. It checks no grammar.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,9 +1,10 @@
 //! Turns the bytes of a response into a [`Completion`], whether they come at once or in pieces.
 //!
-//! `frames` cuts the bytes into events, and a new text framing goes there. `preview` shows the JSON
-//! of a reply that has not finished.
+//! `frames` cuts the bytes into events, and a new text framing goes there. `growing` reads the JSON
+//! of a reply that has not finished, and `preview` shows it.
 
 mod frames;
+pub(crate) mod growing;
 pub(crate) mod preview;
 
 use std::fmt;

@@ -2,7 +2,8 @@
 
 use std::ops::{Deref, Range};
 
-use crate::json::{Doc, Json, ScanError, scan};
+use super::growing::{Event, Growing};
+use crate::json::{Doc, Json, Kind, ScanError, scan};
 use crate::reply::text::bare_calls;
 use crate::reply::text::marks::{self, Mark};
 
@@ -129,8 +130,10 @@ fn starts_json(text: &str) -> Option<bool> {
     }
 }
 
+/// A deeper reply is shown no further.
+pub(crate) const DEPTH: usize = 128;
+
 pub(crate) fn so_far(text: &str) -> Option<Preview<Json>> {
-    const DEPTH: usize = 128;
     let json = &text[Opening::default().find(text)?..];
     let well_formed = match scan::measure(json, DEPTH) {
         Ok(end) | Err(ScanError::Bad { at: end, .. } | ScanError::Deep { at: end }) => {
@@ -144,82 +147,23 @@ pub(crate) fn so_far(text: &str) -> Option<Preview<Json>> {
 /// Closes a well-formed start of JSON. An open string is kept; a key with no value, and a number
 /// that may grow, are not.
 fn close(json: &str) -> String {
-    let mut closers = Vec::new();
+    let mut reader = Growing::new(0, DEPTH);
     // The length of the longest start that is valid once the closers follow it.
     let mut keep = 0;
-    let mut wants_key = false;
-    let mut at = 0;
-    while let Some(&byte) = json.as_bytes().get(at) {
-        let mut end = at + 1;
-        match byte {
-            b'{' | b'[' => {
-                closers.push(if byte == b'{' { '}' } else { ']' });
-                keep = end;
-                wants_key = byte == b'{';
+    while let Some(event) = reader.next(json) {
+        keep = match event {
+            Event::Opened(Kind::Array | Kind::Object | Kind::String) | Event::Closed(_) => {
+                reader.position()
             }
-            b'}' | b']' => {
-                closers.pop();
-                keep = end;
-            }
-            b',' => wants_key = closers.last() == Some(&'}'),
-            b':' => wants_key = false,
-            b' ' | b'\n' | b'\r' | b'\t' => {}
-            _ => match scan::measure(&json[at..], 0) {
-                Ok(length) => {
-                    end = at + length;
-                    let may_grow =
-                        end == json.len() && json.ends_with(|c: char| c.is_ascii_digit());
-                    if !wants_key && !may_grow {
-                        keep = end;
-                    }
-                }
-                Err(_) if byte == b'"' && !wants_key => {
-                    closers.push('"');
-                    keep = at + whole_escapes(&json[at..]);
-                    break;
-                }
-                Err(_) => break,
-            },
-        }
-        at = end;
+            Event::Text(piece) => keep + piece.len(),
+            Event::Opened(_) | Event::Key(_) => keep,
+        };
     }
-    json[..keep]
-        .chars()
-        .chain(closers.into_iter().rev())
-        .collect()
-}
-
-/// The length of an open string without the escape, or the half of a surrogate pair, that it may
-/// end in.
-pub(crate) fn whole_escapes(string: &str) -> usize {
-    let mut at = 0;
-    while let Some(found) = string.get(at..).and_then(|rest| rest.find('\\')) {
-        let escape = &string.as_bytes()[at + found..];
-        let length = escape_length(escape);
-        if escape.len() < length {
-            return at + found;
-        }
-        at += found + length;
+    // These words cannot grow, though the reader waits for what follows them.
+    if matches!(reader.open_literal(json), Some("true" | "false" | "null")) {
+        keep = json.len();
     }
-    string.len()
-}
-
-/// How many bytes must have come for the escape at the start of `escape` to be whole.
-fn escape_length(escape: &[u8]) -> usize {
-    const UNICODE: usize = r"\u0000".len();
-    if escape.get(1) != Some(&b'u') {
-        return r"\n".len();
-    }
-    let is_high_surrogate = matches!(
-        escape.get(2..4),
-        Some([b'd' | b'D', b'8' | b'9' | b'a' | b'b' | b'A' | b'B'])
-    );
-    // The first half of a surrogate pair is no character until the second half has come.
-    if is_high_surrogate && escape.len() < 2 * UNICODE {
-        2 * UNICODE
-    } else {
-        UNICODE
-    }
+    json[..keep].chars().chain(reader.closers()).collect()
 }
 
 #[cfg(test)]
@@ -231,6 +175,8 @@ mod tests {
         for (start, expected) in [
             ("[1, 2", "[1]"),
             ("[true", "[true]"),
+            (r#"{"a": nul"#, "{}"),
+            (r#"{"a": "x", "b"#, r#"{"a": "x"}"#),
             (r#"{"a": 1, "b":"#, r#"{"a": 1}"#),
             (r#"{"a": ["x"#, r#"{"a": ["x"]}"#),
             (r#"["x\u00"#, r#"["x"]"#),

@@ -1,7 +1,7 @@
 //! Notices that a streaming answer can no longer be accepted.
 
-use super::follower::{Follower, News};
-use super::place::Place;
+use super::follower::Follower;
+use super::place::{News, Place};
 use crate::check::part::at_path;
 use crate::check::{Check, registry};
 use crate::json::path::Path;

@@ -21,8 +21,8 @@ use crate::reply::stream::preview::Opening;
 use crate::request::dialect::Purpose;
 use crate::shape::types::Shaped;
 use crate::shape::types::parts::{Growth, Segment};
-use follower::{Follower, News};
-use place::Place;
+use follower::Follower;
+use place::{News, Place};
 
 /// What there is to show of a `T` that is still streaming. Nothing in it has been checked.
 ///

@@ -1,11 +1,21 @@
 //! Where in a type's shape a streaming value stands, as far as the text before it can tell.
 
-use super::follower::News;
 use crate::json::{self, Doc};
 use crate::request::dialect::Spellings;
 use crate::shape::spelling::{self, JSON_TEXT};
 use crate::shape::types::parts::Segment;
 use crate::shape::{Kind, Maps, Node, Object, Prop, Rest, Shape};
+
+/// What has just come of a value.
+#[derive(Clone, Copy)]
+pub(crate) enum News<'a> {
+    Opened(json::Kind),
+    Text(&'a str),
+    /// The value is finished, and this is its JSON.
+    Closed(&'a str),
+    /// The value is an object, and has a key that names none of its fields.
+    UnknownKey(&'a str),
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Place {
