@@ -1,4 +1,6 @@
-//! Finds the word that a misspelt one was meant to be, for a "did you mean" in a message.
+//! How near a word of a schema or a workflow must be to a known one, to count as a slip for it.
+
+use crate::verdict::typo::nearest;
 
 /// Only this many characters of a word are compared, so that a huge key costs no more.
 const MAX_COMPARED: usize = 64;
@@ -14,15 +16,7 @@ pub(crate) fn likely_meant<'a>(
         .take(MAX_COMPARED)
         .collect::<String>()
         .to_lowercase();
-    let (edits, nearest) = known
-        .into_iter()
-        .map(|known| (strsim::osa_distance(&word, &known.to_lowercase()), known))
-        .min()?;
-    if edits <= 1 + word.len() / 5 {
-        Some(nearest)
-    } else {
-        None
-    }
+    nearest(&word, known, str::to_lowercase, |_| 1 + word.len() / 5)
 }
 
 #[cfg(test)]

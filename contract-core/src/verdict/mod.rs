@@ -24,6 +24,7 @@ mod rejection;
 mod repair;
 mod schema_error;
 mod schema_hash;
+pub(crate) mod typo;
 mod violation;
 mod wording;
 

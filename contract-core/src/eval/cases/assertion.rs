@@ -5,9 +5,9 @@ use std::io::Write;
 use std::ops::Deref;
 
 use super::compare::Comparison;
-use super::differ::NullMembers;
 use super::{Case, ExpectedVerdict};
 use crate::checker::Checker;
+use crate::eval::differ::NullMembers;
 use crate::json::Json;
 use crate::json::visible::excerpt;
 use crate::llm_contract::Checkable;

@@ -2,8 +2,7 @@
 //!
 //! - `parse` reads a line into a [`Case`], `slips` recognises common mistakes in it, and `error`
 //!   reports them.
-//! - `compare` says how a verdict differs from what the case expects, and `differ` finds where two
-//!   values differ.
+//! - `compare` says how a verdict differs from what the case expects.
 //! - `assertion` runs a whole file in a user's test.
 //!
 //! A new key of a row is a field of `Case` that `parse` fills. If a row may lack it, list it in
@@ -11,7 +10,6 @@
 
 mod assertion;
 mod compare;
-mod differ;
 mod error;
 mod parse;
 mod slips;

@@ -4,6 +4,7 @@
 use super::CaseError;
 use crate::json::Item;
 use crate::json::visible::quoted;
+use crate::verdict::typo::{letters, nearest};
 
 /// The keys that a row can lack without an error.
 const OPTIONAL_KEYS: [&str; 5] = ["expect", "finish", "repaired", "schema", "value"];
@@ -37,22 +38,14 @@ pub(super) fn misspelt_keys(row: Item<'_>) -> Vec<MisspeltKey<'_>> {
 
 /// The optional key that `key` may stand for. Letter case and punctuation do not count.
 fn meant_key(key: &str) -> Option<&'static str> {
-    let letters = key.chars().filter(|c| c.is_alphanumeric()).take(32);
-    let word: String = letters.flat_map(char::to_lowercase).collect();
-    match word.as_str() {
+    match letters(key).as_str() {
         "finishreason" | "stopreason" | "donereason" | "finished" => Some("finish"),
         "expectedvalue" | "expectvalue" | "expectedoutput" | "expectedjson" => Some("value"),
         "jsonschema" => Some("schema"),
         "except" | "excepted" => Some("expect"),
         word if word.starts_with("expect") => Some("expect"),
-        word => OPTIONAL_KEYS
-            .into_iter()
-            .find(|known| is_one_edit_apart(known, word)),
+        word => nearest(word, OPTIONAL_KEYS, letters, |_| 1),
     }
-}
-
-fn is_one_edit_apart(a: &str, b: &str) -> bool {
-    a.len().abs_diff(b.len()) <= 1 && strsim::osa_distance(a, b) <= 1
 }
 
 /// Says why `line`, which is not a JSON value, cannot be read.

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::places::Place;
+use crate::eval::differ::{NullMembers, difference, paired_members};
+use crate::eval::places::Place;
 use crate::json::path::Path;
-use crate::json::{Doc, Item, Kind};
+use crate::json::{Item, Kind};
 
 /// Whether a value is right, and whether each of its fields is.
 pub(super) struct Comparison {
@@ -29,7 +30,7 @@ fn compare_fields(
     fields: &mut BTreeMap<String, bool>,
 ) -> bool {
     if value.kind() != Kind::Object && label.kind() != Kind::Object {
-        return is_same(value, label, place);
+        return difference(value, label, place, path, NullMembers::SameAsMissing).is_none();
     }
     let place = place.narrowed_to(label);
     let mut all_are_right = value.kind() == label.kind();
@@ -41,44 +42,4 @@ fn compare_fields(
         all_are_right &= is_right;
     }
     all_are_right
-}
-
-fn is_same(a: Item<'_>, b: Item<'_>, place: &Place<'_>) -> bool {
-    match (a.kind(), b.kind()) {
-        // An absent item has this kind too.
-        (Kind::Null, Kind::Null) => true,
-        (Kind::Object, Kind::Object) => {
-            let place = place.narrowed_to(b);
-            let mut pairs = paired_members(a, b).into_iter();
-            pairs.all(|(key, [a, b])| is_same(a, b, &place.member(&key)))
-        }
-        (Kind::Array, Kind::Array) => {
-            let mut pairs = a.items().zip(b.items()).enumerate();
-            a.items().count() == b.items().count()
-                && pairs.all(|(index, (a, b))| is_same(a, b, &place.element(index)))
-        }
-        (Kind::String, Kind::String) if place.is_decimal() => is_same_decimal(&a.text(), &b.text()),
-        _ => a.fingerprint() == b.fingerprint(),
-    }
-}
-
-/// A decimal is written as a string, which keeps the zeros at its end.
-fn is_same_decimal(a: &str, b: &str) -> bool {
-    match (Doc::trusted(a), Doc::trusted(b)) {
-        (Some(a), Some(b)) if a.root().kind() == Kind::Number => {
-            a.root().fingerprint() == b.root().fingerprint()
-        }
-        _ => a == b,
-    }
-}
-
-/// Each key that either side has, with its member on both sides.
-fn paired_members<'a>(a: Item<'a>, b: Item<'a>) -> BTreeMap<String, [Item<'a>; 2]> {
-    let mut pairs = BTreeMap::new();
-    for (side, object) in [a, b].into_iter().enumerate() {
-        for (key, member) in object.members() {
-            pairs.entry(key.into_owned()).or_insert([Item::ABSENT; 2])[side] = member;
-        }
-    }
-    pairs
 }

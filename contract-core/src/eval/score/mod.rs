@@ -1,12 +1,10 @@
 //! Compares a model's answers with labels.
 //!
-//! `fields` finds where a value and its label differ, and `places` tells it where a decimal stands.
-//! `share` puts an interval on a count, `cutoff` ranks the rows by their probability, and `table`
-//! writes it all for a person.
+//! `fields` says which fields of a value are right, `share` puts an interval on a count, `cutoff`
+//! ranks the rows by their probability, and `table` writes it all for a person.
 
 mod cutoff;
 mod fields;
-mod places;
 mod share;
 mod table;
 
@@ -16,6 +14,7 @@ use serde::Serialize;
 use serde::ser::Error as _;
 
 use crate::check::registry;
+use crate::eval::places::Place;
 use crate::json::{Doc, Item};
 use crate::llm_contract::LlmContract;
 use crate::reply::Usage;
@@ -23,7 +22,6 @@ use crate::verdict::Accepted;
 pub use cutoff::Cutoff;
 use cutoff::RankedRow;
 use fields::Comparison;
-use places::Place;
 pub use share::{Share, Tally};
 
 /// How often a model's answers are right, accepted and wrong, or rejected.

@@ -9,8 +9,9 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value};
 
 use super::hold::{hold, hold_likeness};
-use super::schema::{Subschema, escaped, has_properties, is_like, keys_beside, subschemas};
+use super::schema::{Subschema, has_properties, is_like, keys_beside, subschemas};
 use crate::check::recheck::Stored;
+use crate::json_schema::pointer::pointer_to;
 use crate::shape::build::{Audience, Mark};
 use crate::shape::types::Shaped;
 use crate::shape::types::derived::{self, Derived, Naming, OwnRules};
@@ -212,7 +213,7 @@ impl<'a> Search<'a> {
 }
 
 fn pointer_of(definition: &str) -> String {
-    format!("/$defs/{}", escaped(definition))
+    pointer_to("/$defs", definition)
 }
 
 /// Gives a definition's name or pointer without the number that tells it from a namesake.

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::json_schema::pointer::pointer_to;
 use crate::shape::keyword::Keyword;
 
 /// A subschema, with its JSON Pointer.
@@ -41,18 +42,13 @@ fn is_rule(schema: &Value, name: &str, value: &Value) -> bool {
     }
 }
 
-/// Writes a key as a step of a JSON Pointer.
-pub(super) fn escaped(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
-}
-
 /// Lists `top` and the subschemas that are written inside it.
 pub(super) fn subschemas(top: Subschema<'_>) -> Vec<Subschema<'_>> {
     let mut all = vec![top];
     let mut next = 0;
     while let Some((pointer, schema)) = all.get(next).cloned() {
         for (keyword, value) in schema.as_object().into_iter().flatten() {
-            let inside = |step: &str| format!("{pointer}/{keyword}/{}", escaped(step));
+            let inside = |step: &str| pointer_to(&format!("{pointer}/{keyword}"), step);
             match (keyword.as_str(), value) {
                 ("properties" | "patternProperties", Value::Object(members)) => {
                     all.extend(members.iter().map(|(key, member)| (inside(key), member)));

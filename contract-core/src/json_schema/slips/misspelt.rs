@@ -10,6 +10,7 @@ use crate::json_schema::vocabulary::{
 };
 use crate::shape::kind_of;
 use crate::verdict::SchemaError;
+use crate::verdict::typo::{letters, nearest};
 
 /// What other validators call a keyword, as [`letters`] gives it. A name that has several rows
 /// means the first that applies to the value's type.
@@ -91,13 +92,6 @@ fn meant(name: &str, value: &Value, sub: &Subschema) -> Option<&'static str> {
     (is_a_check && !is_there && suits(keyword, value, &types)).then_some(keyword)
 }
 
-/// A name in lower case and without its punctuation, so that `max_length` is `maxLength`. Of a long
-/// one, the start is enough to tell that it is no keyword.
-fn letters(name: &str) -> String {
-    let letters = name.chars().filter(|c| c.is_alphanumeric()).take(32);
-    letters.flat_map(char::to_lowercase).collect()
-}
-
 fn by_other_name(name: &str, types: &[&str]) -> Option<&'static str> {
     let (_, keyword) = OTHER_NAMES.iter().find(|(names, keyword)| {
         names.split(' ').any(|other| other == name)
@@ -108,20 +102,15 @@ fn by_other_name(name: &str, types: &[&str]) -> Option<&'static str> {
 
 /// A name may be one edit from a keyword. From a long one that starts alike, it may be more.
 fn nearest_keyword(name: &str) -> Option<&'static str> {
-    let near = vocabulary::keywords()
-        .chain(["x-quote"])
-        .filter_map(|keyword| {
-            let spelling = letters(keyword);
-            let starts_alike = spelling.chars().next() == name.chars().next();
-            let allowed = match spelling.len() {
-                16.. if starts_alike => 3,
-                7.. if starts_alike => 2,
-                _ => 1,
-            };
-            let edits = strsim::osa_distance(name, &spelling);
-            (edits <= allowed).then_some((edits, keyword))
-        });
-    near.min().map(|(_, keyword)| keyword)
+    let keywords = vocabulary::keywords().chain(["x-quote"]);
+    nearest(name, keywords, letters, |spelling| {
+        let starts_alike = spelling.chars().next() == name.chars().next();
+        match spelling.len() {
+            16.. if starts_alike => 3,
+            7.. if starts_alike => 2,
+            _ => 1,
+        }
+    })
 }
 
 /// Whether `value` is of the kind that `keyword` takes, in a schema that states these `types`.
