@@ -3,6 +3,9 @@
 //! serde makes one of our errors for each variant that it tries in vain, and that is the only sign
 //! of its work. It then throws the error away, so the only way to stop it is to unwind. The
 //! unwinding prints nothing, and ends here. A program built with `panic = "abort"` has no brake.
+//!
+//! A flag would not do. serde tries the variants on a buffered copy of the value, so it never calls
+//! our deserializer again, and the error's constructor has no way to fail.
 
 use std::cell::Cell;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};

@@ -2,6 +2,9 @@
 //! `as` and `opaque`.
 //!
 //! serde tells a deserializer nothing of the type that it fills, so these go by the type's name.
+//! Nothing else can tell: a `TypeId` needs a `'static` type, which serde's methods do not promise,
+//! and it names a set only with all its parameters. The standard library does not promise the text
+//! of a name, so a test below fails on a compiler that writes it differently.
 
 use std::any::type_name;
 use std::collections::HashSet;
@@ -105,7 +108,21 @@ pub(super) fn decimal_digits(raw: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::{BTreeMap, BTreeSet, HashMap};
+
     use super::*;
+
+    #[test]
+    fn the_compiler_writes_the_names_that_the_guards_go_by() {
+        assert!(Seen::for_set::<HashSet<Vec<u8>>>().is_some());
+        assert!(Seen::for_set::<BTreeSet<String>>().is_some());
+        assert!(Seen::for_set::<Vec<HashSet<u8>>>().is_none());
+        assert!(Seen::for_map::<HashMap<String, u8>>().is_some());
+        assert!(Seen::for_map::<BTreeMap<u8, u8>>().is_some());
+        assert!(one_spelling::<std::path::PathBuf>("a").is_some());
+        assert!(one_spelling::<IpAddr>("::1").is_some());
+        assert!(one_spelling::<SocketAddr>("[::1]:1").is_some());
+    }
 
     #[test]
     fn a_decimal_takes_only_the_digits_that_it_holds() {

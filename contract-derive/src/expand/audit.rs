@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Expr, Ident, Member, Type, parse_quote};
+use syn::{Expr, GenericArgument, Ident, Member, PathArguments, Type, parse_quote};
 
 use super::bounds::{typed, varies};
 use super::enums::content_key;
@@ -113,13 +113,8 @@ fn likely_slips(invariant: &Invariant, value_type: Option<&Type>, keys: &[&str])
     {
         statements.extend(remark(keys, quote!(__p::audit::braces())));
     }
-    let type_name = value_type
-        .map(|ty| quote!(#ty).to_string())
-        .unwrap_or_default();
-    let type_name = type_name
-        .trim_start_matches("Option < ")
-        .trim_end_matches(" >");
-    let Some(reach) = reach_of(type_name) else {
+    let type_name = value_type.and_then(name_inside_options).unwrap_or_default();
+    let Some(reach) = reach_of(&type_name) else {
         return statements;
     };
     for rule in &invariant.rules {
@@ -139,6 +134,24 @@ fn likely_slips(invariant: &Invariant, value_type: Option<&Type>, keys: &[&str])
         }
     }
     statements
+}
+
+/// The name of a type that is one word, once any `Option` around it is taken off.
+fn name_inside_options(ty: &Type) -> Option<String> {
+    let path = match ty {
+        // A type that comes from a `macro_rules!` parameter is in an invisible group.
+        Type::Group(group) => return name_inside_options(&group.elem),
+        Type::Path(ty) => &ty.path,
+        _ => return None,
+    };
+    let last = path.segments.last()?;
+    if let PathArguments::AngleBracketed(inside) = &last.arguments
+        && let Some(GenericArgument::Type(inner)) = inside.args.first()
+        && last.ident == "Option"
+    {
+        return name_inside_options(inner);
+    }
+    path.get_ident().map(Ident::to_string)
 }
 
 /// Whether `message` has `{}`, `{value}` or the like.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::check::Check;
 use crate::check::extract::{Answer, Root};
@@ -68,9 +68,9 @@ impl Patch {
     }
 
     /// Takes the fields that are not asked for out of the written schema of the whole. Gives `None`
-    /// if a part of the schema refers to the whole.
+    /// if a part of the schema refers to the whole, or to one of its fields.
     pub(super) fn narrowed(&self, mut schema: Value) -> Option<Value> {
-        if schema.to_string().contains(r##""$ref":"#""##) {
+        if refers_to_root(&schema) {
             return None;
         }
         let is_faulty = |name: &str| self.faulty.iter().any(|faulty| faulty == name);
@@ -130,10 +130,38 @@ impl Patch {
     }
 }
 
+/// Whether a `$ref` leads to the root or into its fields, which narrowing would change.
+fn refers_to_root(schema: &Value) -> bool {
+    let mut pending = vec![schema];
+    while let Some(value) = pending.pop() {
+        if let Some(target) = value["$ref"].as_str()
+            && (target == "#" || target.starts_with("#/properties/"))
+        {
+            return true;
+        }
+        pending.extend(value.as_array().into_iter().flatten());
+        pending.extend(value.as_object().into_iter().flat_map(Map::values));
+    }
+    false
+}
+
 fn is_fault_of(violation: &Violation, prop: &Prop) -> bool {
     let rest = violation
         .path()
         .strip_prefix(&format!("${}", KeySegment(&prop.name)));
     !violation.spans_fields
         && rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    #[test]
+    fn a_reference_to_the_root_is_found_at_any_depth() {
+        for (target, expected) in [("#", true), ("#/properties/a", true), ("#/$defs/A", false)] {
+            let schema = json!({ "properties": { "b": { "anyOf": [true, { "$ref": target }] } } });
+            assert_eq!(super::refers_to_root(&schema), expected, "{target}");
+        }
+    }
 }
