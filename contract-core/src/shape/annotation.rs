@@ -21,46 +21,44 @@ pub(crate) enum Shown {
     Made(fn() -> Option<String>),
 }
 
-impl Shape {
-    /// Writes a value of `node` for the model, without its hidden fields. Gives `None` for a value
-    /// that differs each time, such as a new id.
-    pub(crate) fn show(&self, node: &Node, value: &Shown) -> Option<String> {
-        let text = match value {
-            Shown::Given(text) => text.clone(),
-            Shown::Made(make) => {
-                let (first, second) = std::panic::catch_unwind(|| (make(), make())).ok()?;
-                first.filter(|first| Some(first) == second.as_ref())?
-            }
-        };
-        let doc = Doc::trusted(&text)?;
-        Some(self.without_hidden(&[node], doc.root()))
-    }
+/// Writes a value of `node` for the model, without its hidden fields. Gives `None` for a value
+/// that differs each time, such as a new id.
+pub(crate) fn show(shape: &Shape, node: &Node, value: &Shown) -> Option<String> {
+    let text = match value {
+        Shown::Given(text) => text.clone(),
+        Shown::Made(make) => {
+            let (first, second) = std::panic::catch_unwind(|| (make(), make())).ok()?;
+            first.filter(|first| Some(first) == second.as_ref())?
+        }
+    };
+    let doc = Doc::trusted(&text)?;
+    Some(without_hidden(shape, &[node], doc.root()))
+}
 
-    /// Writes `value`, which is of one of `nodes`.
-    fn without_hidden(&self, nodes: &[&Node], value: Item<'_>) -> String {
-        let leaves: Vec<_> = nodes.iter().flat_map(|node| self.leaves(node)).collect();
-        let mut parts = Vec::new();
-        for (index, item) in value.items().enumerate() {
-            let inner = leaves.iter().filter_map(|leaf| match &leaf.kind {
-                Kind::Array { item, .. } => Some(&**item),
-                Kind::Tuple(items) => items.get(index),
-                Kind::Any => Some(*leaf),
-                _ => None,
-            });
-            parts.push(self.without_hidden(&Vec::from_iter(inner), item));
+/// Writes `value`, which is of one of `nodes`.
+fn without_hidden(shape: &Shape, nodes: &[&Node], value: Item<'_>) -> String {
+    let leaves: Vec<_> = nodes.iter().flat_map(|node| shape.leaves(node)).collect();
+    let mut parts = Vec::new();
+    for (index, item) in value.items().enumerate() {
+        let inner = leaves.iter().filter_map(|leaf| match &leaf.kind {
+            Kind::Array { item, .. } => Some(&**item),
+            Kind::Tuple(items) => items.get(index),
+            Kind::Any => Some(*leaf),
+            _ => None,
+        });
+        parts.push(without_hidden(shape, &Vec::from_iter(inner), item));
+    }
+    for (key, member) in value.members() {
+        if let Some(inner) = nodes_of_member(&leaves, &key) {
+            let mut written = String::new();
+            quote(&key, &mut written);
+            parts.push(written + ":" + &without_hidden(shape, &inner, member));
         }
-        for (key, member) in value.members() {
-            if let Some(inner) = nodes_of_member(&leaves, &key) {
-                let mut written = String::new();
-                quote(&key, &mut written);
-                parts.push(written + ":" + &self.without_hidden(&inner, member));
-            }
-        }
-        match value.kind() {
-            json::Kind::Array => format!("[{}]", parts.join(",")),
-            json::Kind::Object => format!("{{{}}}", parts.join(",")),
-            _ => value.raw().to_owned(),
-        }
+    }
+    match value.kind() {
+        json::Kind::Array => format!("[{}]", parts.join(",")),
+        json::Kind::Object => format!("{{{}}}", parts.join(",")),
+        _ => value.raw().to_owned(),
     }
 }
 
@@ -85,20 +83,4 @@ fn nodes_of_member<'a>(leaves: &[&'a Node], key: &str) -> Option<Vec<&'a Node>> 
         }
     }
     (!nodes.is_empty()).then_some(nodes)
-}
-
-impl Node {
-    /// Tells the model what it gets by leaving a field out.
-    pub fn with_default(mut self, make: fn() -> Option<String>) -> Self {
-        self.annotations
-            .push(Annotation::Default(Shown::Made(make)));
-        self
-    }
-
-    /// Shows the model a value.
-    pub fn with_example(mut self, make: fn() -> Option<String>) -> Self {
-        self.annotations
-            .push(Annotation::Example(Shown::Made(make)));
-        self
-    }
 }

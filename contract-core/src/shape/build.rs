@@ -3,10 +3,7 @@
 use std::any::TypeId;
 use std::collections::HashMap;
 
-use serde::de::DeserializeOwned;
-
-use super::object::is_option;
-use super::{Choice, Def, Kind, MergeRules, Node, Object, Probe, Prop, Rest, Shape};
+use super::{Choice, Def, Kind, MergeRules, Node, Object, Probe, Prop, Remark, Rest, Shape};
 use crate::shape::source::{KeywordCompiler, Source};
 
 /// Collects the definitions of one shape.
@@ -234,13 +231,10 @@ impl Node {
         self.has_final_rule = true;
     }
 
-    /// Takes `null` if `T` is an `Option`.
-    pub fn nullable_like<T: DeserializeOwned>(self) -> Self {
-        if is_option::<T>() {
-            self.or_null()
-        } else {
-            self
-        }
+    /// Adds a remark, if there is one, on the value that `keys` lead to.
+    pub fn remark(&mut self, keys: &'static [&'static str], remark: Option<Remark>) {
+        self.remarks
+            .extend(remark.map(|remark| Remark { keys, ..remark }));
     }
 }
 

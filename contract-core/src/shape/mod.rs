@@ -45,7 +45,7 @@ pub(crate) mod walk;
 
 use serde_json::Value;
 
-pub(crate) use annotation::{Annotation, Shown};
+pub(crate) use annotation::{Annotation, Shown, show};
 pub(crate) use merge::MergeRules;
 pub(crate) use node::Kind;
 pub use node::Node;
@@ -53,7 +53,7 @@ pub(crate) use object::{Flat, Object, Rest};
 pub use object::{Presence, Prop};
 pub(crate) use probe::{Probe, RulesOnJson, Test};
 pub(crate) use recursion::Fork;
-pub(crate) use remark::{Condition, Remark};
+pub(crate) use remark::{Condition, Remark, add_remarks};
 pub use scalar::Choice;
 pub(crate) use scalar::{Form, Ints};
 
@@ -162,6 +162,17 @@ impl Shape {
             node = &self.defs[def].node;
         }
         node.description.as_deref()
+    }
+
+    /// Says which rule would not run and what to do about it, if there is such a rule.
+    pub(crate) fn refusal(&self) -> Option<String> {
+        let mut remarks = self.nodes().flat_map(|node| &node.remarks);
+        remarks.find_map(|remark| match &remark.condition {
+            Condition::Refusal(problem) => {
+                Some(format!("{} ({})", problem.as_deref()?, remark.fix))
+            }
+            _ => None,
+        })
     }
 }
 

@@ -202,4 +202,18 @@ impl Node {
                 .collect(),
         }
     }
+
+    /// Whether a strict dialect sends the node's values, or some of them, as JSON text.
+    pub(crate) fn may_be_json_text(&self) -> bool {
+        match &self.kind {
+            Kind::Any => true,
+            Kind::Enum(choices) => choices.iter().any(|choice| {
+                matches!(
+                    kind_of(&choice.value),
+                    json::Kind::Array | json::Kind::Object
+                )
+            }),
+            _ => false,
+        }
+    }
 }

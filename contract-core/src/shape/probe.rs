@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 
 use super::build::{Audience, Builder};
+use super::object::is_option;
 use super::{Kind, Node, Presence, Prop, Shape};
 use crate::json;
 use crate::json::de::{DeError, read};
@@ -106,6 +107,15 @@ impl Node {
             Test::Rules(rules) => Some(rules),
             _ => None,
         })
+    }
+
+    /// Takes `null` if `T` is an `Option`.
+    pub fn nullable_like<T: DeserializeOwned>(self) -> Self {
+        if is_option::<T>() {
+            self.or_null()
+        } else {
+            self
+        }
     }
 }
 

@@ -54,49 +54,26 @@ impl Remark {
     }
 }
 
-impl Node {
-    /// Adds a remark, if there is one, on the value that `keys` lead to.
-    pub fn remark(&mut self, keys: &'static [&'static str], remark: Option<Remark>) {
-        self.remarks
-            .extend(remark.map(|remark| Remark { keys, ..remark }));
+/// Adds to `findings` the remarks on `node`, which stands at `path`.
+pub(crate) fn add_remarks(shape: &Shape, node: &Node, path: &str, findings: &mut Vec<Finding>) {
+    for remark in &node.remarks {
+        let Some(message) = message_of(shape, remark, node) else {
+            continue;
+        };
+        let mut path = path.to_owned();
+        path.extend(remark.keys.iter().map(|key| KeySegment(key).to_string()));
+        let finding = Finding::new(remark.severity, &path, message, Some(remark.fix));
+        if !findings.contains(&finding) {
+            findings.push(finding);
+        }
     }
 }
 
-impl Shape {
-    /// Adds to `findings` the remarks on `node`, which stands at `path`.
-    pub(crate) fn add_remarks(&self, node: &Node, path: &str, findings: &mut Vec<Finding>) {
-        for remark in &node.remarks {
-            let Some(message) = self.message_of(remark, node) else {
-                continue;
-            };
-            let mut path = path.to_owned();
-            path.extend(remark.keys.iter().map(|key| KeySegment(key).to_string()));
-            let finding = Finding::new(remark.severity, &path, message, Some(remark.fix));
-            if !findings.contains(&finding) {
-                findings.push(finding);
-            }
-        }
-    }
-
-    /// Says which rule would not run and what to do about it, if there is such a rule.
-    pub(crate) fn refusal(&self) -> Option<String> {
-        let mut remarks = self.nodes().flat_map(|node| &node.remarks);
-        remarks.find_map(|remark| match &remark.condition {
-            Condition::Refusal(problem) => {
-                Some(format!("{} ({})", problem.as_deref()?, remark.fix))
-            }
-            _ => None,
-        })
-    }
-
-    /// Gives the message of a remark on `node`, if its condition is met.
-    fn message_of<'r>(&self, remark: &'r Remark, node: &Node) -> Option<&'r str> {
-        match &remark.condition {
-            Condition::TakesNoneOf(kinds) if kinds.iter().any(|&kind| self.takes(node, kind)) => {
-                None
-            }
-            Condition::Always | Condition::TakesNoneOf(_) => Some(&remark.message),
-            Condition::Refusal(problem) => problem.as_deref(),
-        }
+/// Gives the message of a remark on `node`, if its condition is met.
+fn message_of<'r>(shape: &Shape, remark: &'r Remark, node: &Node) -> Option<&'r str> {
+    match &remark.condition {
+        Condition::TakesNoneOf(kinds) if kinds.iter().any(|&kind| shape.takes(node, kind)) => None,
+        Condition::Always | Condition::TakesNoneOf(_) => Some(&remark.message),
+        Condition::Refusal(problem) => problem.as_deref(),
     }
 }

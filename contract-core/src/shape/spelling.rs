@@ -2,7 +2,7 @@
 //! needs one of them.
 
 use crate::json::Item;
-use crate::shape::{Kind, Node, Object, Presence, Prop, Rest, Shape, kind_of};
+use crate::shape::{Kind, Node, Object, Presence, Prop, Rest, Shape};
 
 /// The one key of the object that holds a value as JSON text.
 pub(crate) const JSON_TEXT: &str = "_json";
@@ -42,20 +42,6 @@ pub(crate) const SPELLED_NULL: &str = r#"{"_json":"null"}"#;
 /// Whether `item` is [`SPELLED_NULL`].
 pub(crate) fn is_spelled_null(item: Item<'_>) -> bool {
     json_text(item).is_some_and(|text| text.text().trim_ascii() == "null")
-}
-
-impl Node {
-    /// Whether a strict dialect sends the node's values, or some of them, as JSON text.
-    pub(crate) fn may_be_json_text(&self) -> bool {
-        use crate::json::Kind::{Array, Object};
-        match &self.kind {
-            Kind::Any => true,
-            Kind::Enum(choices) => choices
-                .iter()
-                .any(|choice| matches!(kind_of(&choice.value), Array | Object)),
-            _ => false,
-        }
-    }
 }
 
 impl Object {

@@ -4,7 +4,7 @@
 
 use serde_json::Value;
 
-use super::{Kind, Node, Object, Rest};
+use super::{Annotation, Ints, Kind, Node, Object, Rest, Shown};
 use crate::json::number;
 use crate::shape::keyword::{Keyword, Side};
 use crate::shape::list::{ListRule, ReadList};
@@ -113,5 +113,50 @@ impl Node {
             }) => tell(&mut entry.1),
             _ => tell(subject),
         }
+    }
+
+    /// Tells the model what it gets by leaving a field out.
+    pub fn with_default(mut self, make: fn() -> Option<String>) -> Self {
+        self.annotations
+            .push(Annotation::Default(Shown::Made(make)));
+        self
+    }
+
+    /// Shows the model a value.
+    pub fn with_example(mut self, make: fn() -> Option<String>) -> Self {
+        self.annotations
+            .push(Annotation::Example(Shown::Made(make)));
+        self
+    }
+
+    /// The integers that both the type and its `range` take, in words.
+    pub(crate) fn integers_in_words(&self, ints: Ints) -> String {
+        let least = self
+            .integer_hints(Keyword::Minimum)
+            .fold(ints.min, i128::max);
+        let below_exclusive = self
+            .integer_hints(Keyword::ExclusiveMaximum)
+            .map(|bound| bound - 1);
+        let end_of_rule = self
+            .integer_hints(Keyword::Maximum)
+            .chain(below_exclusive)
+            .min();
+        // No one type holds both ends: the type's may be beyond `i128`, and the rule's below zero.
+        let greatest = match end_of_rule {
+            Some(end) if end < 0 || end.unsigned_abs() < ints.max => end.to_string(),
+            _ => ints.max.to_string(),
+        };
+        let mut words = format!("an integer from {least} to {greatest}");
+        if !ints.zero && least <= 0 {
+            words += ", and not 0";
+        }
+        words
+    }
+
+    fn integer_hints(&self, wanted: Keyword) -> impl Iterator<Item = i128> {
+        self.hints
+            .iter()
+            .filter(move |(keyword, _)| *keyword == wanted)
+            .filter_map(|(_, bound)| bound.as_number()?.as_i128())
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Dialect, habits, traps};
 use crate::json;
 use crate::json::path::KeySegment;
-use crate::shape::{Choice, Fork, Kind, Node, Rest, Shape, Test};
+use crate::shape::{Choice, Fork, Kind, Node, Rest, Shape, Test, add_remarks};
 use crate::verdict::{Finding, Severity};
 
 /// The fix for a value that serde's buffer cannot carry.
@@ -94,8 +94,7 @@ struct Adviser<'a> {
 
 impl Adviser<'_> {
     fn advise_on(&mut self, visit: &Visit<'_>) {
-        self.shape
-            .add_remarks(visit.node, &visit.path, self.findings);
+        add_remarks(self.shape, visit.node, &visit.path, self.findings);
         for trap in traps::at(self.shape, &self.forks, visit.node) {
             self.warn(visit, trap.problem, trap.fix);
         }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Schema;
-use crate::shape::{Annotation, Node, Shape};
+use crate::shape::{Annotation, Node, Shape, show};
 
 /// A longer default or example would cost more tokens than it is worth.
 const MAX_BYTES: usize = 400;
@@ -17,8 +17,8 @@ pub(super) fn write(shape: &Shape, node: &Node, path: &str, schema: &mut Schema)
     for annotation in &node.annotations {
         match annotation {
             Annotation::Title(text) => title = Some(text.as_str()),
-            Annotation::Default(value) => default = shape.show(node, value),
-            Annotation::Example(value) => examples.extend(shape.show(node, value)),
+            Annotation::Default(value) => default = show(shape, node, value),
+            Annotation::Example(value) => examples.extend(show(shape, node, value)),
         }
     }
     examples.retain(|text| text.len() <= MAX_BYTES);
