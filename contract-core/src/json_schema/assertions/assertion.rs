@@ -8,14 +8,14 @@ use jsonschema::{Draft, Validator};
 use serde_json::{Map, Value};
 
 use super::exact::{self, Bound, Choices};
+use super::format::{Settings, options};
 use super::pattern::HardPattern;
 use crate::json::number::Exact;
 use crate::json::path::Path;
 use crate::json::visible::excerpt;
 use crate::json::{Item, Kind};
 use crate::json_schema::judge::budget;
-use crate::json_schema::judge::library::{self, Settings};
-use crate::json_schema::judge::tape::{Tape, View};
+use crate::json_schema::judge::tape::{self, Tape, View};
 use crate::shape::keyword::Keyword;
 use crate::verdict::Violation;
 
@@ -155,7 +155,7 @@ impl Assertion {
     fn ask_library(&self, validator: &Validator<Tape>, item: Item<'_>) -> bool {
         if self.name == "$ref" {
             // A meta-schema is recursive, unlike the other keywords here.
-            return library::is_valid(validator, 0, item);
+            return tape::is_valid(validator, 0, item);
         }
         validator.is_valid(View(item))
     }
@@ -189,7 +189,7 @@ impl Assertion {
             "dependentRequired" => settings.draft = Draft::Draft202012,
             _ => {}
         }
-        let validator = library::options(settings).build(&self.schema).ok()?;
+        let validator = options(settings).build(&self.schema).ok()?;
         Some(Test::Library(Box::new(validator)))
     }
 

@@ -1,18 +1,17 @@
 //! The string formats that are checked, and the test of one by itself.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE};
 use jsonschema::json::Json as _;
-use jsonschema::{Draft, Validator};
+use jsonschema::{Draft, Retrieve, ValidationOptions, Validator};
 
-use crate::json_schema::judge::library::{self, Settings};
 use crate::json_schema::judge::tape::Tape;
 
 /// The formats that draft 4 or 6 or 7 lacks. Generators such as zod's name an old draft, and use
 /// them all the same.
-pub(crate) static LATER_FORMATS: [StringFormat; 11] = [
+static LATER_FORMATS: [StringFormat; 11] = [
     StringFormat::new("date"),
     StringFormat::new("duration"),
     StringFormat::new("iri"),
@@ -32,10 +31,40 @@ const LATEST: Settings = Settings {
     formats: true,
 };
 
+/// How `jsonschema` reads a document.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub(crate) draft: Draft,
+    /// Known formats are asserted.
+    pub(crate) formats: bool,
+}
+
+/// Gives the options of each validator that we build, with the formats that we add.
+pub(crate) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn Retrieve>, Tape> {
+    let mut options = jsonschema::options_for::<Tape>()
+        .offline()
+        // Otherwise `Ada <ada@example.com>` would pass as an address, with any text in its name.
+        .with_email_options(jsonschema::EmailOptions::default().without_display_text())
+        .with_format("url", is_url)
+        .with_format("host-name", is_host_name)
+        .with_format("non-blank", |text| !text.trim().is_empty())
+        .with_format("byte", is_base64)
+        .should_validate_formats(settings.formats);
+    if settings.draft == Draft::Unknown {
+        return options;
+    }
+    for format in &LATER_FORMATS {
+        if !options.is_known_format(settings.draft, format.name()) {
+            options = options.with_format(format.name(), |text| format.holds(text));
+        }
+    }
+    options.with_draft(settings.draft)
+}
+
 /// Lists the formats that are checked. They are the same in every draft.
 pub(crate) fn checked() -> impl Iterator<Item = &'static str> {
     static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let options = library::options(LATEST);
+        let options = options(LATEST);
         let known = options.known_formats(LATEST.draft);
         known.into_iter().map(str::to_owned).collect()
     });
@@ -84,7 +113,7 @@ impl StringFormat {
 
     pub(crate) fn holds(&self, text: &str) -> bool {
         let validator = self.validator.get_or_init(|| {
-            library::options(LATEST)
+            options(LATEST)
                 .build(&serde_json::json!({ "format": self.name }))
                 .ok()
         });

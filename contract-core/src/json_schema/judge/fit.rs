@@ -10,11 +10,11 @@ use jsonschema::json::Json as _;
 use serde_json::Value;
 
 use super::budget;
-use super::library::Settings;
 use super::lookup::Lookup;
 use super::tape::{Tape, View};
 use crate::json::stack;
 use crate::json::{Item, Kind, number};
+use crate::json_schema::assertions::format::Settings;
 use crate::json_schema::load::graph::{Graph, Id};
 use crate::json_schema::load::subschema::Subschema;
 

@@ -9,16 +9,15 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use jsonschema::{Draft, Keyword, Retrieve, ValidationError, ValidationOptions, Validator};
+use jsonschema::{Keyword, ValidationError, Validator};
 use serde_json::{Map, Value, json};
 
 use super::fit::Settled;
-use super::tape::{Tape, View};
+use super::tape::{Tape, View, is_valid};
 use crate::json::Item;
-use crate::json::stack;
 use crate::json::visible::excerpt;
 use crate::json_schema::assertions::assertion::Assertion;
-use crate::json_schema::assertions::format::{self, LATER_FORMATS};
+use crate::json_schema::assertions::format::{Settings, options};
 use crate::json_schema::assertions::pattern::with_ascii_boundaries;
 use crate::json_schema::load::drafts;
 use crate::json_schema::load::graph::{Graph, Id};
@@ -30,53 +29,9 @@ use crate::verdict::SchemaError;
 /// The keyword of the copy that lists the hooks of a subschema, by their index.
 const HOOKS: &str = "x-llm-contract-hooks";
 
-/// The stack that `jsonschema` may need for each subschema that it is inside of, with a wide margin
-/// for a debug build.
-const STACK_PER_SUBSCHEMA: usize = 4 << 10;
-
-/// The longest chain of subschemas in a meta-schema, which a document may refer to.
-const META_SCHEMA_CHAIN: usize = 6;
-
 thread_local! {
     /// What closing settled in the value that is being judged. A hook has no other way to learn it.
     static SETTLED: RefCell<Settled> = RefCell::default();
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Settings {
-    pub(crate) draft: Draft,
-    /// Known formats are asserted.
-    pub(crate) formats: bool,
-}
-
-pub(crate) fn options(settings: Settings) -> ValidationOptions<'static, Arc<dyn Retrieve>, Tape> {
-    let mut options = jsonschema::options_for::<Tape>()
-        .offline()
-        // Otherwise `Ada <ada@example.com>` would pass as an address, with any text in its name.
-        .with_email_options(jsonschema::EmailOptions::default().without_display_text())
-        .with_format("url", format::is_url)
-        .with_format("host-name", format::is_host_name)
-        .with_format("non-blank", |text| !text.trim().is_empty())
-        .with_format("byte", format::is_base64)
-        .should_validate_formats(settings.formats);
-    if settings.draft == Draft::Unknown {
-        return options;
-    }
-    for format in &LATER_FORMATS {
-        if !options.is_known_format(settings.draft, format.name()) {
-            options = options.with_format(format.name(), |text| format.holds(text));
-        }
-    }
-    options.with_draft(settings.draft)
-}
-
-/// Asks `validator`, in whose schema at most `longest_chain` subschemas apply to one value in a
-/// row.
-pub(crate) fn is_valid(validator: &Validator<Tape>, longest_chain: usize, value: Item<'_>) -> bool {
-    let subschemas = (longest_chain.max(META_SCHEMA_CHAIN) + 1) * (value.depth() + 1);
-    stack::with_room(subschemas * STACK_PER_SUBSCHEMA, || {
-        validator.is_valid(View(value))
-    })
 }
 
 /// A compiled copy of a document.

@@ -26,15 +26,16 @@ use jsonschema::Draft;
 use serde_json::Value;
 
 use super::assertions::exact;
+use super::assertions::format::Settings;
 use super::load::graph::{Graph, ROOT};
 use super::load::subschema::Subschema;
-use super::load::{dynamic, root, siblings};
+use super::load::{self, dynamic, root, siblings};
 use crate::json::path::Path;
 use crate::json::stack;
 use crate::json::{Item, Kind};
 use crate::verdict::{SchemaError, Violation, Violations};
 use fit::{Fit, Settled};
-use library::{Library, Settings};
+use library::Library;
 use walk::WalkGoal;
 
 /// The stack that loading a schema of the greatest depth may need in a debug build.
@@ -97,16 +98,16 @@ impl Judge {
 
     fn load(mut document: Value, defaults: Defaults) -> Result<Self, SchemaError> {
         let draft = Draft::default().detect(&document);
-        let mut graph = Graph::new(&document, draft)?;
+        let mut graph = load::as_written(&document, draft)?;
         let mut as_given = None;
         if defaults.closed {
             root::refuse_wrapper(&document)?;
             if root::make_object(&mut document, &graph) {
-                graph = Graph::new(&document, draft)?;
+                graph = load::as_written(&document, draft)?;
             }
             if let Some(unhidden) = siblings::unhidden(&document, &graph, draft)? {
                 as_given = Some((document, graph));
-                graph = Graph::new(&unhidden, draft)?;
+                graph = load::as_written(&unhidden, draft)?;
                 document = unhidden;
             }
         }

@@ -7,13 +7,29 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 
-use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonNumber, Node, NodeIdentity, Object};
+use jsonschema::{JsonType, Validator};
 use serde_json::{Number, Value};
 
 use super::budget;
 use super::lookup::Lookup;
-use crate::json::{Doc, Item, Items, Kind, Members, number, quote};
+use crate::json::{Doc, Item, Items, Kind, Members, number, quote, stack};
+
+/// The stack that `jsonschema` may need for each subschema that it is inside of, with a wide margin
+/// for a debug build.
+const STACK_PER_SUBSCHEMA: usize = 4 << 10;
+
+/// The longest chain of subschemas in a meta-schema, which a document may refer to.
+const META_SCHEMA_CHAIN: usize = 6;
+
+/// Asks `validator`, in whose schema at most `longest_chain` subschemas apply to one value in a
+/// row.
+pub(crate) fn is_valid(validator: &Validator<Tape>, longest_chain: usize, value: Item<'_>) -> bool {
+    let subschemas = (longest_chain.max(META_SCHEMA_CHAIN) + 1) * (value.depth() + 1);
+    stack::with_room(subschemas * STACK_PER_SUBSCHEMA, || {
+        validator.is_valid(View(value))
+    })
+}
 
 /// Our form of JSON, as `jsonschema` names it in its types.
 pub(crate) struct Tape;

@@ -2,21 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use jsonschema::Draft;
-use serde_json::Value;
-
+pub(crate) use super::subschema::Id;
 use super::subschema::Subschema;
-use super::{loader, loops};
-use crate::verdict::SchemaError;
-
-/// An index into [`Graph::subs`].
-pub(crate) type Id = usize;
 
 /// The id of the document's root.
 pub(crate) const ROOT: Id = 0;
-
-/// How deep a schema document may nest.
-const MAX_DEPTH: usize = 128;
 
 #[derive(Default)]
 pub(crate) struct Graph {
@@ -32,22 +22,6 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    /// Loads the document as it is written, so that a dynamic reference leads nowhere. The schema's
-    /// hash rests on this.
-    pub(crate) fn new(document: &Value, draft: Draft) -> Result<Self, SchemaError> {
-        if is_deeper_than(document, MAX_DEPTH) {
-            let problem = format!("the schema nests deeper than {MAX_DEPTH} levels");
-            return Err(SchemaError::new(
-                "#",
-                problem,
-                "move parts of it to `$defs`",
-            ));
-        }
-        let mut graph = loader::load(document, draft, &["$ref"])?;
-        graph.longest_chain = loops::longest_chain(&graph)?;
-        Ok(graph)
-    }
-
     /// Gives a subschema and all the parts that may add to the shape of its value.
     pub(crate) fn with_parts(&self, id: Id) -> Vec<&Subschema> {
         let ids = self.reach([id], Subschema::parts);
@@ -77,14 +51,5 @@ impl Graph {
             }
         }
         seen
-    }
-}
-
-fn is_deeper_than(value: &Value, limit: usize) -> bool {
-    let passes = |child| limit == 0 || is_deeper_than(child, limit - 1);
-    match value {
-        Value::Array(items) => items.iter().any(passes),
-        Value::Object(members) => members.values().any(passes),
-        _ => false,
     }
 }

@@ -106,7 +106,7 @@ mod tests {
                 Err("#/items"),
             ),
         ] {
-            let graph = Graph::new(&schema, Draft::Draft202012);
+            let graph = super::super::as_written(&schema, Draft::Draft202012);
             let found = graph.as_ref().map(|graph| graph.longest_chain);
             assert_eq!(found.map_err(SchemaError::path), expected, "{schema}");
         }

@@ -8,9 +8,11 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::graph::Id;
 use crate::json_schema::assertions::assertion::Assertion;
 use crate::json_schema::pointer::pointer_to;
+
+/// The index of a subschema in its graph.
+pub(crate) type Id = usize;
 
 /// A field that has no comment holds the keyword of the same name.
 #[derive(Clone, Default)]

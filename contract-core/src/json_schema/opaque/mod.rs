@@ -22,7 +22,7 @@ use self::marks::Search;
 use super::import::import;
 use crate::check::domain::reach::Place;
 use crate::json_schema::Defaults;
-use crate::json_schema::load::graph::Graph;
+use crate::json_schema::load;
 use crate::shape::build::{Builder, Mark};
 use crate::shape::types::Shaped;
 use crate::shape::types::survey::reader_of;
@@ -78,7 +78,7 @@ fn imported(builder: &mut Builder, document: &Value, marks: Vec<(String, Mark)>)
         formats: true,
     };
     builder.marks = marks;
-    let mut node = match Graph::new(document, Draft::Draft202012) {
+    let mut node = match load::as_written(document, Draft::Draft202012) {
         Ok(graph) => import(builder, document, &graph, defaults),
         Err(_) => Node::unsayable(
             "the opaque type's `$ref`s loop or lead outside its schema",
