@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::check::extract::Extract;
-use crate::check::probability::Minimum;
+use crate::check::probability::{Minimum, fields_for_minimums, test_minimums};
 use crate::check::{Check, Options};
 use crate::contract::Contract;
 use crate::json::{DEEPEST, Json};
@@ -237,8 +237,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
     #[inline]
     fn held_to_minimums(&self, accepted: Accepted<T>, raw: &str) -> Result<Accepted<T>, Rejection> {
         if !self.minimums().is_empty() {
-            self.run()
-                .test_minimums(self.minimums(), accepted.details(), raw)?;
+            test_minimums(self.run(), self.minimums(), accepted.details(), raw)?;
         }
         Ok(accepted)
     }
@@ -282,7 +281,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
         if !self.minimums().is_empty() {
             merge(
                 &mut fields,
-                self.run().fields_for_minimums(self.minimums(), target)?,
+                fields_for_minimums(self.run(), self.minimums(), target)?,
             );
         }
         Ok(fields)

@@ -5,7 +5,8 @@ use std::fmt;
 use serde_json::Value;
 
 use super::draft::Problem;
-use super::{Draft, End, ProviderError, ToolCall, Usage};
+use super::{Draft, End, ProviderError, ToolCall, Usage, receipt};
+use crate::json::visible::excerpt;
 use crate::reply::text::{Reasoning, strip};
 use crate::request::api::{Api, Role};
 use crate::verdict::Layer;
@@ -231,6 +232,48 @@ impl Completion {
 
     pub(crate) fn wants_tools(&self) -> bool {
         !self.calls().is_empty() || self.end() == Some(End::Calls)
+    }
+
+    /// The model that served the reply, as the provider names it. That is often a dated version of
+    /// the one that was asked for.
+    pub fn served_model(&self) -> Option<&str> {
+        self.draft.receipt.served_model.as_deref()
+    }
+
+    /// The id that the response has in its body.
+    pub fn response_id(&self) -> Option<&str> {
+        self.draft.receipt.response_id.as_deref()
+    }
+
+    /// The id that the provider's support asks for, if it was [given](Self::with_request_id).
+    pub fn request_id(&self) -> Option<&str> {
+        self.draft.receipt.request_id.as_deref()
+    }
+
+    /// Adds the id from a header of the response, such as `x-request-id`. The client does this.
+    #[must_use]
+    pub fn with_request_id(mut self, id: &str) -> Self {
+        self.draft.receipt.request_id = Some(excerpt(id, receipt::LENGTH));
+        self
+    }
+
+    /// Adds the HTTP status of a request that failed. A session reads a 400 that follows a raised
+    /// budget as a refusal of that budget.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Prompt, Session, Step, Stop};
+    ///
+    /// let prompt = Prompt::from("Some primes?").max_tokens(100);
+    /// let mut session = Session::new(Vec::<u8>::checker(), Api::Chat, "m", prompt)?;
+    /// let _retry = session.receive(&Completion::from_text("[2, 3").with_finish_reason("length"));
+    /// let step = session.receive(&Completion::from_error("too many tokens").with_http_status(400));
+    /// assert!(matches!(step, Step::Failed(failure) if failure.stop() == Stop::Budget));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    #[must_use]
+    pub fn with_http_status(mut self, status: u16) -> Self {
+        self.draft.receipt.status = Some(status);
+        self
     }
 }
 

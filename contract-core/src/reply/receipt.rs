@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Completion;
 use crate::json::Item;
 use crate::json::visible::excerpt;
 
 /// The most characters that are kept of each. They are bound for logs.
-const LENGTH: usize = 200;
+pub(super) const LENGTH: usize = 200;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Receipt {
@@ -39,49 +38,5 @@ impl Receipt {
                 self.response_id = first_of(["id", "responseId"]);
             }
         }
-    }
-}
-
-impl Completion {
-    /// The model that served the reply, as the provider names it. That is often a dated version of
-    /// the one that was asked for.
-    pub fn served_model(&self) -> Option<&str> {
-        self.draft.receipt.served_model.as_deref()
-    }
-
-    /// The id that the response has in its body.
-    pub fn response_id(&self) -> Option<&str> {
-        self.draft.receipt.response_id.as_deref()
-    }
-
-    /// The id that the provider's support asks for, if it was [given](Self::with_request_id).
-    pub fn request_id(&self) -> Option<&str> {
-        self.draft.receipt.request_id.as_deref()
-    }
-
-    /// Adds the id from a header of the response, such as `x-request-id`. The client does this.
-    #[must_use]
-    pub fn with_request_id(mut self, id: &str) -> Self {
-        self.draft.receipt.request_id = Some(excerpt(id, LENGTH));
-        self
-    }
-
-    /// Adds the HTTP status of a request that failed. A session reads a 400 that follows a raised
-    /// budget as a refusal of that budget.
-    ///
-    /// ```
-    /// use contract_core::{Api, Completion, LlmContract, Prompt, Session, Step, Stop};
-    ///
-    /// let prompt = Prompt::from("Some primes?").max_tokens(100);
-    /// let mut session = Session::new(Vec::<u8>::checker(), Api::Chat, "m", prompt)?;
-    /// let _retry = session.receive(&Completion::from_text("[2, 3").with_finish_reason("length"));
-    /// let step = session.receive(&Completion::from_error("too many tokens").with_http_status(400));
-    /// assert!(matches!(step, Step::Failed(failure) if failure.stop() == Stop::Budget));
-    /// # Ok::<(), contract_core::SchemaError>(())
-    /// ```
-    #[must_use]
-    pub fn with_http_status(mut self, status: u16) -> Self {
-        self.draft.receipt.status = Some(status);
-        self
     }
 }

@@ -7,7 +7,7 @@ use super::patch::Patch;
 use super::prompt::{Mode, Prompt};
 use super::{Stop, budget, examples};
 use crate::check::Check;
-use crate::check::probability::Minimum;
+use crate::check::probability::{Minimum, fields_for_minimums};
 use crate::reply::Completion;
 use crate::request::api::{Api, Parts, Target, ToolChoice, add_fields, merge};
 use crate::request::dialect::Dialect;
@@ -307,7 +307,7 @@ fn probability_fields(
         let problem = "a tool's arguments have no probabilities to hold to a minimum";
         return Err(SchemaError::setting(problem, "use another mode"));
     }
-    check.fields_for_minimums(minimums, target)
+    fields_for_minimums(check, minimums, target)
 }
 
 /// The caller's system prompt, followed by what the model must be told about the contract.

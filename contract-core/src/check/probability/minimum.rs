@@ -74,54 +74,51 @@ impl Minimum {
     }
 }
 
-impl Check<'_> {
-    /// Rejects an accepted value that is below one of its `minimums`, or that cannot be held to them.
-    #[cold]
-    pub(crate) fn test_minimums(
-        self,
-        minimums: &[Minimum],
-        details: Option<&Details>,
-        raw: &str,
-    ) -> Result<(), Rejection> {
-        let refuse =
-            |code, message: String| self.reject(Fault::new(Layer::Domain, code, message), raw);
-        self.verify(minimums)
-            .map_err(|error| refuse("bad_rule", error.to_string()))?;
-        let probabilities = details.and_then(|details| details.probabilities.as_ref());
-        let Some((probabilities, whole)) = probabilities.and_then(|all| Some((all, all.get("$")?)))
-        else {
-            let message = "cannot be held to a minimum probability: the reply has no log \
+/// Rejects an accepted value that is below one of its `minimums`, or that cannot be held to them.
+#[cold]
+pub(crate) fn test_minimums(
+    check: Check<'_>,
+    minimums: &[Minimum],
+    details: Option<&Details>,
+    raw: &str,
+) -> Result<(), Rejection> {
+    let refuse =
+        |code, message: String| check.reject(Fault::new(Layer::Domain, code, message), raw);
+    verify_all(check, minimums).map_err(|error| refuse("bad_rule", error.to_string()))?;
+    let probabilities = details.and_then(|details| details.probabilities.as_ref());
+    let Some((probabilities, whole)) = probabilities.and_then(|all| Some((all, all.get("$")?)))
+    else {
+        let message = "cannot be held to a minimum probability: the reply has no log \
                            probabilities, its text is no run of their tokens, or it was repaired";
-            return Err(refuse("no_probability", message.to_owned()));
-        };
-        let mut found = Violations::new(self.options.max_violations);
-        for minimum in minimums {
-            minimum.test(&minimum.path, probabilities, &mut found);
-        }
-        Fault::unless_clean(Layer::Domain, found)
-            .map_err(|fault| self.reject(fault, raw).with_probability(whole))
+        return Err(refuse("no_probability", message.to_owned()));
+    };
+    let mut found = Violations::new(check.options.max_violations);
+    for minimum in minimums {
+        minimum.test(&minimum.path, probabilities, &mut found);
     }
+    Fault::unless_clean(Layer::Domain, found)
+        .map_err(|fault| check.reject(fault, raw).with_probability(whole))
+}
 
-    /// Gives the request fields that ask for what `minimums` need, or says why no reply could pass.
-    pub(crate) fn fields_for_minimums(
-        self,
-        minimums: &[Minimum],
-        target: Target,
-    ) -> Result<Value, SchemaError> {
-        self.verify(minimums)?;
-        target.probabilities().ok_or_else(|| {
-            let api = target.api;
-            let problem = format!("the {api} API gives no probabilities here to hold to a minimum");
-            SchemaError::setting(problem, "remove the minimum, or use another provider")
-        })
-    }
+/// Gives the request fields that ask for what `minimums` need, or says why no reply could pass.
+pub(crate) fn fields_for_minimums(
+    check: Check<'_>,
+    minimums: &[Minimum],
+    target: Target,
+) -> Result<Value, SchemaError> {
+    verify_all(check, minimums)?;
+    target.probabilities().ok_or_else(|| {
+        let api = target.api;
+        let problem = format!("the {api} API gives no probabilities here to hold to a minimum");
+        SchemaError::setting(problem, "remove the minimum, or use another provider")
+    })
+}
 
-    fn verify(self, minimums: &[Minimum]) -> Result<(), SchemaError> {
-        let shape = self.contract.shape();
-        minimums
-            .iter()
-            .try_for_each(|minimum| minimum.verify(shape))
-    }
+fn verify_all(check: Check<'_>, minimums: &[Minimum]) -> Result<(), SchemaError> {
+    let shape = check.contract.shape();
+    minimums
+        .iter()
+        .try_for_each(|minimum| minimum.verify(shape))
 }
 
 /// Whether `steps`, which is the rest of a path, can lead from `node` to a value.

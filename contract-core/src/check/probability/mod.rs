@@ -6,7 +6,7 @@ mod minimum;
 
 use std::borrow::Cow;
 
-pub(crate) use minimum::Minimum;
+pub(crate) use minimum::{Minimum, fields_for_minimums, test_minimums};
 
 use crate::check::Check;
 use crate::check::schema::full::{FullReader, Places};
