@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # What a derive costs to build: the crates pulled in, a cold debug build, and the time added by 100 types.
+# An argument is a regular expression that picks the rows to measure, such as 'light|garde'.
 set -euo pipefail
 core=$(cd "$(dirname "$0")/../contract-core" && pwd)
+rows=${1:-}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 unset CARGO_TARGET_DIR
@@ -14,6 +16,7 @@ rebuild() { for _ in 1 2 3; do touch src/main.rs && build; done | sort -n | sed 
 
 # name, dependencies, derives, the attributes of four fields, and a function that writes a schema and checks a reply
 measure() {
+    [[ $1 =~ $rows ]] || return 0
     cd "$(mktemp -d "$work/project.XXXX")"
     mkdir src
     printf '[package]\nname = "cost"\nedition = "2024"\n[dependencies]\n%s\n%s\n' \
@@ -27,7 +30,7 @@ measure() {
     empty=$(rebuild)
     program 101 "${@:3}" >src/main.rs
     full=$(rebuild)
-    printf '| %s | %d | %.0f | %.1f |\n' "$1" $((crates - 1)) "$cold" "$(awk "BEGIN { print $full - $empty }")"
+    printf '| %s | %d | %.1f | %.2f |\n' "$1" $((crates - 1)) "$cold" "$(awk "BEGIN { print $full - $empty }")"
 }
 
 program() {
@@ -44,9 +47,11 @@ echo '| Stack | Crates | Cold build, s | 100 types, s |'
 echo '|---|--:|--:|--:|'
 measure "serde alone" "" "" "" "" "" "" \
     'fn run<T: serde::de::DeserializeOwned>(r: &str) { println!("{}", serde_json::from_str::<T>(r).is_ok()) }'
-measure "llm-contract" "contract-core = { path = \"$core\" }" "contract_core::LlmContract" \
-    '#[invariant(length = 1..=20)]' '#[invariant(range = 1..=9)]' '#[invariant(length = ..=5)]' "" \
-    'fn run<T: contract_core::Checkable>(r: &str) { println!("{:?} {}", T::schema(contract_core::Dialect::OpenAi), T::check(r).is_ok()) }'
+for features in 'false:light' 'true:default features'; do
+    measure "llm-contract, ${features#*:}" "contract-core = { path = \"$core\", default-features = ${features%:*} }" "contract_core::LlmContract" \
+        '#[invariant(length = 1..=20)]' '#[invariant(range = 1..=9)]' '#[invariant(length = ..=5)]' "" \
+        'fn run<T: contract_core::Checkable>(r: &str) { println!("{:?} {}", T::schema(contract_core::Dialect::OpenAi), T::check(r).is_ok()) }'
+done
 measure "serde, schemars and garde" $'schemars = "1"\ngarde = { version = "0.23", features = ["derive"] }' \
     "schemars::JsonSchema, garde::Validate" \
     '#[garde(length(min = 1, max = 20))]' '#[garde(range(min = 1, max = 9))]' '#[garde(length(max = 5))]' '#[garde(skip)]' \

@@ -88,7 +88,7 @@ impl Contract {
     /// Only the functions above name the judge, so a program that calls none does not link one.
     fn judged_by(judge: Judge) -> Self {
         let source = Source::Given(Arc::new(judge));
-        Self(Handle::Shared(Arc::new(Compiled::new(source))))
+        Self(Handle::Shared(Arc::new(Compiled::new(source, None))))
     }
 }
 

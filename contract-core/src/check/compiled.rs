@@ -37,10 +37,10 @@ pub(crate) struct Compiled {
 type CachedSchema = OnceLock<Result<Value, SchemaError>>;
 
 impl Compiled {
-    pub(crate) fn new(source: Source) -> Self {
+    pub(crate) fn new(source: Source, rules: Option<RulesOnJson>) -> Self {
         Self {
             source,
-            rules: None,
+            rules,
             shape: OnceLock::new(),
             refusal: OnceLock::new(),
             names: OnceLock::new(),
@@ -55,10 +55,7 @@ impl Compiled {
 
     /// Makes the contract of a Rust type.
     pub(super) fn of<T: Shaped>() -> Self {
-        Self {
-            rules: Some(walk_whole::<T>),
-            ..Self::new(Source::Derived(T::__shape))
-        }
+        Self::new(Source::Derived(T::__shape), Some(walk_whole::<T>))
     }
 
     #[inline]

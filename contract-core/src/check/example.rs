@@ -29,7 +29,10 @@ impl Check<'_> {
         self.options.origin = Origin::Example;
         let doc = Doc::parse(value, self.options.extractor.max_depth).map_err(|_| too_deep())?;
         let own_json = match self.contract.source() {
-            Source::Derived(_) => self.derived_example(doc.root())?,
+            Source::Derived(_) => {
+                self.require_stack(&doc)?;
+                self.derived_example(doc.root())?
+            }
             Source::Given(schema) => {
                 self.judge(&**schema, doc.root())?;
                 value.to_owned()

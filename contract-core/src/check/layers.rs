@@ -2,12 +2,16 @@
 //!
 //! A text is first offered to the one-pass reading, which accepts the common case and explains
 //! nothing. Whatever that hands back gets the full reading: extract, parse, schema, and domain.
+//!
+//! Generic code is compiled again for each of the user's types. The full reading therefore knows
+//! the type only as a [`Receiver`].
 
 use crate::check::compiled::Compiled;
 use crate::check::extract::{Answer, Extract, Root};
 use crate::check::schema::full::{self, FullReader, Origin};
 use crate::check::schema::one_pass;
 use crate::check::{Options, registry};
+use crate::json::de::DeError;
 use crate::json::path::Path;
 use crate::json::{DEEPEST, Doc, Integers, Item, brake, stack};
 use crate::reply::Completion;
@@ -17,7 +21,7 @@ use crate::shape::source::{GivenSchema, SchemaJudge, Source};
 use crate::shape::spelling;
 use crate::shape::types::{Shaped, raw_json};
 use crate::shape::walk::Walk;
-use crate::verdict::{Accepted, Fault, Layer, Rejection, SchemaHash, Violations};
+use crate::verdict::{Accepted, Details, Fault, Layer, Rejection, Repair, SchemaHash, Violations};
 
 /// All that one check needs.
 #[derive(Clone, Copy)]
@@ -25,6 +29,50 @@ pub(crate) struct Check<'a> {
     pub(crate) contract: &'a Compiled,
     pub(crate) options: Options,
     pub(crate) context: &'a dyn Context,
+}
+
+/// Makes the rejection for a fault.
+type Fail<'f> = &'f dyn Fn(Fault) -> Rejection;
+
+/// The steps of the full reading that need the Rust type. One that passes keeps the value.
+trait Receiver {
+    /// Runs the one pass, and gives `None` if that is not sure.
+    fn one_pass(
+        &mut self,
+        check: Check<'_>,
+        text: &str,
+        fail: Fail<'_>,
+    ) -> Option<Result<(), Rejection>>;
+    /// Builds the value from its own JSON, and runs the `domain` layer.
+    fn build(&mut self, check: Check<'_>, json: Item<'_>, walk: Walk<'_>) -> Result<(), Fault>;
+}
+
+impl<T: Shaped> Receiver for Option<Accepted<T>> {
+    fn one_pass(
+        &mut self,
+        check: Check<'_>,
+        text: &str,
+        fail: Fail<'_>,
+    ) -> Option<Result<(), Rejection>> {
+        match check.one_pass(text, fail) {
+            Some(Ok(accepted)) => *self = Some(accepted),
+            Some(Err(rejection)) => return Some(Err(rejection)),
+            None => return None,
+        }
+        Some(Ok(()))
+    }
+
+    fn build(&mut self, check: Check<'_>, json: Item<'_>, walk: Walk<'_>) -> Result<(), Fault> {
+        let value = match raw_json::read(json) {
+            Ok(value) => value,
+            Err(error) => return Err(refused(json, &error)),
+        };
+        match check.domain(value, walk) {
+            Ok(accepted) => *self = Some(accepted),
+            Err(fault) => return Err(fault),
+        }
+        Ok(())
+    }
 }
 
 impl<'a> Check<'a> {
@@ -37,12 +85,22 @@ impl<'a> Check<'a> {
 
     /// Does the same, but leaves the hash of `T`'s own contract until someone asks for it.
     #[cold]
-    fn reject_as<T: Shaped>(self, mut fault: Fault, raw: &str) -> Rejection {
+    fn reject_as<T: Shaped>(self, fault: Fault, raw: &str) -> Rejection {
+        let hash = || registry::compiled::<T>().schema_hash();
+        self.reject_lazily(fault, raw, registry::compiled::<T>, hash)
+    }
+
+    fn reject_lazily(
+        self,
+        mut fault: Fault,
+        raw: &str,
+        own: fn() -> &'static Compiled,
+        hash: fn() -> &'static str,
+    ) -> Rejection {
         let is_derived = matches!(self.contract.source(), Source::Derived(_));
-        if is_derived && std::ptr::eq(self.contract, registry::compiled::<T>()) {
-            let hash = SchemaHash::OnDemand(|| registry::compiled::<T>().schema_hash());
+        if is_derived && std::ptr::eq(self.contract, own()) {
             self.contract.screen(&mut fault.violations);
-            return Rejection::new(fault, hash, raw);
+            return Rejection::new(fault, SchemaHash::OnDemand(hash), raw);
         }
         self.reject(fault, raw)
     }
@@ -126,6 +184,7 @@ impl<'a> Check<'a> {
         let validate = move || {
             let mut walk = self.walk();
             walk.built = true;
+            walk.deepest = self.contract.plan().load.deepest_value();
             self.domain(value, walk)
                 .map_err(|fault| self.reject_as::<T>(fault, ""))
         };
@@ -141,78 +200,99 @@ impl<'a> Check<'a> {
     /// Checks the text of a reply.
     #[inline]
     pub(crate) fn text<T: Shaped>(self, reply: &str) -> Result<Accepted<T>, Rejection> {
+        let fail = |fault| self.reject_as::<T>(fault, reply);
         if reply.len() <= self.options.max_bytes
             && let Some(text) = self.options.extractor.guess(reply)
-            && let Some(verdict) = self.one_pass(text, |fault| self.reject_as::<T>(fault, reply))
+            && let Some(verdict) = self.one_pass(text, &fail)
         {
             return verdict;
         }
-        self.in_full(reply)
-            .map_err(|fault| self.reject_as::<T>(fault, reply))
+        self.in_full(reply, &fail)
     }
 
     /// Gives the verdict if `text` is sure to pass the layers before `domain`, and else `None`.
-    #[inline]
-    fn one_pass<T: Shaped, E>(
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn one_pass<T: Shaped>(
         self,
         text: &str,
-        fail: impl FnOnce(Fault) -> E,
-    ) -> Option<Result<Accepted<T>, E>> {
-        // The one pass gives numbers to serde, which would round the numbers of raw JSON, and it
-        // knows only its own limit on depth. Every run-time schema gives raw JSON, so the one pass
-        // never accepts in the place of a judge.
-        let applies = self.options.one_pass
-            && !raw_json::is::<T>()
-            && self.options.extractor.max_depth >= one_pass::DEPTH;
-        if !applies {
+        fail: Fail<'_>,
+    ) -> Option<Result<Accepted<T>, Rejection>> {
+        // The one pass gives numbers to serde, which would round the numbers of raw JSON. Every
+        // run-time schema gives raw JSON, so the one pass never accepts in the place of a judge.
+        if raw_json::is::<T>() || !self.suits_one_pass(text) {
             return None;
         }
-        let plan = self.contract.plan();
-        if plan.may_find_keyed_spelling(text) {
-            return None;
-        }
-        if plan.spells_nulls && self.options.may_leave_out_by_null() && text.contains("null") {
-            return None;
-        }
-        one_pass::read(plan, text, |value, text| {
+        one_pass::read(self.contract.plan(), text, |value, text| {
             let mut walk = self.walk();
             walk.text = Some(text);
             self.domain(value, walk).map_err(fail)
         })
     }
 
+    #[inline]
+    fn suits_one_pass(self, text: &str) -> bool {
+        // The one pass knows only its own limit on depth.
+        if !self.options.one_pass || self.options.extractor.max_depth < one_pass::DEPTH {
+            return false;
+        }
+        let plan = self.contract.plan();
+        let may_spell_null =
+            plan.spells_nulls && self.options.may_leave_out_by_null() && text.contains("null");
+        !may_spell_null && !plan.may_find_keyed_spelling(text)
+    }
+
     /// The full reading, from the `empty` layer on.
     #[inline(never)]
-    fn in_full<T: Shaped>(self, reply: &str) -> Result<Accepted<T>, Fault> {
-        self.require_size(reply)?;
-        // A reply that is JSON as a whole is the answer, so there is nothing to extract.
-        let whole = Answer::whole(reply);
-        if let Ok(doc) = Doc::parse(&whole.text, self.options.extractor.max_depth) {
-            return self.parsed(&whole, doc);
-        }
-        let answer = self.options.extractor.find(reply, self.contract.root())?;
-        match self.extracted::<T>(&answer) {
-            Ok(accepted) => Ok(accepted.with_repairs(answer.repairs)),
-            Err(fault) => Err(Fault {
-                repairs: answer.repairs,
-                ..fault
-            }),
+    fn in_full<T: Shaped>(self, reply: &str, fail: Fail<'_>) -> Result<Accepted<T>, Rejection> {
+        let mut received: Option<Accepted<T>> = None;
+        match (self.read_into(&mut received, reply, fail), received) {
+            (Ok(repairs), Some(accepted)) => Ok(accepted.with_repairs(repairs)),
+            (Err(rejection), _) => Err(rejection),
+            // A reading that passes has kept its value, so this does not happen.
+            (Ok(_), None) => Err(fail(full::too_complex())),
         }
     }
 
-    /// Runs the layers from `parse` on, for an answer that was found in a longer text or mended.
-    fn extracted<T: Shaped>(self, answer: &Answer<'_>) -> Result<Accepted<T>, Fault> {
-        if let Some(verdict) = self.one_pass(&answer.text, |fault| fault) {
-            return verdict;
+    /// Finds the answer, hands its value to `receiver`, and gives the repairs that it needed.
+    fn read_into(
+        self,
+        receiver: &mut dyn Receiver,
+        reply: &str,
+        fail: Fail<'_>,
+    ) -> Result<Vec<Repair>, Rejection> {
+        let extractor = self.options.extractor;
+        self.require_size(reply).map_err(fail)?;
+        // A reply that is JSON as a whole is the answer, so there is nothing to extract.
+        let whole = Answer::whole(reply);
+        if let Ok(doc) = Doc::parse(&whole.text, extractor.max_depth) {
+            self.parsed(receiver, &whole, doc).map_err(fail)?;
+            return Ok(Vec::new());
         }
-        let doc = parse(answer, &answer.text, self.options.extractor.max_depth)?;
-        self.parsed(answer, doc)
+        let answer = extractor.find(reply, self.contract.root()).map_err(fail)?;
+        let fail = |fault| {
+            fail(Fault {
+                repairs: answer.repairs.clone(),
+                ..fault
+            })
+        };
+        match receiver.one_pass(self, &answer.text, &fail) {
+            Some(verdict) => verdict?,
+            None => parse(&answer, &answer.text, extractor.max_depth)
+                .and_then(|doc| self.parsed(receiver, &answer, doc))
+                .map_err(fail)?,
+        }
+        Ok(answer.repairs)
     }
 
     /// Runs the rest of the layers on an answer whose syntax is right.
-    fn parsed<T: Shaped>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
+    fn parsed(
+        self,
+        receiver: &mut dyn Receiver,
+        answer: &Answer<'_>,
+        doc: Doc<'_>,
+    ) -> Result<(), Fault> {
         match self.contract.source() {
-            Source::Given(schema) => self.by_schema(&**schema, answer, doc),
+            Source::Given(schema) => self.by_schema(receiver, &**schema, answer, doc),
             Source::Derived(_) => {
                 // serde runs the type's own code, which needs stack for each level of the value,
                 // and can take exponential time on a recursive untagged enum.
@@ -223,25 +303,39 @@ impl<'a> Check<'a> {
                 }
                 let room = plan.load.stack(depth);
                 let verdict = stack::with_room(room, || {
-                    brake::within_limit(answer.text.len(), || self.by_shape(answer, doc))
+                    brake::within_limit(answer.text.len(), || self.by_shape(receiver, answer, doc))
                 });
                 verdict.unwrap_or_else(|| Err(full::too_complex()))
             }
         }
     }
 
+    /// Fails if the stack cannot be grown, and reading `doc` might overflow it.
+    pub(super) fn require_stack(self, doc: &Doc<'_>) -> Result<(), Fault> {
+        if self.contract.plan().load.allows(doc.depth()) {
+            return Ok(());
+        }
+        Err(Fault::new(Layer::Schema, "too_complex", stack::TOO_DEEP))
+    }
+
     /// Reads an answer as a Rust type. The type's shape decides the `schema` layer.
-    fn by_shape<T: Shaped>(self, answer: &Answer<'_>, doc: Doc<'_>) -> Result<Accepted<T>, Fault> {
+    fn by_shape(
+        self,
+        receiver: &mut dyn Receiver,
+        answer: &Answer<'_>,
+        doc: Doc<'_>,
+    ) -> Result<(), Fault> {
         answer.strict(&doc, Integers::AnyWidth)?;
+        self.require_stack(&doc)?;
         let mut walk = self.walk();
         walk.answer = Some(&answer.text);
         let own_json = self.respell_derived(doc.root(), &mut walk)?;
         drop(doc);
         let doc = self.parse_respelled(answer, &own_json)?;
+        self.require_stack(&doc)?;
         self.judge_opaque_fields(doc.root())?;
-        let value = deserialize(doc.root())?;
         walk.text = Some(&own_json);
-        self.domain(value, walk)
+        receiver.build(self, doc.root(), walk)
     }
 
     /// Rewrites the answer as the type's own JSON, and fails for all that its shape does not take.
@@ -274,12 +368,13 @@ impl<'a> Check<'a> {
     }
 
     /// Reads an answer to a run-time schema. The schema's judge decides the `schema` layer.
-    fn by_schema<T: Shaped>(
+    fn by_schema(
         self,
+        receiver: &mut dyn Receiver,
         schema: &dyn GivenSchema,
         answer: &Answer<'_>,
         doc: Doc<'_>,
-    ) -> Result<Accepted<T>, Fault> {
+    ) -> Result<(), Fault> {
         answer.strict(&doc, Integers::Within64Bits)?;
         let respelled = self.respell_given(schema, doc.root())?;
         let doc = match &respelled {
@@ -296,7 +391,7 @@ impl<'a> Check<'a> {
         let mut walk = self.walk();
         walk.text = Some(doc.root().raw());
         schema.run_rules(doc.root(), &mut walk);
-        self.domain(deserialize(doc.root())?, walk)
+        receiver.build(self, doc.root(), walk)
     }
 
     /// Parses what a reading wrote. JSON that came as text can make it deeper than the answer was.
@@ -329,12 +424,21 @@ impl<'a> Check<'a> {
         if walk.count() == 0 {
             value.__walk(&Path::Root, &mut walk);
         }
+        match self.conclude(walk) {
+            Ok(details) => Ok(Accepted::new(value, details)),
+            Err(fault) => Err(fault),
+        }
+    }
+
+    /// Ends a run of the invariants, and gives what an accepted value keeps of it.
+    #[inline]
+    fn conclude(self, mut walk: Walk<'_>) -> Result<Option<Box<Details>>, Fault> {
         Fault::unless_clean(Layer::Domain, walk.findings)?;
         if let Some(details) = &mut walk.details {
             details.drop_repeats();
             self.contract.screen(&mut details.warnings);
         }
-        Ok(Accepted::new(value, walk.details))
+        Ok(walk.details)
     }
 
     /// Starts a run of the invariants.
@@ -351,11 +455,9 @@ fn parse<'t>(answer: &Answer<'_>, text: &'t str, max_depth: usize) -> Result<Doc
     Doc::parse(text, max_depth).map_err(|stop| answer.unparsed(stop, max_depth))
 }
 
-/// Builds the value. A type's own `Deserialize` can still refuse JSON that has the right shape.
-fn deserialize<T: Shaped>(json: Item<'_>) -> Result<T, Fault> {
-    raw_json::read(json).map_err(|error| {
-        let path = json.path_to(error.offset.unwrap_or(0), &Path::Root);
-        let violation = full::refused(&Path::Root, &error.message).under(&path);
-        Fault::one(Layer::Schema, violation)
-    })
+/// The fault where a type's own `Deserialize` refuses JSON that has the right shape.
+fn refused(json: Item<'_>, error: &DeError) -> Fault {
+    let path = json.path_to(error.offset.unwrap_or(0), &Path::Root);
+    let violation = full::refused(&Path::Root, &error.message).under(&path);
+    Fault::one(Layer::Schema, violation)
 }

@@ -60,7 +60,7 @@ impl Check<'_> {
         walk: &mut Walk<'_>,
     ) -> Option<Result<String, Fault>> {
         let doc = Doc::parse(json, self.options.extractor.max_depth).ok()?;
-        if doc.flaw(Integers::AnyWidth).is_some() {
+        if doc.flaw(Integers::AnyWidth).is_some() || self.require_stack(&doc).is_err() {
             return None;
         }
         let mut reader =

@@ -13,12 +13,14 @@ use crate::shape::types::Shaped;
 /// A derived type that is not generic has a slot of its own, so it needs no lock and no look-up.
 #[inline]
 pub(crate) fn compiled<T: Shaped>() -> &'static Compiled {
+    // With a pointer, the code that fills a slot is compiled once, and not for each type.
+    let compile: fn() -> Compiled = Compiled::of::<T>;
     if let Some(slot) = T::__slot()
-        && let Some(compiled) = slot.get_or_init(Compiled::of::<T>)
+        && let Some(compiled) = slot.get_or_init(compile)
     {
         return compiled;
     }
-    by_type_id(TypeId::of::<T>(), Compiled::of::<T>)
+    by_type_id(TypeId::of::<T>(), compile)
 }
 
 type Contracts = BTreeMap<TypeId, &'static Compiled>;

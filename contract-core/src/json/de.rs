@@ -60,6 +60,12 @@ impl<'a> De<'a> {
         })
     }
 
+    /// Makes serde's own error for a value that is not what was `expected`.
+    fn wrong_kind(self, expected: &dyn de::Expected) -> DeError {
+        let Err(error) = de::Deserializer::deserialize_any(self, Refusal(expected));
+        error
+    }
+
     fn visit_number<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, DeError> {
         let raw = self.0.raw();
         if guards::is_decimal::<V::Value>() {
@@ -85,6 +91,17 @@ impl<'a> De<'a> {
             return Err(DeError::custom("too many items"));
         }
         Ok(value)
+    }
+}
+
+/// A visitor that takes no value.
+struct Refusal<'e>(&'e dyn de::Expected);
+
+impl Visitor<'_> for Refusal<'_> {
+    type Value = std::convert::Infallible;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 
@@ -160,6 +177,20 @@ impl<'a> de::Deserializer<'a> for De<'a> {
         }
     }
 
+    /// Going by `deserialize_any` would compile a way in for each kind of JSON, for every struct.
+    fn deserialize_struct<V: Visitor<'a>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, DeError> {
+        match self.0.kind() {
+            Kind::Object => visitor.visit_map(MemberAccess::new(self.0, None)),
+            Kind::Array => self.visit_array(visitor),
+            _ => Err(self.wrong_kind(&visitor)),
+        }
+    }
+
     fn deserialize_enum<V: Visitor<'a>>(
         self,
         _: &str,
@@ -181,7 +212,7 @@ impl<'a> de::Deserializer<'a> for De<'a> {
     serde::forward_to_deserialize_any! {
         <W: Visitor<'a>>
         bool i8 i16 i32 i64 u8 u16 u32 u64 f64 char str string bytes byte_buf unit unit_struct seq tuple
-        tuple_struct map struct identifier
+        tuple_struct map identifier
     }
 }
 
@@ -244,11 +275,10 @@ impl<'a> de::MapAccess<'a> for MemberAccess<'a> {
         {
             return Err(DeError::at(value, "this key equals an earlier one"));
         }
-        let read = seed.deserialize(Key::<DeError>::new(&key));
-        read.map(Some).map_err(|error| DeError {
-            offset: Some(value.offset()),
-            ..error
-        })
+        match seed.deserialize(Key::<DeError>::new(&key)) {
+            Ok(key) => Ok(Some(key)),
+            Err(error) => Err(DeError::at(value, &error.message)),
+        }
     }
 
     fn next_value_seed<S: DeserializeSeed<'a>>(&mut self, seed: S) -> Result<S::Value, DeError> {

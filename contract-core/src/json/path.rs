@@ -33,6 +33,17 @@ impl<'a> Path<'a> {
         Self::Index(self, index)
     }
 
+    /// How many steps lead here from the root.
+    pub(crate) fn depth(&self) -> usize {
+        match self {
+            Self::Root => 0,
+            Self::Key(parent, _)
+            | Self::Index(parent, _)
+            | Self::Entry(parent, _)
+            | Self::Element(parent, _) => parent.depth() + 1,
+        }
+    }
+
     /// The path as text. Each violation needs this, and it is quicker than going through `Display`.
     pub(crate) fn written(&self) -> String {
         let mut out = String::with_capacity(48);

@@ -15,8 +15,14 @@ pub(crate) struct Fork<'a> {
 impl Shape {
     /// Whether some definition contains itself, so that a value can be of any depth.
     pub(crate) fn is_recursive(&self) -> bool {
+        !self.recursive_defs().is_empty()
+    }
+
+    /// The definitions that contain themselves.
+    pub(crate) fn recursive_defs(&self) -> HashSet<usize> {
         let users = self.users();
-        (0..self.defs.len()).any(|def| leading_to(def, &users).contains(&def))
+        let contains_itself = |def: &usize| leading_to(*def, &users).contains(def);
+        (0..self.defs.len()).filter(contains_itself).collect()
     }
 
     /// Every fork of the shape.

@@ -5,6 +5,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::json::path::Path;
+use crate::json::stack;
 use crate::shape::context::{self, Context, Invariants};
 use crate::verdict::{Details, Violation, Violations};
 
@@ -19,6 +20,8 @@ pub struct Walk<'a> {
     pub(crate) context: &'a dyn Context,
     /// Whether the value was built in code, so that no `schema` layer has seen it.
     pub(crate) built: bool,
+    /// The most levels that the stack has room for, if nothing has measured the value's depth.
+    pub(crate) deepest: Option<usize>,
     /// Whether the value is an example of a prompt.
     pub(crate) is_example: bool,
     /// The value's own JSON, if it came from a reply. It gives the items of a set their indexes.
@@ -86,11 +89,23 @@ impl<'a> Walk<'a> {
             details: None,
             context,
             built: false,
+            deepest: None,
             is_example: false,
             text: None,
             answer: None,
             memos: Vec::new(),
         }
+    }
+
+    /// Whether the walk may go into the container at `path`. If not, the value is rejected.
+    #[inline]
+    pub(crate) fn may_enter(&mut self, path: &Path<'_>) -> bool {
+        if cfg!(feature = "stacker") || self.deepest.is_none_or(|levels| path.depth() <= levels) {
+            return true;
+        }
+        self.findings
+            .add(|| Violation::of(path, "too_complex", stack::TOO_DEEP));
+        false
     }
 
     /// Lends `work` this run's memo of type `M`, which starts empty.

@@ -3,6 +3,7 @@
 //! serde recurses through its own buffers, where no code of ours runs, so the room is made before it
 //! starts. The figures are in bytes, and are several times what a debug build was seen to use.
 
+use crate::json::stack;
 use crate::shape::{Kind, Node, Shape};
 
 /// For each level of a reply: our own frames, and those of serde's buffers, options and lists.
@@ -19,17 +20,46 @@ const COPIES: usize = 32;
 pub(crate) struct Load {
     /// The bytes for each level of a reply, if the heaviest definition stood at all of them.
     level: usize,
+    /// The most levels that a reply may have where the stack cannot be grown.
+    deepest: usize,
+    is_recursive: bool,
 }
 
 impl Load {
     pub(super) fn of(shape: &Shape) -> Self {
         let mut known = vec![None; shape.defs.len()];
-        let heaviest = (0..shape.defs.len())
-            .map(|def| frames(shape, def, &mut known))
-            .max();
-        Self {
-            level: PER_LEVEL.saturating_add(heaviest.unwrap_or(0)),
+        let recursive = shape.recursive_defs();
+        let (mut heaviest, mut heaviest_recursive, mut others) = (0, 0, 0_usize);
+        for def in 0..shape.defs.len() {
+            let bytes = frames(shape, def, &mut known);
+            heaviest = heaviest.max(bytes);
+            if recursive.contains(&def) {
+                heaviest_recursive = heaviest_recursive.max(bytes);
+            } else {
+                others = others.saturating_add(bytes);
+            }
         }
+        // A definition that does not contain itself stands at one level at most. That gives a second
+        // bound, which is the better one if such a definition is heavy.
+        let levels = |free: usize, def: usize| free / PER_LEVEL.saturating_add(def);
+        let by_recursive = levels(stack::ASSUMED.saturating_sub(others), heaviest_recursive);
+        Self {
+            level: PER_LEVEL.saturating_add(heaviest),
+            deepest: levels(stack::ASSUMED, heaviest).max(by_recursive),
+            is_recursive: !recursive.is_empty(),
+        }
+    }
+
+    /// Whether there is stack for a reply that nests `depth` levels.
+    #[inline]
+    pub(crate) fn allows(self, depth: usize) -> bool {
+        cfg!(feature = "stacker") || depth <= self.deepest
+    }
+
+    /// The most levels of a value that was built in code, if there has to be a limit.
+    #[inline]
+    pub(crate) fn deepest_value(self) -> Option<usize> {
+        (self.is_recursive && !cfg!(feature = "stacker")).then_some(self.deepest)
     }
 
     /// The bytes of stack that suffice to read, walk and drop a value that nests `depth` levels.

@@ -76,7 +76,9 @@ macro_rules! pointers {
 
             #[inline]
             fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
-                T::__walk(self, path, walk);
+                if walk.may_enter(path) {
+                    T::__walk(self, path, walk);
+                }
             }
 
             fn __key(&self) -> Option<String> {
@@ -92,7 +94,9 @@ macro_rules! pointers {
             }
 
             fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
-                self.each(path, walk, T::__walk);
+                if walk.may_enter(path) {
+                    self.each(path, walk, T::__walk);
+                }
             }
         }
 
@@ -183,7 +187,9 @@ macro_rules! lists {
 
             #[inline]
             fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
-                self.each(path, walk, T::__walk);
+                if walk.may_enter(path) {
+                    self.each(path, walk, T::__walk);
+                }
             }
         }
 
@@ -237,7 +243,9 @@ macro_rules! sets {
             }
 
             fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
-                self.each(path, walk, T::__walk);
+                if walk.may_enter(path) {
+                    self.each(path, walk, T::__walk);
+                }
             }
         }
     )*};
@@ -284,7 +292,9 @@ macro_rules! maps {
 
             fn __walk(&self, path: &Path<'_>, walk: &mut Walk<'_>) {
                 self.keys().for_each(|key| key.__walk(&Path::Entry(path, &|| key.__key().unwrap_or_default()), walk));
-                self.each(path, walk, V::__walk);
+                if walk.may_enter(path) {
+                    self.each(path, walk, V::__walk);
+                }
             }
         }
     )*};

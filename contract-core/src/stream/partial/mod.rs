@@ -183,6 +183,9 @@ impl<P> Partials<P> {
         let mut has_news = false;
         let follower = self.progress.follower.as_mut()?;
         follower.read(found.text, &mut |segments, place, news| {
+            if !check.contract.plan().load.allows(segments.len()) {
+                return;
+            }
             has_news = true;
             match news {
                 News::Opened(_) => grow(partial, segments, Growth::Opened),

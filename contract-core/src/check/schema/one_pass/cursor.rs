@@ -1,4 +1,7 @@
 //! The position of the one pass in the text, and the error with which the pass gives up.
+//!
+//! Only a release build is made to inline these steps. A debug build would copy them into the
+//! reading of each of the user's types, which makes it slow to compile.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -110,7 +113,7 @@ impl<'de, 'p> Cursor<'de, 'p> {
     }
 
     /// Skips white space, and gives the next byte without reading it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn peek(&mut self) -> Option<u8> {
         let bytes = self.text.as_bytes();
         let byte = *bytes.get(self.at)?;
@@ -123,7 +126,7 @@ impl<'de, 'p> Cursor<'de, 'p> {
     }
 
     /// Reads `byte` if it comes next, and says whether it did.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn take(&mut self, byte: u8) -> bool {
         let is_next = self.peek() == Some(byte);
         if is_next {
@@ -133,7 +136,7 @@ impl<'de, 'p> Cursor<'de, 'p> {
     }
 
     /// Reads `word` if it comes next, and says whether it did.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn take_word(&mut self, word: &[u8]) -> bool {
         self.peek();
         let next = self.text.as_bytes().get(self.at..self.at + word.len());
@@ -145,7 +148,7 @@ impl<'de, 'p> Cursor<'de, 'p> {
     }
 
     /// Reads a key and its colon if they come next as `written`, and gives what is in the quotes.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn take_key(&mut self, written: &str) -> Option<&'de str> {
         if !self.take_word(written.as_bytes()) {
             return None;
@@ -169,7 +172,7 @@ impl<'de, 'p> Cursor<'de, 'p> {
 
     /// Reads a string. A lone surrogate gives `None`, since the `parse` layer rejects it, and so does
     /// what may be debris.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn string(&mut self) -> Option<Cow<'de, str>> {
         if self.peek() != Some(b'"') {
             return None;
@@ -184,7 +187,7 @@ impl<'de, 'p> Cursor<'de, 'p> {
     }
 
     /// Reads a number at its nearest value. One that is beyond an `f64` gives `None`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn number(&mut self) -> Option<Rounded> {
         self.peek();
         let Some((number, end)) = Rounded::short(self.text.as_bytes(), self.at) else {
@@ -218,7 +221,7 @@ fn unescaped_if_clean(inside: &str, has_escapes: bool) -> Option<Cow<'_, str>> {
 ///
 /// A slice of `N` to `2 * N` bytes is covered by its first `N` and its last `N`, which may overlap.
 /// Each of those is compared as one machine word.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn same(a: &[u8], b: &[u8]) -> bool {
     fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
         a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()

@@ -85,6 +85,9 @@ fn read_recursive<T: DeserializeOwned, R>(
         // Depth was not why the first try gave up, so a second would give up too.
         return None;
     }
+    if !plan.load.allows(depth) {
+        return None;
+    }
     stack::with_room(plan.load.stack(depth), || read_by(&plan.places, text, then))
 }
 

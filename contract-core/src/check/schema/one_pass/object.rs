@@ -79,7 +79,7 @@ impl<'c, 'de, 'p> ObjectReader<'c, 'de, 'p> {
     ///
     /// Keys mostly come in the declared order. Comparing the text with the key that is expected
     /// then saves both the scan for its closing quote and the search for its field.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_key_of(&mut self, index: usize) -> Option<&'de str> {
         let field = self.plan.fields.get(index)?;
         let only = field.only_use?;
