@@ -121,7 +121,7 @@ where
         if let Some(first) = &self.first_call {
             let begun = self.calls.len()..stream.call_count();
             self.calls
-                .extend(begun.map(|index| Growing::new(first.__of_call(index))));
+                .extend(begun.map(|index| Growing::new(first.for_call(index))));
         }
         for (index, growing) in self.calls.iter_mut().enumerate() {
             if let Some(call) = growing.update(stream) {

@@ -199,3 +199,27 @@ fn each_way_to_import_against_the_flow_is_seen() {
         );
     }
 }
+
+/// Lists the names in `source` that start with two underscores, as each hidden item of the core does.
+fn hidden_names(source: &str) -> Vec<String> {
+    let mut names = tokens(source);
+    names.retain(|name| name.starts_with("__"));
+    names
+}
+
+#[test]
+fn no_other_crate_names_a_hidden_item() {
+    assert_eq!(
+        hidden_names("use a::{__private::B}; c.__d(e__f)"),
+        ["__private", "__d"]
+    );
+    for name in ["contract-client", "contract-cli", "contract-rig"] {
+        let src = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../{name}/src"));
+        let mut files = Vec::new();
+        read_sources(&src, "", &mut files);
+        assert!(!files.is_empty(), "{name} has no sources");
+        for (file, source) in files {
+            assert_eq!(hidden_names(&source), [""; 0], "{name}/src/{file}");
+        }
+    }
+}

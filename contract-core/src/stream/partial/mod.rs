@@ -131,9 +131,25 @@ impl<P> Partials<P> {
         }
     }
 
-    /// Makes the follower of another call, for `contract-client`.
-    #[doc(hidden)]
-    pub fn __of_call(&self, index: usize) -> Self {
+    /// Makes a fresh follower of the call at `index`, with the same tools and options. Use it if you
+    /// learn of more calls where the toolbox is out of reach. A follower of an answer ignores `index`.
+    ///
+    /// ```
+    /// use contract_core::{LlmTools, Stream};
+    ///
+    /// #[derive(LlmTools)]
+    /// #[contract(partial)]
+    /// enum Desk {
+    ///     /// Writes a note.
+    ///     Note { text: String },
+    /// }
+    ///
+    /// let first = Desk::toolbox().partials(0);
+    /// let mut second = first.for_call(1);
+    /// assert!(!second.update(&Stream::new(), &mut None));
+    /// ```
+    #[must_use]
+    pub fn for_call(&self, index: usize) -> Self {
         let mut subject = self.subject.clone();
         if let Subject::CallAt(own, _) = &mut subject {
             *own = index;
