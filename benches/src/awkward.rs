@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use contract_core::{Contract, LlmContract, Stream};
+use contract_core::{Completion, Contract, LlmContract, Stream};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -80,6 +80,42 @@ fn deep(scale: usize, leaf: &str) -> String {
         "}".repeat(12 * scale)
     );
     format!("[{}]", vec![value; 100].join(","))
+}
+
+/// A long list under 100 long keys, so that each value has a path of 6 kB.
+fn under_long_keys(scale: usize) -> String {
+    let key = format!("{{\"{}\":", "k".repeat(60));
+    let list = vec!["1"; 100_000 * scale].join(",");
+    format!("{}[{list}]{}", key.repeat(100), "}".repeat(100))
+}
+
+fn quoted(text: &str) -> &'static str {
+    let contract = Contract::new(json!({ "type": "object", "x-quote": true })).unwrap();
+    let accepted = contract.checker().source("1").check(text).unwrap();
+    assert!(accepted.quotes().len() >= 100_000);
+    "accept"
+}
+
+/// Checks a response in which one token is the whole text. The response counts towards the peak.
+fn with_probabilities(text: &str) -> &'static str {
+    let logprobs = json!({ "content": [{ "token": text, "logprob": -0.1 }] });
+    let choice =
+        json!({ "message": { "content": text }, "finish_reason": "stop", "logprobs": logprobs });
+    let completion = Completion::read(json!({ "choices": [choice] }).to_string());
+    let schema = json!({
+        "type": ["object", "array"],
+        "additionalProperties": { "$ref": "#" },
+        "items": { "type": "integer" },
+    });
+    let checker = Contract::new(schema).unwrap().checker();
+    assert!(
+        checker
+            .check_completion(&completion)
+            .unwrap()
+            .probability("$")
+            .is_some()
+    );
+    "accept"
 }
 
 /// Feeds 4-byte deltas, and takes each finished element.
@@ -160,6 +196,12 @@ pub fn all() -> Vec<Awkward> {
             unchecked::<HashMap<String, u8>>,
         ),
         case("unknown keys", keys, verdict::<Order>),
+        case("a quote for each value", under_long_keys, quoted),
+        case(
+            "a probability for each value",
+            under_long_keys,
+            with_probabilities,
+        ),
         case("set of strings", strings, verdict::<HashSet<String>>),
         case(
             "the same, serde alone",
