@@ -271,7 +271,7 @@ impl<'a> de::MapAccess<'a> for MemberAccess<'a> {
         };
         self.value = value;
         if let Some(seen) = &mut self.seen
-            && !seen.admits_key::<S::Value>(&key)
+            && !seen.admits_key(std::any::type_name::<S::Value>(), &key)
         {
             return Err(DeError::at(value, "this key equals an earlier one"));
         }

@@ -13,9 +13,9 @@ use std::path::Path;
 
 use super::{Item, Kind, number};
 
-/// The name of `T` without its module and its parameters.
-fn bare_name<T>() -> &'static str {
-    let path = type_name::<T>().split('<').next().unwrap_or_default();
+/// The name of a type without its module and its parameters.
+fn bare_name(type_name: &str) -> &str {
+    let path = type_name.split('<').next().unwrap_or_default();
     path.rsplit(':').next().unwrap_or_default()
 }
 
@@ -27,7 +27,7 @@ impl Seen {
     /// Somewhere to note the items of `Collection`, if that is a set.
     pub(super) fn for_set<Collection>() -> Option<Self> {
         let is_set = matches!(
-            bare_name::<Collection>(),
+            bare_name(type_name::<Collection>()),
             "BTreeSet" | "HashSet" | "IndexSet"
         );
         is_set.then(Self::default)
@@ -36,7 +36,7 @@ impl Seen {
     /// Somewhere to note the keys of `Collection`, if that is a map.
     pub(super) fn for_map<Collection>() -> Option<Self> {
         let is_map = matches!(
-            bare_name::<Collection>(),
+            bare_name(type_name::<Collection>()),
             "BTreeMap" | "HashMap" | "IndexMap"
         );
         is_map.then(Self::default)
@@ -45,35 +45,35 @@ impl Seen {
     /// Notes an item of type `T`, and says whether it is new.
     pub(super) fn admits_item<T>(&mut self, item: Item<'_>) -> bool {
         let spelling = match item.kind() {
-            Kind::String => one_spelling::<T>(&item.text()),
+            Kind::String => one_spelling(type_name::<T>(), &item.text()),
             _ => None,
         };
         self.0
             .insert(spelling.unwrap_or_else(|| item.fingerprint()))
     }
 
-    /// Notes a key of type `T`, and says whether it is new. The `parse` layer has already
+    /// Notes a key of the named type, and says whether it is new. The `parse` layer has already
     /// rejected keys that are equal as text.
-    pub(super) fn admits_key<T>(&mut self, key: &str) -> bool {
-        one_spelling::<T>(key).is_none_or(|spelling| self.0.insert(spelling))
+    pub(super) fn admits_key(&mut self, type_name: &str, key: &str) -> bool {
+        one_spelling(type_name, key).is_none_or(|spelling| self.0.insert(spelling))
     }
 }
 
 /// One text for each value, for the well-known types that read the same value from several.
-fn one_spelling<T>(text: &str) -> Option<String> {
-    match bare_name::<T>() {
+fn one_spelling(type_name: &str, text: &str) -> Option<String> {
+    match bare_name(type_name) {
         "PathBuf" => Some(format!(
             "{:?}",
             Path::new(text).components().collect::<Vec<_>>()
         )),
         "IpAddr" | "Ipv6Addr" => Some(text.parse::<IpAddr>().ok()?.to_string()),
         "SocketAddr" => Some(text.parse::<SocketAddr>().ok()?.to_string()),
-        "Uuid" if type_name::<T>().starts_with("uuid::") => Some(
+        "Uuid" if type_name.starts_with("uuid::") => Some(
             text.trim_start_matches("urn:uuid:")
                 .replace(['-', '{', '}'], "")
                 .to_ascii_lowercase(),
         ),
-        "Decimal" if is_decimal::<T>() && number::is_number(text) => {
+        "Decimal" if type_name.starts_with("rust_decimal::") && number::is_number(text) => {
             Some(format!("{};", number::Exact::new(text)))
         }
         _ => None,
@@ -82,7 +82,7 @@ fn one_spelling<T>(text: &str) -> Option<String> {
 
 /// Whether `T` is rust_decimal's `Decimal`, which would take a number by way of an `f64`.
 pub(super) fn is_decimal<T>() -> bool {
-    type_name::<T>().starts_with("rust_decimal::") && bare_name::<T>() == "Decimal"
+    type_name::<T>().starts_with("rust_decimal::") && bare_name(type_name::<T>()) == "Decimal"
 }
 
 /// The digits of a number, if a `Decimal` holds them without rounding.
@@ -119,9 +119,9 @@ mod tests {
         assert!(Seen::for_set::<Vec<HashSet<u8>>>().is_none());
         assert!(Seen::for_map::<HashMap<String, u8>>().is_some());
         assert!(Seen::for_map::<BTreeMap<u8, u8>>().is_some());
-        assert!(one_spelling::<std::path::PathBuf>("a").is_some());
-        assert!(one_spelling::<IpAddr>("::1").is_some());
-        assert!(one_spelling::<SocketAddr>("[::1]:1").is_some());
+        assert!(one_spelling(type_name::<std::path::PathBuf>(), "a").is_some());
+        assert!(one_spelling(type_name::<IpAddr>(), "::1").is_some());
+        assert!(one_spelling(type_name::<SocketAddr>(), "[::1]:1").is_some());
     }
 
     #[test]

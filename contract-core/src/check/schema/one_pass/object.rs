@@ -107,20 +107,25 @@ impl<'c, 'de, 'p> ObjectReader<'c, 'de, 'p> {
         if let Some(name) = self.take_key_of(next) {
             return seed.deserialize(BorrowedStrDeserializer::new(name));
         }
-        if let Some(key) = self.cursor.string()
-            && self.cursor.take(b':')
-            && let Some(due) = self.admit_key(&key)
-        {
-            self.due = due;
-            // Only the key of a map can be an integer or a newtype, which takes a `Key` to read.
-            return match key {
-                Cow::Borrowed(name) if self.plan.map.is_none() => {
-                    seed.deserialize(BorrowedStrDeserializer::new(name))
-                }
-                _ => seed.deserialize(Key::new(&key)),
-            };
+        // Only the key of a map can be an integer or a newtype, which takes a `Key` to read.
+        match &self.take_any_key() {
+            Some(Cow::Borrowed(name)) if self.plan.map.is_none() => {
+                seed.deserialize(BorrowedStrDeserializer::new(name))
+            }
+            Some(key) => seed.deserialize(Key::new(key)),
+            None => self.cursor.give_up(),
         }
-        self.cursor.give_up()
+    }
+
+    /// The part of that which is the same for every type.
+    #[inline]
+    fn take_any_key(&mut self) -> Option<Cow<'de, str>> {
+        let key = self.cursor.string()?;
+        if !self.cursor.take(b':') {
+            return None;
+        }
+        self.due = self.admit_key(&key)?;
+        Some(key)
     }
 
     /// Notes a key, and says what its value must be. Gives `None` if the key is not sure.
