@@ -13,61 +13,59 @@ use crate::shape::spelling::{JSON_TEXT, SPELLED_NULL};
 use crate::shape::{Kind, Node, Object, Rest, Shape};
 use crate::verdict::{Fault, Layer};
 
-impl Check<'_> {
-    /// Writes `value`, which is in the type's own JSON, for a schema that was sent in `dialect`.
-    ///
-    /// The value must pass the `schema` layer, and each invariant that does not read the context.
-    /// An example has a source and a context of its own.
-    pub(crate) fn example(
-        mut self,
-        value: &str,
-        dialect: Dialect,
-        purpose: Purpose,
-    ) -> Result<Json, Fault> {
-        let too_deep = || Fault::new(Layer::Parse, "max_depth", "nests too deeply");
-        self.options.sent_as = Some(Dialect::Plain);
-        self.options.origin = Origin::Example;
-        let doc = Doc::parse(value, self.options.extractor.max_depth).map_err(|_| too_deep())?;
-        let own_json = match self.contract.source() {
-            Source::Derived(_) => {
-                self.require_stack(&doc)?;
-                self.derived_example(doc.root())?
-            }
-            Source::Given(schema) => {
-                self.judge(&**schema, doc.root())?;
-                value.to_owned()
-            }
-        };
-        let doc = Doc::trusted(&own_json).ok_or_else(too_deep)?;
-        let shape = self.contract.shape();
-        let mut walk = self.walk();
-        let mut speller = Speller {
-            shape,
-            dialect,
-            reader: FullReader::new(shape, self.options.sent_spellings(), &mut walk),
-        };
-        let mut text = speller.value(&shape.root, doc.root());
-        let profile = dialect.profile();
-        if profile.needs_object_root(purpose) && shape.is_bare(profile.spellings.maps()) {
-            text = object([("value", text)]);
+/// Writes `value`, which is in the type's own JSON, for a schema that was sent in `dialect`.
+///
+/// The value must pass the `schema` layer, and each invariant that does not read the context.
+/// An example has a source and a context of its own.
+pub(crate) fn spelt_example(
+    mut check: Check<'_>,
+    value: &str,
+    dialect: Dialect,
+    purpose: Purpose,
+) -> Result<Json, Fault> {
+    let too_deep = || Fault::new(Layer::Parse, "max_depth", "nests too deeply");
+    check.options.sent_as = Some(Dialect::Plain);
+    check.options.origin = Origin::Example;
+    let doc = Doc::parse(value, check.options.extractor.max_depth).map_err(|_| too_deep())?;
+    let own_json = match check.contract.source() {
+        Source::Derived(_) => {
+            check.require_stack(&doc)?;
+            derived_example(check, doc.root())?
         }
-        Ok(Json::of(Doc::trusted(&text).ok_or_else(too_deep)?.root()))
+        Source::Given(schema) => {
+            check.judge(&**schema, doc.root())?;
+            value.to_owned()
+        }
+    };
+    let doc = Doc::trusted(&own_json).ok_or_else(too_deep)?;
+    let shape = check.contract.shape();
+    let mut walk = check.walk();
+    let mut speller = Speller {
+        shape,
+        dialect,
+        reader: FullReader::new(shape, check.options.sent_spellings(), &mut walk),
+    };
+    let mut text = speller.value(&shape.root, doc.root());
+    let profile = dialect.profile();
+    if profile.needs_object_root(purpose) && shape.is_bare(profile.spellings.maps()) {
+        text = object([("value", text)]);
     }
+    Ok(Json::of(Doc::trusted(&text).ok_or_else(too_deep)?.root()))
+}
 
-    /// Checks an example of a Rust type, and gives it without its hidden fields.
-    fn derived_example(self, value: Item<'_>) -> Result<String, Fault> {
-        let mut walk = self.walk();
-        walk.is_example = true;
-        let own_json = self.respell_derived(value, &mut walk)?;
-        if let Some(doc) = Doc::trusted(&own_json) {
-            self.judge_opaque_fields(doc.root())?;
-        }
-        if let Some(rules) = self.contract.rules {
-            rules(&own_json, &Path::Root, &mut walk);
-        }
-        Fault::unless_clean(Layer::Domain, walk.findings)?;
-        Ok(own_json)
+/// Checks an example of a Rust type, and gives it without its hidden fields.
+fn derived_example(check: Check<'_>, value: Item<'_>) -> Result<String, Fault> {
+    let mut walk = check.walk();
+    walk.is_example = true;
+    let own_json = check.respell_derived(value, &mut walk)?;
+    if let Some(doc) = Doc::trusted(&own_json) {
+        check.judge_opaque_fields(doc.root())?;
     }
+    if let Some(rules) = check.contract.rules {
+        rules(&own_json, &Path::Root, &mut walk);
+    }
+    Fault::unless_clean(Layer::Domain, walk.findings)?;
+    Ok(own_json)
 }
 
 struct Speller<'a, 'w> {

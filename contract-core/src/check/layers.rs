@@ -128,7 +128,7 @@ impl<'a> Check<'a> {
         self.options.extractor.reasoning = completion.reasoning();
         self.options.came_by = completion.api();
         let mut accepted = self.text::<T>(completion.raw())?;
-        if let Some(probabilities) = self.probabilities(completion) {
+        if let Some(probabilities) = super::probability::probabilities(self, completion) {
             accepted.details_mut().probabilities = Some(probabilities);
         }
         Ok(accepted)

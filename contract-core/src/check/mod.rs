@@ -15,7 +15,7 @@
 
 pub(crate) mod compiled;
 pub(crate) mod domain;
-mod example;
+pub(crate) mod example;
 pub(crate) mod extract;
 mod given;
 mod layers;

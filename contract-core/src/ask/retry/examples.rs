@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::check::Check;
+use crate::check::example::spelt_example;
 use crate::reply::ToolCall;
 use crate::request::api::{Api, Role};
 use crate::request::dialect::{Dialect, Purpose};
@@ -44,16 +45,14 @@ pub(super) fn turns(
     };
     let mut messages = Vec::new();
     for (number, example) in (1..).zip(examples) {
-        let answer = check
-            .example(&example.value, dialect, purpose)
-            .map_err(|fault| {
-                let faults: Vec<_> = fault.violations.iter().map(ToString::to_string).collect();
-                let problem = format!(
-                    "example {number} does not fit the contract ({})",
-                    faults.join("; ")
-                );
-                SchemaError::setting(problem, "give a value that would be accepted as a reply")
-            })?;
+        let answer = spelt_example(check, &example.value, dialect, purpose).map_err(|fault| {
+            let faults: Vec<_> = fault.violations.iter().map(ToString::to_string).collect();
+            let problem = format!(
+                "example {number} does not fit the contract ({})",
+                faults.join("; ")
+            );
+            SchemaError::setting(problem, "give a value that would be accepted as a reply")
+        })?;
         messages.push(writer.message(Role::User, &example.input));
         let Some(tool) = tool else {
             messages.push(writer.message(Role::Assistant, answer.as_str()));
