@@ -148,7 +148,6 @@ impl<P> Partials<P> {
     /// let mut second = first.for_call(1);
     /// assert!(!second.update(&Stream::new(), &mut None));
     /// ```
-    #[must_use]
     pub fn for_call(&self, index: usize) -> Self {
         let mut subject = self.subject.clone();
         if let Subject::CallAt(own, _) = &mut subject {
