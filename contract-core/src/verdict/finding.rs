@@ -30,12 +30,10 @@ pub enum Severity {
 /// use contract_core::{Contract, Severity};
 /// use serde_json::json;
 ///
-/// let contract = Contract::new(json!({ "type": "string", "maxLenght": 5 }))?;
+/// let contract = Contract::new(json!({ "properties": { "name": { "type": "string" } } }))?;
 /// let warnings = contract.warnings();
 /// assert_eq!(warnings[0].severity, Severity::Warning);
-/// assert_eq!(warnings[0].path(), "#/maxLenght");
-/// assert!(warnings[0].message().contains("no JSON Schema keyword"));
-/// assert_eq!(warnings[0].fix(), Some("did you mean `maxLength`?"));
+/// assert!(warnings[0].fix().is_some_and(|fix| fix.contains("required")));
 /// # Ok::<(), contract_core::SchemaError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
