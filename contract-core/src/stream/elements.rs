@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use crate::check::extract::Extract;
 use crate::checker::Checker;
-use crate::json::{DEEPEST, Kind};
+use crate::json::{DEEPEST, Doc, Kind};
 use crate::llm_contract::Checkable;
 use crate::reply::TextId;
 use crate::reply::stream::growing::{Event, Growing};
@@ -151,7 +151,12 @@ impl ListCursor {
             };
             let is_wanted = std::mem::take(&mut self.is_after_field) || field.is_none();
             match (event, self.list_depth) {
-                (Event::Key(key), None) => self.is_after_field = key.get(1..key.len() - 1) == field,
+                (Event::Key(key), None) => {
+                    let key = Doc::trusted(key);
+                    self.is_after_field = key
+                        .zip(field)
+                        .is_some_and(|(key, field)| key.root().is_text(field));
+                }
                 (Event::Opened(Kind::Array), None) if is_wanted => {
                     self.list_depth = Some(reader.depth());
                 }
@@ -169,7 +174,7 @@ mod tests {
 
     #[test]
     fn only_finished_elements_are_found() {
-        let rows: [(Option<&str>, &str, &[&str]); 8] = [
+        let rows: [(Option<&str>, &str, &[&str]); 9] = [
             (None, "[1, 2, 3", &["1", "2"]),
             (None, "[] [1]", &[]),
             (None, r#"["a\"],", "b\\", "c"#, &[r#""a\"],""#, r#""b\\""#]),
@@ -177,6 +182,7 @@ mod tests {
             (None, "{…} is how: [1]", &["1"]),
             (None, "[1, {'a': [2]}, 3]", &["1"]),
             (Some("b"), r#"{"a": ["b", [1]], "b": [2]}"#, &["2"]),
+            (Some("b"), r#"{"\u0062": [1]}"#, &["1"]),
             (Some("b"), r#"{"b": [1], "c": [2]}"#, &["1"]),
         ];
         for (field, text, expected) in rows {
