@@ -5,8 +5,8 @@
 //! that would overflow notes that in an [`Overflow`], and gives a zero in its place. Any other
 //! guard does nothing. [`checked`] then drops what the rule made of that zero.
 //!
-//! [`integer`] does the arithmetic, [`operators`] guards operators, methods and casts, and
-//! [`totals`] guards `sum` and `product`.
+//! `integer` does the arithmetic, `operators` guards operators, methods and casts, and
+//! `totals` guards `sum` and `product`.
 
 mod integer;
 mod operators;
