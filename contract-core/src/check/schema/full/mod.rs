@@ -34,7 +34,9 @@ pub(super) use likeness::is_failed_tag;
 pub(crate) use nulls::BareNulls;
 pub(crate) use places::Places;
 pub(super) use probe::has_map;
-pub(crate) use probe::{only_members, refused};
+#[cfg(feature = "schemars")]
+pub(crate) use probe::only_members;
+pub(crate) use probe::refused;
 
 use super::debris;
 use super::effort::{Effort, Growth};
