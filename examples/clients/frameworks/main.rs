@@ -62,7 +62,7 @@ fn each_line_of_the_readme_is_in_its_example() {
     assert!(rows.len() >= 6);
     for row in rows {
         let (path, line) = (
-            row.split(['(', ')']).nth(1).unwrap(),
+            row.split(['(', ')', '#']).nth(1).unwrap(),
             row.split('`').nth(1).unwrap(),
         );
         assert!(read(path).contains(line), "{row}");
