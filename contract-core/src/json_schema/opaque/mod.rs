@@ -1,8 +1,8 @@
 //! `#[contract(opaque)]`: a field whose schema comes from schemars.
 //!
 //! The schema is imported into the shape of the type that holds the field, and [`marks`] finds the
-//! derived types inside it, with the help of [`schema`], and [`hold`] checks them. The keywords that a shape has no place for are judged by
-//! [`keywords`](super::keywords).
+//! derived types inside it, with the help of [`schema`], and [`hold`] checks them. The keywords that
+//! a shape has no place for are judged by [`keywords`](super::keywords).
 
 mod hold;
 mod marks;
@@ -56,8 +56,8 @@ fn described(
 
     let mut known = search.named;
     known.retain(|name| !survey.keys.contains(name));
-    let survey = place.survey(&known);
     let problem = move || {
+        let survey = place.survey(&known);
         place.missed_rules(&survey, &known).or_else(|| {
             let derived = generic
                 .iter()
