@@ -68,11 +68,7 @@ impl<'s> Place<'s> {
     }
 
     pub(super) fn element(&self, index: usize) -> Self {
-        self.inner(|node| match &node.kind {
-            Kind::Array { item, .. } => Some(item),
-            Kind::Tuple(nodes) => nodes.get(index),
-            _ => None,
-        })
+        self.inner(|node| node.element(index))
     }
 
     fn inner(&self, child_of: impl Fn(&'s Node) -> Option<&'s Node>) -> Self {

@@ -42,7 +42,7 @@ fn located(mut violation: Violation, place: &str, shape: &Shape) -> Violation {
             .and_then(|digits| digits.parse().ok())
         {
             violation = violation.at_index(index);
-            node = leaves.into_iter().find_map(|leaf| item(leaf, index));
+            node = leaves.into_iter().find_map(|leaf| leaf.element(index));
         } else {
             let name = step.trim_start_matches("r#").trim_end_matches(']');
             let found = leaves.into_iter().find_map(|leaf| member(leaf, name));
@@ -51,14 +51,6 @@ fn located(mut violation: Violation, place: &str, shape: &Shape) -> Violation {
         }
     }
     violation
-}
-
-fn item(node: &Node, index: usize) -> Option<&Node> {
-    match &node.kind {
-        Kind::Array { item, .. } => Some(item),
-        Kind::Tuple(items) => items.get(index),
-        _ => None,
-    }
 }
 
 fn member<'a>(node: &'a Node, name: &'a str) -> Option<(&'a str, &'a Node)> {

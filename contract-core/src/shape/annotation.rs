@@ -41,10 +41,8 @@ fn without_hidden(shape: &Shape, nodes: &[&Node], value: Item<'_>) -> String {
     let mut parts = Vec::new();
     for (index, item) in value.items().enumerate() {
         let inner = leaves.iter().filter_map(|leaf| match &leaf.kind {
-            Kind::Array { item, .. } => Some(&**item),
-            Kind::Tuple(items) => items.get(index),
             Kind::Any => Some(*leaf),
-            _ => None,
+            _ => leaf.element(index),
         });
         parts.push(without_hidden(shape, &Vec::from_iter(inner), item));
     }

@@ -164,6 +164,15 @@ impl Node {
         self.unsayable = self.unsayable.or(other.unsayable);
     }
 
+    /// The node of the element at `index`, if this is a list or a tuple that has one.
+    pub(crate) fn element(&self, index: usize) -> Option<&Self> {
+        match &self.kind {
+            Kind::Array { item, .. } => Some(item),
+            Kind::Tuple(items) => items.get(index),
+            _ => None,
+        }
+    }
+
     /// The nodes directly inside this one.
     pub(crate) fn children(&self) -> Vec<&Self> {
         match &self.kind {

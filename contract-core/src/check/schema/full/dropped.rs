@@ -50,13 +50,9 @@ fn optional_fields(shape: &Shape, node: &Node, item: Item<'_>, fields: &mut Fiel
         stack::deeper(|| optional_fields(shape, node, item, fields));
     };
     for (index, element) in item.items().enumerate() {
-        let node = leaves.iter().find_map(|leaf| match &leaf.kind {
-            Kind::Array { item, .. } => Some(&**item),
-            Kind::Tuple(nodes) => nodes.get(index),
-            _ => None,
-        });
-        node.into_iter()
-            .for_each(|node| inside(node, element, fields));
+        if let Some(node) = leaves.iter().find_map(|leaf| leaf.element(index)) {
+            inside(node, element, fields);
+        }
     }
     let objects = leaves.iter().filter_map(|leaf| match &leaf.kind {
         Kind::Object(object) => Some(object),
