@@ -77,7 +77,7 @@ impl Compiled {
     }
 
     /// Readies violations for logs and for the model.
-    pub(super) fn screen(&self, violations: &mut [Violation]) {
+    pub(crate) fn screen(&self, violations: &mut [Violation]) {
         // A fault of the whole reply does not need the shape, which a run-time schema may lack yet.
         let is_derived = matches!(self.source, Source::Derived(_));
         for violation in violations

@@ -311,7 +311,7 @@ impl<'a> Check<'a> {
     }
 
     /// Fails if the stack cannot be grown, and reading `doc` might overflow it.
-    pub(super) fn require_stack(self, doc: &Doc<'_>) -> Result<(), Fault> {
+    pub(crate) fn require_stack(self, doc: &Doc<'_>) -> Result<(), Fault> {
         if self.contract.plan().load.allows(doc.depth()) {
             return Ok(());
         }
@@ -443,7 +443,7 @@ impl<'a> Check<'a> {
 
     /// Starts a run of the invariants.
     #[inline]
-    pub(super) fn walk(self) -> Walk<'a> {
+    pub(crate) fn walk(self) -> Walk<'a> {
         Walk::new(self.options.max_violations, self.context)
     }
 }

@@ -129,6 +129,9 @@ impl<'a> Walk<'a> {
 
     /// Reports that `rule` failed. The violation is built only if it is kept.
     pub(crate) fn add(&mut self, rule: Rule, violation: impl FnOnce() -> Violation) {
+        if !rule.warn && rule.retry {
+            return self.findings.add_retryable(|| rule.mark(violation()));
+        }
         if !rule.warn {
             return self.findings.add(|| rule.mark(violation()));
         }
@@ -232,6 +235,9 @@ impl<'a> Walk<'a> {
         for violation in self.findings.kept.split_off(start) {
             if self.findings.kept.contains(&violation) {
                 self.findings.count -= 1;
+                if let Some(late) = &mut self.findings.late_final {
+                    late.0 = late.0.saturating_sub(1);
+                }
             } else {
                 self.findings.kept.push(violation);
             }

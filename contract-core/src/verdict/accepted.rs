@@ -85,7 +85,8 @@ impl<T> Accepted<T> {
         self.details().map_or(&[], |details| &details.repairs)
     }
 
-    /// Lists the violations of the rules that are marked `warn`, up to the checker's limit.
+    /// Lists the violations of the rules that are marked `warn`. After a retry it also lists each
+    /// value that the retry lost, as `became_null` or `item_vanished`.
     ///
     /// ```
     /// use contract_core::LlmContract;

@@ -12,6 +12,8 @@ pub(crate) struct Violations {
     pub(crate) kept: Vec<Violation>,
     pub(crate) count: usize,
     pub(crate) limit: usize,
+    /// The first violation past the limit that forbids a retry, and how many came before it.
+    pub(crate) late_final: Option<Box<(usize, Violation)>>,
 }
 
 impl Violations {
@@ -21,21 +23,35 @@ impl Violations {
             kept: Vec::new(),
             count: 0,
             limit,
+            late_final: None,
         }
     }
 
-    /// Counts a violation. It is built only if it is kept, so a reply with very many costs little.
+    /// Counts a violation. Past the limit it is built only until one forbids a retry, so a reply with
+    /// very many costs little.
     pub(crate) fn add(&mut self, violation: impl FnOnce() -> Violation) {
+        if self.kept.len() < self.limit {
+            self.kept.push(violation());
+        } else if self.limit > 0 && self.late_final.is_none() {
+            let violation = Some(violation()).filter(|violation| !violation.may_retry());
+            self.late_final = violation.map(|violation| Box::new((self.count, violation)));
+        }
         self.count += 1;
+    }
+
+    /// Counts a violation that is known to allow a retry. It is built only if it is kept.
+    pub(crate) fn add_retryable(&mut self, violation: impl FnOnce() -> Violation) {
         if self.kept.len() < self.limit {
             self.kept.push(violation());
         }
+        self.count += 1;
     }
 
     /// Forgets all but the first `count`.
     pub(crate) fn rewind(&mut self, count: usize) {
         self.count = count;
         self.kept.truncate(count);
+        self.late_final.take_if(|late| late.0 >= count);
     }
 }
 
@@ -81,12 +97,25 @@ impl Fault {
         if found.count == 0 {
             return Ok(());
         }
-        Err(Self {
+        Err(Self::of(layer, found))
+    }
+
+    #[cold]
+    fn of(layer: Layer, mut found: Violations) -> Self {
+        // The limit must not hide the violation that ends the loop.
+        if let Some(late) = found.late_final
+            && layer == Layer::Domain
+            && found.kept.iter().all(Violation::may_retry)
+        {
+            found.kept.pop();
+            found.kept.push(late.1);
+        }
+        Self {
             layer,
             omitted: found.count - found.kept.len(),
             violations: found.kept,
             repairs: Vec::new(),
-        })
+        }
     }
 }
 

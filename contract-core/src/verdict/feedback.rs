@@ -10,23 +10,29 @@ use crate::json::visible::excerpt;
 const LONGEST_LIST: usize = 3800;
 const LONGEST_VIOLATION: usize = 500;
 const LONGEST_HINT: usize = 1000;
+const LONGEST_ITEM: usize = 300;
 
 /// What was rejected, which decides what the model is asked to do.
 #[derive(Clone, Copy)]
 pub(super) enum Subject {
     Answer,
-    /// An answer of which only the faulty fields are asked for again.
-    Fields,
     Call,
     /// A reply with no call, where one was due.
     MissingCall,
 }
 
-pub(super) fn feedback(fault: &Fault, subject: Subject) -> String {
+/// The parts of an answer that are asked for again.
+#[derive(Default)]
+pub(crate) struct Wanted {
+    /// The fields of the root that had no fault are not wanted.
+    pub(crate) only_fields: bool,
+    /// The path and the text of each item that is wanted. With none, lists are wanted whole.
+    pub(crate) items: Vec<(String, String)>,
+}
+
+pub(super) fn feedback(fault: &Fault, subject: Subject, wanted: &Wanted) -> String {
     let mut out = String::from(match subject {
-        Subject::Answer | Subject::Fields | Subject::MissingCall => {
-            "Your reply was not accepted:\n"
-        }
+        Subject::Answer | Subject::MissingCall => "Your reply was not accepted:\n",
         Subject::Call => "The call was not accepted, so the tool did not run:\n",
     });
     let mut unlisted = fault.violations.len() + fault.omitted;
@@ -41,7 +47,23 @@ pub(super) fn feedback(fault: &Fault, subject: Subject) -> String {
     if unlisted > 0 {
         let _ = writeln!(out, "- and {unlisted} more");
     }
-    out + instruction(fault, subject)
+    if wanted.items.is_empty() {
+        return out + instruction(fault, subject, wanted);
+    }
+    // A model cannot count to an index, and the list may have changed since it wrote it.
+    out += "These are the items at fault:\n";
+    for (path, text) in &wanted.items {
+        let _ = writeln!(out, "{path} = {}", excerpt(text, LONGEST_ITEM));
+    }
+    out += match subject {
+        Subject::Call => "Call the tool again",
+        _ if wanted.only_fields => {
+            "Send only the fields at fault again, corrected, as one JSON object"
+        }
+        _ => "Answer again in the same form, as one JSON value",
+    };
+    out + ", with only these items in their list, each one corrected and complete, in this order. \
+           The other items are kept, so do not repeat them."
 }
 
 fn line(violation: &Violation) -> String {
@@ -71,13 +93,15 @@ fn line(violation: &Violation) -> String {
 }
 
 /// Gives the last sentence of the feedback.
-fn instruction(fault: &Fault, subject: Subject) -> &'static str {
+fn instruction(fault: &Fault, subject: Subject, wanted: &Wanted) -> &'static str {
     let first_code = fault.violations.first().map(Violation::code);
     match (subject, first_code) {
+        (Subject::Answer, _) if wanted.only_fields => {
+            "Send only these fields again, corrected, as one JSON object."
+        }
         (Subject::Answer, _) => {
             "Send the whole answer again, corrected, as one JSON value that fits the schema."
         }
-        (Subject::Fields, _) => "Send only these fields again, corrected, as one JSON object.",
         (Subject::Call, Some("unknown_tool")) => "Correct the name, and call the tool again.",
         (Subject::Call, _) => "Correct the arguments, and call the tool again with all of them.",
         (Subject::MissingCall, _) => "Call the tool, with arguments that fit its schema.",
@@ -117,7 +141,7 @@ mod tests {
             omitted: 5,
             ..Fault::one(Layer::Domain, violation)
         };
-        let text = feedback(&fault, Subject::Answer);
+        let text = feedback(&fault, Subject::Answer, &Wanted::default());
         assert!(text.len() < 4000);
         assert_eq!(text.matches("- $: ").count(), 9);
         assert!(text.contains("- and 16 more\n"));

@@ -31,6 +31,7 @@ mod wording;
 pub use accepted::Accepted;
 pub(crate) use details::Details;
 pub(crate) use fault::{Fault, Violations};
+pub(crate) use feedback::Wanted;
 pub use finding::{Finding, Severity};
 pub use layer::Layer;
 pub(crate) use nearest::{Nearest, SHORT_LIST};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::feedback::{Subject, feedback};
+use super::feedback::{Subject, Wanted, feedback};
 use super::{Fault, Layer, Repair, SchemaHash, Violation};
 
 /// A reply that is not safe to act on. It names the layer that failed, and all that it found.
@@ -96,10 +96,8 @@ impl Rejection {
     pub fn allows_retry(&self) -> bool {
         match self.layer() {
             Layer::Provider | Layer::Refusal => false,
-            // A violation that was counted but not listed may be one that forbids a retry.
-            Layer::Domain => {
-                self.omitted() == 0 && self.violations().iter().all(Violation::may_retry)
-            }
+            // A violation that forbids a retry is listed, whatever the limit.
+            Layer::Domain => self.violations().iter().all(Violation::may_retry),
             _ => true,
         }
     }
@@ -136,12 +134,12 @@ impl Rejection {
     /// The message ends by asking for the answer again or, if a tool call was rejected, for the
     /// call. It stays under 4,000 bytes.
     pub fn feedback(&self) -> String {
-        feedback(&self.0.fault, self.0.subject)
+        self.feedback_for(&Wanted::default())
     }
 
-    /// Gives the feedback that asks for only the fields at fault.
-    pub(crate) fn feedback_on_fields(&self) -> String {
-        feedback(&self.0.fault, Subject::Fields)
+    /// Gives the feedback that asks for only some parts of the answer.
+    pub(crate) fn feedback_for(&self, wanted: &Wanted) -> String {
+        feedback(&self.0.fault, self.0.subject, wanted)
     }
 }
 

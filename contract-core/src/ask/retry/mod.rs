@@ -6,7 +6,10 @@
 //! - `policy` decides what a rejection calls for. It knows no contract and writes no request, so
 //!   any loop can use it.
 //! - `request` holds the next request, and `budget` works out its number of tokens.
-//! - `examples` writes a prompt's examples, and `patch` is a retry of only the faulty fields.
+//! - `examples` writes a prompt's examples.
+//! - `mending` is a retry of only the faulty parts. `patch` holds the answer that waits for them,
+//!   and `items` one of its lists.
+//! - `losses` finds what a retry has lost. It and `items` tell items apart by `pairing`.
 //! - `streaming` watches a reply as it comes. `tool_turns` and `saved` serve a conversation.
 //! - `attempt`, `outcome` and `failure` are the record that the caller gets, and `trace` emits it
 //!   as events.
@@ -18,8 +21,12 @@ mod attempt;
 mod budget;
 mod examples;
 mod failure;
+mod items;
+mod losses;
+mod mending;
 mod messages;
 mod outcome;
+mod pairing;
 mod patch;
 mod policy;
 mod prompt;

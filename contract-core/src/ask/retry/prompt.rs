@@ -204,7 +204,8 @@ impl Prompt {
     }
 
     /// Has a retry ask for only the fields at fault, with a schema of just those. They are put into
-    /// the earlier answer, and the whole is checked again.
+    /// the earlier answer, and the whole is checked again. The bad items of a list are asked for in
+    /// that way even without this.
     ///
     /// The whole answer is still asked for after a rule across fields, since a model would learn to
     /// bend one field until it fits. That is also so in [`Mode::Tool`], with probabilities, and
@@ -236,7 +237,8 @@ impl Prompt {
     /// Stops a stream as soon as a finished part of the answer breaks the schema or a field's rule,
     /// and goes on to the retry. A stream that would have been accepted is never stopped.
     /// If the type may have a rule without `retry`, a rule with it stops nothing, since the rest of
-    /// the reply could still end the session.
+    /// the reply could still end the session. A quoted number or date counts as such a rule. A reply
+    /// that is to be merged with an earlier one is never stopped.
     ///
     /// This needs a derived type, a checker with [`Extract::Off`](crate::Extract::Off), and no
     /// tools, since only then is the whole text the answer. A session refuses it otherwise. The

@@ -205,34 +205,26 @@ impl NextRequest {
 
     /// Appends the model's turn and the feedback on it. If the turn is sent back with calls, the
     /// feedback is the result of each, because providers refuse a call that has no result.
-    pub(super) fn add_turn_and_feedback(&mut self, completion: &Completion, rejection: &Rejection) {
+    pub(super) fn add_turn_and_feedback(&mut self, completion: &Completion, feedback: &str) {
         let api = self.target.api;
         let calls = completion.calls();
         self.add_turn(completion);
         if calls.is_empty() || !completion.replays_calls(api) {
-            self.add_feedback(rejection);
+            self.add_user_text(feedback);
             return;
         }
-        let errors: Vec<_> = calls.iter().map(|call| call.rejected(rejection)).collect();
+        let errors: Vec<_> = calls.iter().map(|call| call.error(feedback)).collect();
         self.messages.extend(api.tool_results(&errors));
         self.halve_temperature();
     }
 
-    /// Appends the model's turn, and asks for only the fields of `patch`. Gives `None`, with nothing
-    /// changed, if no schema can be written for them.
-    pub(super) fn add_turn_and_ask_for(
-        &mut self,
-        patch: &Patch,
-        check: Check<'_>,
-        completion: &Completion,
-        rejection: &Rejection,
-    ) -> Option<()> {
+    /// Sends a schema of only the fields of `patch`. Gives `None`, with nothing changed, if none can
+    /// be written.
+    pub(super) fn narrow_to(&mut self, patch: &Patch, check: Check<'_>) -> Option<()> {
         if self.prompt.mode == Mode::Structured {
             let schema = patch.narrowed(check.schema(self.target.dialect).ok()?)?;
             self.narrowed_fields = Some(check.fields_for(self.target, schema));
         }
-        self.add_turn(completion);
-        self.add_user_text(&rejection.feedback_on_fields());
         Some(())
     }
 

@@ -1,6 +1,7 @@
 //! One question to a model, from the first request to its end.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::ops::Deref;
 
@@ -14,7 +15,6 @@ use super::{Attempt, Failure, Outcome, Prompt, Stop, budget, streaming, tool_mod
 use crate::checker::Checker;
 use crate::llm_contract::Checkable;
 use crate::reply::Completion;
-use crate::reply::text::Reasoning;
 use crate::request::api::Target;
 use crate::stream::partial::Lookout;
 use crate::verdict::{Accepted, Fault, Layer, Rejection, SchemaError, Violation, Violations};
@@ -59,8 +59,8 @@ pub struct Session<T, P = &'static ()> {
     pub(super) attempts: Vec<Attempt>,
     /// The text of the paused replies that the next reply continues.
     pub(super) paused_text: String,
-    /// The rejected answer that the next reply mends, if only some fields were asked for.
-    patch: Option<Patch>,
+    /// The rejected answer that the next reply mends, if only parts of it had faults.
+    pub(super) patch: Option<Patch>,
     /// The reply that was just accepted, which the caller may still reject.
     pub(super) accepted_reply: Option<Completion>,
     /// Why the session gave up, once it has.
@@ -72,6 +72,8 @@ pub struct Session<T, P = &'static ()> {
     pub(super) has_tools: bool,
     /// Watches the reply that is streaming, if the prompt asks to stop a doomed one.
     pub(super) lookout: Option<Lookout>,
+    /// Whether a reply has been asked for as a stream.
+    pub(super) is_streamed: Cell<bool>,
 }
 
 impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
@@ -111,6 +113,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             is_checked_later: false,
             has_tools: false,
             lookout: None,
+            is_streamed: Cell::new(false),
         })
     }
 
@@ -131,7 +134,11 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     }
 
     /// The body of the next request, asking for the reply as a stream.
+    ///
+    /// Someone may be watching such a reply, so a retry then asks for a list whole, and not for just
+    /// its bad items.
     pub fn streaming_request(&self) -> Value {
+        self.is_streamed.set(true);
         self.request.streaming_body()
     }
 
@@ -252,11 +259,8 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             return self.give_up(Stop::Domain);
         };
         let fault = domain_fault(violations, self.checker.options.max_violations);
-        let raw = match completion.calls().first() {
-            Some(call) => call.arguments(),
-            None => completion.raw(),
-        };
-        let rejection = self.checker.run().reject(fault, raw);
+        let raw = self.answer_text(&self.whole_turn(&completion));
+        let rejection = self.checker.run().reject(fault, &raw);
         self.respond_to(rejection, &completion)
     }
 
@@ -281,16 +285,16 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
 
     /// Gives the verdict on a turn. Every reply that the session accepts has passed this.
     fn check(&self, turn: &Completion) -> Result<Accepted<T>, Rejection> {
-        let check = self.checker.run();
-        if let Some(tool) = self.request.tool() {
-            return tool_mode::check_answer(check, tool, turn);
-        }
-        if let Some(patch) = &self.patch
-            && let Some((whole, repairs)) = patch.apply(turn, check)?
-        {
-            return Ok(self.checker.check(&whole)?.with_repairs(repairs));
-        }
-        self.checker.check_completion(turn)
+        let mut value = match (self.merged(turn)?, self.request.tool()) {
+            (Some((whole, repairs)), _) => {
+                let value = self.check_text(self.checker.run(), &whole)?;
+                value.with_repairs(repairs)
+            }
+            (None, Some(tool)) => tool_mode::check_answer(self.checker.run(), tool, turn)?,
+            (None, None) => self.checker.check_completion(turn)?,
+        };
+        self.warn_of_losses(&mut value, turn);
+        Ok(value)
     }
 
     /// Checks the accepted reply of a conversation that has resumed, by today's contract and context.
@@ -372,9 +376,10 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             Action::RaiseBudget => self.request.raise_budget(completion)?,
             Action::Feedback => {
                 self.start_new_answer();
-                self.patch = self.ask_for_fields(rejection, completion);
+                self.patch = self.ask_for_parts(rejection, completion);
                 if self.patch.is_none() {
-                    self.request.add_turn_and_feedback(completion, rejection);
+                    let feedback = rejection.feedback();
+                    self.request.add_turn_and_feedback(completion, &feedback);
                 }
             }
             Action::FeedbackAlone => {
@@ -391,24 +396,6 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         self.request.continuation = None;
         self.patch = None;
         self.request.ask_for_whole();
-    }
-
-    /// Asks for only the faulty fields, if the prompt says so and the rejection allows it.
-    fn ask_for_fields(&mut self, rejection: &Rejection, completion: &Completion) -> Option<Patch> {
-        let prompt = self.request.prompt();
-        // An answer from two replies has no probability, and Anthropic binds reasoning to the schema.
-        let needs_whole = prompt.probabilities
-            || !self.checker.minimums().is_empty()
-            || self.request.tool().is_some()
-            || completion.reasoning() == Reasoning::CameApart;
-        if !prompt.retry_fields_only || needs_whole {
-            return None;
-        }
-        let check = self.checker.run();
-        let patch = Patch::after(rejection, check)?;
-        self.request
-            .add_turn_and_ask_for(&patch, check, completion, rejection)?;
-        Some(patch)
     }
 
     pub(super) fn record(&mut self, rejection: Rejection) {

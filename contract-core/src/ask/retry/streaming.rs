@@ -56,8 +56,10 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     /// # Ok::<(), contract_core::SchemaError>(())
     /// ```
     pub fn is_doomed(&mut self, stream: &Stream) -> bool {
-        // The rest of a paused reply starts in the middle of the answer.
-        if !self.request.prompt().stop_doomed_streams || !self.paused_text.is_empty() {
+        // The rest of a paused reply starts in the middle of the answer, and a reply that mends an
+        // earlier one is judged only together with that.
+        let is_part = !self.paused_text.is_empty() || self.patch.is_some();
+        if !self.request.prompt().stop_doomed_streams || is_part {
             return false;
         }
         let check = self.checker.run();

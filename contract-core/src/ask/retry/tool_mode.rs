@@ -33,7 +33,7 @@ pub(super) fn word_as_call(rejection: Rejection, completion: &Completion) -> Rej
 
 /// The arguments that the model gave to `tool`. Several calls are one answer only if their
 /// arguments are equal, since nothing says which of two different ones the model meant.
-fn sole_arguments<'a>(tool: &str, completion: &'a Completion) -> Result<&'a str, Fault> {
+pub(super) fn sole_arguments<'a>(tool: &str, completion: &'a Completion) -> Result<&'a str, Fault> {
     let calls = completion.calls();
     let Some((first, others)) = calls.split_first() else {
         return Err(missing_call(tool, completion));

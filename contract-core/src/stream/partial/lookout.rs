@@ -7,9 +7,10 @@ use crate::check::{Check, registry};
 use crate::json::path::Path;
 use crate::reply::TextId;
 use crate::reply::stream::Stream;
+use crate::shape::keyword::Keyword;
 use crate::shape::types::Shaped;
 use crate::shape::types::parts::Segment;
-use crate::shape::{Node, Shape, Test};
+use crate::shape::{Kind, Node, Shape, Test};
 use crate::verdict::{Fault, Layer, Violation};
 
 /// A list or an object is checked as a whole only this near the root. Each such level reads all
@@ -67,9 +68,14 @@ fn may_have_final_rule(shape: &Shape) -> bool {
         let mut probes = node.probes.iter();
         probes.any(|probe| matches!(probe.test, Test::Rules(_)))
     };
+    // A number or a date that the source gives in two ways is final, even under `retry`.
+    let may_be_ambiguous = |node: &Node| {
+        let has_format = node.hints.iter().any(|(key, _)| *key == Keyword::Format);
+        node.is_quote && (has_format || !matches!(node.kind, Kind::String(None)))
+    };
     let mut nodes = shape.nodes();
     shape.keyword_compiler.is_some()
-        || nodes.any(|node| node.has_final_rule || runs_other_rules(node))
+        || nodes.any(|node| node.has_final_rule || runs_other_rules(node) || may_be_ambiguous(node))
 }
 
 fn fault_of<T: Shaped>(

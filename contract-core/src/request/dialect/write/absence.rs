@@ -7,20 +7,31 @@ use serde_json::{Value, json};
 use super::{Schema, Writer, record, schema};
 use crate::json;
 use crate::shape::spelling::{JSON_TEXT, SPELLED_NULL};
-use crate::shape::{Node, Presence, Prop};
+use crate::shape::{Annotation, Node, Presence, Prop, show};
+
+const NULL_IS_RIGHT: &str = "null is right if the source does not say";
 
 impl Writer<'_> {
     /// Gives the field as the model is to see it.
     pub(super) fn as_offered<'p>(&self, prop: &'p Prop) -> Cow<'p, Prop> {
         let takes_null = self.shape.takes(&prop.node, json::Kind::Null);
-        if !takes_null && !self.is_hashed && self.must_vouch_for_default(prop) {
-            return Cow::Owned(Prop {
-                presence: Presence::Required,
-                ..prop.clone()
-            });
+        let is_quote = self.shape.stands_for(&prop.node, |node| node.is_quote);
+        if !self.is_hashed && self.must_vouch_for_default(prop) {
+            let mut prop = prop.clone();
+            if takes_null && self.profile.spellings.nulls {
+                // A bare `null` would bring the default, so only the spelled one says nothing.
+                prop.node.tell(&format!(
+                    "for no value write {SPELLED_NULL}, and never a bare null"
+                ));
+                return Cow::Owned(prop);
+            }
+            prop.presence = Presence::Required;
+            if takes_null && is_quote {
+                prop.node.tell(NULL_IS_RIGHT);
+            }
+            return Cow::Owned(prop);
         }
         // A model that must quote, and sees no way to say nothing, invents a value.
-        let is_quote = self.shape.stands_for(&prop.node, |node| node.is_quote);
         if !is_quote || (prop.presence == Presence::Required && !takes_null) {
             return Cow::Borrowed(prop);
         }
@@ -28,7 +39,7 @@ impl Writer<'_> {
             || (takes_null && !self.profile.spares_union_of(self.shape, prop));
         let mut prop = prop.clone();
         prop.node.tell(if is_sent_nullable {
-            "null is right if the source does not say"
+            NULL_IS_RIGHT
         } else {
             "leave it out if the source does not say"
         });
@@ -40,9 +51,14 @@ impl Writer<'_> {
     fn must_vouch_for_default(&self, prop: &Prop) -> bool {
         let is_looked_up =
             |node: &Node| node.is_quote || node.list.is_some_and(|list| !list.is_advice);
+        let is_null = |annotation: &Annotation| {
+            matches!(annotation, Annotation::Default(value)
+                if show(self.shape, &prop.node, value).as_deref() == Some("null"))
+        };
         prop.presence == Presence::Defaulted
             && self.shape.is_derived()
             && self.shape.stands_for(&prop.node, is_looked_up)
+            && !prop.node.annotations.iter().any(is_null)
     }
 
     pub(super) fn field(&mut self, prop: &Prop, path: &str) -> Value {
