@@ -30,53 +30,6 @@ fn found<T: Checkable<String>>(value: Value, source: &str) -> Option<&str> {
 }
 
 #[test]
-fn words_are_found_whole_with_only_their_form_folded() {
-    let table = [
-        ("Oslo", "in Oslo's port", Some("Oslo")),
-        (
-            " New York ",
-            "to New\r\n\u{a0}York.",
-            Some("New\r\n\u{a0}York"),
-        ),
-        ("\"it's\"", "said “it’s” twice", Some("“it’s”")),
-        ("café", "a cafe\u{301} here", Some("cafe\u{301}")),
-        ("cafe\u{301}", "a café here", Some("café")),
-        ("東京", "私は東京に住む", Some("東京")),
-        ("กรุงเทพ", "ไปกรุงเทพวันนี้", Some("กรุงเทพ")),
-        (
-            "서울",
-            "\u{1109}\u{1165}\u{110b}\u{116e}\u{11af}에서",
-            Some("\u{1109}\u{1165}\u{110b}\u{116e}\u{11af}"),
-        ),
-        ("412", "4125 or 412", Some("412")),
-        ("2", "rows 1,2,3", Some("2")),
-        ("412", "room 4125", None),
-        ("250", "pay 1,250", None),
-        ("1", "pay 1.5", None),
-        ("5", "it is -5", None),
-        ("INV-20", "INV-20A", None),
-        ("Os", "Oslo", None),
-        ("can", "I can't", None),
-        ("cafe", "a cafe\u{301}", None),
-        ("か", "か\u{3099}", None),
-        ("oslo", "in Oslo", None),
-        ("m2", "40 m²", None),
-        ("5\"", "5' long", None),
-        ("NewYork", "New York", None),
-        ("", "anything", None),
-        (" ", "a b", None),
-        ("a", "", None),
-    ];
-    for (quote, source, expected) in table {
-        assert_eq!(
-            found::<Words>(json!(quote), source),
-            expected,
-            "{quote:?} in {source:?}"
-        );
-    }
-}
-
-#[test]
 fn numbers_are_found_in_the_usual_spellings() {
     let table = [
         (1250.5, "pay $1,250.50.", Some("1,250.50")),
@@ -257,8 +210,14 @@ fn many_quotes_get_the_verdicts_that_each_gets_alone() {
         .collect();
     assert!(together.len() > 30 && many.warnings().len() > 10);
 
-    let plain =
-        |text: &str| Vec::from_iter(text.replace("e\u{301}", "é").split_whitespace()).join(" ");
+    let plain = |text: &str| {
+        Vec::from_iter(
+            text.replace("e\u{301}", "é")
+                .replace('-', " ")
+                .split_whitespace(),
+        )
+        .concat()
+    };
     for (index, quote) in many.0.iter().enumerate().skip(80) {
         let in_batch = together
             .get(&*format!("$[{index}]"))

@@ -9,6 +9,7 @@ pub(crate) mod kinds;
 mod numbers;
 mod search;
 mod units;
+mod words;
 
 use std::collections::HashMap;
 
@@ -18,12 +19,16 @@ use crate::verdict::{LONGEST_SOURCE, Violation};
 use folded::Folding;
 use kinds::{Quotable, Quoted};
 use search::Search;
+use words::{Needle, Words};
 
 /// The searches of one check, by the address and the length of their source.
 ///
 /// An address names a text only while that lives. So every source is borrowed from the context,
 /// which outlives the check.
-type Searches = HashMap<(usize, usize, Folding), Search>;
+type Searches = (
+    HashMap<(usize, usize), Words>,
+    HashMap<(usize, usize), Search>,
+);
 
 /// Tests that `value` occurs in the text that `source` finds in the context.
 pub fn quote_of<T: Quotable + ?Sized, C: ?Sized + 'static>(
@@ -59,29 +64,34 @@ pub(crate) fn test(
     if source.len() > LONGEST_SOURCE {
         return walk.bad_rule(path, "its source text has more than 4 GiB");
     }
-    walk.with_memo(|searches: &mut Searches, walk| {
-        let mut find = |folding, text: &str, json_ahead| {
-            let key = (source.as_ptr().addr(), source.len(), folding);
-            let search = searches
-                .entry(key)
-                .or_insert_with(|| Search::new(source, folding));
-            search.find(source, text, json_ahead)
+    let key = (source.as_ptr().addr(), source.len());
+    walk.with_memo(|(words, numbers): &mut Searches, walk| {
+        let (found, words) = match value {
+            Quoted::Text(text) => {
+                let words = &*words.entry(key).or_insert_with(|| Words::read(source));
+                let found = Needle::new(text).and_then(|text| words.next(&text, 0..source.len()));
+                (found, Some(words))
+            }
+            Quoted::Number(digits) => {
+                let numbers = numbers
+                    .entry(key)
+                    .or_insert_with(|| Search::new(source, Folding::Numbers));
+                (numbers.find(source, digits, walk.json_ahead()), None)
+            }
         };
-        let (folding, text) = match value {
-            Quoted::Text(text) => (Folding::Words, *text),
-            Quoted::Number(digits) => (Folding::Numbers, digits.as_str()),
-        };
-        if let Some(range) = find(folding, text, walk.json_ahead()) {
+        if let Some(range) = found {
             return walk.details.get_or_insert_default().quotes.add(path, range);
         }
         walk.add(rule, || {
             let message = format_args!("must be copied exactly from the source text");
             let violation = rule.violation(path, "quote", message);
-            if folding == Folding::Numbers {
-                return violation.quoting(text);
-            }
+            let text = match value {
+                Quoted::Text(text) => text,
+                Quoted::Number(digits) => return violation.quoting(digits),
+            };
             let violation = violation.quoting(&as_json(text));
-            match find(Folding::WordsInAnyCase, text, None).and_then(|range| source.get(range)) {
+            let place = words.and_then(|words| words.in_any_case(source, text, 0..source.len()));
+            match place.and_then(|range| source.get(range)) {
                 Some(spelling) => violation.hint(format!("the source has {}", as_json(spelling))),
                 None => violation,
             }

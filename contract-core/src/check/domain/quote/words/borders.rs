@@ -1,0 +1,280 @@
+//! Decides where in a folded source a quote may begin and end.
+
+use std::ops::Range;
+
+use super::addresses::addresses;
+use super::fold::{Folded, MAY_BEGIN, MAY_END, WRAPS};
+use super::letters::{
+    DASH, first_word, is_attached, is_dash, is_in_word, is_superscript, is_word_letter, last_word,
+};
+
+const BORDER: u8 = MAY_BEGIN | MAY_END;
+
+/// French and Italian words that lose their vowel before the next, which stays a word of its own.
+const ELIDED: [&str; 21] = [
+    "c", "d", "j", "l", "m", "n", "s", "t", "qu", "jusqu", "lorsqu", "puisqu", "un", "all", "dall",
+    "dell", "nell", "sull", "coll", "quest", "quell",
+];
+
+/// After a name and a hyphen these leave the name as it is, as in `Oslo-based`.
+const AFTER_NAMES: [&str; 6] = ["based", "born", "bound", "headquartered", "led", "owned"];
+
+/// The small words that Hebrew and Arabic write onto the next, each in the order in which they come.
+const PREFIXES: [&[&[&str]]; 2] = [
+    &[&["ו"], &["כש", "ש"], &["ב", "כ", "ל", "מ"], &["ה"]],
+    &[&["و", "ف"], &["ب", "ك", "ل"], &["ال", "ل"]],
+];
+
+/// Sets the flags of each place where a quote may begin or end.
+pub(super) fn mark(folded: &mut Folded) {
+    let mut borders = Borders {
+        text: &folded.text,
+        flags: &mut folded.flags,
+    };
+    borders.open_between_words();
+    for (at, c) in folded.text.char_indices() {
+        if !c.is_ascii_alphanumeric() || c == 'T' {
+            borders.read_mark(at, c);
+        }
+    }
+    for address in addresses(&folded.text) {
+        borders.close(address.start + 1..address.end);
+    }
+    close_struck(folded);
+}
+
+/// A quote may hold struck-out text with its marks, and so can only begin and end outside it.
+fn close_struck(folded: &mut Folded) {
+    let mut struck = std::mem::take(&mut folded.struck);
+    if struck.is_empty() {
+        return;
+    }
+    struck.sort_unstable_by_key(|range| range.start);
+    let mut struck = struck.into_iter().peekable();
+    let mut flags = std::mem::take(&mut folded.flags);
+    let mut source_start = folded.source_starts();
+    for (at, flags) in flags.iter_mut().enumerate() {
+        let place = source_start(at);
+        while struck.next_if(|range| range.end <= place).is_some() {}
+        if struck.peek().is_some_and(|range| range.start < place) {
+            *flags &= !BORDER;
+        }
+    }
+    drop(source_start);
+    folded.flags = flags;
+}
+
+struct Borders<'a> {
+    text: &'a str,
+    flags: &'a mut [u8],
+}
+
+impl Borders<'_> {
+    /// Opens each place that is not inside a run of letters, or inside what is printed as one sign.
+    fn open_between_words(&mut self) {
+        let (mut previous, mut is_in_flag) = (' ', false);
+        for (at, c) in self.text.char_indices() {
+            if is_attached(c) {
+                continue;
+            }
+            let is_flag_letter = matches!(c, '🇦'..='🇿');
+            let is_joined = (is_word_letter(previous) && is_word_letter(c))
+                || (is_flag_letter && is_in_flag)
+                || (!c.is_ascii() && are_one_number(previous, c))
+                || previous == '\u{200d}'
+                || c == '\u{200d}';
+            if !is_joined {
+                self.flags[at] |= BORDER;
+            }
+            (previous, is_in_flag) = (c, is_flag_letter && !is_in_flag);
+        }
+        self.flags[self.text.len()] |= MAY_END;
+    }
+
+    /// Closes the places around a mark that holds a word together, or opens one inside a word.
+    fn read_mark(&mut self, at: usize, mark: char) {
+        let end = at + mark.len_utf8();
+        let (before, after) = (&self.text[..at], &self.text[end..]);
+        match mark {
+            ' ' | '\n' if self.flags[at] & WRAPS != 0 => self.read_wrap(at),
+            '-' | DASH if is_sign(before, after) => self.close(end..end + 1),
+            '-' | DASH if dash_joins(before, mark, after) => self.close_hyphen(at, end),
+            '_' if !before.ends_with('_') => self.read_underscores(at),
+            '\'' => self.read_apostrophe(at),
+            '.' | ',' | ':' | '/' | '*' if mark_joins(before, mark, after) => {
+                self.close(at..end + 1)
+            }
+            '.' if !before.ends_with('.')
+                && !before.ends_with(is_in_word)
+                && after.starts_with(char::is_numeric) =>
+            {
+                self.close(end..end + 1)
+            }
+            'T' if parts_date_and_time(before, after) => {
+                self.flags[at] |= MAY_END;
+                self.flags[end] |= MAY_BEGIN;
+            }
+            '\u{5d0}'..='\u{6ff}' if !before.ends_with(is_in_word) => self.open_after_prefixes(at),
+            _ if is_superscript(mark) && is_power(before) => self.close(at..at + 1),
+            _ => {}
+        }
+    }
+
+    fn close(&mut self, places: Range<usize>) {
+        for flags in &mut self.flags[places] {
+            *flags &= !BORDER;
+        }
+    }
+
+    fn close_hyphen(&mut self, at: usize, end: usize) {
+        let follows_name = last_word(&self.text[..at]).starts_with(char::is_uppercase)
+            && AFTER_NAMES.contains(&first_word(&self.text[end..]));
+        self.close(at + usize::from(follows_name)..end + 1);
+    }
+
+    /// A word that runs over a line's end is one word, as it would be on one line.
+    fn read_wrap(&mut self, at: usize) {
+        if at > 0 && self.flags[at - 1] & WRAPS != 0 && !self.text[..at].ends_with('-') {
+            return;
+        }
+        let length = self.flags[at..]
+            .iter()
+            .take_while(|flags| *flags & WRAPS != 0)
+            .count();
+        let (before, after) = (&self.text[..at], &self.text[at + length..]);
+        match before.char_indices().next_back() {
+            Some((dash, mark)) if is_dash(mark) => {
+                if dash_joins(&before[..dash], mark, after) {
+                    self.close(dash..at + length + 1);
+                }
+            }
+            Some((_, last)) if is_in_word(last) => self.close(at..at + length + 1),
+            _ => {}
+        }
+    }
+
+    /// One or two belong to the name that they touch. More are a line in a form or a table.
+    fn read_underscores(&mut self, at: usize) {
+        let after = self.text[at..].trim_start_matches('_');
+        let end = self.text.len() - after.len();
+        if end - at <= 2 {
+            let start = at + usize::from(!self.text[..at].ends_with(is_in_word));
+            self.close(start..end + usize::from(after.starts_with(is_in_word)));
+        }
+    }
+
+    /// `Oslo's` and `d'Oslo` have the word Oslo, but `can't` has no can, and `O'Brien` no Brien.
+    fn read_apostrophe(&mut self, at: usize) {
+        let (left, right) = (
+            last_word(&self.text[..at]),
+            first_word(&self.text[at + 1..]),
+        );
+        if left.is_empty() || right.is_empty() {
+            return;
+        }
+        let is_elided = ELIDED.iter().any(|word| word.eq_ignore_ascii_case(left));
+        let is_ending = right == "S" || (right.starts_with(char::is_lowercase) && right != "t");
+        self.flags[at] &= if is_ending && !is_elided {
+            !MAY_BEGIN
+        } else {
+            !BORDER
+        };
+        self.flags[at + 1] &= if is_elided { !MAY_END } else { !BORDER };
+    }
+
+    fn open_after_prefixes(&mut self, start: usize) {
+        let word = first_word(&self.text[start..]);
+        for slots in PREFIXES {
+            let mut rest = word;
+            for slot in slots {
+                let Some(stem) = slot.iter().find_map(|prefix| rest.strip_prefix(prefix)) else {
+                    continue;
+                };
+                rest = stem.trim_start_matches(is_attached);
+                if rest.chars().filter(|c| !is_attached(*c)).nth(1).is_some() {
+                    self.flags[start + word.len() - rest.len()] |= MAY_BEGIN;
+                }
+            }
+        }
+    }
+}
+
+/// Whether two characters are parts of one exponent, or of one number in Chinese or Japanese.
+fn are_one_number(first: char, second: char) -> bool {
+    let is_numeral = |c| {
+        matches!(
+            c,
+            '〇' | '零' | '一' | '二' | '三' | '四' | '五' | '六' | '七' | '八' | '九'
+        )
+    };
+    let is_scale = |c| matches!(c, '十' | '百' | '千' | '万' | '萬' | '億' | '亿');
+    (is_superscript(first) && is_superscript(second))
+        || (is_scale(second) && (first.is_ascii_digit() || is_numeral(first) || is_scale(first)))
+        || (is_scale(first) && is_numeral(second))
+}
+
+/// After a number or a unit, a superscript is a power. After a longer word it calls a footnote.
+fn is_power(before: &str) -> bool {
+    let word = last_word(before);
+    let letters = word.trim_start_matches(char::is_numeric);
+    !word.is_empty() && letters.chars().nth(2).is_none()
+}
+
+fn is_sign(before: &str, after: &str) -> bool {
+    let digits = after
+        .strip_prefix(['$', '€', '£', '¥', '.'])
+        .unwrap_or(after);
+    digits.starts_with(char::is_numeric) && !before.ends_with(|c| is_in_word(c) || is_dash(c))
+}
+
+/// Whether a hyphen or a dash makes one word or id of what stands on its two sides.
+fn dash_joins(before: &str, mark: char, after: &str) -> bool {
+    let (left, right) = (last_word(before), first_word(after));
+    if left.is_empty() || right.is_empty() {
+        return false;
+    }
+    if mark == DASH {
+        let is_code = |word: &str| word.bytes().all(|byte| byte.is_ascii_uppercase());
+        let is_number = |word: &str| word.starts_with(char::is_numeric);
+        let is_id = (is_code(left) && is_number(right)) || (is_number(left) && is_code(right));
+        return is_id || left.eq_ignore_ascii_case("non");
+    }
+    let is_prefix = left.chars().count() <= 2 && left.chars().all(|c| "ובכלמשה".contains(c));
+    // Two dates or two times, as in `9:00-17:00`.
+    let is_period = [':', '/', '.'].into_iter().any(|separator| {
+        let earlier = before[..before.len() - left.len()].strip_suffix(separator);
+        let later = after[right.len()..].strip_prefix(separator);
+        let parts = [
+            earlier.map(last_word),
+            Some(left),
+            Some(right),
+            later.map(first_word),
+        ];
+        parts
+            .iter()
+            .all(|part| part.is_some_and(|part| part.starts_with(char::is_numeric)))
+    });
+    !is_prefix && !is_period
+}
+
+/// Whether a mark stands inside a number, a time or a name such as `example.com`.
+fn mark_joins(before: &str, mark: char, after: &str) -> bool {
+    let is_between_digits =
+        before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric);
+    match mark {
+        ',' => is_between_digits && first_word(after).len() == 3,
+        '*' => before.ends_with(is_in_word) && after.starts_with(char::is_lowercase),
+        // A capital after a full stop starts a sentence, but for initials such as `U.S.A`.
+        '.' if !is_between_digits => {
+            let are_initials = last_word(before).len() == 1 && first_word(after).len() == 1;
+            before.ends_with(is_in_word) && (after.starts_with(char::is_lowercase) || are_initials)
+        }
+        _ => is_between_digits,
+    }
+}
+
+/// Whether a `T` stands as in `2026-03-02T10:00`.
+fn parts_date_and_time(before: &str, after: &str) -> bool {
+    matches!(before.as_bytes(), [.., b'-', b'0'..=b'3', b'0'..=b'9'])
+        && matches!(after.as_bytes(), [b'0'..=b'2', b'0'..=b'9', b':', ..])
+}

@@ -1,0 +1,166 @@
+//! Finds strings in a source, as a person who copies them would.
+//!
+//! [`fold`] drops what differs only in print, with [`markup`] and [`letters`]. [`borders`] and
+//! [`addresses`] say where a quote may begin and end. [`index`] gives the few places at which a value
+//! may stand, and [`compare`] decides on each.
+
+mod addresses;
+mod borders;
+mod compare;
+mod fold;
+mod index;
+mod letters;
+mod markup;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+pub(crate) use compare::Needle;
+use fold::{Case, Folded};
+use index::{FEW, Index, Start};
+
+/// The words of one source. It is read once, and then serves any number of checks.
+pub(crate) struct Words {
+    folded: Folded,
+    index: Index,
+    sifted: Mutex<Sifted>,
+    in_any_case: OnceLock<Box<Words>>,
+}
+
+/// The true starts of the values that have many false ones, as `0` has in a table of `0.00`.
+#[derive(Default)]
+struct Sifted {
+    starts: HashMap<Needle, Arc<[u32]>>,
+    size: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    Forwards,
+    Backwards,
+}
+
+/// A search gave up, since it met more than a few places that do not have the value.
+struct TooManyMisses;
+
+impl Words {
+    pub(crate) fn read(source: &str) -> Self {
+        Self::with_case(source, Case::Kept)
+    }
+
+    fn with_case(source: &str, case: Case) -> Self {
+        let mut folded = Folded::new(source, case);
+        borders::mark(&mut folded);
+        Self {
+            index: Index::new(&folded),
+            folded,
+            sifted: Mutex::default(),
+            in_any_case: OnceLock::new(),
+        }
+    }
+
+    /// Gives the first place of a value that lies wholly `within` these bytes of the source.
+    pub(crate) fn next(&self, needle: &Needle, within: Range<usize>) -> Option<Range<usize>> {
+        self.find(needle, &within, Direction::Forwards)
+    }
+
+    /// Gives the last place of a value that lies wholly `within` these bytes of the source.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub(crate) fn previous(&self, needle: &Needle, within: Range<usize>) -> Option<Range<usize>> {
+        self.find(needle, &within, Direction::Backwards)
+    }
+
+    /// Gives the first place `within` the source that differs from `value` only in letter case.
+    /// `source` is the text that was read.
+    pub(crate) fn in_any_case(
+        &self,
+        source: &str,
+        value: &str,
+        within: Range<usize>,
+    ) -> Option<Range<usize>> {
+        let needle = Needle::with_case(value, Case::Ignored)?;
+        let words = self
+            .in_any_case
+            .get_or_init(|| Box::new(Self::with_case(source, Case::Ignored)));
+        words.next(&needle, within)
+    }
+
+    fn find(
+        &self,
+        needle: &Needle,
+        within: &Range<usize>,
+        direction: Direction,
+    ) -> Option<Range<usize>> {
+        let candidates = self.index.candidates(&needle.key);
+        let search = |starts: &[u32]| self.search(needle, starts, within, direction);
+        search(candidates)
+            .or_else(|TooManyMisses| search(&self.sift(needle, candidates)))
+            .ok()?
+    }
+
+    fn search(
+        &self,
+        needle: &Needle,
+        starts: &[u32],
+        within: &Range<usize>,
+        direction: Direction,
+    ) -> Result<Option<Range<usize>>, TooManyMisses> {
+        let count_before = |place: usize| {
+            starts.partition_point(|&start| (self.start(start).source as usize) < place)
+        };
+        let first = count_before(within.start);
+        let last = count_before(within.end);
+        let mut starts = starts.get(first..last).unwrap_or_default().iter();
+        let mut misses = 0;
+        while let Some(&start) = match direction {
+            Direction::Forwards => starts.next(),
+            Direction::Backwards => starts.next_back(),
+        } {
+            match self.place_at(needle, start) {
+                Some(place) if within.start <= place.start && place.end <= within.end => {
+                    return Ok(Some(place));
+                }
+                Some(place)
+                    if place.end > within.end && matches!(direction, Direction::Forwards) =>
+                {
+                    break;
+                }
+                Some(_) => {}
+                None if misses == FEW => return Err(TooManyMisses),
+                None => misses += 1,
+            }
+        }
+        Ok(None)
+    }
+
+    fn start(&self, start: u32) -> Start {
+        self.index.starts[start as usize]
+    }
+
+    fn place_at(&self, needle: &Needle, start: u32) -> Option<Range<usize>> {
+        let start = self.start(start);
+        self.index.has_key(start, &needle.key).then_some(())?;
+        needle.place_at(&self.folded, start.at as usize)
+    }
+
+    /// Tries all of a value's candidates once, however often the value is asked for.
+    fn sift(&self, needle: &Needle, candidates: &[u32]) -> Arc<[u32]> {
+        let sifted = || self.sifted.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(starts) = sifted().starts.get(needle) {
+            return Arc::clone(starts);
+        }
+        let is_true = |start: &u32| self.place_at(needle, *start).is_some();
+        let starts: Arc<[u32]> = candidates.iter().copied().filter(is_true).collect();
+        let mut sifted = sifted();
+        // A source may serve replies without end, so what it keeps is held to its own size.
+        if sifted.size > 4 * self.folded.text.len() {
+            *sifted = Sifted::default();
+        }
+        sifted.size += starts.len() + needle.size();
+        sifted.starts.insert(needle.clone(), Arc::clone(&starts));
+        starts
+    }
+}
