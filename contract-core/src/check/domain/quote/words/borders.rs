@@ -95,10 +95,18 @@ impl Borders<'_> {
     fn read_mark(&mut self, at: usize, mark: char) {
         let end = at + mark.len_utf8();
         let (before, after) = (&self.text[..at], &self.text[end..]);
+        if mark == '/' && is_date_run_into_word(before, after) {
+            self.flags[at - 2] |= BORDER;
+        }
         match mark {
             ' ' | '\n' if self.flags[at] & WRAPS != 0 => self.read_wrap(at),
             '-' | DASH if is_sign(before, after) => self.close(end..end + 1),
             '-' | DASH if dash_joins(before, mark, after) => self.close_hyphen(at, end),
+            // The dash of `3–5` is no sign of either number.
+            '-' | DASH if before.ends_with(is_in_word) && after.starts_with(is_in_word) => {
+                self.flags[at] &= !MAY_BEGIN;
+                self.flags[end] &= !MAY_END;
+            }
             '_' if !before.ends_with('_') => self.read_underscores(at),
             '\'' => self.read_apostrophe(at),
             '.' | ',' | ':' | '/' | '*' if mark_joins(before, mark, after) => {
@@ -271,6 +279,22 @@ fn mark_joins(before: &str, mark: char, after: &str) -> bool {
         }
         _ => is_between_digits,
     }
+}
+
+/// Whether a slash is the first of `Repair03/07/22`, where a full column touches the next.
+fn is_date_run_into_word(before: &str, after: &str) -> bool {
+    let (Some(before), Some(after)) = (
+        before.as_bytes().last_chunk::<5>(),
+        after.as_bytes().first_chunk::<5>(),
+    ) else {
+        return false;
+    };
+    let (letters, day) = before.split_at(3);
+    letters.iter().all(u8::is_ascii_lowercase)
+        && after[2] == b'/'
+        && [day, &after[..2], &after[3..]]
+            .iter()
+            .all(|part| part.iter().all(u8::is_ascii_digit))
 }
 
 /// Whether a `T` stands as in `2026-03-02T10:00`.

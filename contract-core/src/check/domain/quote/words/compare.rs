@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::fold::{Case, Folded, MAY_END, WRAPS};
 use super::index;
 use super::letters::{has_meaning, is_dash};
+use super::markup::MARKS;
 
 /// A value, ready to be looked for.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -66,11 +67,14 @@ const GAP: [char; 2] = [' ', '\n'];
 /// Whether `source` starts with the white space `gap`. A space may stand for line breaks, but each
 /// line break must be one of the source's.
 fn has_gap(gap: &str, source: impl Iterator<Item = char>) -> bool {
+    if gap.is_empty() {
+        return true;
+    }
     let found = source.take_while(|c| GAP.contains(c));
     let (length, breaks) = found.fold((0, 0), |(length, breaks), c| {
         (length + 1, breaks + usize::from(c == '\n'))
     });
-    gap.is_empty() || (length > 0 && breaks >= gap.matches('\n').count())
+    length > 0 && breaks >= gap.matches('\n').count()
 }
 
 /// Reads `words` in the source from `start`. Gives their end, and the bytes of the source from the
@@ -80,6 +84,9 @@ fn read(words: &str, source: &Folded, start: usize) -> Option<(usize, Option<Ran
     let mut marks: Option<Range<usize>> = None;
     loop {
         for mark in source.marks_at(at) {
+            if !rest.starts_with(MARKS) {
+                break;
+            }
             if let Some(after) = rest.strip_prefix(char::from(mark.byte)) {
                 let place = mark.source as usize;
                 marks.get_or_insert(place..place).end = place + 1;
