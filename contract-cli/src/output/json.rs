@@ -24,6 +24,8 @@ pub(crate) struct JsonVerdict<'a> {
     repairs: &'a [Repair],
     schema_hash: &'a str,
     violations: Vec<JsonViolation<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<JsonViolation<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     quotes: &'a [Quote],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,6 +77,11 @@ impl<'a> JsonVerdict<'a> {
             violations: rejection
                 .into_iter()
                 .flat_map(Rejection::violations)
+                .map(JsonViolation::new)
+                .collect(),
+            warnings: verdict
+                .into_iter()
+                .flat_map(|value| value.warnings())
                 .map(JsonViolation::new)
                 .collect(),
             quotes: verdict.map_or(&[], |value| value.quotes()),

@@ -6,7 +6,7 @@ use std::io::{IsTerminal, Write as _};
 use anyhow::Result;
 use contract_core::{Accepted, Json, Layer, Rejection, Repair, Violation};
 
-use super::{BLUE, BOLD, RED, line, note, one_line};
+use super::{BLUE, BOLD, RED, line, note, one_line, warning};
 
 /// The result of checking one reply.
 pub(crate) type Verdict<'a> = Result<&'a Accepted<Json>, &'a Rejection>;
@@ -32,6 +32,7 @@ pub(crate) fn verdict(verdict: Verdict<'_>, reply_name: Option<&str>) -> Result<
     repairs(repairs_of(verdict));
     match verdict {
         Ok(value) => {
+            value.warnings().iter().for_each(warning);
             if let Some(probability) = value.probability("$") {
                 note(format_args!("probability: {probability}"));
             }

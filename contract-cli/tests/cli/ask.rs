@@ -140,3 +140,26 @@ fn a_key_from_the_environment_crosses_no_network_as_plain_http() {
     let headers = server.requests()[0].headers.concat();
     assert!(headers.contains("authorization: mine") && !headers.contains("sk-"));
 }
+
+#[test]
+fn it_mends_a_list_and_warns_of_what_the_retry_lost() {
+    let fee = json!({ "type": ["integer", "null"], "maximum": 10 });
+    let item =
+        json!({ "type": "object", "properties": { "id": { "type": "string" }, "fee": fee } });
+    let schema = json!({ "type": "array", "items": item }).to_string();
+    let run = |options: &str| {
+        let server = Server::start([
+            says(r#"{"value": [{"id":"a","fee":1}, {"id":"b","fee":50}, {"id":"c","fee":60}]}"#),
+            says(r#"{"value": [{"id":"c","fee":null}]}"#),
+        ]);
+        let model = format!("--provider openai --model m --base-url {}", server.url);
+        let folder = Folder::new().with("fees.json", &schema);
+        folder.run(&format!("ask --schema fees.json {model} {options}"), "")
+    };
+    run("Fees").says(0, &["warning: $[1]: was", "warning: $[1].fee: had"]);
+    let verdict = run("--json Fees").says(0, &[]).json();
+    assert_eq!(verdict["value"][0], json!({ "id": "a", "fee": 1 }));
+    assert_eq!(verdict["value"][1]["id"], "c");
+    assert_eq!(verdict["warnings"][0]["code"], "item_vanished");
+    assert_eq!(verdict["warnings"][1]["code"], "became_null");
+}

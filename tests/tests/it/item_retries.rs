@@ -251,3 +251,49 @@ fn a_final_violation_past_the_limit_is_listed_and_ends_the_loop() {
     assert_eq!(rejection.violations()[1].code(), "final");
     assert_eq!(rejection.omitted(), 2);
 }
+
+#[test]
+fn a_reply_that_cannot_be_read_does_not_cost_the_good_items() {
+    for unreadable in ["Sorry.", r#"{"sku": "b", "qty": 5}"#, "[{sku: b}]"] {
+        let mut session = session::<Vec<Line>>(Prompt::new());
+        retried(session.receive(&text(lines("a1 b50"))));
+        retried(session.receive(&text(unreadable)));
+        let found = accepted(session.receive(&text(lines("b5"))));
+        assert_eq!(found, (lines("a1 b5"), String::new()), "{unreadable}");
+    }
+}
+
+#[test]
+fn a_new_record_does_not_hide_one_that_vanished_from_a_whole_retry() {
+    let rows = [
+        ("a1 c3 z9", "$[1]"),
+        ("a1 z9 c3", ""),
+        ("c3 b5 a1", ""),
+        ("b5 c3", "$[0]"),
+    ];
+    for (second, warnings) in rows {
+        let mut session = session::<Vec<Line>>(Prompt::new().probabilities(true));
+        retried(session.receive(&text(lines("a1 b50 c3"))));
+        let found = accepted(session.receive(&text(lines(second))));
+        assert_eq!(found, (lines(second), warnings.to_owned()), "{second}");
+    }
+}
+
+#[test]
+fn a_stream_runs_on_while_a_quoted_number_may_still_end_the_loop() {
+    #[derive(Debug, Deserialize, LlmContract)]
+    #[contract(context = String)]
+    struct Review {
+        #[invariant(range = ..=5, retry)]
+        stars: u8,
+        #[invariant(quote_of = ctx, retry)]
+        price: f64,
+    }
+    let source = String::from("It costs 1,250.");
+    let prompt = Prompt::from("Read it.").stop_doomed_streams(true);
+    let checker = Review::checker().context(&source).extract(Extract::Off);
+    let mut session = Session::new(checker, Api::Chat, "m", prompt).unwrap();
+    let mut stream = Stream::new();
+    stream.feed_text(r#"{"stars": 9, "price": "#);
+    assert!(!session.is_doomed(&stream));
+}

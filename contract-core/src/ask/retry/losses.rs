@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::pairing::{Pairing, unpaired};
+use super::pairing::{Likeness, Pairing, unpaired};
 use super::patch::is_blank;
 use crate::check::Check;
 use crate::check::schema::debris::NULL_WORD;
@@ -150,10 +150,18 @@ impl<'s> Search<'s> {
         let new: Vec<_> = new.items().collect();
         let mut pairing = Pairing::of_equals(&old, &new);
         pairing.add_similar(|_| true, |_, _| true);
+        let (old_gaps, new_gaps) = (gaps(&pairing.new_of), gaps(&pairing.old_of));
         pairing.add_in_order(|_| true);
+        // A record elsewhere in the list that has nothing of the old one is no correction of it.
+        let is_stranger = |index: usize, partner: usize| {
+            old_gaps[index] != new_gaps[partner]
+                && old[index].kind() == json::Kind::Object
+                && Likeness::between(old[index], new[partner]) == Likeness::Nothing
+                && old[index].fingerprint() != new[partner].fingerprint()
+        };
 
         for (index, partner) in pairing.new_of.iter().enumerate() {
-            if let Some(partner) = *partner {
+            if let Some(partner) = partner.filter(|&partner| !is_stranger(index, partner)) {
                 self.compare(&nodes, old[index], new[partner], &path.index(partner));
             } else if !old[index].is_null() {
                 let message = "was an item of a rejected reply, and is gone after the retry";
@@ -222,6 +230,17 @@ impl<'s> Search<'s> {
         });
         self.losses
     }
+}
+
+/// For each item, how many of those before it have a partner.
+fn gaps(partners: &[Option<usize>]) -> Vec<usize> {
+    let mut paired = 0;
+    let gap = |partner: &Option<usize>| {
+        let before = paired;
+        paired += usize::from(partner.is_some());
+        before
+    };
+    partners.iter().map(gap).collect()
 }
 
 fn node_at<'s>(object: &'s Object, key: &str) -> Option<&'s Node> {

@@ -50,6 +50,13 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         Some(patch)
     }
 
+    /// Gives the earlier answer if `completion` could not be put into it, since a reply that cannot
+    /// be read must not cost the good items.
+    pub(super) fn take_unanswered_patch(&mut self, completion: &Completion) -> Option<Patch> {
+        let was_merged = matches!(self.merged(&self.whole_turn(completion)), Ok(Some(_)));
+        self.patch.take_if(|patch| !was_merged && !patch.is_narrow)
+    }
+
     /// Finds the violations that `rejection` only counts, so that one retry mends all bad items.
     fn with_omitted(&self, rejection: &Rejection, answer: &Answer<'_>) -> Option<Rejection> {
         if rejection.omitted() == 0 {

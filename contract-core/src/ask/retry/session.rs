@@ -274,7 +274,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     }
 
     /// The reply, with the text of any paused replies that it continues put in front.
-    fn whole_turn<'a>(&self, completion: &'a Completion) -> Cow<'a, Completion> {
+    pub(super) fn whole_turn<'a>(&self, completion: &'a Completion) -> Cow<'a, Completion> {
         if self.paused_text.is_empty() {
             return Cow::Borrowed(completion);
         }
@@ -375,9 +375,11 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             }
             Action::RaiseBudget => self.request.raise_budget(completion)?,
             Action::Feedback => {
+                let waiting = self.take_unanswered_patch(completion);
                 self.start_new_answer();
                 self.patch = self.ask_for_parts(rejection, completion);
                 if self.patch.is_none() {
+                    self.patch = waiting;
                     let feedback = rejection.feedback();
                     self.request.add_turn_and_feedback(completion, &feedback);
                 }
