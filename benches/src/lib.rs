@@ -1,6 +1,7 @@
 //! What the benchmarks share: the replies, and a fair way to time rivals.
 
 pub mod awkward;
+pub mod quotes;
 pub mod replies;
 
 use std::hint::black_box;

@@ -1,7 +1,7 @@
 //! Peak heap use. It is a program of its own because counting slows the allocator.
 
-use contract_benches::awkward;
 use contract_benches::replies::{Region, region};
+use contract_benches::{awkward, quotes};
 use contract_core::LlmContract;
 
 #[global_allocator]
@@ -28,6 +28,19 @@ fn main() {
             "| {} | {:.1} |",
             case.name,
             peak(|| (case.check)(&input)) / input.len() as f64
+        );
+    }
+    println!(
+        "\n| Quotes | Peak, times the source and reply | Times that of a tenth |\n|---|--:|--:|"
+    );
+    for case in quotes::all() {
+        let [small, large] = [1, 10].map(|scale| case.input(scale));
+        let [least, most] = [&small, &large].map(|input| peak(|| input.check()));
+        println!(
+            "| {} | {:.1} | {:.1} |",
+            case.name,
+            most / large.bytes() as f64,
+            most / least
         );
     }
 }

@@ -1,45 +1,16 @@
 //! How the time of `quote_of` and `one_of` grows with ten times the values and ten times the context.
 
-use contract_benches::{race, work};
-use contract_core::{Checkable, LlmContract};
+use contract_benches::{quotes, race, work};
+use contract_core::{Contract, LlmContract};
 use serde::Deserialize;
 use serde_json::json;
-
-#[derive(Deserialize, LlmContract)]
-#[contract(context = String)]
-struct Quotes(#[invariant(each(quote_of = ctx))] Vec<String>);
-
-#[derive(Deserialize, LlmContract)]
-#[contract(context = String)]
-struct Amounts(#[invariant(each(quote_of = ctx))] Vec<u64>);
 
 #[derive(Deserialize, LlmContract)]
 #[contract(context = Vec<String>)]
 struct Labels(#[invariant(each(one_of = ctx))] Vec<String>);
 
-/// A megabyte of lines for each step of `scale`. They differ only in a number.
-fn source(scale: usize) -> String {
-    (0..20_000 * scale)
-        .map(|line| {
-            format!(
-                "The café sent invoice {}, due in a week.  \n",
-                100_000 + line
-            )
-        })
-        .collect()
-}
-
-/// A hundred values for each step of `scale`, made from numbers that are `step` apart.
-fn reply(scale: usize, step: usize, value: fn(usize) -> serde_json::Value) -> String {
-    json!(Vec::from_iter(
-        (0..100 * scale).map(|index| value(100_000 + index * step))
-    ))
-    .to_string()
-}
-
-fn row<T: Checkable<C>, C: 'static>(name: &str, input: impl Fn(usize) -> (String, C)) {
+fn row<T>(name: &str, input: impl Fn(usize) -> T, check: impl Fn(&T) -> bool) {
     let [small, large] = [1, 10].map(input);
-    let check = |(reply, context): &(String, C)| T::check_with(reply, context).is_ok();
     let times = race(9, &mut [work(|| check(&small)), work(|| check(&large))]);
     let verdict = if check(&large) { "accept" } else { "reject" };
     println!(
@@ -49,36 +20,50 @@ fn row<T: Checkable<C>, C: 'static>(name: &str, input: impl Fn(usize) -> (String
     );
 }
 
+/// A hundred values and 10,000 choices for each step of the scale.
+fn labels(name: &str, prefix: &str) {
+    let input = |scale: usize| {
+        let numbers = 100_000..100_000 + 10_000 * scale;
+        let values = numbers
+            .clone()
+            .step_by(100)
+            .map(|n| format!("{prefix}-{n}"));
+        let choices = Vec::from_iter(numbers.map(|n| format!("sku-{n}")));
+        (json!(Vec::from_iter(values)).to_string(), choices)
+    };
+    row(name, input, |(reply, choices)| {
+        Labels::check_with(reply, choices).is_ok()
+    });
+}
+
+/// Many replies that one checker holds to one source, as `eval --source` does.
+fn replies_to_one_source() {
+    let contract = Contract::new(json!({ "type": "array", "x-quote": true })).unwrap();
+    let input = |scale: usize| {
+        let line = |n| format!("Invoice {n} is due. {}\n", "So it goes. ".repeat(20));
+        let numbers = 1000..1000 + 300 * scale;
+        let replies = numbers.clone().map(|n| format!(r#"[{n}, "Invoice {n}"]"#));
+        (
+            Vec::from_iter(replies),
+            String::from_iter(numbers.map(line)),
+        )
+    };
+    row(
+        "3,000 replies to one source of 780 kB",
+        input,
+        |(replies, source)| {
+            let checker = contract.checker().source(source.as_str());
+            replies.iter().all(|reply| checker.check(reply).is_ok())
+        },
+    );
+}
+
 fn main() {
     println!("| Input | Verdict | Time, ms | Times that of a tenth |\n|---|---|--:|--:|");
-    row::<Quotes, _>("1,000 quotes in 10 MB", |scale| {
-        (
-            reply(scale, 200, |n| json!(format!("invoice {n}, due"))),
-            source(scale),
-        )
-    });
-    row::<Quotes, _>("The same, all false", |scale| {
-        (
-            reply(scale, 200, |n| json!(format!("invoice {n}, paid"))),
-            source(scale),
-        )
-    });
-    row::<Amounts, _>("1,000 numbers in 10 MB", |scale| {
-        (reply(scale, 200, |n| json!(n)), source(scale))
-    });
-
-    let labels =
-        |scale: usize| Vec::from_iter((0..10_000 * scale).map(|n| format!("sku-{}", 100_000 + n)));
-    row::<Labels, _>("1,000 values, 100,000 choices", |scale| {
-        (
-            reply(scale, 100, |n| json!(format!("sku-{n}"))),
-            labels(scale),
-        )
-    });
-    row::<Labels, _>("The same, all wrong", |scale| {
-        (
-            reply(scale, 100, |n| json!(format!("skew-{n}"))),
-            labels(scale),
-        )
-    });
+    for case in quotes::all() {
+        row(case.name, |scale| case.input(scale), quotes::Input::check);
+    }
+    replies_to_one_source();
+    labels("1,000 values, 100,000 choices", "sku");
+    labels("The same, all wrong", "skew");
 }
