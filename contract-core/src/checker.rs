@@ -92,6 +92,32 @@ impl<T, P> Checker<T, P> {
         self
     }
 
+    /// Says how the source of a quote writes its numbers and dates, by a tag such as `de` or `en-GB`.
+    ///
+    /// It settles whether `1.250` is over a thousand, whether `03/04/2026` is in March, and the
+    /// language of numbers in words. With an unknown tag, no request is written, and each quote is
+    /// rejected as `bad_rule`. To test a tag beforehand, parse it as a [`Locale`](crate::Locale).
+    ///
+    /// ```
+    /// use contract_core::LlmContract;
+    ///
+    /// #[derive(Debug, serde::Deserialize, LlmContract)]
+    /// #[contract(context = str)]
+    /// struct Load {
+    ///     #[invariant(quote_of = ctx)]
+    ///     kilos: f64,
+    /// }
+    ///
+    /// let checker = Load::checker().context("Gewicht: 1.250 kg");
+    /// let rejection = checker.check(r#"{"kilos": 1250}"#).unwrap_err();
+    /// assert_eq!(rejection.violations()[0].code(), "ambiguous_number");
+    /// assert!(checker.locale("de").check(r#"{"kilos": 1250}"#).is_ok());
+    /// ```
+    pub fn locale(mut self, tag: &str) -> Self {
+        self.options.locale = tag.parse().map(Some);
+        self
+    }
+
     /// Sets the longest reply, in bytes. The default is 16 MiB.
     pub fn max_bytes(mut self, bytes: usize) -> Self {
         self.options.max_bytes = bytes;

@@ -128,6 +128,7 @@ pub use reply::stream::{Preview, Stream};
 pub use reply::{Completion, ProviderError, State, ToolCall, Usage};
 pub use request::api::{Api, Media, Quirks, Target, ToolResult};
 pub use request::dialect::{Dialect, LimitUse, Lint};
+pub use shape::locale::{Locale, UnknownLocale};
 pub use stream::elements::Elements;
 pub use stream::partial::{Partial, Partials};
 pub use topics::{provider, retry, tools};

@@ -444,7 +444,9 @@ impl<'a> Check<'a> {
     /// Starts a run of the invariants.
     #[inline]
     pub(crate) fn walk(self) -> Walk<'a> {
-        Walk::new(self.options.max_violations, self.context)
+        let mut walk = Walk::new(self.options.max_violations, self.context);
+        walk.locale = self.options.locale;
+        walk
     }
 }
 

@@ -5,6 +5,7 @@ use crate::check::schema::full::{BareNulls, Origin};
 use crate::reply::text::Reasoning;
 use crate::request::api::Api;
 use crate::request::dialect::{Dialect, Purpose, Spellings};
+use crate::shape::locale::{Locale, UnknownLocale};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Options {
@@ -16,6 +17,7 @@ pub(crate) struct Options {
     /// What the schema was sent for.
     pub(crate) purpose: Purpose,
     pub(crate) origin: Origin,
+    pub(crate) locale: Result<Option<Locale>, UnknownLocale>,
     pub(crate) max_bytes: usize,
     pub(crate) max_violations: usize,
     /// Whether the one-pass reading is tried. Only tests that compare the two readings turn it off.
@@ -62,6 +64,7 @@ impl Default for Options {
             came_by: None,
             purpose: Purpose::Answer,
             origin: Origin::Reply,
+            locale: Ok(None),
             max_bytes: 16 << 20,
             max_violations: 100,
             one_pass: true,

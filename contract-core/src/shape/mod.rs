@@ -29,6 +29,7 @@ pub(crate) mod context;
 pub(crate) mod hash;
 pub(crate) mod keyword;
 pub(crate) mod list;
+pub(crate) mod locale;
 mod merge;
 mod node;
 mod object;

@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::json::path::Path;
 use crate::json::stack;
 use crate::shape::context::{self, Context, Invariants};
+use crate::shape::locale::{Locale, UnknownLocale};
 use crate::verdict::{Details, Violation, Violations};
 
 /// The most warnings that an accepted value can have.
@@ -18,6 +19,8 @@ pub struct Walk<'a> {
     /// What the `Accepted` will hold, if the value passes.
     pub(crate) details: Option<Box<Details>>,
     pub(crate) context: &'a dyn Context,
+    /// How the sources of quotes write numbers and dates.
+    pub(crate) locale: Result<Option<Locale>, UnknownLocale>,
     /// Whether the value was built in code, so that no `schema` layer has seen it.
     pub(crate) built: bool,
     /// The most levels that the stack has room for, if nothing has measured the value's depth.
@@ -88,6 +91,7 @@ impl<'a> Walk<'a> {
             findings: Violations::new(limit),
             details: None,
             context,
+            locale: Ok(None),
             built: false,
             deepest: None,
             is_example: false,

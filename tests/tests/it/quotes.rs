@@ -39,9 +39,9 @@ fn numbers_are_found_in_the_usual_spellings() {
         (1250.5, "CHF 1’250.50", Some("1’250.50")),
         (125_000.0, "Rs 1,25,000", Some("1,25,000")),
         (1250.0, "1,250", Some("1,250")),
-        (1.25, "1,250", Some("1,250")),
+        (1.25, "1,250", None),
         (0.5, "about .5 of it", Some(".5")),
-        (7.0, "at 07:30", Some("07")),
+        (7.0, "at 07:30", None),
         (12.0, "12kg", Some("12")),
         (100.0, "USD100", Some("100")),
         (-5.0, "down −5", Some("−5")),
@@ -64,7 +64,7 @@ fn numbers_are_found_in_the_usual_spellings() {
         (52.0, "a B52", None),
         (1.0, "1e5", None),
         (12.03, "12.03.2024", None),
-        (9.0, "nine", None),
+        (9.0, "nine", Some("nine")),
     ];
     for (number, source, expected) in table {
         assert_eq!(

@@ -160,7 +160,7 @@ impl<'a> QuoteFinder<'a> {
                 quote::test(walk, path, RULE, &Quoted::Text(&item.text()), source);
             }
             Kind::Number if self.is_quoted(item) => {
-                let number = Quoted::Number(item.raw().to_owned());
+                let number = Quoted::number(item.raw().to_owned(), false);
                 quote::test(walk, path, RULE, &number, source);
             }
             _ => {}

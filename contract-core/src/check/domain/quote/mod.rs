@@ -1,14 +1,10 @@
 //! The rule `quote_of = ctx.text`, which looks for a value in a source text.
 //!
-//! [`units`] cuts a text into words, numbers and marks. [`folded`] writes those in a form in which a
-//! plain search for bytes finds only whole ones, with [`numbers`] reading the numbers. [`search`]
-//! does the searching, and [`kinds`] has the types that the rule takes.
+//! [`words`] finds strings, [`mentions`] finds numbers and dates, and [`kinds`] has the types that
+//! the rule takes.
 
-mod folded;
 pub(crate) mod kinds;
-mod numbers;
-mod search;
-mod units;
+pub(crate) mod mentions;
 mod words;
 
 use std::collections::HashMap;
@@ -16,9 +12,8 @@ use std::collections::HashMap;
 use crate::json::path::Path;
 use crate::shape::walk::{Rule, Walk};
 use crate::verdict::{LONGEST_SOURCE, Violation};
-use folded::Folding;
 use kinds::{Quotable, Quoted};
-use search::Search;
+use mentions::Mentions;
 use words::{Needle, Words};
 
 /// The searches of one check, by the address and the length of their source.
@@ -27,7 +22,7 @@ use words::{Needle, Words};
 /// which outlives the check.
 type Searches = (
     HashMap<(usize, usize), Words>,
-    HashMap<(usize, usize), Search>,
+    HashMap<(usize, usize), Mentions>,
 );
 
 /// Tests that `value` occurs in the text that `source` finds in the context.
@@ -64,6 +59,10 @@ pub(crate) fn test(
     if source.len() > LONGEST_SOURCE {
         return walk.bad_rule(path, "its source text has more than 4 GiB");
     }
+    let locale = match walk.locale {
+        Ok(locale) => locale,
+        Err(unknown) => return walk.bad_rule(path, &unknown.to_string()),
+    };
     let key = (source.as_ptr().addr(), source.len());
     walk.with_memo(|(words, numbers): &mut Searches, walk| {
         let (found, words) = match value {
@@ -72,11 +71,17 @@ pub(crate) fn test(
                 let found = Needle::new(text).and_then(|text| words.next(&text, 0..source.len()));
                 (found, Some(words))
             }
-            Quoted::Number(digits) => {
-                let numbers = numbers
+            Quoted::Number(_) | Quoted::Date(_) => {
+                let mentions = numbers
                     .entry(key)
-                    .or_insert_with(|| Search::new(source, Folding::Numbers));
-                (numbers.find(source, digits, walk.json_ahead()), None)
+                    .or_insert_with(|| Mentions::read(source, locale));
+                let place = mentions.places(value).first();
+                if place.is_none()
+                    && let Some(doubt) = mentions.doubt(value, 0..source.len())
+                {
+                    return doubt.report(walk, path, rule, value);
+                }
+                (place.map(|it| it.start as usize..it.end as usize), None)
             }
         };
         if let Some(range) = found {
@@ -87,7 +92,7 @@ pub(crate) fn test(
             let violation = rule.violation(path, "quote", message);
             let text = match value {
                 Quoted::Text(text) => text,
-                Quoted::Number(digits) => return violation.quoting(digits),
+                _ => return violation.quoting(&value.to_json()),
             };
             let violation = violation.quoting(&as_json(text));
             let place = words.and_then(|words| words.in_any_case(source, text, 0..source.len()));

@@ -1,0 +1,150 @@
+//! Reads what stands before the digits of an amount: a sign, a currency and a bracket.
+
+use super::vocabulary::{
+    is_among, is_currency_sign, is_currency_word, is_dash, is_digit, is_harmless, is_letter,
+    split_last_word,
+};
+
+const MINUS_WORDS: &str = "minus negative moins menos meno минус";
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Sign {
+    #[default]
+    Plus,
+    Minus,
+    /// A minus that may also be the dash of a range, or the word of a difference.
+    LikelyMinus,
+    /// A dash on its own, which may as well be a sign as not.
+    Open,
+}
+
+#[derive(Default)]
+pub(super) struct Before<'a> {
+    /// Where the amount starts: at its sign, or else at its digits.
+    pub(super) start: usize,
+    pub(super) sign: Sign,
+    pub(super) currency: Option<&'a str>,
+    pub(super) has_bracket: bool,
+    /// Whether a letter or a mark that we do not know touches it.
+    pub(super) is_touched: bool,
+}
+
+impl<'a> Before<'a> {
+    /// `last_end` is where the amount before this one ended, and `has_words_after` says whether
+    /// words follow this one.
+    pub(super) fn read(text: &'a str, last_end: Option<usize>, has_words_after: bool) -> Self {
+        let mut found = Self {
+            start: text.len(),
+            ..Self::default()
+        };
+        let mut rest = text;
+        loop {
+            let spaced = rest.strip_suffix(' ').unwrap_or(rest);
+            let is_new = |end| last_end.is_none_or(|last| last < end);
+            if let Some((before, currency)) = split_currency(spaced)
+                && found.currency.is_none()
+                && (is_new(spaced.len()) || spaced.len() == rest.len())
+            {
+                (found.currency, rest) = (Some(currency), before);
+            } else if let Some(before) = spaced.strip_suffix('(').filter(|_| !found.has_bracket) {
+                (found.has_bracket, rest) = (true, before);
+            } else if let Some(before) = spaced.strip_suffix(is_dash)
+                && found.sign == Sign::Plus
+            {
+                let follows_amount = |end: usize| last_end == Some(end);
+                found.sign = if spaced.len() == rest.len() {
+                    sign_of_dash(before, follows_amount)
+                } else {
+                    let is_minus = spaced.ends_with('−');
+                    sign_of_lone_dash(before, is_minus, has_words_after, follows_amount)
+                };
+                if found.sign == Sign::Plus {
+                    return found;
+                }
+                found.start = if found.sign == Sign::Open {
+                    found.start
+                } else {
+                    before.len()
+                };
+                rest = before;
+            } else {
+                break;
+            }
+        }
+        let (before, word) = split_last_word(rest.strip_suffix(' ').unwrap_or(rest));
+        if found.sign == Sign::Plus && is_among(MINUS_WORDS, word) {
+            (found.sign, found.start) = (Sign::LikelyMinus, before.len());
+        } else if rest.len() == text.len() {
+            found.is_touched = touches(rest);
+        }
+        found
+    }
+}
+
+/// Splits a text before the currency at its end, such as `€`, `US$`, `HKD` or `Rs.`.
+fn split_currency(text: &str) -> Option<(&str, &str)> {
+    if let Some(before) = text.strip_suffix(is_currency_sign) {
+        let (before_word, word) = split_last_word(before);
+        let is_country = word.len() <= 3 && word.chars().all(|c| c.is_ascii_uppercase());
+        return Some(text.split_at(if is_country { before_word } else { before }.len()));
+    }
+    let short = text
+        .strip_suffix('.')
+        .filter(|it| split_last_word(it).1.len() == 2);
+    let (before, word) = split_last_word(short.unwrap_or(text));
+    let is_currency = word.len() <= 3 && is_currency_word(word) || word == "R" && short.is_none();
+    (is_currency && !before.ends_with(is_digit)).then_some((before, word))
+}
+
+/// Judges a dash that touches the amount, by the text before it.
+fn sign_of_dash(before: &str, follows_amount: impl Fn(usize) -> bool) -> Sign {
+    let ends_word = |c| is_letter(c) || is_digit(c) || is_dash(c) || ")]%.".contains(c);
+    if follows_amount(before.len()) || before.ends_with("+/") || before.ends_with('+') {
+        Sign::Plus
+    } else if split_currency(before).is_some_and(|(_, currency)| currency != "R") {
+        Sign::Minus
+    } else if before.ends_with(ends_word) {
+        Sign::Open
+    } else if before.ends_with(' ') && follows_amount(before.len() - 1) {
+        Sign::LikelyMinus
+    } else {
+        Sign::Minus
+    }
+}
+
+/// Judges a dash that a space parts from the amount. It may be a bullet, or part a name from its price.
+fn sign_of_lone_dash(
+    before: &str,
+    is_minus: bool,
+    has_words_after: bool,
+    follows_amount: impl Fn(usize) -> bool,
+) -> Sign {
+    let near = before.strip_suffix(' ').unwrap_or(before);
+    let indent = before.trim_end_matches([' ', '\t']);
+    let is_bullet = (indent.is_empty() || indent.ends_with('\n')) && has_words_after;
+    let follows_word = near.ends_with(|c: char| c.is_alphanumeric() || is_dash(c) || c == ')');
+    if follows_amount(near.len()) {
+        Sign::Plus
+    } else if is_minus {
+        Sign::LikelyMinus
+    } else if is_bullet || follows_word && split_currency(near).is_none() {
+        Sign::Plus
+    } else {
+        Sign::Open
+    }
+}
+
+/// Whether the end of `text` makes the digits after it a part of something else.
+fn touches(text: &str) -> bool {
+    let (before, word) = split_last_word(text);
+    let Some(last) = text.chars().next_back() else {
+        return false;
+    };
+    let before_last = &text[..text.len() - last.len_utf8()];
+    match last {
+        'x' | 'X' => word.len() > 1 && !(before.ends_with(is_digit) && word.len() == 3),
+        '_' | '/' => before_last.ends_with(|c| is_letter(c) || is_digit(c)),
+        ':' | '.' => before_last.ends_with(is_digit),
+        _ => !is_harmless(last),
+    }
+}
