@@ -26,8 +26,7 @@ fn text<'a>(row: &'a Value, key: &str) -> &'a str {
 fn each_reported_quote_gets_its_verdict_and_its_place() {
     let mut wrong = Vec::new();
     for row in rows(include_str!("../../cases/quotes.jsonl")) {
-        let schema = row["schema"].to_string();
-        if schema.contains("number") || schema.contains("date") || row["kind"] == "quote-span" {
+        if row["kind"] == "quote-span" || row["schema"].to_string().contains("date") {
             continue;
         }
         let contract = Contract::new(row["schema"].clone()).unwrap();

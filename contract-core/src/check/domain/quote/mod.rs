@@ -65,16 +65,18 @@ pub(crate) fn test(
     };
     let key = (source.as_ptr().addr(), source.len());
     walk.with_memo(|(words, numbers): &mut Searches, walk| {
+        let mentions = &*numbers
+            .entry(key)
+            .or_insert_with(|| Mentions::read(source, locale));
         let (found, words) = match value {
             Quoted::Text(text) => {
-                let words = &*words.entry(key).or_insert_with(|| Words::read(source));
+                let words = &*words
+                    .entry(key)
+                    .or_insert_with(|| Words::read(source, mentions));
                 let found = Needle::new(text).and_then(|text| words.next(&text, 0..source.len()));
                 (found, Some(words))
             }
             Quoted::Number(_) | Quoted::Date(_) => {
-                let mentions = numbers
-                    .entry(key)
-                    .or_insert_with(|| Mentions::read(source, locale));
                 let place = mentions.places(value).first();
                 if place.is_none()
                     && let Some(doubt) = mentions.doubt(value, 0..source.len())

@@ -37,6 +37,9 @@ impl<'a> Reader<'a> {
             None => self.judge_commas(start..end, &before),
         };
         let by_commas = spaced.is_none();
+        if matches!(run, Run::One | Run::LikelyOne) {
+            self.keep_amount_whole(start..end);
+        }
         match run {
             Run::One => self.read_amount(start..end, &before, true),
             Run::LikelyOne => {
@@ -138,6 +141,7 @@ impl<'a> Reader<'a> {
         self.add_amount(bare, before, &after, is_sure);
         if is_sure && !after.is_unsure && before.sign != Sign::Open {
             self.keep_whole(before.start..end);
+            self.keep_amount_whole(before.start..end);
         }
         self.last_end = Some(self.offset(after.beyond));
         end

@@ -43,7 +43,7 @@ pub(crate) struct Mentions {
     table: Table,
     /// The table as each kind of number field sees it, where that differs.
     views: [[OnceLock<Option<Table>>; 2]; 3],
-    insides: Offsets,
+    amounts: Offsets,
     /// A bit for each power of ten that the source names with no number, as in "in thousands".
     loose_scales: u32,
     /// Whether the locale's language has number words that this build cannot read.
@@ -106,7 +106,7 @@ impl Mentions {
         Self {
             table: reader.found.into_table(),
             views: Default::default(),
-            insides: reader.insides,
+            amounts: reader.amounts,
             loose_scales: reader.loose_scales,
             has_unread_words: locale.is_some_and(|locale| !spelled::can_read(locale)),
         }
@@ -160,12 +160,12 @@ impl Mentions {
         }
     }
 
-    /// Whether a text that starts or ends at `offset` would cut an amount or a date in two.
+    /// Whether a text that starts or ends at `offset` would cut an amount in two.
     ///
     /// An amount runs from its sign to its scale. A currency outside those is no part of it, so that
     /// `EUR` and `500` can each be quoted from `EUR 500`.
     pub(crate) fn is_inside(&self, offset: usize) -> bool {
-        self.insides.has(offset)
+        self.amounts.has(offset)
     }
 
     fn readings_that_may_be(

@@ -50,7 +50,9 @@ pub(super) struct Reader<'a> {
     /// Where the last amount ended, with its unit.
     pub(super) last_end: Option<usize>,
     pub(super) found: Found,
-    pub(super) insides: Offsets,
+    insides: Offsets,
+    /// The offsets inside amounts. A month or a year may be quoted from a date.
+    pub(super) amounts: Offsets,
     pub(super) loose_scales: u32,
 }
 
@@ -78,6 +80,7 @@ impl<'a> Reader<'a> {
             last_end: None,
             found: Found::default(),
             insides: Offsets::default(),
+            amounts: Offsets::default(),
             loose_scales: 0,
         };
         let mut at = 0;
@@ -146,6 +149,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Notes that no quoted text may start or end inside `range`.
+    pub(super) fn keep_amount_whole(&mut self, range: Range<usize>) {
+        let place = self.plain.place(range);
+        (self.amounts).add_inside(place.start as usize..place.end as usize);
+    }
+
+    /// Notes that `range` has been read as one thing.
     pub(super) fn keep_whole(&mut self, range: Range<usize>) {
         let place = self.plain.place(range);
         (self.insides).add_inside(place.start as usize..place.end as usize);

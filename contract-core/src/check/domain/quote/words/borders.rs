@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::addresses::addresses;
-use super::fold::{Folded, MAY_BEGIN, MAY_END, WRAPS};
+use super::fold::{Folded, IN_AMOUNT, MAY_BEGIN, MAY_END, WRAPS};
 use super::letters::{
-    DASH, first_word, is_attached, is_dash, is_in_word, is_superscript, is_word_letter, last_word,
+    DASH, first_word, is_attached, is_currency_sign, is_dash, is_in_word, is_superscript,
+    is_word_letter, last_word,
 };
 
 const BORDER: u8 = MAY_BEGIN | MAY_END;
@@ -26,7 +27,7 @@ const PREFIXES: [&[&[&str]]; 2] = [
 ];
 
 /// Sets the flags of each place where a quote may begin or end.
-pub(super) fn mark(folded: &mut Folded) {
+pub(super) fn mark(folded: &mut Folded, is_in_amount: &dyn Fn(usize) -> bool) {
     let mut borders = Borders {
         text: &folded.text,
         flags: &mut folded.flags,
@@ -40,28 +41,32 @@ pub(super) fn mark(folded: &mut Folded) {
     for address in addresses(&folded.text) {
         borders.close(address.start + 1..address.end);
     }
-    close_struck(folded);
+    close_by_source(folded, is_in_amount);
 }
 
-/// A quote may hold struck-out text with its marks, and so can only begin and end outside it.
-fn close_struck(folded: &mut Folded) {
+/// Closes the places inside amounts and struck-out text, which are known by their bytes in the source.
+fn close_by_source(folded: &mut Folded, is_in_amount: &dyn Fn(usize) -> bool) {
     let mut struck = std::mem::take(&mut folded.struck);
-    if struck.is_empty() {
-        return;
-    }
     struck.sort_unstable_by_key(|range| range.start);
     let mut struck = struck.into_iter().peekable();
-    let mut flags = std::mem::take(&mut folded.flags);
+
+    let mut all_flags = std::mem::take(&mut folded.flags);
     let mut source_start = folded.source_starts();
-    for (at, flags) in flags.iter_mut().enumerate() {
+    for (at, flags) in all_flags
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, flags)| **flags & BORDER != 0)
+    {
         let place = source_start(at);
         while struck.next_if(|range| range.end <= place).is_some() {}
         if struck.peek().is_some_and(|range| range.start < place) {
             *flags &= !BORDER;
+        } else if is_in_amount(place) {
+            *flags |= IN_AMOUNT;
         }
     }
     drop(source_start);
-    folded.flags = flags;
+    folded.flags = all_flags;
 }
 
 struct Borders<'a> {
@@ -100,7 +105,8 @@ impl Borders<'_> {
         }
         match mark {
             ' ' | '\n' if self.flags[at] & WRAPS != 0 => self.read_wrap(at),
-            '-' | DASH if is_sign(before, after) => self.close(end..end + 1),
+            '-' | DASH if is_sign(before, after) => self.flags[end] |= IN_AMOUNT,
+            '(' => self.read_bracket(end),
             '-' | DASH if dash_joins(before, mark, after) => self.close_hyphen(at, end),
             // The dash of `3–5` is no sign of either number.
             '-' | DASH if before.ends_with(is_in_word) && after.starts_with(is_in_word) => {
@@ -109,9 +115,7 @@ impl Borders<'_> {
             }
             '_' if !before.ends_with('_') => self.read_underscores(at),
             '\'' => self.read_apostrophe(at),
-            '.' | ',' | ':' | '/' | '*' if mark_joins(before, mark, after) => {
-                self.close(at..end + 1)
-            }
+            '.' | ':' | '/' | '*' if mark_joins(before, mark, after) => self.close(at..end + 1),
             '.' if !before.ends_with('.')
                 && !before.ends_with(is_in_word)
                 && after.starts_with(char::is_numeric) =>
@@ -131,6 +135,25 @@ impl Borders<'_> {
     fn close(&mut self, places: Range<usize>) {
         for flags in &mut self.flags[places] {
             *flags &= !BORDER;
+        }
+    }
+
+    /// The brackets of `(3,812)` or `($5)` are a sign. Those of `(2019)` or `(1.2)` are none.
+    fn read_bracket(&mut self, start: usize) {
+        let is_in_amount =
+            |c: char| c.is_ascii_digit() || is_currency_sign(c) || c == ',' || c == '.';
+        let after = self.text[start..].trim_start_matches(is_in_amount);
+        let end = self.text.len() - after.len();
+        let amount = &self.text[start..end];
+        let is_money = amount.contains(is_currency_sign)
+            || self.text[..start - 1].ends_with(is_currency_sign)
+            || matches!(
+                amount.as_bytes(),
+                [.., b',', _, _, _] | [.., b'.' | b',', _, _]
+            );
+        if is_money && after.starts_with(')') {
+            self.flags[start] |= IN_AMOUNT;
+            self.flags[end] |= IN_AMOUNT;
         }
     }
 
@@ -230,7 +253,7 @@ fn is_power(before: &str) -> bool {
 
 fn is_sign(before: &str, after: &str) -> bool {
     let digits = after
-        .strip_prefix(['$', '€', '£', '¥', '.'])
+        .strip_prefix(|c| is_currency_sign(c) || c == '.')
         .unwrap_or(after);
     digits.starts_with(char::is_numeric) && !before.ends_with(|c| is_in_word(c) || is_dash(c))
 }
@@ -270,7 +293,6 @@ fn mark_joins(before: &str, mark: char, after: &str) -> bool {
     let is_between_digits =
         before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric);
     match mark {
-        ',' => is_between_digits && first_word(after).len() == 3,
         '*' => before.ends_with(is_in_word) && after.starts_with(char::is_lowercase),
         // A capital after a full stop starts a sentence, but for initials such as `U.S.A`.
         '.' if !is_between_digits => {

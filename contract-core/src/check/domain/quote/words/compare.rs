@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::fold::{Case, Folded, MAY_END, WRAPS};
+use super::fold::{Case, Folded, IN_AMOUNT, MAY_END, WRAPS};
 use super::index;
-use super::letters::{has_meaning, is_dash};
+use super::letters::{has_meaning, is_currency_sign, is_dash};
 use super::markup::MARKS;
 
 /// A value, ready to be looked for.
@@ -49,7 +49,9 @@ impl Needle {
         let trailing = &self.text[leading.len() + words.len()..];
         let (end, marks) = read(words, source, start)?;
         let (before, after) = (&source.text[..start], &source.text[end..]);
+        let cuts_amount = source.has(start, IN_AMOUNT) || source.has(end, IN_AMOUNT);
         let is_whole = end > start
+            && (!cuts_amount || is_currency(words))
             && source.has(end, MAY_END)
             && has_gap(leading, before.chars().rev())
             && has_gap(trailing, after.chars());
@@ -63,6 +65,13 @@ impl Needle {
 }
 
 const GAP: [char; 2] = [' ', '\n'];
+
+/// Whether `words` are as `USD`, `$` or `US$`.
+fn is_currency(words: &str) -> bool {
+    let code = words.trim_end_matches(is_currency_sign);
+    (code.len() == 3 || code.len() < words.len())
+        && code.bytes().all(|byte| byte.is_ascii_uppercase())
+}
 
 /// Whether `source` starts with the white space `gap`. A space may stand for line breaks, but each
 /// line break must be one of the source's.

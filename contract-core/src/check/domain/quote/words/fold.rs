@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::decompose_compatible;
 
 use super::letters::{
-    DASH, is_attached, is_chinese_or_japanese, is_in_word, is_invisible, is_line_break,
+    DASH, is_attached, is_chinese_or_japanese, is_emoji, is_in_word, is_invisible, is_line_break,
     is_print_form, last_word, plain_mark,
 };
 use super::markup::{Markup, first_character};
@@ -19,6 +19,8 @@ pub(super) const MAY_END: u8 = 2;
 pub(super) const WRAPS: u8 = 4;
 /// Marks of Markdown were set aside before this byte.
 const FOLLOWS_MARKS: u8 = 8;
+/// The place before this byte is inside an amount, where only a currency may begin or end.
+pub(super) const IN_AMOUNT: u8 = 16;
 
 /// More line breaks in a row than this count as this many.
 const MOST_BREAKS: usize = 16;
@@ -162,11 +164,7 @@ impl Writer<'_> {
 
     /// Between letters a joiner only shapes them, but it makes one emoji out of two.
     fn joins_emoji(&self, c: char) -> bool {
-        c == JOINER
-            && self
-                .folded
-                .text
-                .ends_with(|c| matches!(c, '☀'..='➿' | '\u{1f000}'..='\u{1faff}'))
+        c == JOINER && self.folded.text.ends_with(is_emoji)
     }
 
     /// Writes a character with its accents.

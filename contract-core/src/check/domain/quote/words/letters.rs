@@ -84,8 +84,15 @@ pub(super) fn is_chinese_or_japanese(c: char) -> bool {
 
 /// Whether `c` says something when it stands alone, as a letter, a currency or an emoji does.
 pub(super) fn has_meaning(c: char) -> bool {
-    c.is_alphanumeric()
-        || matches!(c, '$' | '¢'..='¥' | '฿' | '₠'..='\u{20cf}' | '☀'..='➿' | '\u{1f000}'..='\u{1faff}')
+    c.is_alphanumeric() || is_currency_sign(c) || is_emoji(c)
+}
+
+pub(super) fn is_currency_sign(c: char) -> bool {
+    matches!(c, '$' | '¢'..='¥' | '฿' | '₠'..='\u{20cf}')
+}
+
+pub(super) fn is_emoji(c: char) -> bool {
+    matches!(c, '☀'..='➿' | '\u{1f000}'..='\u{1faff}')
 }
 
 /// Whether `c` is only a printer's form of other characters: a ligature, a wide, narrow or joined

@@ -18,14 +18,16 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::mentions::Mentions;
 pub(crate) use compare::Needle;
-use fold::{Case, Folded};
+use fold::{Case, Folded, IN_AMOUNT};
 use index::{FEW, Index, Start};
 
 /// The words of one source. It is read once, and then serves any number of checks.
 pub(crate) struct Words {
     folded: Folded,
     index: Index,
+
     sifted: Mutex<Sifted>,
     in_any_case: OnceLock<Box<Words>>,
 }
@@ -47,13 +49,14 @@ enum Direction {
 struct TooManyMisses;
 
 impl Words {
-    pub(crate) fn read(source: &str) -> Self {
-        Self::with_case(source, Case::Kept)
+    /// `mentions` are those of the same source, and say where its amounts are.
+    pub(crate) fn read(source: &str, mentions: &Mentions) -> Self {
+        Self::with_case(source, Case::Kept, &|offset| mentions.is_inside(offset))
     }
 
-    fn with_case(source: &str, case: Case) -> Self {
+    fn with_case(source: &str, case: Case, is_in_amount: &dyn Fn(usize) -> bool) -> Self {
         let mut folded = Folded::new(source, case);
-        borders::mark(&mut folded);
+        borders::mark(&mut folded, is_in_amount);
         Self {
             index: Index::new(&folded),
             folded,
@@ -82,9 +85,13 @@ impl Words {
         within: Range<usize>,
     ) -> Option<Range<usize>> {
         let needle = Needle::with_case(value, Case::Ignored)?;
-        let words = self
-            .in_any_case
-            .get_or_init(|| Box::new(Self::with_case(source, Case::Ignored)));
+
+        let words = self.in_any_case.get_or_init(|| {
+            let places = (0..self.folded.text.len()).filter(|at| self.folded.has(*at, IN_AMOUNT));
+            let in_amounts = Vec::from_iter(places.map(self.folded.source_starts()));
+            let is_in_amount = |offset| in_amounts.binary_search(&offset).is_ok();
+            Box::new(Self::with_case(source, Case::Ignored, &is_in_amount))
+        });
         words.next(&needle, within)
     }
 

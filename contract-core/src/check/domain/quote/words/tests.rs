@@ -1,5 +1,5 @@
 use super::fold::MAY_BEGIN;
-use super::{Needle, Words};
+use super::{Mentions, Needle, Words};
 
 const PIECES: [&str; 36] = [
     "a", "a", "a", "b", "A", "é", "e\u{301}", "ﬁ", "fi", "東", "1", "250", ",", ".", "…", "-", "–",
@@ -20,7 +20,7 @@ fn the_index_agrees_with_a_naive_search() {
         let kinds = if round % 3 == 0 { 22 } else { PIECES.len() };
         let pieces = Vec::from_iter((0..1500).map(|_| PIECES[below(kinds)]));
         let source = pieces.concat();
-        let words = Words::read(&source);
+        let words = Words::read(&source, &Mentions::read(&source, None));
         for _ in 0..60 {
             let start = below(pieces.len() - 6);
             let value = pieces[start..=start + below(6)].concat();

@@ -160,6 +160,7 @@ impl Reader<'_> {
             self.add(Reading::Number(value.signed(is_negative)), range.clone());
             self.add(Reading::Scalable(value), range.clone());
             self.may_be(is_negative.then_some(value), range.clone());
+            self.keep_amount_whole(range.clone());
             return self.keep_whole(range);
         }
         if words.iter().any(is_link) && !words.iter().any(|word| is_factor(&word.lower)) {
