@@ -99,7 +99,8 @@ impl Markup {
         let may_close = !before.is_whitespace() && !is_word_letter(after) && before != '/';
         let may_open = !after.is_whitespace()
             && !is_word_letter(before)
-            && !matches!(before, ')' | ']' | '/' | '.');
+            && (run.len() > 1 || !matches!(before, ')' | ']' | '.'))
+            && before != '/';
         // Of a pair, one at most stands inside a word, so `a**b + c**d` has none.
         let opened_at_edge =
             |at: &usize| !text[..*at].trim_end_matches('*').ends_with(is_word_letter);
@@ -145,7 +146,7 @@ impl Markup {
         }
         if !is_closing {
             open.get_or_insert(at);
-        } else if let Some(start) = open.take() {
+        } else if let Some(start) = open.take_if(|_| rest.starts_with('>')) {
             self.struck.push(start..text.len() - rest.len() + 1);
         }
     }

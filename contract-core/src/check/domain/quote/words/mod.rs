@@ -1,14 +1,15 @@
 //! Finds strings in a source, as a person who copies them would.
 //!
-//! [`fold`] drops what differs only in print, with [`markup`] and [`letters`]. [`borders`] and
-//! [`addresses`] say where a quote may begin and end. [`index`] gives the few places at which a value
-//! may stand, and [`compare`] decides on each.
+//! [`fold`] drops what differs only in print, with [`markup`] and [`letters`]. [`borders`] says
+//! where a quote may begin and end, with [`joins`] and [`addresses`]. [`index`] gives the few places
+//! at which a value may stand, and [`compare`] decides on each.
 
 mod addresses;
 mod borders;
 mod compare;
 mod fold;
 mod index;
+mod joins;
 mod letters;
 mod markup;
 #[cfg(test)]
