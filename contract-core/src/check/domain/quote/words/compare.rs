@@ -110,10 +110,11 @@ fn read(words: &str, source: &Folded, start: usize) -> Option<(usize, Option<Ran
         if GAP.contains(&wanted) && GAP.contains(&found) {
             let after = rest.trim_start_matches(GAP);
             has_gap(&rest[..rest.len() - after.len()], ahead.chars()).then_some(())?;
-            (rest, at) = (
-                after,
-                source.text.len() - ahead.trim_start_matches(GAP).len(),
-            );
+            let end = source.text.len() - ahead.trim_start_matches(GAP).len();
+            // A mark may stand amid white space, as those of code may.
+            let has_next_mark =
+                |at: &usize| after.starts_with(MARKS) && !source.marks_at(*at).is_empty();
+            (rest, at) = (after, (at + 1..end).find(has_next_mark).unwrap_or(end));
         } else if wanted == found || (is_dash(wanted) && is_dash(found)) {
             (rest, at) = (&rest[wanted.len_utf8()..], at + found.len_utf8());
         } else {
