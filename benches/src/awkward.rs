@@ -91,7 +91,8 @@ fn under_long_keys(scale: usize) -> String {
 
 fn quoted(text: &str) -> &'static str {
     let contract = Contract::new(json!({ "type": "object", "x-quote": true })).unwrap();
-    let accepted = contract.checker().source("1").check(text).unwrap();
+    let source = format!("1 {}", "k".repeat(60));
+    let accepted = contract.checker().source(source).check(text).unwrap();
     assert!(accepted.quotes().len() >= 100_000);
     "accept"
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::check::domain::quote::Readings;
 use crate::check::extract::Extract;
 use crate::check::probability::{Minimum, fields_for_minimums, test_minimums};
 use crate::check::{Check, Options};
@@ -16,7 +17,7 @@ use crate::llm_contract::Checkable;
 use crate::reply::Completion;
 use crate::request::api::{Target, merge};
 use crate::request::dialect::{Dialect, Lint};
-use crate::shape::source::SourceText;
+use crate::shape::source::{Quoting, SourceText, Window};
 use crate::verdict::{Accepted, Rejection, SchemaError};
 
 /// Checks replies against one contract, with options.
@@ -44,6 +45,8 @@ pub struct Checker<T, P = &'static ()> {
     pub(crate) context: P,
     /// Few checkers have these, and one without them stays free to make.
     extras: Option<Arc<Extras>>,
+    /// The sources that this checker and its clones have read.
+    readings: Readings,
     value: PhantomData<fn() -> T>,
 }
 
@@ -51,6 +54,7 @@ pub struct Checker<T, P = &'static ()> {
 struct Extras {
     /// The text that `x-quote` looks in.
     source: Option<SourceText>,
+    window: Option<Arc<Window>>,
     minimums: Vec<Minimum>,
 }
 
@@ -62,6 +66,7 @@ impl<T> Checker<T> {
             options: Options::default(),
             context: &(),
             extras: None,
+            readings: Readings::default(),
             value: PhantomData,
         }
     }
@@ -143,6 +148,7 @@ impl<T, P> Checker<T, P> {
             options: self.options,
             context,
             extras: self.extras,
+            readings: Readings::default(),
             value: PhantomData,
         }
     }
@@ -195,7 +201,21 @@ impl<T, P> Checker<T, P> {
     }
 
     pub(crate) fn with_source(mut self, text: Arc<str>) -> Self {
-        self.extras_mut().source = Some(SourceText(text));
+        let earlier = self
+            .extras_mut()
+            .source
+            .replace(SourceText(Arc::clone(&text)));
+        if !earlier.is_some_and(|earlier| Arc::ptr_eq(&earlier.0, &text)) {
+            self.readings = Readings::default();
+        }
+        self
+    }
+
+    /// Has quotes of the window's text count only inside its ranges. Set the source or the context
+    /// before the checker is cloned for each window, so that all share one reading.
+    #[allow(dead_code)]
+    pub(crate) fn within(mut self, window: Arc<Window>) -> Self {
+        self.extras_mut().window = Some(window);
         self
     }
 
@@ -245,6 +265,14 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
                 Some(source) => source,
                 None => &self.context,
             },
+            quoting: Quoting {
+                window: self
+                    .extras
+                    .as_ref()
+                    .and_then(|extras| extras.window.as_deref()),
+                source: source.map(|source| &source.0),
+                readings: Some(&self.readings),
+            },
         }
     }
 
@@ -255,6 +283,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
             options: self.options,
             context: &*self.context,
             extras: self.extras.clone(),
+            readings: self.readings.clone(),
             value: PhantomData,
         }
     }
@@ -383,6 +412,7 @@ impl<T, P: Clone> Clone for Checker<T, P> {
             options: self.options,
             context: self.context.clone(),
             extras: self.extras.clone(),
+            readings: self.readings.clone(),
             value: PhantomData,
         }
     }

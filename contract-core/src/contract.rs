@@ -13,7 +13,7 @@ use crate::json::Json;
 use crate::json_schema::{Defaults, Judge, slips};
 use crate::request::api::{Api, Target};
 use crate::request::dialect::{Dialect, Lint};
-use crate::shape::source::Source;
+use crate::shape::source::{Quoting, Source};
 use crate::shape::types::Shaped;
 use crate::verdict::{Accepted, Finding, Rejection, SchemaError, Severity};
 
@@ -125,6 +125,7 @@ impl Contract {
             contract: self.compiled(),
             options: Options::default(),
             context: &&(),
+            quoting: Quoting::default(),
         }
     }
 

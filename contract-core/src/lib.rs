@@ -154,7 +154,8 @@ pub mod __private {
     pub use crate::check::domain::pattern::{Pattern, Text};
     pub use crate::check::domain::peel::{Peel, PeelOther};
     pub use crate::check::domain::quote::kinds::Source as QuoteSource;
-    pub use crate::check::domain::quote::quote_of;
+    pub use crate::check::domain::quote::sibling::{Sibling, sibling_must_be_text};
+    pub use crate::check::domain::quote::{Sought, quote_of, quote_of_sibling};
     pub use crate::check::domain::range::{Compare, Fraction, Integer, Same, Written};
     pub use crate::check::domain::reach::Place;
     pub use crate::check::domain::{arithmetic, with};

@@ -21,7 +21,9 @@ fn check_looks_in_the_source_and_needs_one() {
         .run("check --schema trip.yaml", OSLO)
         .says(2, &["--source"]);
 
-    let step = json!({ "if": { "jsonMatches": { "x-quote": true } } }).to_string();
+    let step =
+        json!({ "if": { "jsonMatches": { "properties": { "city": { "x-quote": true } } } } })
+            .to_string();
     let folder = folder.with("step.json", step);
     folder
         .run("gate step.json --source mail.txt", OSLO)
@@ -78,7 +80,7 @@ fn quotes_and_probabilities_share_their_paths() {
     let choice = json!({ "message": message, "finish_reason": "stop", "logprobs": logprobs });
     let folder = Folder::new()
         .with("all.json", r#"{"type": "object", "x-quote": true}"#)
-        .with("source.txt", "1")
+        .with("source.txt", format!("1 {}", "k".repeat(60)))
         .with("body.json", json!({ "choices": [choice] }).to_string());
     let script = r#"ulimit -d 150000 && exec "$0" "$@""#;
     let output = std::process::Command::new("sh")

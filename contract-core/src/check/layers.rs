@@ -17,7 +17,7 @@ use crate::json::{DEEPEST, Doc, Integers, Item, brake, stack};
 use crate::reply::Completion;
 use crate::request::dialect::Purpose;
 use crate::shape::context::Context;
-use crate::shape::source::{GivenSchema, SchemaJudge, Source};
+use crate::shape::source::{GivenSchema, Quoting, SchemaJudge, Source, Window};
 use crate::shape::spelling;
 use crate::shape::types::{Shaped, raw_json};
 use crate::shape::walk::Walk;
@@ -29,6 +29,7 @@ pub(crate) struct Check<'a> {
     pub(crate) contract: &'a Compiled,
     pub(crate) options: Options,
     pub(crate) context: &'a dyn Context,
+    pub(crate) quoting: Quoting<'a>,
 }
 
 /// Makes the rejection for a fault.
@@ -76,6 +77,13 @@ impl<T: Shaped> Receiver for Option<Accepted<T>> {
 }
 
 impl<'a> Check<'a> {
+    /// Has quotes of the window's text count only inside its ranges.
+    #[allow(dead_code)]
+    pub(crate) fn within(mut self, window: &'a Window) -> Self {
+        self.quoting.window = Some(window);
+        self
+    }
+
     /// Ties a fault to the contract and to the reply that it was found in.
     #[cold]
     pub(crate) fn reject(self, mut fault: Fault, raw: &str) -> Rejection {
@@ -433,6 +441,11 @@ impl<'a> Check<'a> {
     /// Ends a run of the invariants, and gives what an accepted value keeps of it.
     #[inline]
     fn conclude(self, mut walk: Walk<'_>) -> Result<Option<Box<Details>>, Fault> {
+        if let Some(place_quotes) = walk.place_quotes
+            && walk.count() == 0
+        {
+            place_quotes(&mut walk);
+        }
         Fault::unless_clean(Layer::Domain, walk.findings)?;
         if let Some(details) = &mut walk.details {
             details.drop_repeats();
@@ -446,6 +459,7 @@ impl<'a> Check<'a> {
     pub(crate) fn walk(self) -> Walk<'a> {
         let mut walk = Walk::new(self.options.max_violations, self.context);
         walk.locale = self.options.locale;
+        walk.quoting = self.quoting;
         walk
     }
 }

@@ -43,6 +43,7 @@ pub(crate) fn of_own_json<'a>(contract: &'a Compiled, walk: &Walk<'a>) -> Check<
         origin: Origin::Program,
         max_bytes: usize::MAX,
         max_violations: walk.findings.limit,
+        locale: walk.locale,
         ..Options::default()
     };
     options.extractor.mode = Extract::Off;
@@ -50,6 +51,7 @@ pub(crate) fn of_own_json<'a>(contract: &'a Compiled, walk: &Walk<'a>) -> Check<
         contract,
         options,
         context: walk.context,
+        quoting: walk.quoting,
     }
 }
 

@@ -16,11 +16,16 @@ const TELLING_BYTES: usize = 4 * (KEY_LENGTH + 1);
 const IS_KEY: u32 = 1 << 31;
 
 /// One path of a tree. Ids count up from that of the root, and a parent's is below its child's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PathId(u32);
 
 impl PathId {
-    const ROOT: Self = Self(0);
+    pub(crate) const ROOT: Self = Self(0);
+
+    /// Undoes [`index`](Self::index).
+    pub(crate) fn from_index(index: u32) -> Self {
+        Self(index)
+    }
 
     pub(crate) fn index(self) -> usize {
         self.0 as usize
@@ -109,6 +114,15 @@ impl PathTree {
             parent: PathId::ROOT,
             step: 0,
         })
+    }
+
+    pub(crate) fn parent(&self, id: PathId) -> Option<PathId> {
+        (id != PathId::ROOT).then(|| self.node(id).parent)
+    }
+
+    /// Whether the path is that of an element of an array.
+    pub(crate) fn is_index(&self, id: PathId) -> bool {
+        id != PathId::ROOT && self.node(id).step < IS_KEY
     }
 
     fn step(&self, id: PathId) -> Step<'_> {

@@ -4,6 +4,8 @@
 //! `Contract::plain` and `#[contract(opaque)]` hand it over as trait objects, so a program that
 //! uses none of the three links none of that code.
 
+use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -60,6 +62,40 @@ pub(crate) trait GivenSchema: SchemaJudge {
 /// The context of a run-time schema: the text that `x-quote` looks in.
 #[derive(Clone)]
 pub(crate) struct SourceText(pub(crate) Arc<str>);
+
+/// The parts of a long text that a model was shown. In a source that equals the text, only places
+/// inside them count. The text is still read as a whole.
+pub(crate) struct Window {
+    pub(crate) text: Arc<str>,
+    /// In ascending order. No two touch.
+    pub(crate) ranges: Vec<Range<usize>>,
+}
+
+impl Window {
+    /// Ranges that touch are joined, so that a quote may go from one into the next.
+    #[allow(dead_code)]
+    pub(crate) fn new(text: Arc<str>, mut ranges: Vec<Range<usize>>) -> Self {
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|next, last| {
+            let touches = next.start <= last.end;
+            if touches {
+                last.end = last.end.max(next.end);
+            }
+            touches
+        });
+        Self { text, ranges }
+    }
+}
+
+/// What the quotes of a check need besides its context.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Quoting<'a> {
+    pub(crate) window: Option<&'a Window>,
+    /// The source of a run-time schema, which a reading can keep without a copy.
+    pub(crate) source: Option<&'a Arc<str>>,
+    /// The checker's `Readings`, a type that only the rule knows.
+    pub(crate) readings: Option<&'a dyn Any>,
+}
 
 /// How the root of a document is sent.
 #[derive(Clone, Copy, PartialEq)]

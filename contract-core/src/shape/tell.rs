@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{Annotation, Ints, Kind, Node, Object, Rest, Shown};
 use crate::json::number;
+use crate::shape::build::{Audience, Builder};
 use crate::shape::keyword::{Keyword, Side};
 use crate::shape::list::{ListRule, ReadList};
 use crate::shape::pattern;
@@ -81,6 +82,29 @@ impl Node {
         let subject = self.subject();
         subject.is_quote = true;
         subject.tell("must be copied exactly from the source text");
+    }
+
+    /// Tells the model of a `quote_of` that names the field `sibling`.
+    pub fn tell_quote_of(&mut self, sibling: &str) {
+        let subject = self.subject();
+        subject.is_quote = true;
+        subject.tell(&format!(
+            "must be stated in the words that `{sibling}` quotes"
+        ));
+    }
+
+    /// Tells the model that the keys of a map are quotes. That is no part of a type's hash.
+    pub fn tell_quoted_keys(&mut self, builder: &Builder) {
+        let subject = self.subject();
+        if let Kind::Object(Object {
+            rest: Rest::Entries(entry),
+            ..
+        }) = &subject.kind
+            && matches!(entry.0.kind, Kind::String(_) | Kind::Integer(_))
+            && builder.audience != Audience::Hash
+        {
+            subject.tell("its keys must be copied exactly too");
+        }
     }
 
     /// Tells the model of a `one_of`. Only the first list that binds can be the schema's `enum`.

@@ -8,6 +8,7 @@ use crate::json::path::Path;
 use crate::json::stack;
 use crate::shape::context::{self, Context, Invariants};
 use crate::shape::locale::{Locale, UnknownLocale};
+use crate::shape::source::Quoting;
 use crate::verdict::{Details, Violation, Violations};
 
 /// The most warnings that an accepted value can have.
@@ -31,6 +32,10 @@ pub struct Walk<'a> {
     pub(crate) text: Option<&'a str>,
     /// The answer as the model wrote it, while its own JSON is still being written.
     pub(crate) answer: Option<&'a str>,
+    pub(crate) quoting: Quoting<'a>,
+    /// Chooses the places of the quotes, once the value has passed. The rule sets this, so that a
+    /// program without quotes links none of it.
+    pub(crate) place_quotes: Option<fn(&mut Walk<'_>)>,
     /// What rules have worked out for the rest of this run. There is one value of each type.
     memos: Vec<Box<dyn Any>>,
 }
@@ -97,6 +102,8 @@ impl<'a> Walk<'a> {
             is_example: false,
             text: None,
             answer: None,
+            quoting: Quoting::default(),
+            place_quotes: None,
             memos: Vec::new(),
         }
     }

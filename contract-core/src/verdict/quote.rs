@@ -48,10 +48,19 @@ impl Quote {
         path.get_or_init(|| self.spelled().path.into())
     }
 
-    /// Gives the bytes of the source where the value first occurs.
+    /// Gives the bytes of the whole source where the value stands.
+    ///
+    /// Of several places, equal quotes in a list take successive ones, and the fields of a record
+    /// take those that lie nearest together. The quote of a sibling lies within that sibling's place.
     pub fn range(&self) -> Range<usize> {
         let row = self.table.rows[self.index];
         row.start as usize..row.end as usize
+    }
+
+    /// Whether the range is of the text of the check's window, and not of another source.
+    #[allow(dead_code)]
+    pub(crate) fn is_in_window(&self) -> bool {
+        self.table.in_window.get(self.index) == Some(&true)
     }
 
     /// Writes the quote out, and keeps nothing of that.
@@ -103,36 +112,19 @@ impl Serialize for Quote {
 
 /// All the quotes of one value. They share their paths, and none is written until it is asked for.
 #[derive(Clone, Default)]
-struct Table {
-    paths: PathTree,
-    rows: Vec<Row>,
+pub(crate) struct Table {
+    pub(crate) paths: PathTree,
+    pub(crate) rows: Vec<Row>,
+    /// Whether each row is of the text of the check's window. This is empty if none is.
+    pub(crate) in_window: Vec<bool>,
     written: Cache<Box<[OnceLock<Box<str>>]>>,
 }
 
-impl Table {
-    /// Says of each row whether an earlier one equals it, as when a rule has run twice on one value.
-    fn repeats(&self) -> Vec<bool> {
-        let compare = |a: u32, b: u32| {
-            let (a, b) = (self.rows[a as usize], self.rows[b as usize]);
-            let by_range = (a.start, a.end).cmp(&(b.start, b.end));
-            by_range.then_with(|| self.paths.compare(a.path, b.path))
-        };
-        // Sorting the indexes takes a fraction of the memory that a set of the quotes would.
-        let mut order: Vec<u32> = (0..self.rows.len() as u32).collect();
-        order.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
-        let mut is_repeat = vec![false; order.len()];
-        for pair in order.windows(2) {
-            is_repeat[pair[1] as usize] = compare(pair[0], pair[1]).is_eq();
-        }
-        is_repeat
-    }
-}
-
 #[derive(Clone, Copy)]
-struct Row {
-    path: PathId,
-    start: u32,
-    end: u32,
+pub(crate) struct Row {
+    pub(crate) path: PathId,
+    pub(crate) start: u32,
+    pub(crate) end: u32,
 }
 
 /// The most bytes that a source may have, so that a place in it takes little memory.
@@ -147,15 +139,19 @@ pub(crate) struct Quotes {
 }
 
 impl Quotes {
-    /// The range is in a source of at most [`LONGEST_SOURCE`] bytes.
-    pub(crate) fn add(&mut self, path: &Path<'_>, range: Range<usize>) {
+    /// Adds a quote whose place is still to be chosen. Until then, its `start` is its `claim`.
+    pub(crate) fn add(&mut self, path: &Path<'_>, claim: u32) {
         let table = Arc::make_mut(self.table.get_or_insert_default());
         let row = Row {
             path: table.paths.add(path),
-            start: range.start as u32,
-            end: range.end as u32,
+            start: claim,
+            end: 0,
         };
         push_sparingly(&mut table.rows, row);
+    }
+
+    pub(crate) fn table_mut(&mut self) -> Option<&mut Table> {
+        self.table.as_mut().map(Arc::make_mut)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -164,7 +160,7 @@ impl Quotes {
 
     /// Sorts all but the first `start` by their paths.
     pub(crate) fn sort_from(&mut self, start: usize) {
-        if let Some(Table { paths, rows, .. }) = self.table.as_mut().map(Arc::make_mut)
+        if let Some(Table { paths, rows, .. }) = self.table_mut()
             && let Some(tail) = rows.get_mut(start..)
         {
             tail.sort_by(|a, b| paths.compare(a.path, b.path));
@@ -176,14 +172,11 @@ impl Quotes {
             return &[];
         };
         self.listed.get_or_init(|| {
-            let is_repeat = table.repeats();
-            let firsts = (0..table.rows.len()).filter(|&index| !is_repeat[index]);
-            let mut list = Vec::with_capacity(table.rows.len());
-            list.extend(firsts.map(|index| Quote {
+            let quote = |index| Quote {
                 table: Arc::clone(table),
                 index,
-            }));
-            list
+            };
+            (0..table.rows.len()).map(quote).collect()
         })
     }
 }

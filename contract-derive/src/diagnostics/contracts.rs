@@ -129,7 +129,34 @@ const RULES: &[Case] = &[
         name: "source outside the context",
         input: "struct S { #[invariant(quote_of = TEXT)] a: String }",
         underlined: Some("TEXT"),
-        message: "the source is a text in the context, as in `quote_of = ctx.text`",
+        message: "the source is a text in the context, as in `quote_of = ctx.text`, or a field beside \
+                  this one, as in `quote_of = self.evidence`",
+    },
+    Case {
+        name: "missing sibling",
+        input: "struct S { #[invariant(quote_of = self.proof)] a: u8, b: String }",
+        underlined: Some("proof"),
+        message: "no such field; expected one of `a`, `b`",
+    },
+    Case {
+        name: "sibling that is no quote",
+        input: "struct S { #[invariant(each(quote_of = self.b))] a: Vec<u8>, b: String }",
+        underlined: Some("b"),
+        message: "`b` is no quote itself, so the model could make it up; give it \
+                  `#[invariant(quote_of = ctx)]`",
+    },
+    Case {
+        name: "field that quotes itself",
+        input: "struct S { #[invariant(quote_of = self.a)] a: String, b: u8 }",
+        underlined: Some("a"),
+        message: "`a` leads back to this field; one of them must quote the context, as in \
+                  `quote_of = ctx`",
+    },
+    Case {
+        name: "sibling of a type",
+        input: "#[invariant(quote_of = self.b)] struct S(String);",
+        underlined: Some("b"),
+        message: "only a field can quote another; move the rule to a field",
     },
     Case {
         name: "warning with a retry",

@@ -5,7 +5,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, LitStr};
+use syn::{Expr, LitStr, Member};
 
 use super::arithmetic::Guards;
 use super::bounds::{count, shown, typed, words};
@@ -13,12 +13,14 @@ use super::source::source;
 use super::tell::{discreetly, must_pass, must_satisfy, visit_list};
 use super::tokens::{at, optional, with_our_self};
 use crate::mention::mention;
-use crate::parse::{Bound, Bounds, End, Invariant, Model, Rule};
+use crate::parse::{Bound, Bounds, End, Invariant, Model, Quotation, QuoteSource, Rule};
 
 /// What an invariant is about. Each `Ident` is a variable that holds a reference.
 pub(super) enum Subject {
     /// A field, or an item inside `each`.
     Value(Ident),
+    /// The key of a map inside `each`, which only `quote_of` tests. It is in `__key`.
+    Key,
     /// A type or a variant that holds a single value, such as a newtype.
     Wrapper(Ident),
     /// Any other type or variant.
@@ -38,7 +40,7 @@ pub(super) fn check(model: &Model<'_>, invariant: &Invariant, subject: &Subject)
     let message = optional(message.as_ref());
     let code = optional(code.as_ref());
     let warn = warn.is_some();
-    let spans_fields = !matches!(subject, Subject::Value(_));
+    let spans_fields = !matches!(subject, Subject::Value(_) | Subject::Key);
     let scope = Scope {
         model,
         invariant,
@@ -93,7 +95,7 @@ impl Scope<'_> {
             test = quote!(if !__walk.is_example() { #test });
         }
         match self.subject {
-            Subject::Whole => quote!({ #test }),
+            Subject::Whole | Subject::Key => quote!({ #test }),
             // An expression or a `with` is about the wrapper, so it runs even if that holds `None`.
             Subject::Wrapper(value) if rule.single_value_token().is_none() => {
                 quote!({ let __value = #value; #test })
@@ -107,7 +109,8 @@ impl Scope<'_> {
     fn reads_context(&self, rule: &Rule) -> bool {
         let mut code = rule.user_code().into_iter();
         self.model.attrs.context.is_some()
-            && (matches!(rule, Rule::With(_)) || code.any(|code| mention(code, "ctx").is_some()))
+            && (matches!(rule, Rule::With(_) | Rule::QuoteOf(..))
+                || code.any(|code| mention(code, "ctx").is_some()))
     }
 
     fn test(&self, rule: &Rule, guards: &mut Guards) -> TokenStream {
@@ -119,7 +122,7 @@ impl Scope<'_> {
             Rule::Pattern(pattern) => self.pattern(pattern),
             Rule::Format(name) => Self::format(name),
             Rule::OneOf(keyword, list) => self.one_of(keyword, list),
-            Rule::QuoteOf(keyword, source) => self.quote_of(keyword, source),
+            Rule::QuoteOf(keyword, quotation) => self.quote_of(keyword, quotation),
             Rule::Each(keyword, inner) => self.each(keyword, inner),
         }
     }
@@ -133,7 +136,7 @@ impl Scope<'_> {
 
     fn with(&self, function: &Expr, guards: &mut Guards) -> TokenStream {
         let mut arguments = match self.subject {
-            Subject::Value(_) => quote!(__value),
+            Subject::Value(_) | Subject::Key => quote!(__value),
             Subject::Wrapper(_) | Subject::Whole => quote!(self),
         };
         let message = discreetly(self.model, function, must_pass);
@@ -221,22 +224,47 @@ impl Scope<'_> {
         }
     }
 
-    /// The source is found by a closure, whose result can borrow only from the context.
-    fn quote_of(&self, keyword: &Ident, source: &Expr) -> TokenStream {
+    fn quote_of(&self, keyword: &Ident, quotation: &Quotation) -> TokenStream {
+        let Quotation {
+            source,
+            is_unsigned,
+            is_date,
+        } = quotation;
         let value = value_at(keyword);
+        let sought = match self.subject {
+            Subject::Key => quote!(__p::Sought::key(__key)),
+            _ => quote!(__p::Sought::value(#value).unsigned(#is_unsigned).date(#is_date)),
+        };
+        let source = match source {
+            QuoteSource::Context(source) => source,
+            QuoteSource::Sibling(member, _) => {
+                let sibling = sibling_binding(member);
+                return quote!(__p::quote_of_sibling(__walk, __path, __rule, &#sought, #sibling););
+            }
+        };
+        // The source is found by a closure, whose result can borrow only from the context.
         let ctx = mention(source, "ctx");
         let text = quote_spanned!(at(source)=> (#source).source_must_be_text());
         let text = with_our_self(text);
-        quote! {
-            __p::quote_of(__walk, __path, __rule, #value, __context, |#ctx| #text);
-        }
+        quote!(__p::quote_of(__walk, __path, __rule, &#sought, __context, |#ctx| #text);)
     }
 
     fn each(&self, keyword: &Ident, inner: &Invariant) -> TokenStream {
         let value = value_at(keyword);
         let item = Subject::Value(quote::format_ident!("__item"));
-        let inner = check(self.model, &inner.within(self.invariant), &item);
-        quote!(__p::Each::each(#value, __path, __walk, |__item, __path, __walk| #inner);)
+        let mut inner = inner.within(self.invariant);
+        let of_item = check(self.model, &inner, &item);
+        inner.rules.retain(|rule| matches!(rule, Rule::QuoteOf(..)));
+        if inner.rules.is_empty() {
+            return quote!(__p::Each::each(#value, __path, __walk, |__item, __path, __walk| #of_item););
+        }
+        let of_key = check(self.model, &inner, &Subject::Key);
+        quote! {
+            __p::Each::each_with_key(#value, __path, __walk, |__key, __item, __path, __walk| {
+                if let ::core::option::Option::Some(__key) = __key #of_key
+                #of_item
+            });
+        }
     }
 
     /// Binds `value` and `ctx` if `code` uses them. The binding reuses the user's own token, so
@@ -259,6 +287,11 @@ impl Scope<'_> {
     fn names_for_bounds(&self, bounds: &Bounds) -> TokenStream {
         self.names_for(&bounds.iter().map(typed).collect::<TokenStream>())
     }
+}
+
+/// Names the variable that says how a field fared which others quote.
+pub(super) fn sibling_binding(member: &Member) -> Ident {
+    quote::format_ident!("__quoted_{}", member, span = proc_macro2::Span::call_site())
 }
 
 fn guarded_bound(bound: &Bound, guards: &mut Guards) -> Bound {

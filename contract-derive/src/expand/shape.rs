@@ -267,12 +267,19 @@ fn tied_to_field(node: TokenStream, field: &Field<'_>) -> TokenStream {
 /// Writes the method that gives the value as the key of a map, for the path of a violation. Only a
 /// newtype or a unit variant can be a key.
 pub(super) fn key_method(model: &Model<'_>) -> Option<TokenStream> {
-    let body = match &model.body {
+    let (key, is_listed) = match &model.body {
         Body::Struct(fields) => {
             let member = &fields.sole()?.member;
-            quote!(__p::Nested(&self.#member).key())
+            let inner = quote!(__p::Nested(&self.#member));
+            (quote!(#inner.key()), quote!(#inner.is_listed_key()))
         }
-        Body::Enum(variants) => enums::unit_name(variants)?,
+        Body::Enum(variants) => {
+            let is_listed = quote!(__p::Shaped::__key(self).is_some());
+            (enums::unit_name(variants)?, is_listed)
+        }
     };
-    Some(quote!(fn __key(&self) -> ::core::option::Option<::std::string::String> { #body }))
+    Some(quote! {
+        fn __key(&self) -> ::core::option::Option<::std::string::String> { #key }
+        fn __is_listed_key(&self) -> bool { #is_listed }
+    })
 }

@@ -8,7 +8,7 @@ use super::bounds::{count, shown, varies, words};
 use super::source::source;
 use super::tokens::at;
 use crate::mention::mention;
-use crate::parse::{Bound, End, Invariant, Model, Rule};
+use crate::parse::{Bound, End, Invariant, Model, QuoteSource, Rule};
 
 /// `at` is the JSON name of the field that the invariant reports at, if it names one.
 pub(super) fn tell(model: &Model<'_>, invariant: &Invariant, at: Option<&str>) -> TokenStream {
@@ -81,10 +81,16 @@ fn tell_rule(
             };
             quote!(__node.tell_list(#read, #is_advice);)
         }
-        Rule::QuoteOf(..) => quote!(__node.tell_quote();),
+        Rule::QuoteOf(_, quotation) => match &quotation.source {
+            QuoteSource::Context(_) => quote!(__node.tell_quote();),
+            QuoteSource::Sibling(_, name) => quote!(__node.tell_quote_of(#name);),
+        },
         Rule::Each(_, inner) => {
+            let is_quote = |rule: &Rule| matches!(rule, Rule::QuoteOf(..));
+            let keys = inner.rules.iter().any(is_quote);
+            let keys = keys.then(|| quote!(__node.tell_quoted_keys(__builder);));
             let inner = tell(model, &inner.within(invariant), None);
-            quote!(__node.each(|__node| { #inner });)
+            quote!(__node.each(|__node| { #inner }); #keys)
         }
     }
 }

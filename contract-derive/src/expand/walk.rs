@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Ident, Member, Type};
 
-use super::check::{Subject, check};
+use super::check::{Subject, check, sibling_binding};
 use super::enums::content_key;
 use super::route::route;
 use super::tokens::at;
@@ -89,7 +89,8 @@ pub(super) fn walk_part(model: &Model<'_>) -> Option<TokenStream> {
                 .iter()
                 .map(|each| check(model, each, &subject));
             let inside = walk_inside(model, field, &value, Origin::Json);
-            let mut rules = quote!(#(#checks)* #inside);
+            let siblings = field.siblings().map(sibling_binding);
+            let mut rules = quote!(#(let #siblings = __p::Sibling::UNKNOWN;)* #(#checks)* #inside);
             if let Some(context) = &model.attrs.context {
                 let run = quote!(|#value, __context, __path, __walk| { #rules });
                 rules = quote!(__walk.with_context::<#ty, #context>(#value, __path, #run););
@@ -169,12 +170,20 @@ fn origin(model: &Model<'_>) -> Origin {
 /// Runs the invariants on each field, and then those inside it.
 fn walk_fields(model: &Model<'_>, fields: &Fields<'_>, origin: Origin) -> TokenStream {
     let mut blocks = TokenStream::new();
-    for (index, field) in fields.list.iter().enumerate() {
+    for (index, field) in in_order_of_quotes(fields) {
         let value = binding(index);
         let subject = Subject::Value(value.clone());
         let mut checks = TokenStream::new();
         for invariant in &field.attrs.invariants {
             checks.extend(check(model, invariant, &subject));
+        }
+        let mut quoted = fields.list.iter().flat_map(Field::siblings);
+        if let Some(member) = quoted.find(|member| **member == field.member) {
+            let (sibling, name) = (sibling_binding(member), &field.name);
+            let peeled = quote_spanned!(at(member)=> __p::Peel(#value).peel());
+            blocks.extend(quote_spanned!(at(member)=> __p::sibling_must_be_text(#peeled);));
+            blocks.extend(quote!(#[allow(non_snake_case)] let #sibling;));
+            checks = quote!(#sibling = __p::Sibling::tested(__walk, #name, |__walk| { #checks }););
         }
         checks.extend(walk_inside(model, field, &value, origin));
         if origin == Origin::Json && !field.is_skipped {
@@ -184,6 +193,29 @@ fn walk_fields(model: &Model<'_>, fields: &Fields<'_>, origin: Origin) -> TokenS
         blocks.extend(quote!({ #step #checks }));
     }
     blocks
+}
+
+/// Gives the fields with their indexes, each after those that it quotes. One that quotes a sibling
+/// with `warn` comes last, so that it takes no place from one whose rule binds.
+fn in_order_of_quotes<'f, 'a>(fields: &'f Fields<'a>) -> Vec<(usize, &'f Field<'a>)> {
+    let only_warns = |field: &Field<'_>| {
+        let mut invariants = field.attrs.invariants.iter();
+        invariants.any(|each| each.warn.is_some() && !each.siblings().is_empty())
+    };
+    let rank = |field: &'f Field<'a>| {
+        let siblings = field.siblings().filter_map(|member| fields.get(member));
+        let chains = siblings.map(|sibling| {
+            let chain = || fields.quoted_by(sibling).chain([sibling]);
+            (
+                only_warns(field) || chain().any(only_warns),
+                chain().count(),
+            )
+        });
+        chains.max()
+    };
+    let mut ordered: Vec<_> = fields.list.iter().enumerate().collect();
+    ordered.sort_by_key(|(_, field)| rank(field));
+    ordered
 }
 
 /// Runs the invariants of a field's own type. Only a plain field that is read from the JSON is sure

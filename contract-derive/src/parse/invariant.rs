@@ -160,7 +160,10 @@ fn one_of(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> 
 }
 
 fn quote_of(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> syn::Result<()> {
-    invariant.rules.push(Rule::QuoteOf(keyword, input.parse()?));
+    let quotation = super::Quotation::of(input.parse()?);
+    invariant
+        .rules
+        .push(Rule::QuoteOf(keyword, Box::new(quotation)));
     Ok(())
 }
 

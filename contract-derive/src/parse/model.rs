@@ -167,6 +167,20 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// Tells each `quote_of` what the rules and the fields around it say.
+    pub(super) fn complete_quotations(&mut self) {
+        let own = self.attrs.invariants.iter_mut().collect();
+        super::quotation::complete(own, self.attrs.format.as_ref(), &[]);
+        match &mut self.body {
+            Body::Struct(fields) => fields.complete_quotations(),
+            Body::Enum(variants) => {
+                for variant in variants {
+                    variant.fields.complete_quotations();
+                }
+            }
+        }
+    }
+
     /// Returns whether `code` has the Rust name of a hidden field.
     pub(crate) fn names_hidden_field(&self, code: &impl ToTokens) -> bool {
         let text = code.to_token_stream().to_string();

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, Ident, LitStr, Member};
 
-use super::Bounds;
+use super::{Bounds, Quotation, QuoteSource};
 
 /// The rules of one attribute, and the options that they share.
 #[derive(Clone, Default)]
@@ -32,7 +32,7 @@ pub(crate) enum Rule {
     Pattern(Expr),
     Format(LitStr),
     OneOf(Ident, Expr),
-    QuoteOf(Ident, Expr),
+    QuoteOf(Ident, Box<Quotation>),
     Each(Ident, Invariant),
 }
 
@@ -69,10 +69,11 @@ impl Rule {
     /// Returns the user's own code in the rule. The rules inside an `each` answer for themselves.
     pub(crate) fn user_code(&self) -> Vec<&Expr> {
         match self {
-            Self::Expression(code)
-            | Self::With(code)
-            | Self::OneOf(_, code)
-            | Self::QuoteOf(_, code) => vec![code],
+            Self::Expression(code) | Self::With(code) | Self::OneOf(_, code) => vec![code],
+            Self::QuoteOf(_, quotation) => match &quotation.source {
+                QuoteSource::Context(code) => vec![code],
+                QuoteSource::Sibling(..) => Vec::new(),
+            },
             Self::Range(_, bounds) | Self::Length(_, bounds) => bounds.expressions().collect(),
             Self::Pattern(_) | Self::Format(_) | Self::Each(..) => Vec::new(),
         }

@@ -42,6 +42,7 @@ pub(crate) fn model<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<M
         body,
     };
     model.hand_down_options();
+    model.complete_quotations();
     Some(model)
 }
 

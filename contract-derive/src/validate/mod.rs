@@ -6,13 +6,15 @@
 //! bound in the generated code, or to `lint`.
 //!
 //! - `item` checks the type, its variants and its fields, and `tool_set` checks a set of tools.
-//! - `placement` checks that an invariant suits the place where it stands.
+//! - `placement` checks that an invariant suits the place where it stands, and `siblings` that a
+//!   field which another quotes can serve as its source.
 //! - `rule` checks the arguments of each rule, and `literals` the text of patterns and bounds.
 
 mod item;
 mod literals;
 mod placement;
 mod rule;
+mod siblings;
 mod tool_set;
 
 use crate::errors::Errors;
@@ -22,6 +24,7 @@ pub(crate) fn contract(model: &Model<'_>, errors: &mut Errors) {
     attributes(model, errors);
     item::check(model, errors);
     placement::check(model, errors);
+    siblings::check(model, errors);
 }
 
 /// The fields of a tool become a struct that derives `LlmContract`, which checks the rest.

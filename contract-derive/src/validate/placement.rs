@@ -60,7 +60,10 @@ fn check_invariant(
         rule_has_a_value(rule, holder, errors);
         for code in rule.user_code() {
             context_is_declared(code, model, holder, errors);
-            field_does_not_see_self(code, holder, errors);
+            // A source that has no `ctx` has an error of its own.
+            if !matches!(rule, Rule::QuoteOf(..)) || mention(code, "ctx").is_some() {
+                field_does_not_see_self(code, holder, errors);
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use super::literals::{bound_fault, pattern_fault};
 use crate::errors::Errors;
 use crate::formats::is_standard_format;
 use crate::mention::mention;
-use crate::parse::{Bound, Bounds, Invariant, Rule};
+use crate::parse::{Bound, Bounds, Invariant, QuoteSource, Rule};
 
 /// The outcome of one check on a range. The error is the message for the user.
 type Checked = Result<(), &'static str>;
@@ -42,12 +42,13 @@ pub(super) fn check(invariant: &Invariant, errors: &mut Errors) {
                 }
             }
             Rule::OneOf(_, list) => check_list(list, errors),
-            Rule::QuoteOf(_, source) => {
-                if mention(source, "ctx").is_none() {
-                    errors.at(
-                        source,
-                        "the source is a text in the context, as in `quote_of = ctx.text`",
-                    );
+            Rule::QuoteOf(_, quotation) => {
+                if let QuoteSource::Context(source) = &quotation.source
+                    && mention(source, "ctx").is_none()
+                {
+                    let message = "the source is a text in the context, as in `quote_of = ctx.text`, \
+                                   or a field beside this one, as in `quote_of = self.evidence`";
+                    errors.at(source, message);
                 }
             }
             Rule::Each(_, inner) => check(inner, errors),

@@ -10,6 +10,7 @@ use crate::checker::Checker;
 use crate::contract::Contract;
 use crate::request::dialect::Dialect;
 use crate::shape::context::Context;
+use crate::shape::source::Quoting;
 use crate::stream::partial::{Partials, Subject, TypedTool};
 
 /// Writes a tool set into a request for any API, and turns a reply's calls into checked, typed
@@ -109,6 +110,7 @@ impl<S, P> Toolbox<S, P> {
             contract: contract.compiled(),
             options: self.options,
             context: (self.open_context)(&self.context),
+            quoting: Quoting::default(),
         }
     }
 

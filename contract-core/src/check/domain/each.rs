@@ -26,6 +26,15 @@ macro_rules! each_through {
             ) {
                 (**self).each(path, walk, visit);
             }
+
+            fn each_with_key(
+                &self,
+                path: &Path<'_>,
+                walk: &mut Walk<'_>,
+                visit: impl FnMut(Option<&str>, &T::Item, &Path<'_>, &mut Walk<'_>),
+            ) {
+                (**self).each_with_key(path, walk, visit);
+            }
         }
     )*};
 }

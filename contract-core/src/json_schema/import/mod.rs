@@ -123,7 +123,9 @@ impl Importer<'_> {
         if sub.one_of.len() > 1 && !self.is_tagged(&sub.one_of) {
             node.tell("must match exactly one of the alternatives");
         }
-        if sub.is_quote() {
+        if let Some(sibling) = sub.quoted_sibling() {
+            node.tell_quote_of(sibling);
+        } else if sub.is_quote() {
             node.tell_quote();
         }
         for mark in self.builder.marks_at(&sub.pointer) {

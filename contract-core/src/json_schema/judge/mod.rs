@@ -8,10 +8,12 @@
 //!
 //! All three pay for their work from one [`budget`], and find an object's members with [`lookup`].
 //! A new keyword that holds schemas needs its test in `fit`, and its violation in `walk`.
-//! [`quotes`] runs `x-quote` on a value that has passed all three.
+//! [`quotes`] runs `x-quote` on a value that has passed all three, and [`idle_quotes`] refuses
+//! one that could not run.
 
 pub(crate) mod budget;
 mod fit;
+mod idle_quotes;
 pub(crate) mod library;
 mod lookup;
 mod quotes;
@@ -121,7 +123,7 @@ impl Judge {
             formats: defaults.formats,
         };
         let library = Library::new(&document, checked, settings)?;
-        quotes::refuse_idle_keywords(checked)?;
+        idle_quotes::refuse(checked)?;
         let mut assertions = checked.subs.iter().flat_map(|sub| &sub.assertions);
         let mut hard_patterns = assertions.clone().filter_map(|each| each.hard_pattern());
         if checked.has_foreign_keywords || hard_patterns.any(|pattern| !pattern.is_valid()) {

@@ -14,7 +14,7 @@ pub(crate) struct Graph {
     /// The most subschemas that apply to one value in a row.
     pub(crate) longest_chain: usize,
     pub(crate) has_dynamic_references: bool,
-    /// Whether a subschema has `"x-quote": true`.
+    /// Whether a subschema has an `x-quote` that is not `false`.
     pub(crate) has_quotes: bool,
     /// Whether the document has a keyword that its draft does not know, and that `jsonschema`
     /// therefore passes over.

@@ -100,8 +100,22 @@ impl Subschema {
             || assertions.any(|assertion| matches!(assertion.name(), "enum" | "const" | "$ref"))
     }
 
+    /// The values under `const` and `enum`.
+    pub(crate) fn listed_values(&self) -> impl Iterator<Item = &Value> {
+        let choices = self.plain.get("enum").and_then(Value::as_array);
+        self.plain
+            .get("const")
+            .into_iter()
+            .chain(choices.into_iter().flatten())
+    }
+
     pub(crate) fn is_quote(&self) -> bool {
-        self.quote == Some(Value::Bool(true))
+        self.quote == Some(Value::Bool(true)) || self.quoted_sibling().is_some()
+    }
+
+    /// The property that `x-quote` names.
+    pub(crate) fn quoted_sibling(&self) -> Option<&str> {
+        self.quote.as_ref()?.as_str()
     }
 
     pub(crate) fn required(&self) -> impl Iterator<Item = &str> {

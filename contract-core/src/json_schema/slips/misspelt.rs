@@ -128,7 +128,8 @@ fn suits(keyword: &str, value: &Value, types: &[&str]) -> bool {
         "enum" | "allOf" | "anyOf" | "oneOf" | "prefixItems" => value.is_array(),
         "required" => value.is_array() || is_flag,
         "pattern" | "format" | "$ref" => value.is_string(),
-        "uniqueItems" | "x-quote" => is_flag,
+        "uniqueItems" => is_flag,
+        "x-quote" => is_flag || value.is_string(),
         "properties" | "patternProperties" | "dependentSchemas" => {
             let mut schemas = value.as_object().into_iter().flatten();
             schemas.any(|(_, schema)| schema.is_object() || schema.is_boolean())

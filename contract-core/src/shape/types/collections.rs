@@ -275,6 +275,15 @@ macro_rules! maps {
                 }
                 if !$ordered { walk.sort_from(start); }
             }
+
+            fn each_with_key(&self, path: &Path<'_>, walk: &mut Walk<'_>, mut visit: impl FnMut(Option<&str>, &V, &Path<'_>, &mut Walk<'_>)) {
+                let start = walk.mark();
+                for (key, value) in self {
+                    let text = key.__key().unwrap_or_default();
+                    visit((!key.__is_listed_key()).then_some(&text), value, &path.key(&text), walk);
+                }
+                if !$ordered { walk.sort_from(start); }
+            }
         }
 
         impl<K: Shaped + $($bound)+, V: Shaped $(, $hasher: BuildHasher + Default + 'static)?> Shaped

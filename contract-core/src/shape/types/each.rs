@@ -19,4 +19,14 @@ pub trait Each {
         walk: &mut Walk<'_>,
         visit: impl FnMut(&Self::Item, &Path<'_>, &mut Walk<'_>),
     );
+
+    /// Does the same, and gives the key of each entry of a map, unless the schema lists that key.
+    fn each_with_key(
+        &self,
+        path: &Path<'_>,
+        walk: &mut Walk<'_>,
+        mut visit: impl FnMut(Option<&str>, &Self::Item, &Path<'_>, &mut Walk<'_>),
+    ) {
+        self.each(path, walk, |item, path, walk| visit(None, item, path, walk));
+    }
 }

@@ -99,6 +99,11 @@ pub trait Shaped: Readable + 'static {
         None
     }
 
+    /// Whether that key is one of a list in the schema, so that it need be no quote.
+    fn __is_listed_key(&self) -> bool {
+        false
+    }
+
     /// Gives the place that keeps the compiled contract of this type, and of no other.
     #[inline]
     fn __slot() -> Option<&'static Slot> {

@@ -168,10 +168,20 @@ impl<T: Shaped> Nested<'_, T> {
     pub fn key(&self) -> Option<String> {
         self.0.__key()
     }
+
+    /// Whether that key is one of a list in the schema.
+    pub fn is_listed_key(&self) -> bool {
+        self.0.__is_listed_key()
+    }
 }
 
 /// [`Nested`] for a type that is no contract.
 pub trait NestedOther {
+    /// Says no, since only a contract has a schema.
+    fn is_listed_key(&self) -> bool {
+        false
+    }
+
     /// Gives nothing, since only a contract knows its key.
     fn key(&self) -> Option<String> {
         None

@@ -19,6 +19,7 @@ use crate::reply::TextId;
 use crate::reply::stream::Stream;
 use crate::reply::stream::preview::Opening;
 use crate::request::dialect::Purpose;
+use crate::shape::source::Quoting;
 use crate::shape::types::Shaped;
 use crate::shape::types::parts::{Growth, Segment};
 use follower::Follower;
@@ -187,6 +188,7 @@ impl<P> Partials<P> {
             contract: found.contract,
             options: self.options,
             context: &&(),
+            quoting: Quoting::default(),
         };
         if self.progress.follower.is_none() {
             let start = self.progress.opening.find(found.text)?;
