@@ -2,11 +2,13 @@
 # Runs one fuzz target: run.sh TARGET [SECONDS]. It needs cargo-fuzz and jq, and works on stable Rust.
 set -euo pipefail
 cd "$(dirname "$0")"
-target=${1:?name a target: extraction, repair, streams, previews or dialects}
+target=${1:?name a target: extraction, repair, streams, previews, dialects or quotes}
 corpus=corpus/$target
 
-# Each row of the case file is a seed. Two targets take an option from the first byte.
+# Each row of the case file is a seed. Three targets take an option from the first byte.
+cases=../tests/cases/replies.jsonl
 case $target in
+    quotes) seed='"2" + .source' cases=../tests/cases/quotes.jsonl ;;
     dialects) seed='.schema | tojson' ;;
     extraction) seed='"0" + .text' ;;
     streams) seed='"0data: \({choices: [{delta: {content: .text}, finish_reason: "stop"}]} | tojson)\n\n"' ;;
@@ -17,7 +19,7 @@ count=0
 while IFS= read -r row; do
     count=$((count + 1))
     jq --join-output "$seed" <<<"$row" >"$corpus/seed-$count"
-done <../tests/cases/replies.jsonl
+done <"$cases"
 
 # The reported streams have calls in pieces, in the forms of several APIs.
 if [[ $target == streams ]]; then

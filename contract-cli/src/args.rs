@@ -100,6 +100,9 @@ pub(crate) struct CheckOptions {
     /// The text that values with x-quote must occur in; in eval, for rows with no "input"
     #[arg(long, value_name = "FILE")]
     pub(crate) source: Option<PathBuf>,
+    /// How the source writes numbers and dates, such as de or en-GB
+    #[arg(long, value_name = "TAG", value_parser = locale)]
+    pub(crate) locale: Option<String>,
     /// Reject an answer whose tokens are less probable than this, from 0 to 1
     #[arg(long, value_name = "P", value_parser = probability)]
     pub(crate) min_probability: Option<f64>,
@@ -270,6 +273,9 @@ pub(crate) struct AskArgs {
     /// The text that values with x-quote must occur in [default: the question]
     #[arg(long, value_name = "FILE")]
     pub(crate) source: Option<PathBuf>,
+    /// How the source writes numbers and dates, such as de or en-GB
+    #[arg(long, value_name = "TAG", value_parser = locale)]
+    pub(crate) locale: Option<String>,
     /// Ask for the probability of each token, and give that of the answer in the verdict
     #[arg(long)]
     pub(crate) probabilities: bool,
@@ -365,4 +371,8 @@ impl<T: Copy + FromStr<Err = UnknownName> + Send + Sync> TypedValueParser for Na
         let names = self.values.iter().copied().map(self.name_of);
         Some(Box::new(names.map(PossibleValue::new)))
     }
+}
+
+fn locale(tag: &str) -> Result<String, contract_core::UnknownLocale> {
+    tag.parse::<contract_core::Locale>().map(|_| tag.to_owned())
 }

@@ -52,6 +52,9 @@ impl CheckOptions {
         if let Some(dialect) = self.sent_as {
             checker = checker.sent_as(dialect);
         }
+        if let Some(tag) = &self.locale {
+            checker = checker.locale(tag);
+        }
         if let Some(source) = source {
             checker = checker.source(source);
         }

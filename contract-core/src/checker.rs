@@ -100,7 +100,7 @@ impl<T, P> Checker<T, P> {
     /// Says how the source of a quote writes its numbers and dates, by a tag such as `de` or `en-GB`.
     ///
     /// It settles whether `1.250` is over a thousand, whether `03/04/2026` is in March, and the
-    /// language of numbers in words. With an unknown tag, no request is written, and each quote is
+    /// language of numbers in words. With an unknown tag, no session starts, and each quote is
     /// rejected as `bad_rule`. To test a tag beforehand, parse it as a [`Locale`](crate::Locale).
     ///
     /// ```

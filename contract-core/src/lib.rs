@@ -70,6 +70,7 @@
 //! - `chrono`, `jiff`, `time`, `uuid`, `ulid`, `url`, `rust_decimal`, `indexmap`, `smol_str` and
 //!   `compact_str` let a contract hold the types of those crates.
 //! - `garde` gives `Garde` and `#[contract(garde)]`, which run that crate's rules.
+//! - `text2num` lets a quoted number be written in words, such as "twelve thousand".
 //! - `tracing` makes the retry loop emit events.
 //!
 //! This crate turns on serde_json's `preserve_order` and `float_roundtrip` for your whole build.

@@ -32,6 +32,28 @@ fn check_looks_in_the_source_and_needs_one() {
 }
 
 #[test]
+fn the_locale_settles_a_separator_and_must_be_known() {
+    let schema = json!({ "type": "number", "x-quote": true }).to_string();
+    let folder = Folder::new().with("load.json", schema);
+    let folder = folder.with("note.txt", "1.250 kg, zwölf Kisten");
+    let line = "check --schema load.json --source note.txt";
+    folder.run(line, "1250").says(1, &["ambiguous_number"]);
+    for reply in ["1250", "12"] {
+        folder
+            .run(&format!("{line} --locale de"), reply)
+            .says(0, &[]);
+    }
+    folder
+        .run(&format!("{line} --locale german"), "1250")
+        .says(2, &["locale is unknown"]);
+
+    let row = json!({ "input": "1.250 kg", "text": "1250", "expect": "accept" });
+    folder
+        .run("eval - --schema load.json --locale de", row.to_string())
+        .says(0, &["1 of 1"]);
+}
+
+#[test]
 fn eval_looks_in_the_input_of_each_row() {
     let rows = [
         json!({ "input": "To Oslo", "text": OSLO, "expect": "accept" }),

@@ -41,9 +41,9 @@ pub(crate) fn of_own_json<'a>(contract: &'a Compiled, walk: &Walk<'a>) -> Check<
     let mut options = Options {
         sent_as: Some(Dialect::Plain),
         origin: Origin::Program,
+        locale: walk.locale,
         max_bytes: usize::MAX,
         max_violations: walk.findings.limit,
-        locale: walk.locale,
         ..Options::default()
     };
     options.extractor.mode = Extract::Off;

@@ -43,6 +43,7 @@ mod parking;
 mod partials;
 mod pointer_sized;
 mod probabilities;
+mod quoted_numbers;
 mod quoted_words;
 mod quotes;
 mod readings;

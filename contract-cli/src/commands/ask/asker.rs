@@ -53,6 +53,9 @@ impl<'a> Asker<'a> {
             .checker()
             .repair(self.args.repair)
             .source(source);
+        if let Some(tag) = &self.args.locale {
+            checker = checker.locale(tag);
+        }
         if let Some(minimum) = self.args.min_probability {
             checker = checker.min_probability(minimum);
         }

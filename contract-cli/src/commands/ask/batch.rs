@@ -133,7 +133,7 @@ fn settings(asker: &Asker<'_>, inputs: &Path, args: &AskArgs) -> Result<String> 
         args.retry_fields_only,
         args.min_probability,
     );
-    let schema = (asker.schema_hash(), &asker.source);
+    let schema = (asker.schema_hash(), &asker.source, &args.locale);
     Ok(format!("{request} {file:?} {host:?} {checks:?} {schema:?}"))
 }
 

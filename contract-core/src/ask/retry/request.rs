@@ -55,6 +55,10 @@ impl NextRequest {
             let fix = "name the API of a model";
             return Err(SchemaError::setting("MCP has no model to ask", fix));
         }
+        if check.options.locale.is_err() {
+            let fix = "write one such as `de`, `en-GB` or `pt-BR`";
+            return Err(SchemaError::setting("the locale is unknown", fix));
+        }
         if check.contract.needs_source() && check.context.source_text().is_none() {
             let problem = "the schema has `x-quote`, and there is no source text";
             return Err(SchemaError::setting(

@@ -74,6 +74,12 @@ impl<S, P> Toolbox<S, P> {
         self
     }
 
+    /// Says how the source of a quote writes its numbers and dates, as [`Checker::locale`] does.
+    pub fn locale(mut self, tag: &str) -> Self {
+        self.options.locale = tag.parse().map(Some);
+        self
+    }
+
     /// Gives the tools' invariants their `ctx`, as [`Checker::context`] does. The tools are then
     /// written with the lists of their `one_of` rules.
     pub fn context<Q: Deref<Target: 'static>>(self, context: Q) -> Toolbox<S, Q> {
@@ -114,7 +120,7 @@ impl<S, P> Toolbox<S, P> {
         }
     }
 
-    /// Copies a checker's limits, repair setting and dialect. Its context and its minimum
+    /// Copies a checker's limits, repair setting, locale and dialect. Its context and its minimum
     /// probabilities are not copied.
     pub fn options_of<T, Q>(mut self, checker: &Checker<T, Q>) -> Self {
         self.options = checker.options;

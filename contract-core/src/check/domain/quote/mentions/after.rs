@@ -61,7 +61,7 @@ impl<'a> After<'a> {
         {
             found.value = None;
         }
-        found.read_minus(!text.is_empty() && bare.is_round());
+        found.read_minus(bare.is_round());
         found.read_unit();
         found.has_bracket |= before.has_bracket && found.closes_bracket();
         found
@@ -119,7 +119,10 @@ impl<'a> After<'a> {
         let Some(rest) = self.rest.strip_prefix(is_dash) else {
             return;
         };
-        if rest.starts_with(|c: char| c.is_alphanumeric() || is_dash(c) || is_currency_sign(c)) {
+        let ends_in_currency =
+            currency(rest).is_some_and(|(_, it)| !unspaced(it).starts_with(is_digit));
+        let joins = |c: char| c.is_alphanumeric() || is_dash(c) || is_currency_sign(c);
+        if rest.starts_with(joins) && (is_round || !ends_in_currency) {
             return;
         }
         let next = unspaced(rest);
@@ -323,7 +326,7 @@ fn scale(text: &str, has_currency: bool, locale: Option<Locale>) -> Option<Scale
     // The point of `5 Mio. EUR` ends no sentence.
     let after_point = rest
         .strip_prefix('.')
-        .filter(|it| word.len() <= 6 && currency(unspaced(it)).is_some());
+        .filter(|it| word.len() <= 6 && (it.starts_with(')') || currency(unspaced(it)).is_some()));
     Some(Scale {
         power,
         rest: after_point.unwrap_or(rest),

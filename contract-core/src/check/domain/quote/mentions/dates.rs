@@ -240,7 +240,9 @@ impl Reader<'_> {
                 })
             }),
         };
-        let is_touched = self.text[..start].ends_with(is_letter);
+        // `v1.2.26` is a version, but a column may run into the date of the next.
+        let is_touched =
+            self.text[..start].ends_with(is_letter) && self.text[range.clone()].contains('.');
         let readings = [
             (DateOrder::Day, by_day, third),
             (DateOrder::Month, by_month, third),
@@ -320,7 +322,7 @@ impl Reader<'_> {
             if let Some((year, _)) = year {
                 self.add_date(year, month, day, true, range.clone());
             }
-            if year.is_none_or(|(year, _)| year.len() == 2) {
+            if year.is_none_or(|(year, _)| year.len() == 2 && !rest.starts_with('-')) {
                 self.add(Reading::MaybeDate(Date::new(0, month, day)), range.clone());
             }
             if year.is_none() && is_name {

@@ -176,18 +176,23 @@ impl Reader<'_> {
             split_last_word(left.trim_end_matches([':', '.'])).1,
         );
         let is_in_row = left.ends_with(is_digit) || right.starts_with(is_digit) || follows_count;
-        let is_money =
-            before.currency.is_some_and(|it| it != "$") || after::currency(right).is_some();
+        let is_money = before.currency.is_some_and(|it| it != "$")
+            || after::currency(right).is_some_and(|(_, next)| !next.starts_with(is_digit));
         let looks_whole = is_money
             || before.sign == Sign::Minus
-            || run.contains(',') && value_of(run, false).is_none()
+            || run
+                .split_once(',')
+                .is_some_and(|(_, fraction)| fraction.len() != 3)
             || groups > 2 && run.find(' ') < Some(3);
         if groups > MOST_GROUPS {
             return Run::Several;
         } else if run.contains(" 0") {
             return Run::LikelyOne;
         }
-        let by_locale = self.locale.filter(|it| it.has_decimal_comma).map(|_| true);
+        let locale = self
+            .locale
+            .filter(|it| it.has_decimal_comma || it.speaks("en"));
+        let by_locale = locale.map(|it| it.has_decimal_comma);
         match by_locale.or_else(|| self.habits().groups_by_spaces.agreed()) {
             Some(false) if !looks_whole || is_in_row => Run::Several,
             Some(false) => Run::Open,

@@ -19,6 +19,9 @@ use languages::Languages;
 /// No number takes more words.
 const MOST_WORDS: usize = 32;
 
+/// Words that make no one number are tried as two, but only at their first few gaps.
+const MOST_SPLITS: usize = 6;
+
 const ONES: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen \
     fourteen fifteen sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
@@ -173,7 +176,7 @@ impl Reader<'_> {
                 .for_each(|words| self.read_words(words, languages));
         }
         self.may_be(rough_sum(words), range.clone());
-        for start in 0..words.len() {
+        for start in 0..words.len().min(MOST_SPLITS) {
             let (head, tail) = words.split_at(start);
             // A year or a price may be said in two halves, as in `nineteen eighty-four`.
             let halves = rough_sum(head).and_then(|it| it.shifted(2)?.plus(rough_sum(tail)?));

@@ -1,5 +1,7 @@
 //! What must hold for any input. The fuzz targets call these, and tests keep the inputs that once broke them.
 
+mod quotes;
+
 use contract_core::__private::without_one_pass;
 use contract_core::{
     Api, Completion, Contract, Dialect, Extract, Layer, LlmContract, State, Stream,
@@ -8,6 +10,7 @@ use serde_json::Value;
 
 use crate::gallery::{Exhibit, Line, Visitor, each, size};
 use crate::generate::instance;
+pub use quotes::quotes;
 
 fn validator(schema: &Value) -> Option<jsonschema::Validator> {
     jsonschema::options()
