@@ -36,7 +36,7 @@ fn the_locale_settles_a_separator_and_must_be_known() {
     let schema = json!({ "type": "number", "x-quote": true }).to_string();
     let folder = Folder::new().with("load.json", schema);
     let folder = folder.with("note.txt", "1.250 kg, zwölf Kisten");
-    let line = "check --schema load.json --source note.txt";
+    let line = "check --schema load.json --source note.txt --json";
     folder.run(line, "1250").says(1, &["ambiguous_number"]);
     for reply in ["1250", "12"] {
         folder

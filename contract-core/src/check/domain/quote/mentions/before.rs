@@ -39,7 +39,11 @@ impl<'a> Before<'a> {
         };
         let mut rest = text;
         loop {
-            let spaced = rest.strip_suffix(' ').unwrap_or(rest);
+            // Accounts set a currency sign or a bracket at the far side of the column.
+            let spaced = match rest.trim_end_matches(' ') {
+                padded if padded.ends_with(|c| is_currency_sign(c) || c == '(') => padded,
+                _ => rest.strip_suffix(' ').unwrap_or(rest),
+            };
             let is_new = |end| last_end.is_none_or(|last| last < end);
             if let Some((before, currency)) = split_currency(spaced)
                 && found.currency.is_none()

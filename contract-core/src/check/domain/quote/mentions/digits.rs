@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::after;
 use super::before::{Before, Sign};
-use super::dates::starts_with_date_or_time;
+use super::date_parts::starts_with_date_or_time;
 use super::plain::{OPEN_COMMA, SURE_POINT};
 use super::reader::Reader;
 use super::value::Number;

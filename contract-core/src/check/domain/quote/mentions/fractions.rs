@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::dates::time_length;
+use super::date_parts::time_length;
 use super::digits::{run_length, value_of};
 use super::reader::Reader;
 use super::table::Reading;

@@ -11,11 +11,13 @@
 mod after;
 mod amounts;
 mod before;
+mod date_parts;
 mod dates;
 mod digits;
 mod fractions;
 mod plain;
 mod reader;
+mod scales;
 mod spelled;
 mod table;
 mod value;

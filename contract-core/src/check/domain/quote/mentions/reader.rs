@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
         }
         let is_by_currency =
             self.text[..start].ends_with(is_currency_sign) || rest.starts_with(is_currency_sign);
-        let letter = super::after::letter_scale(word).filter(|_| is_by_currency);
+        let letter = super::scales::letter_scale(word).filter(|_| is_by_currency);
         self.note_loose_scale(vocabulary::scale(word).or(letter));
         self.date_from_month(start).unwrap_or(self.offset(rest))
     }
