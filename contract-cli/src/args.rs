@@ -286,13 +286,24 @@ pub(crate) struct AskArgs {
     #[arg(long)]
     pub(crate) retry_fields_only: bool,
     /// Ask the "input" of each row of this file, and print one JSON verdict for each, in order
-    #[arg(long, value_name = "ROWS")]
+    #[arg(long, value_name = "ROWS", group = "many")]
     pub(crate) inputs: Option<PathBuf>,
-    /// How many rows to ask at a time
-    #[arg(long, value_name = "N", default_value_t = 4, conflicts_with = "prompt", value_parser = clap::value_parser!(u16).range(1..=256))]
+    /// Read a list of records from this text of any length. The schema is that of a record, or of the list
+    #[arg(
+        long,
+        value_name = "DOCUMENT",
+        group = "many",
+        conflicts_with = "source"
+    )]
+    pub(crate) over: Option<PathBuf>,
+    /// The size of a piece of the document [default: 8000]
+    #[arg(long, value_name = "N", requires = "over")]
+    pub(crate) chunk_bytes: Option<std::num::NonZeroUsize>,
+    /// How many rows or pieces to ask at a time
+    #[arg(long, value_name = "N", default_value_t = 4, requires = "many", value_parser = clap::value_parser!(u16).range(1..=256))]
     pub(crate) jobs: u16,
-    /// Where verdicts are kept until the run is over, so that it can resume [default: in your state folder]
-    #[arg(long, value_name = "DIR", conflicts_with = "prompt")]
+    /// Where results are kept until the run is over, so that it can resume [default: in your state folder]
+    #[arg(long, value_name = "DIR", requires = "many")]
     pub(crate) journal: Option<PathBuf>,
     /// The question; - for standard input
     #[arg(required_unless_present = "inputs", conflicts_with = "inputs")]

@@ -205,6 +205,10 @@ impl Client {
         if let Some(failure) = session.failure() {
             return Err(Error::of_ended_session(failure));
         }
+        // A watcher can follow only one reply at a time.
+        if session.has_pieces() && !watcher.wants_stream() {
+            return self.drive_pieces(session).await;
+        }
         loop {
             let body = if watcher.wants_stream() {
                 session.streaming_request()

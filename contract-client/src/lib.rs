@@ -70,6 +70,7 @@
 //! | Ask from code that is not async | [`blocking::Client`] |
 //! | Give a context, options or a run-time schema | [`Client::session`], then [`Client::run`] |
 //! | Check a value against a database before it is accepted | [`Client::run_with_check`] |
+//! | Read the records of a long text | [`Prompt::over`](contract_core::Prompt::over), with any way to ask |
 //! | Ask many questions at once | [`Client::ask_all`] |
 //! | Show a reply while it comes | [`Client::events`], or [`Client::stream`] for its text |
 //! | Let the model call tools | [`Client::conversation`], then [`Client::converse`] |
@@ -99,6 +100,7 @@ mod event_stream;
 mod events;
 mod http;
 mod last_check;
+mod pieces;
 mod provider;
 mod route;
 mod script;

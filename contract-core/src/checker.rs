@@ -144,11 +144,19 @@ impl<T, P> Checker<T, P> {
     /// Gives the invariants their `ctx`. Pass a reference, or an `Arc` for a checker that is kept.
     pub fn context<Q: Deref>(self, context: Q) -> Checker<T, Q> {
         Checker {
+            readings: Readings::default(),
+            ..self.repointed(context)
+        }
+    }
+
+    /// Changes the pointer to a context that stays the same, so its sources are not read again.
+    pub(crate) fn repointed<Q>(self, context: Q) -> Checker<T, Q> {
+        Checker {
             contract: self.contract,
             options: self.options,
             context,
             extras: self.extras,
-            readings: Readings::default(),
+            readings: self.readings,
             value: PhantomData,
         }
     }
@@ -213,7 +221,6 @@ impl<T, P> Checker<T, P> {
 
     /// Has quotes of the window's text count only inside its ranges. Set the source or the context
     /// before the checker is cloned for each window, so that all share one reading.
-    #[allow(dead_code)]
     pub(crate) fn within(mut self, window: Arc<Window>) -> Self {
         self.extras_mut().window = Some(window);
         self

@@ -87,8 +87,7 @@ impl Contract {
 
     /// Only the functions above name the judge, so a program that calls none does not link one.
     fn judged_by(judge: Judge) -> Self {
-        let source = Source::Given(Arc::new(judge));
-        Self(Handle::Shared(Arc::new(Compiled::new(source, None))))
+        Self::shared(Compiled::new(Source::Given(Arc::new(judge)), None))
     }
 }
 
@@ -97,6 +96,25 @@ impl Contract {
     #[inline]
     pub(crate) fn of<T: Shaped>() -> Self {
         Self(Handle::Static(registry::compiled::<T>()))
+    }
+
+    pub(crate) fn shared(compiled: Compiled) -> Self {
+        Self(Handle::Shared(Arc::new(compiled)))
+    }
+
+    /// Gives the contract of a list of such values, to read from a [`Document`](crate::Document).
+    /// A schema with `items` at its root is one already.
+    ///
+    /// # Errors
+    /// Fails if one more level takes the schema past a limit.
+    pub fn list(&self) -> Result<Self, SchemaError> {
+        match self.compiled().source() {
+            Source::Given(schema) if schema.for_part().is_none() => {
+                let list = Source::Given(schema.as_list()?);
+                Ok(Self::shared(Compiled::new(list, None)))
+            }
+            _ => Ok(self.clone()),
+        }
     }
 
     #[inline]

@@ -101,7 +101,8 @@ mod topics;
 mod verdict;
 
 pub use ask::conversation::{CallId, Conversation, ConversationError, Turn};
-pub use ask::retry::{Attempt, Failure, Mode, Outcome, Prompt, Session, Step, Stop};
+pub use ask::document::{Document, Piece};
+pub use ask::retry::{Attempt, Failure, Mode, Outcome, PieceRequest, Prompt, Session, Step, Stop};
 pub use ask::tools::{Call, Callable, CheckedCall, LlmTools, PartialCall, Toolbox};
 pub use check::extract::Extract;
 pub use checker::Checker;

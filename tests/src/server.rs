@@ -81,6 +81,12 @@ impl Server {
     /// Gives the answers in order, and the last one from then on.
     pub fn start(answers: impl IntoIterator<Item = Answer>) -> Self {
         let answers: Vec<_> = answers.into_iter().collect();
+        Self::answering(move |turn, _| answers[turn.min(answers.len() - 1)].clone())
+    }
+
+    /// Answers each request by its number and its body, each on a thread of its own.
+    pub fn answering(answer: impl Fn(usize, &Value) -> Answer + Send + Sync + 'static) -> Self {
+        let answer = Arc::new(answer);
         let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
         let url = format!("http://{}", listener.local_addr().expect("an address"));
         let requests = Arc::new(Mutex::new(Vec::new()));
@@ -88,9 +94,9 @@ impl Server {
         std::thread::spawn(move || {
             for (turn, mut socket) in listener.incoming().flatten().enumerate() {
                 let Ok(request) = read(&socket) else { continue };
+                let (answer, body) = (Arc::clone(&answer), request.body.clone());
                 seen.lock().expect("the requests").push(request);
-                let answer = answers[turn.min(answers.len() - 1)].clone();
-                std::thread::spawn(move || answer.give(&mut socket));
+                std::thread::spawn(move || answer(turn, &body).give(&mut socket));
             }
         });
         Self { url, requests }

@@ -1,6 +1,7 @@
 //! A verdict as `--json` prints it. Programs read these keys, so none may be renamed or removed.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use anyhow::Result;
 use contract_core::{Layer, Next, Quote, Rejection, Repair, Usage, Violation};
@@ -28,6 +29,8 @@ pub(crate) struct JsonVerdict<'a> {
     warnings: Vec<JsonViolation<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     quotes: &'a [Quote],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    unread: &'a [Range<usize>],
     #[serde(skip_serializing_if = "Option::is_none")]
     probability: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,6 +89,7 @@ impl<'a> JsonVerdict<'a> {
                 .collect(),
             quotes: verdict.map_or(&[], |value| value.quotes()),
             probability: probability_of(verdict),
+            unread: &[],
             next: None,
             validation_attempts: None,
             usage: None,
@@ -107,6 +111,12 @@ impl<'a> JsonVerdict<'a> {
     /// Adds how many replies the model gave.
     pub(crate) fn with_attempts(mut self, attempts: usize) -> Self {
         self.validation_attempts = Some(attempts);
+        self
+    }
+
+    /// Adds the bytes of a document that were not read.
+    pub(crate) fn with_unread(mut self, unread: &'a [Range<usize>]) -> Self {
+        self.unread = unread;
         self
     }
 

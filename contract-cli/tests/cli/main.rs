@@ -9,6 +9,7 @@ mod docs;
 mod eval;
 mod files;
 mod gate;
+mod over;
 mod quotes;
 mod schema;
 mod score;

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use crate::check::extract::Root;
+use crate::check::list::List;
 use crate::check::names::Names;
 use crate::check::schema::one_pass::Plan;
 use crate::request::dialect::{self, Dialect, Lint, Purpose};
@@ -22,6 +23,8 @@ pub(crate) struct Compiled {
     source: Source,
     /// Runs the invariants of the Rust type on its own JSON.
     pub(super) rules: Option<RulesOnJson>,
+    /// The list of which a value is only a part, if it is one.
+    pub(super) part_of: Option<List>,
     shape: OnceLock<Shape>,
     refusal: OnceLock<Option<String>>,
     names: OnceLock<Names>,
@@ -41,6 +44,7 @@ impl Compiled {
         Self {
             source,
             rules,
+            part_of: None,
             shape: OnceLock::new(),
             refusal: OnceLock::new(),
             names: OnceLock::new(),
@@ -56,6 +60,16 @@ impl Compiled {
     /// Makes the contract of a Rust type.
     pub(super) fn of<T: Shaped>() -> Self {
         Self::new(Source::Derived(T::__shape), Some(walk_whole::<T>))
+    }
+
+    /// Makes the contract of a part of this one's `list`. It goes by the same hash.
+    pub(super) fn for_part(&self, source: Source, shape: Shape, list: List) -> Self {
+        Self {
+            part_of: Some(list),
+            shape: shape.into(),
+            hash: self.schema_hash().to_owned().into(),
+            ..Self::new(source, self.rules)
+        }
     }
 
     #[inline]

@@ -17,7 +17,7 @@ use crate::json::{DEEPEST, Doc, Integers, Item, brake, stack};
 use crate::reply::Completion;
 use crate::request::dialect::Purpose;
 use crate::shape::context::Context;
-use crate::shape::source::{GivenSchema, Quoting, SchemaJudge, Source, Window};
+use crate::shape::source::{GivenSchema, Quoting, SchemaJudge, Source};
 use crate::shape::spelling;
 use crate::shape::types::{Shaped, raw_json};
 use crate::shape::walk::Walk;
@@ -77,13 +77,6 @@ impl<T: Shaped> Receiver for Option<Accepted<T>> {
 }
 
 impl<'a> Check<'a> {
-    /// Has quotes of the window's text count only inside its ranges.
-    #[allow(dead_code)]
-    pub(crate) fn within(mut self, window: &'a Window) -> Self {
-        self.quoting.window = Some(window);
-        self
-    }
-
     /// Ties a fault to the contract and to the reply that it was found in.
     #[cold]
     pub(crate) fn reject(self, mut fault: Fault, raw: &str) -> Rejection {
@@ -431,6 +424,9 @@ impl<'a> Check<'a> {
         // the value as its fields do, so its own invariants run only if there are none.
         if walk.count() == 0 {
             value.__walk(&Path::Root, &mut walk);
+        }
+        if let Some(list) = &self.contract.part_of {
+            list.end_part(&mut walk);
         }
         match self.conclude(walk) {
             Ok(details) => Ok(Accepted::new(value, details)),

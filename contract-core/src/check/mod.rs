@@ -19,6 +19,7 @@ pub(crate) mod example;
 pub(crate) mod extract;
 mod given;
 mod layers;
+pub(crate) mod list;
 mod names;
 mod offer;
 mod options;

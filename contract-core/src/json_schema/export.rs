@@ -125,25 +125,45 @@ fn as_object(judge: &Judge) -> Value {
 /// Gives the closed document as the member `value` of an object, for a provider that takes no
 /// other root than an object.
 fn wrapped(judge: &Judge) -> Value {
-    let mut document = closed_for_tool(judge);
-    point_references_into_wrapper(judge, &mut document);
-    let draft = document
-        .as_object_mut()
-        .and_then(|root| root.shift_remove("$schema"));
-    let mut wrapper = json!({
+    let wrapper = json!({
         "type": "object",
-        "properties": { "value": document },
+        "properties": { "value": null },
         "required": ["value"],
         "additionalProperties": false,
     });
-    if let Some(draft) = draft {
+    put_into(wrapper, "/properties/value", judge, closed_for_tool(judge))
+}
+
+/// Gives the schema of a list whose items have the document's schema.
+pub(crate) fn list(judge: &Judge) -> Value {
+    let list = json!({ "type": "array", "items": null });
+    put_into(list, "/items", judge, judge.document.clone())
+}
+
+/// Gives the document of a list with only what it says of each item. Gives `None` for any other.
+pub(crate) fn without_list_rules(judge: &Judge) -> Option<Value> {
+    const KEPT: &str = "$schema $id id $defs definitions title description type items x-quote";
+    let mut root = judge.document.as_object()?.clone();
+    let has_one_kind_of_item = !root.get("items")?.is_array() && !root.contains_key("prefixItems");
+    root.retain(|keyword, _| KEPT.split(' ').any(|kept| kept == keyword));
+    root.insert("type".to_owned(), "array".into());
+    has_one_kind_of_item.then_some(root.into())
+}
+
+fn put_into(mut wrapper: Value, place: &str, judge: &Judge, mut document: Value) -> Value {
+    point_references_at(place, judge, &mut document);
+    let root = document.as_object_mut();
+    if let Some(draft) = root.and_then(|root| root.shift_remove("$schema")) {
         wrapper["$schema"] = draft;
+    }
+    if let Some(slot) = wrapper.pointer_mut(place) {
+        *slot = document;
     }
     wrapper
 }
 
-/// Mends the references that start from the root, which wrapping moves.
-fn point_references_into_wrapper(judge: &Judge, document: &mut Value) {
+/// Mends the references that start from the root, which moves to `place`.
+fn point_references_at(place: &str, judge: &Judge, document: &mut Value) {
     // A schema with an `$id` stays a resource of its own, so the references in it keep their
     // meaning.
     let id_keyword = drafts::id_keyword(judge.settings.draft);
@@ -164,7 +184,7 @@ fn point_references_into_wrapper(judge: &Judge, document: &mut Value) {
                     .iter()
                     .any(|resource| pointer.starts_with(resource))
             {
-                target.insert_str(1, "/properties/value");
+                target.insert_str(1, place);
             }
         }
     }

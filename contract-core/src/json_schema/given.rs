@@ -1,5 +1,7 @@
 //! Offers a compiled document to the check, which knows it only by these traits.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::import;
@@ -51,6 +53,15 @@ impl GivenSchema for Judge {
 
     fn whole(&self, root: RootForm) -> Value {
         export::with_root(self, root)
+    }
+
+    fn as_list(&self) -> Result<Arc<dyn GivenSchema>, SchemaError> {
+        Ok(Arc::new(Judge::new(export::list(self), self.defaults)?))
+    }
+
+    fn for_part(&self) -> Option<Arc<dyn GivenSchema>> {
+        let part = Judge::new(export::without_list_rules(self)?, self.defaults);
+        Some(Arc::new(part.ok()?))
     }
 
     fn warnings(&self) -> Vec<SchemaError> {

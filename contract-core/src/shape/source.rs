@@ -55,6 +55,12 @@ pub(crate) trait GivenSchema: SchemaJudge {
     /// Gives the document for a dialect that takes all of JSON Schema.
     fn whole(&self, root: RootForm) -> Value;
 
+    /// Gives the schema of a list of such values.
+    fn as_list(&self) -> Result<Arc<dyn GivenSchema>, SchemaError>;
+
+    /// Gives the schema without its rules on the list itself, if it is that of a list.
+    fn for_part(&self) -> Option<Arc<dyn GivenSchema>>;
+
     /// Lists the places where the document lets through more than its author likely meant.
     fn warnings(&self) -> Vec<SchemaError>;
 }
@@ -73,7 +79,6 @@ pub(crate) struct Window {
 
 impl Window {
     /// Ranges that touch are joined, so that a quote may go from one into the next.
-    #[allow(dead_code)]
     pub(crate) fn new(text: Arc<str>, mut ranges: Vec<Range<usize>>) -> Self {
         ranges.sort_by_key(|range| range.start);
         ranges.dedup_by(|next, last| {

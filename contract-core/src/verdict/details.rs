@@ -16,6 +16,8 @@ pub(crate) struct Details {
     pub(crate) warnings: Vec<Violation>,
     pub(crate) quotes: Quotes,
     pub(crate) probabilities: Option<Probabilities>,
+    /// The value's own JSON, if it is a part of a longer list.
+    pub(crate) own_json: Option<String>,
 }
 
 impl Details {

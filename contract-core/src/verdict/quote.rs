@@ -58,7 +58,6 @@ impl Quote {
     }
 
     /// Whether the range is of the text of the check's window, and not of another source.
-    #[allow(dead_code)]
     pub(crate) fn is_in_window(&self) -> bool {
         self.table.in_window.get(self.index) == Some(&true)
     }
@@ -167,7 +166,21 @@ impl Quotes {
         }
     }
 
-    pub(super) fn list(&self) -> &[Quote] {
+    /// Gives each quote the place that `place_of` has for its path, and drops one that has none.
+    pub(crate) fn relocate(&mut self, mut place_of: impl FnMut(&str) -> Option<Range<usize>>) {
+        let Some(Table { paths, rows, .. }) = self.table_mut() else {
+            return;
+        };
+        rows.retain_mut(|row| {
+            let Some(range) = place_of(&paths.written(row.path)) else {
+                return false;
+            };
+            (row.start, row.end) = (range.start as u32, range.end as u32);
+            true
+        });
+    }
+
+    pub(crate) fn list(&self) -> &[Quote] {
         let Some(table) = &self.table else {
             return &[];
         };

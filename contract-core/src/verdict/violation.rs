@@ -196,6 +196,15 @@ impl Violation {
         self
     }
 
+    /// Takes the violation from a place under the path `from` to the same place under `to`.
+    pub(crate) fn moved(mut self, from: &str, to: &str) -> Self {
+        self.path = self.path.replacen(from, to, 1);
+        self.logged_path = self
+            .logged_path
+            .map(|path| path.replacen(from, to, 1).into());
+        self
+    }
+
     /// Points at the byte `offset` of `reply`.
     pub(crate) fn located(mut self, reply: &str, offset: usize) -> Self {
         let (before, after) = reply.split_at_checked(offset).unwrap_or((reply, ""));

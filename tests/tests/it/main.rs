@@ -11,6 +11,7 @@ mod conversations;
 mod debris;
 mod decoys;
 mod dialects;
+mod documents;
 mod doomed_streams;
 mod dynamic_tools;
 mod envelopes;

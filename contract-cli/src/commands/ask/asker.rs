@@ -1,5 +1,6 @@
 //! Asks one question, as the flags say.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -33,9 +34,14 @@ pub(super) struct Answer {
 
 impl<'a> Asker<'a> {
     pub(super) fn new(args: &'a AskArgs) -> Result<Self> {
+        let mut contract =
+            Document::load(&args.schema)?.contract_with_warnings(Defaults::Strict)?;
+        if args.over.is_some() {
+            contract = contract.list()?;
+        }
         Ok(Self {
             args,
-            contract: Document::load(&args.schema)?.contract_with_warnings(Defaults::Strict)?,
+            contract,
             client: client(args)?,
             opening: opening(args)?,
             source: args.source.as_deref().map(read_source).transpose()?,
@@ -48,6 +54,19 @@ impl<'a> Asker<'a> {
 
     pub(super) fn session(&self, question: &str) -> Result<Session<Json>> {
         let source = self.source.clone().unwrap_or_else(|| question.into());
+        self.session_for(self.opening.clone().user(question), source)
+    }
+
+    pub(super) fn session_over(
+        &self,
+        question: &str,
+        text: Arc<str>,
+        document: contract_core::Document,
+    ) -> Result<Session<Json>> {
+        self.session_for(self.opening.clone().user(question).over(document), text)
+    }
+
+    fn session_for(&self, prompt: Prompt, source: Arc<str>) -> Result<Session<Json>> {
         let mut checker = self
             .contract
             .checker()
@@ -59,9 +78,7 @@ impl<'a> Asker<'a> {
         if let Some(minimum) = self.args.min_probability {
             checker = checker.min_probability(minimum);
         }
-        let session = self
-            .client
-            .session(checker, self.opening.clone().user(question));
+        let session = self.client.session(checker, prompt);
         session.map_err(|error| without_sources(&error))
     }
 
@@ -87,6 +104,12 @@ impl Answer {
         self.result.is_ok()
     }
 
+    /// The bytes of a document that were not read.
+    pub(super) fn unread(&self) -> &[Range<usize>] {
+        let failure = self.result.as_ref().err().and_then(Error::failure);
+        failure.map_or(&[], Failure::unread)
+    }
+
     /// The verdict on the last reply. It is an error if there was no reply to check.
     pub(super) fn verdict(&self) -> Result<Verdict<'_>> {
         match &self.result {
@@ -99,7 +122,10 @@ impl Answer {
     }
 
     pub(super) fn to_json<'a>(&'a self, schema_hash: &'a str) -> Result<JsonVerdict<'a>> {
-        Ok(JsonVerdict::new(self.verdict()?, schema_hash).with_attempts(self.attempts))
+        let verdict = JsonVerdict::new(self.verdict()?, schema_hash);
+        Ok(verdict
+            .with_attempts(self.attempts)
+            .with_unread(self.unread()))
     }
 
     pub(super) fn print(&self) -> Result<()> {

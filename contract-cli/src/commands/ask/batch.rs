@@ -13,7 +13,8 @@ use super::asker::Asker;
 use super::journal::{self, Journal};
 use crate::args::AskArgs;
 use crate::commands::Status;
-use crate::{output, rows};
+use crate::output;
+use crate::rows::{self, Row};
 
 /// A row to ask.
 struct Question {
@@ -45,11 +46,13 @@ struct Totals {
 
 pub(super) fn run(asker: &Asker<'_>, inputs: &Path, args: &AskArgs) -> Result<Status> {
     let (questions, broken) = read_questions(inputs)?;
-    let journal = Journal::open(args, &settings(asker, inputs, args)?)?;
-    if journal.earlier_rows() > 0 {
+    // Writing a request here also finds a wrong setting before anything is sent.
+    let request = asker.session("")?.request();
+    let journal = Journal::open(args, &journal::settings(&request, inputs, asker, args)?)?;
+    if journal.earlier_lines().len() > 0 {
         output::note(format_args!(
             "resuming: {} rows have their verdict from an earlier run",
-            journal.earlier_rows()
+            journal.earlier_lines().len()
         ));
     }
 
@@ -121,26 +124,15 @@ fn read_questions(inputs: &Path) -> Result<(Vec<Question>, usize)> {
     Ok((questions, broken))
 }
 
-/// Lists all that a verdict depends on beside its row, so that no other run takes it for its own.
-/// Writing a request here also finds a wrong setting before anything is sent.
-fn settings(asker: &Asker<'_>, inputs: &Path, args: &AskArgs) -> Result<String> {
-    let request = asker.session("")?.request();
-    let file = std::path::absolute(inputs)?;
-    let host = (args.provider, &args.base_url, &args.model);
-    let checks = (
-        args.retries,
-        args.repair,
-        args.retry_fields_only,
-        args.min_probability,
-    );
-    let schema = (asker.schema_hash(), &asker.source, &args.locale);
-    Ok(format!("{request} {file:?} {host:?} {checks:?} {schema:?}"))
-}
-
 /// Gives a row's verdict, from the journal or else from the model.
 fn answer(asker: &Asker<'_>, journal: &Journal, question: &Question) -> Result<Done> {
     let key = journal::digest(&format!("{} {}", question.id, question.input));
-    if let Some((line, is_accepted)) = journal.earlier(&key) {
+    if let Some(line) = journal.earlier(&key)
+        && let Ok(Row {
+            ok: Some(is_accepted),
+            ..
+        }) = serde_json::from_str(line)
+    {
         let ending = if is_accepted {
             Ending::Accepted
         } else {

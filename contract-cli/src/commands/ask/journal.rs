@@ -1,7 +1,7 @@
-//! Keeps the verdicts of a run on disk until it is over, so that no row is paid for twice.
+//! Keeps the results of a run on disk until it is over, so that none is paid for twice.
 //!
-//! The file is named after the run's settings. Each line is the digest of a row, a space, and the
-//! row's verdict.
+//! The file is named after the run's settings. Each line is a digest, a space, and JSON: the
+//! verdict of a row, or a piece of a document.
 
 use std::collections::HashMap;
 use std::fs::{File, OpenOptions, TryLockError};
@@ -10,15 +10,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
+use serde::de::IgnoredAny;
+use serde_json::Value;
 
+use super::asker::Asker;
 use crate::args::AskArgs;
-use crate::rows::Row;
 
 pub(super) struct Journal {
     path: PathBuf,
     file: Mutex<File>,
-    /// The verdicts of an earlier run, by their rows' digests, and whether each is an acceptance.
-    earlier: HashMap<String, (String, bool)>,
+    /// The results of an earlier run, by their digests.
+    earlier: HashMap<String, String>,
 }
 
 pub(super) fn digest(text: &str) -> String {
@@ -27,6 +29,28 @@ pub(super) fn digest(text: &str) -> String {
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect()
+}
+
+/// Lists all that a result depends on beside its own text, so that no other run takes it for its own.
+pub(super) fn settings(
+    request: &Value,
+    file: &Path,
+    asker: &Asker<'_>,
+    args: &AskArgs,
+) -> Result<String> {
+    let file = std::path::absolute(file)?;
+    let host = (args.provider, &args.base_url, &args.model);
+    let checks = (
+        args.retries,
+        args.repair,
+        args.retry_fields_only,
+        args.min_probability,
+    );
+    let schema = (asker.schema_hash(), &asker.source);
+    // A later setting adds nothing unless it is given, so that stored journals keep their names.
+    let locale = args.locale.as_ref().map(|locale| format!(" {locale:?}"));
+    let settings = format!("{request} {file:?} {host:?} {checks:?} {schema:?}");
+    Ok(settings + &locale.unwrap_or_default())
 }
 
 impl Journal {
@@ -50,7 +74,7 @@ impl Journal {
         std::fs::create_dir_all(&folder).with_context(cannot_keep)?;
         let mut file = open_private(&path).with_context(cannot_keep)?;
         if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            bail!("another run is asking these rows with the same settings");
+            bail!("another run is asking about this file with the same settings");
         }
 
         let mut bytes = Vec::new();
@@ -69,13 +93,12 @@ impl Journal {
         })
     }
 
-    pub(super) fn earlier_rows(&self) -> usize {
-        self.earlier.len()
+    pub(super) fn earlier_lines(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.earlier.values().map(String::as_str)
     }
 
-    pub(super) fn earlier(&self, key: &str) -> Option<(&str, bool)> {
-        let (line, is_accepted) = self.earlier.get(key)?;
-        Some((line, *is_accepted))
+    pub(super) fn earlier(&self, key: &str) -> Option<&str> {
+        self.earlier.get(key).map(String::as_str)
     }
 
     pub(super) fn add(&self, key: &str, verdict: &str) -> Result<()> {
@@ -85,17 +108,17 @@ impl Journal {
     }
 
     /// Ends the run. The same command then asks every row afresh.
-    pub(super) fn remove(self) -> Result<()> {
+    pub(super) fn remove(&self) -> Result<()> {
         std::fs::remove_file(&self.path)
             .with_context(|| format!("cannot remove {}", self.path.display()))
     }
 }
 
 /// Reads one line. Half a line is no JSON, and so is no entry.
-fn entry(line: &[u8]) -> Option<(String, (String, bool))> {
-    let (key, verdict) = str::from_utf8(line).ok()?.split_once(' ')?;
-    let is_accepted = serde_json::from_str::<Row>(verdict).ok()?.ok?;
-    Some((key.to_owned(), (verdict.to_owned(), is_accepted)))
+fn entry(line: &[u8]) -> Option<(String, String)> {
+    let (key, json) = str::from_utf8(line).ok()?.split_once(' ')?;
+    serde_json::from_str::<IgnoredAny>(json).ok()?;
+    Some((key.to_owned(), json.to_owned()))
 }
 
 /// The verdicts hold the model's answers, so only their owner may read them.

@@ -1,11 +1,13 @@
 //! `ask` asks a model until its reply fits a schema.
 //!
 //! [`asker`] turns the flags into a session for one question. [`batch`] asks a file of them, and
-//! keeps each verdict in a [`journal`] so that an interrupted run can resume.
+//! keeps each verdict in a [`journal`] so that an interrupted run can resume. [`over`] does the
+//! same for the pieces of a document.
 
 mod asker;
 mod batch;
 mod journal;
+mod over;
 mod settings;
 
 use std::time::Duration;
@@ -27,10 +29,16 @@ pub(super) fn run(args: &AskArgs) -> Result<Status> {
     if let Some(inputs) = &args.inputs {
         return batch::run(&asker, inputs, args);
     }
-    let session = asker.session(&question(args)?)?;
-    let progress = spinner(&args.model)?;
-    let answer = asker.ask(session, &progress);
-    progress.finish_and_clear();
+    let question = question(args)?;
+    let answer = match &args.over {
+        Some(document) => over::ask(&asker, document, &question, args)?,
+        None => {
+            let progress = spinner(&args.model)?;
+            let answer = asker.ask(asker.session(&question)?, &progress);
+            progress.finish_and_clear();
+            answer
+        }
+    };
 
     ensure_checked(answer.verdict()?)?;
     if args.json {

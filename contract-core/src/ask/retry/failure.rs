@@ -1,6 +1,7 @@
 //! The end of a session that got no value.
 
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
@@ -8,6 +9,7 @@ use serde_json::Value;
 use super::Prompt;
 use super::attempt::StoredAttempt;
 use super::attempt::{Attempt, last_rejection};
+use crate::ask::document::Piece;
 use crate::reply::Usage;
 use crate::request::api::media::without_media;
 use crate::verdict::{Layer, Rejection};
@@ -104,6 +106,16 @@ pub struct Failure {
     attempts: Vec<Attempt>,
     #[serde(skip_serializing_if = "History::is_private")]
     history: History,
+    #[serde(flatten)]
+    document: Option<Box<Unfinished>>,
+}
+
+/// How far a document was read. The records never reach a log.
+#[derive(Clone, Debug, Serialize)]
+struct Unfinished {
+    unread: Vec<Range<usize>>,
+    #[serde(skip)]
+    pieces: Vec<Piece>,
 }
 
 /// The messages of a conversation. They reach a log only where the raw replies may.
@@ -136,6 +148,8 @@ struct StoredFailure {
     schema_hash: String,
     attempts: Vec<StoredAttempt>,
     history: Option<Vec<Value>>,
+    #[serde(default)]
+    unread: Vec<Range<usize>>,
 }
 
 impl From<StoredFailure> for Failure {
@@ -151,6 +165,7 @@ impl From<StoredFailure> for Failure {
             },
             ..Self::new(stored.stop, attempts.collect(), &stored.schema_hash)
         }
+        .with_unread(stored.unread, &[])
     }
 }
 
@@ -176,7 +191,26 @@ impl Failure {
             schema_hash: schema_hash.to_owned(),
             attempts,
             history: History::default(),
+            document: None,
         }
+    }
+
+    pub(super) fn with_unread(mut self, unread: Vec<Range<usize>>, pieces: &[Piece]) -> Self {
+        let pieces = pieces.to_vec();
+        self.document = (!unread.is_empty()).then(|| Box::new(Unfinished { unread, pieces }));
+        self
+    }
+
+    /// The bytes of a [`Document`](crate::Document) that were not read, in order. There are none if
+    /// all were read, and the whole list broke a rule.
+    pub fn unread(&self) -> &[Range<usize>] {
+        self.document.as_ref().map_or(&[], |read| &read.unread)
+    }
+
+    /// The pieces that were read beside those bytes, to [resume](crate::Document::resume) from. They
+    /// are not serialized with the failure, since they hold the records.
+    pub fn pieces(&self) -> &[Piece] {
+        self.document.as_ref().map_or(&[], |read| &read.pieces)
     }
 
     pub(super) fn with_history(mut self, messages: &[Value], prompt: &Prompt) -> Self {
@@ -238,7 +272,17 @@ impl fmt::Display for Failure {
         if let Some(rejection) = self.attempts.last().and_then(Attempt::rejection) {
             write!(f, ": {rejection}")?;
         }
-        Ok(())
+        match self.unread() {
+            [] => Ok(()),
+            [only] => write!(f, "; the bytes {only:?} were not read"),
+            [first, more @ ..] => {
+                let more = more.len();
+                write!(
+                    f,
+                    "; the bytes {first:?} were not read, nor {more} later runs of them"
+                )
+            }
+        }
     }
 }
 

@@ -11,6 +11,7 @@
 //!   and `items` one of its lists.
 //! - `losses` finds what a retry has lost. It and `items` tell items apart by `pairing`.
 //! - `streaming` watches a reply as it comes. `tool_turns` and `saved` serve a conversation.
+//! - `pieces` asks each piece of a document with a session of its own.
 //! - `attempt`, `outcome` and `failure` are the record that the caller gets, and `trace` emits it
 //!   as events.
 //!
@@ -28,6 +29,7 @@ mod messages;
 mod outcome;
 mod pairing;
 mod patch;
+mod pieces;
 mod policy;
 mod prompt;
 mod request;
@@ -41,6 +43,7 @@ mod trace;
 pub use attempt::Attempt;
 pub use failure::{Failure, Stop};
 pub use outcome::Outcome;
+pub use pieces::PieceRequest;
 pub use prompt::{Mode, Prompt};
 pub(crate) use saved::SavedSession;
 pub use session::{Session, Step};

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::examples::Example;
+use crate::ask::document::Document;
 use crate::request::api::Media;
 use crate::request::api::{Role, merge};
 use crate::verdict::SchemaError;
@@ -71,6 +72,7 @@ pub struct Prompt {
     pub(super) retry_fields_only: bool,
     pub(super) stop_doomed_streams: bool,
     pub(super) fields: Value,
+    pub(super) document: Option<Document>,
 }
 
 impl Prompt {
@@ -92,6 +94,7 @@ impl Prompt {
             retry_fields_only: false,
             stop_doomed_streams: false,
             fields: json!({}),
+            document: None,
         }
     }
 
@@ -157,6 +160,36 @@ impl Prompt {
     pub fn messages(mut self, messages: impl IntoIterator<Item = Value>) -> Self {
         self.messages.extend(messages.into_iter().map(Message::Raw));
         self
+    }
+
+    /// Asks the question of each piece of a text of any length, and gives all their records as one
+    /// list. See [`Document`].
+    ///
+    /// The contract is a list whose items have a quote, or a struct with such a list as its only
+    /// field. The quotes of a derived type look in its context, so that must have the same text.
+    pub fn over(mut self, document: impl Into<Document>) -> Self {
+        self.document = Some(document.into());
+        self
+    }
+
+    /// The prompt for one piece of its document, whose text ends the user's last message.
+    pub(super) fn for_piece(&self, piece: &str) -> Self {
+        let mut prompt = self.clone();
+        if let Some(Message::Text(Role::User, text)) = prompt.messages.last_mut() {
+            *text = format!("{text}\n\n{piece}");
+            return prompt;
+        }
+        prompt.user(piece)
+    }
+
+    /// All the words of the question, to tell it from another.
+    pub(super) fn wording(&self) -> Value {
+        let messages = self.messages.iter().map(|message| match message {
+            Message::Text(_, text) => text.as_str().into(),
+            Message::Raw(message) => message.clone(),
+            Message::Media(_) => Value::Null,
+        });
+        json!([self.system, messages.collect::<Value>()])
     }
 
     /// Sets how the model is told of the contract. The default is [`Mode::Structured`], or

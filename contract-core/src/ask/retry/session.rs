@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::outcome::Origin;
 use super::patch::Patch;
+use super::pieces::Pieces;
 use super::policy::{Action, Policy};
 use super::request::NextRequest;
 use super::{Attempt, Failure, Outcome, Prompt, Stop, budget, streaming, tool_mode, trace};
@@ -74,6 +75,8 @@ pub struct Session<T, P = &'static ()> {
     pub(super) lookout: Option<Lookout>,
     /// Whether a reply has been asked for as a stream.
     pub(super) is_streamed: Cell<bool>,
+    /// The sessions that do the asking, if the prompt is over a document.
+    pub(super) pieces: Option<Box<Pieces<T>>>,
 }
 
 impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
@@ -83,23 +86,29 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     /// Fails if the target's dialect cannot express the contract, or if no reply could pass: the
     /// checker lacks its source, or has a minimum probability on an API that gives none. It also
     /// fails for an example that does not fit the contract, and for a [`field`](Prompt::field) that
-    /// would replace a part of the request.
+    /// would replace a part of the request. A [document](Prompt::over) needs a list with quotes.
     pub fn new(
         checker: Checker<T, P>,
         target: impl Into<Target>,
         model: &str,
         prompt: impl Into<Prompt>,
     ) -> Result<Self, SchemaError> {
-        let prompt = prompt.into();
+        let mut prompt = prompt.into();
+        match prompt.document.take() {
+            Some(document) => Self::over(document, checker, target.into(), model, prompt),
+            None => Self::start(checker, target.into(), model, prompt),
+        }
+    }
+
+    pub(super) fn start(
+        checker: Checker<T, P>,
+        target: Target,
+        model: &str,
+        prompt: Prompt,
+    ) -> Result<Self, SchemaError> {
         streaming::verify_option(&prompt, checker.run())?;
         let policy = Policy::new(prompt.retries, checker.options.max_bytes);
-        let request = NextRequest::new(
-            checker.run(),
-            checker.minimums(),
-            target.into(),
-            model,
-            prompt,
-        )?;
+        let request = NextRequest::new(checker.run(), checker.minimums(), target, model, prompt)?;
         Ok(Self {
             checker: checker.sent_as(request.dialect()),
             request,
@@ -114,6 +123,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             has_tools: false,
             lookout: None,
             is_streamed: Cell::new(false),
+            pieces: None,
         })
     }
 
@@ -130,7 +140,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
 
     /// The body of the next request.
     pub fn request(&self) -> Value {
-        self.request.body()
+        self.next_request().body()
     }
 
     /// The body of the next request, asking for the reply as a stream.
@@ -138,13 +148,20 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     /// Someone may be watching such a reply, so a retry then asks for a list whole, and not for just
     /// its bad items.
     pub fn streaming_request(&self) -> Value {
-        self.is_streamed.set(true);
-        self.request.streaming_body()
+        self.first_piece()
+            .map_or(&self.is_streamed, |piece| &piece.is_streamed)
+            .set(true);
+        self.next_request().streaming_body()
     }
 
     /// The model to ask next. Gemini and Bedrock need it in the URL.
     pub fn model(&self) -> &str {
-        self.request.model()
+        self.next_request().model()
+    }
+
+    fn next_request(&self) -> &NextRequest {
+        self.first_piece()
+            .map_or(&self.request, |piece| &piece.request)
     }
 
     /// The record of every reply so far.
@@ -216,6 +233,9 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         if let Some(failure) = &self.failure {
             return Step::Failed(failure.clone());
         }
+        if self.has_pieces() {
+            return self.receive_for(0, completion);
+        }
         self.begin_attempt(completion);
         if let Some(fault) = self.take_doom(completion) {
             // The reply is unfinished only because it was stopped, so it is answered as a whole one.
@@ -255,10 +275,13 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     /// # Ok::<(), contract_core::SchemaError>(())
     /// ```
     pub fn reject(&mut self, violations: impl IntoIterator<Item = Violation>) -> Step<T> {
+        let fault = domain_fault(violations, self.checker.options.max_violations);
+        if self.has_pieces() && self.failure.is_none() {
+            return self.reject_whole(self.checker.run().reject(fault, ""));
+        }
         let Some(completion) = self.accepted_reply.take() else {
             return self.give_up(Stop::Domain);
         };
-        let fault = domain_fault(violations, self.checker.options.max_violations);
         let raw = self.answer_text(&self.whole_turn(&completion));
         let rejection = self.checker.run().reject(fault, &raw);
         self.respond_to(rejection, &completion)
@@ -450,13 +473,35 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         self.checker.validate(value).ok()
     }
 
-    fn succeed(&self, value: Accepted<T>, origin: Origin) -> Step<T> {
+    pub(super) fn succeed(&self, value: Accepted<T>, origin: Origin) -> Step<T> {
         let attempts = self.attempts.clone();
         let outcome = Outcome::new(value, attempts, self.checker.schema_hash(), origin);
         if !self.is_checked_later {
             trace::accepted(&outcome);
         }
         Step::Accepted(outcome)
+    }
+}
+
+impl<T, P> Session<T, P> {
+    /// The same session, with another pointer to its context.
+    pub(super) fn with_context<Q>(self, context: Q) -> Session<T, Q> {
+        Session {
+            checker: self.checker.repointed(context),
+            request: self.request,
+            policy: self.policy,
+            attempts: self.attempts,
+            paused_text: self.paused_text,
+            patch: self.patch,
+            accepted_reply: self.accepted_reply,
+            failure: self.failure,
+            fallback_handler: self.fallback_handler,
+            is_checked_later: self.is_checked_later,
+            has_tools: self.has_tools,
+            lookout: self.lookout,
+            is_streamed: self.is_streamed,
+            pieces: self.pieces,
+        }
     }
 }
 

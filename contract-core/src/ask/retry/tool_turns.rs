@@ -31,6 +31,10 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
                 "remove `stop_doomed_streams`",
             ));
         }
+        if prompt.document.is_some() {
+            let problem = "a conversation cannot be over a document";
+            return Err(SchemaError::setting(problem, "read it with a session"));
+        }
         let writer = target.api.writer();
         let takes_both = |model: &str| writer.answers_beside_tools(target, model);
         let all_take_both =
@@ -40,7 +44,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         }
         // A narrowed schema would take the place of the tools.
         prompt.retry_fields_only = false;
-        let mut session = Self::new(checker, target, model, prompt)?;
+        let mut session = Self::start(checker, target, model, prompt)?;
         session.has_tools = true;
         if let Some(fields) = session.tool_fields(toolbox)? {
             merge(&mut session.request.schema_fields, fields);

@@ -1,0 +1,77 @@
+//! `ask --over` reads the records of a whole document, and keeps each piece in a journal.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::Result;
+use contract_core::{Document, Piece};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::asker::{Answer, Asker};
+use super::journal::{self, Journal};
+use crate::args::AskArgs;
+use crate::options::read_source;
+use crate::output;
+
+pub(super) fn ask(
+    asker: &Asker<'_>,
+    path: &Path,
+    question: &str,
+    args: &AskArgs,
+) -> Result<Answer> {
+    let text = read_source(path)?;
+    let mut document = Document::new(text.clone()).jobs(args.jobs.into());
+    if let Some(bytes) = args.chunk_bytes {
+        document = document.piece_bytes(bytes.get());
+    }
+    // This also finds a wrong setting before a journal is made.
+    let in_one_piece = document.clone().piece_bytes(usize::MAX);
+    let whole = asker.session_over(question, text.clone(), in_one_piece)?;
+    let settings = journal::settings(&whole.request(), path, asker, args)?;
+    let journal = Arc::new(Journal::open(args, &settings)?);
+    let stored = journal.earlier_lines().map(serde_json::from_str);
+    let earlier: Vec<Piece> = stored.filter_map(Result::ok).collect();
+    if !earlier.is_empty() {
+        let count = earlier.len();
+        output::note(format_args!(
+            "resuming: an earlier run has read {count} pieces"
+        ));
+    }
+
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}, {eta} left")?;
+    let progress = ProgressBar::new(text.len() as u64).with_style(style);
+    progress.tick();
+    let unstored = Arc::new(Mutex::new(Ok(())));
+    let keep = {
+        let (journal, progress, unstored) = (journal.clone(), progress.clone(), unstored.clone());
+        move |piece: &Piece| {
+            progress.set_position(progress.position().max(piece.range().end as u64));
+            if let Err(error) = store(&journal, piece) {
+                *unstored.lock().unwrap_or_else(PoisonError::into_inner) = Err(error);
+            }
+        }
+    };
+    let session = asker.session_over(question, text, document.resume(&earlier).on_piece(keep))?;
+    let answer = asker.ask(session, &progress);
+    progress.finish_and_clear();
+
+    if answer.unread().is_empty() {
+        journal.remove()?;
+        return Ok(answer);
+    }
+    let ranges: Vec<_> = answer.unread().iter().map(|r| format!("{r:?}")).collect();
+    output::error(format_args!(
+        "these bytes were not read: {}",
+        ranges.join(", ")
+    ));
+    match &*unstored.lock().unwrap_or_else(PoisonError::into_inner) {
+        Ok(()) => output::note("run this again to ask only for those"),
+        Err(error) => output::warning(format_args!("{error:#}")),
+    }
+    Ok(answer)
+}
+
+fn store(journal: &Journal, piece: &Piece) -> Result<()> {
+    let line = serde_json::to_string(piece)?;
+    journal.add(&journal::digest(&line), &line)
+}

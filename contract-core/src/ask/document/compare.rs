@@ -1,0 +1,108 @@
+//! Compares what two pieces say of a record.
+
+use std::ops::Range;
+
+use super::holds;
+use super::piece::{Place, Record};
+use crate::json::{Doc, Item, Kind, stack};
+
+/// A string of this many words is prose, which a model words differently each time.
+const WORDS_OF_PROSE: usize = 5;
+
+/// A record as one piece gave it.
+pub(super) struct Reading<'a> {
+    pub(super) piece: Range<usize>,
+    pub(super) record: &'a Record,
+    /// The places that tell it from other records, unlike a heading that many quote. There is at
+    /// least one.
+    pub(super) own: Vec<&'a Place>,
+}
+
+/// How much speaks for two readings being of one record: whether they are equal, and by how many
+/// the places that they share outnumber the others.
+pub(super) type Likeness = (bool, usize);
+
+impl Reading<'_> {
+    /// Gives `None` if the two are different records.
+    pub(super) fn likeness(&self, other: &Self) -> Option<Likeness> {
+        let shared = self.own.iter().filter(|place| meets(place, &other.own));
+        let shared = shared.count();
+        let apart = self.places_apart(other).max(other.places_apart(self));
+        let lead = shared.checked_sub(apart).filter(|_| shared > 0)?;
+        let is_equal = self.record.json == other.record.json;
+        (is_equal || lead > 0).then_some((is_equal, lead))
+    }
+
+    /// Counts the places that `other` was shown, and in whose stead it took another.
+    fn places_apart(&self, other: &Self) -> usize {
+        let is_apart = |place: &&&Place| {
+            holds(&other.piece, &place.range)
+                && other.own.iter().any(|own| own.is_of_field(place))
+                && !meets(place, &other.own)
+        };
+        self.own.iter().filter(is_apart).count()
+    }
+
+    /// Whether this reading says all that `other` says. A piece that holds only a part of a record
+    /// gives only a part of its values.
+    pub(super) fn covers(&self, other: &Self, text: &str) -> bool {
+        let places: Vec<_> = self.record.places().collect();
+        let is_quoted_too = |place: &Place| {
+            let has_words = |own: &&Place| text[own.range.clone()] == text[place.range.clone()];
+            meets(place, &places) || places.iter().any(has_words)
+        };
+        let docs = Doc::trusted(&self.record.json).zip(Doc::trusted(&other.record.json));
+        self.record.json == other.record.json
+            || (other.record.places().all(is_quoted_too)
+                && docs.is_some_and(|(whole, part)| covers(whole.root(), part.root())))
+    }
+
+    /// The bytes from the first of its own places to the last.
+    pub(super) fn span(&self) -> Range<usize> {
+        let start = self.own.iter().map(|place| place.range.start).min();
+        let end = self.own.iter().map(|place| place.range.end).max();
+        start.unwrap_or(0)..end.unwrap_or(0)
+    }
+
+    /// Where the record stands in the order of the text. A long quote is the least likely to have
+    /// been found at a wrong place.
+    pub(super) fn position(&self) -> usize {
+        let longest = self.own.iter().max_by_key(|place| place.range.len());
+        longest.map_or(0, |place| place.range.start)
+    }
+
+    pub(super) fn quoted_bytes(&self) -> usize {
+        self.record.places().map(|place| place.range.len()).sum()
+    }
+}
+
+/// Whether one of `others` is of the same field as `place`, and has a byte in common with it.
+fn meets(place: &Place, others: &[&Place]) -> bool {
+    others.iter().any(|other| {
+        other.range.start < place.range.end
+            && place.range.start < other.range.end
+            && other.is_of_field(place)
+    })
+}
+
+fn covers(whole: Item<'_>, part: Item<'_>) -> bool {
+    if part.is_null() || part.is_text("") {
+        return true;
+    }
+    let is_prose = |text: &str| text.split_whitespace().nth(WORDS_OF_PROSE - 1).is_some();
+    stack::deeper(|| match (whole.kind(), part.kind()) {
+        (Kind::Object, Kind::Object) => part
+            .members()
+            .all(|(key, value)| covers(whole.get(&key), value)),
+        (Kind::Array, Kind::Array) => {
+            let mut items = whole.items();
+            part.items()
+                .all(|wanted| items.any(|item| covers(item, wanted)))
+        }
+        (Kind::String, Kind::String) => {
+            let (whole, part) = (whole.text(), part.text());
+            whole == part || (is_prose(&whole) && (is_prose(&part) || whole.contains(&*part)))
+        }
+        _ => whole.exists() && whole.fingerprint() == part.fingerprint(),
+    })
+}
