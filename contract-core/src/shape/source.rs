@@ -7,6 +7,7 @@
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::Value;
 
@@ -75,20 +76,21 @@ pub(crate) struct Window {
     pub(crate) text: Arc<str>,
     /// In ascending order. No two touch.
     pub(crate) ranges: Vec<Range<usize>>,
+    /// The address of a source that has been found to equal the text. The windows of one session
+    /// share it, and the session holds that source for as long as they live.
+    pub(crate) equal_source: Arc<AtomicUsize>,
 }
 
 impl Window {
-    /// Ranges that touch are joined, so that a quote may go from one into the next.
-    pub(crate) fn new(text: Arc<str>, mut ranges: Vec<Range<usize>>) -> Self {
-        ranges.sort_by_key(|range| range.start);
-        ranges.dedup_by(|next, last| {
-            let touches = next.start <= last.end;
-            if touches {
-                last.end = last.end.max(next.end);
-            }
-            touches
-        });
-        Self { text, ranges }
+    /// Gives its own text for a source that equals it, so that the two are compared only once.
+    pub(crate) fn in_place_of<'a>(&'a self, source: &'a str) -> &'a str {
+        let address = source.as_ptr().addr();
+        let is_known = self.equal_source.load(Ordering::Relaxed) == address;
+        if source.len() != self.text.len() || !(is_known || source == &*self.text) {
+            return source;
+        }
+        self.equal_source.store(address, Ordering::Relaxed);
+        &self.text
     }
 }
 

@@ -358,7 +358,7 @@ fn what_a_retry_lost_is_a_warning_on_the_whole() {
 fn every_way_to_ask_reads_a_document() {
     let call = |text: &str| {
         let arguments = json!({ "value": rows_in(text) }).to_string();
-        Completion::from_text("").with_call(ToolCall::new("a", "response", arguments))
+        Completion::from_text("").with_call(ToolCall::new("a", "answer", arguments))
     };
     let prompt = Prompt::from("List.").over(seam());
     let script = || {

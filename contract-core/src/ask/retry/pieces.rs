@@ -3,6 +3,7 @@
 
 use std::fmt;
 use std::ops::{Deref, Range};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Weak};
 
 use serde_json::Value;
@@ -54,6 +55,7 @@ pub(super) struct Pieces<T> {
     progress: Progress,
     /// The contract without the rules on the list itself.
     part: Contract,
+    equal_source: Arc<AtomicUsize>,
     open: Vec<Open<T>>,
     /// Why each piece that failed did so.
     failures: Vec<Failure>,
@@ -84,6 +86,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         let mut pieces = Box::new(Pieces {
             progress: Progress::new(document, list, &question)?,
             part: Contract::shared(part),
+            equal_source: Arc::default(),
             open: Vec::new(),
             failures: Vec::new(),
         });
@@ -214,6 +217,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             let window = Window {
                 text: Arc::clone(text),
                 ranges,
+                equal_source: Arc::clone(&pieces.equal_source),
             };
             let mut checker = self.checker.by_reference().within(Arc::new(window));
             checker.contract = pieces.part.clone();

@@ -52,7 +52,7 @@ fn located<'t>(text: &'t str, labels: &[Value], keys: &[&str]) -> Vec<(&'t str, 
     let record = |((label, &start), end): ((&Value, &usize), usize)| {
         let mut record = label.clone();
         for value in record.as_object_mut().unwrap().values_mut() {
-            match value.as_f64() {
+            match value.as_f64().filter(|_| value.is_f64()) {
                 Some(number) => *value = json!((number * 1e4).round() / 1e4),
                 None if value == "" => *value = Value::Null,
                 None => {}
@@ -84,7 +84,7 @@ fn no_record_of_the_labelled_documents_is_lost_or_doubled() {
             let seen = piece.lines().filter_map(|line| by_line.get(line));
             Completion::from_text(seen.cloned().collect::<Value>().to_string())
         };
-        let truth: Value = records.into_iter().map(|(_, record)| record).collect();
+        let truth: Vec<_> = records.into_iter().map(|(_, record)| record).collect();
         let all = contract(&labels[0], |_| true);
         let one = contract(&labels[0], |name| name == keys[0]);
         for (contract, quoted) in [(all, "all"), (one, "one")] {
@@ -93,8 +93,16 @@ fn no_record_of_the_labelled_documents_is_lost_or_doubled() {
                 let outcome = read(list.checker(), in_pieces(&text, bytes), model);
                 let outcome = outcome.unwrap_or_else(|e| panic!("{name} {quoted} {bytes}: {e}"));
                 let found: Value = outcome.value().as_str().parse().unwrap();
-                let count = found.as_array().unwrap().len();
-                assert!(found == truth, "{name} {quoted} {bytes}: {count} records");
+                let found = found.as_array().unwrap();
+                let odd = found
+                    .iter()
+                    .zip(&truth)
+                    .find(|(found, right)| found != right);
+                assert_eq!(
+                    (odd, found.len()),
+                    (None, truth.len()),
+                    "{name} {quoted} {bytes}"
+                );
             }
         }
     }

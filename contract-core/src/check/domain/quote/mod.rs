@@ -17,14 +17,12 @@ mod words;
 use std::ops::Range;
 
 use crate::json::path::Path;
-#[allow(unused_imports)]
-pub(crate) use crate::shape::source::Window;
 use crate::shape::walk::{Rule, Walk};
 use crate::verdict::{LONGEST_SOURCE, Violation};
 use claims::{Claims, Source};
 use kinds::Quoted;
+use reading::Reading;
 pub(crate) use reading::Readings;
-use reading::{Reading, is_same};
 use sibling::{Sibling, Standing};
 pub use sought::Sought;
 
@@ -121,11 +119,10 @@ impl Search {
             return Err("its source text has more than 4 GiB".to_owned());
         }
         let locale = walk.locale.map_err(|unknown| unknown.to_string())?;
+        let window = walk.quoting.window;
+        let text = window.map_or(text, |window| window.in_place_of(text));
+        let window = window.filter(|window| std::ptr::eq(&*window.text, text));
         let reading = Reading::of(text, locale, walk.quoting);
-        let window = walk
-            .quoting
-            .window
-            .filter(|it| is_same(&it.text, reading.text()));
         let whole = 0..text.len();
         sources.push(Source {
             address,

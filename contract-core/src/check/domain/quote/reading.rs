@@ -129,7 +129,7 @@ impl Reading {
 }
 
 /// Whether two texts are equal. Both are alive, so one address and one length are proof.
-pub(super) fn is_same(one: &str, other: &str) -> bool {
+fn is_same(one: &str, other: &str) -> bool {
     std::ptr::eq(one, other) || one == other
 }
 
