@@ -88,13 +88,13 @@ pub fn all() -> Vec<Case> {
             |scale| vec![json!("0"); 10_000 * scale],
         ),
         case(
-            "10,000 runs of one word, in a million of it",
-            |scale| "la ".repeat(100_000 * scale),
+            "10,000 runs of one word, in 100,000 of it",
+            |scale| "la ".repeat(10_000 * scale),
             |scale| Vec::from_iter((0..1000 * scale).map(|n| json!("la ".repeat(n % 20) + "la"))),
         ),
         case(
             "The same, each with a false end",
-            |scale| "la ".repeat(100_000 * scale),
+            |scale| "la ".repeat(10_000 * scale),
             |scale| {
                 Vec::from_iter(
                     (0..1000 * scale).map(|n| json!(format!("{}{n}", "la ".repeat(n % 20)))),

@@ -11,7 +11,7 @@ struct Labels(#[invariant(each(one_of = ctx))] Vec<String>);
 
 fn row<T>(name: &str, input: impl Fn(usize) -> T, check: impl Fn(&T) -> bool) {
     let [small, large] = [1, 10].map(input);
-    let times = race(9, &mut [work(|| check(&small)), work(|| check(&large))]);
+    let times = race(5, &mut [work(|| check(&small)), work(|| check(&large))]);
     let verdict = if check(&large) { "accept" } else { "reject" };
     println!(
         "| {name} | {verdict} | {:.1} | {:.1} |",

@@ -125,6 +125,11 @@ impl PathTree {
         id != PathId::ROOT && self.node(id).step < IS_KEY
     }
 
+    /// Whether the path is that of one of the first `count` elements of an array.
+    pub(crate) fn is_among_first(&self, count: u32, id: PathId) -> bool {
+        self.is_index(id) && self.node(id).step < count
+    }
+
     fn step(&self, id: PathId) -> Step<'_> {
         let step = self.node(id).step;
         if step < IS_KEY {

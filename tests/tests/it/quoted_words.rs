@@ -26,9 +26,6 @@ fn text<'a>(row: &'a Value, key: &str) -> &'a str {
 fn each_reported_quote_gets_its_verdict_and_its_place() {
     let mut wrong = Vec::new();
     for row in rows(include_str!("../../cases/quotes.jsonl")) {
-        if row["kind"] == "quote-span" || row["schema"].to_string().contains("date") {
-            continue;
-        }
         let contract = Contract::new(row["schema"].clone()).unwrap();
         let checker = contract.checker().source(text(&row, "source"));
         let is_right = match checker.check(text(&row, "text")) {

@@ -8,6 +8,10 @@ use std::ops::Range;
 use crate::json::path_tree::{PathId, PathTree};
 use crate::verdict::QuoteRow;
 
+/// Past this many, the plain values of a list are each a record, since laying out a record takes
+/// memory for all its fields at once.
+const MOST_PARTS: u32 = 1024;
+
 /// The paths of a value, with those that are entries of a map whose keys are quotes.
 pub(super) struct Outline<'a> {
     pub(super) paths: &'a PathTree,
@@ -35,7 +39,9 @@ impl Outline<'_> {
     fn record_of(&self, path: PathId) -> PathId {
         let mut items = self.items_around(path);
         match items.next() {
-            Some(item) if item == path && self.paths.is_index(item) => items.next().unwrap_or(item),
+            Some(item) if item == path && self.paths.is_among_first(MOST_PARTS, item) => {
+                items.next().unwrap_or(item)
+            }
             Some(item) => item,
             None => PathId::ROOT,
         }

@@ -40,12 +40,6 @@ struct Sifted {
     size: usize,
 }
 
-#[derive(Clone, Copy)]
-enum Direction {
-    Forwards,
-    Backwards,
-}
-
 /// A search gave up, since it met more than a few places that do not have the value.
 struct TooManyMisses;
 
@@ -68,13 +62,11 @@ impl Words {
 
     /// Gives the first place of a value that lies wholly `within` these bytes of the source.
     pub(crate) fn next(&self, needle: &Needle, within: Range<usize>) -> Option<Range<usize>> {
-        self.find(needle, &within, Direction::Forwards)
-    }
-
-    /// Gives the last place of a value that lies wholly `within` these bytes of the source.
-    #[cfg_attr(not(test), allow(dead_code))]
-    pub(crate) fn previous(&self, needle: &Needle, within: Range<usize>) -> Option<Range<usize>> {
-        self.find(needle, &within, Direction::Backwards)
+        let candidates = self.index.candidates(&needle.key);
+        let search = |starts: &[u32]| self.search(needle, starts, &within);
+        search(candidates)
+            .or_else(|TooManyMisses| search(&self.sift(needle, candidates)))
+            .ok()?
     }
 
     /// Gives the first place `within` the source that differs from `value` only in letter case.
@@ -86,7 +78,6 @@ impl Words {
         within: Range<usize>,
     ) -> Option<Range<usize>> {
         let needle = Needle::with_case(value, Case::Ignored)?;
-
         let words = self.in_any_case.get_or_init(|| {
             let places = (0..self.folded.text.len()).filter(|at| self.folded.has(*at, IN_AMOUNT));
             let in_amounts = Vec::from_iter(places.map(self.folded.source_starts()));
@@ -96,47 +87,20 @@ impl Words {
         words.next(&needle, within)
     }
 
-    fn find(
-        &self,
-        needle: &Needle,
-        within: &Range<usize>,
-        direction: Direction,
-    ) -> Option<Range<usize>> {
-        let candidates = self.index.candidates(&needle.key);
-        let search = |starts: &[u32]| self.search(needle, starts, within, direction);
-        search(candidates)
-            .or_else(|TooManyMisses| search(&self.sift(needle, candidates)))
-            .ok()?
-    }
-
     fn search(
         &self,
         needle: &Needle,
         starts: &[u32],
         within: &Range<usize>,
-        direction: Direction,
     ) -> Result<Option<Range<usize>>, TooManyMisses> {
-        let count_before = |place: usize| {
-            starts.partition_point(|&start| (self.start(start).source as usize) < place)
-        };
-        let first = count_before(within.start);
-        let last = count_before(within.end);
-        let mut starts = starts.get(first..last).unwrap_or_default().iter();
+        let source = |start: &u32| self.start(*start).source as usize;
+        let later = &starts[starts.partition_point(|start| source(start) < within.start)..];
         let mut misses = 0;
-        while let Some(&start) = match direction {
-            Direction::Forwards => starts.next(),
-            Direction::Backwards => starts.next_back(),
-        } {
+        for &start in later.iter().take_while(|start| source(start) < within.end) {
             match self.place_at(needle, start) {
-                Some(place) if within.start <= place.start && place.end <= within.end => {
-                    return Ok(Some(place));
-                }
-                Some(place)
-                    if place.end > within.end && matches!(direction, Direction::Forwards) =>
-                {
-                    break;
-                }
-                Some(_) => {}
+                // A mark of Markdown that the value starts with may lie before the range.
+                Some(place) if place.start < within.start => {}
+                Some(place) => return Ok((place.end <= within.end).then_some(place)),
                 None if misses == FEW => return Err(TooManyMisses),
                 None => misses += 1,
             }

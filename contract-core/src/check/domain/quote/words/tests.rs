@@ -41,13 +41,8 @@ fn the_index_agrees_with_a_naive_search() {
                     .all(|place| source.get(place.clone()).is_some())
             );
             assert_eq!(
-                words.next(&needle, within.clone()),
+                words.next(&needle, within),
                 naive.first().cloned(),
-                "{value:?}"
-            );
-            assert_eq!(
-                words.previous(&needle, within),
-                naive.last().cloned(),
                 "{value:?}"
             );
             found += usize::from(!naive.is_empty());
