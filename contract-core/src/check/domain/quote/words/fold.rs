@@ -148,8 +148,8 @@ impl Writer<'_> {
         while let Some((first, length)) = first_character(&self.source[at..part.end]) {
             let rest = &self.source[at..part.end];
             let plain = plain_length(rest);
-            at = if plain > 0 && self.case == Case::Kept {
-                self.push(&rest[..plain], at..at + plain);
+            at = if plain > 0 {
+                self.write_ascii(&rest[..plain], at..at + plain);
                 at + plain
             } else if first.is_whitespace() || (is_invisible(first) && !self.joins_emoji(first)) {
                 self.write_gap(at..part.end)
@@ -167,16 +167,18 @@ impl Writer<'_> {
         c == JOINER && self.folded.text.ends_with(is_emoji)
     }
 
+    fn write_ascii(&mut self, text: &str, source: Range<usize>) {
+        let start = self.folded.text.len();
+        self.push(text, source);
+        if self.case == Case::Ignored {
+            self.folded.text[start..].make_ascii_uppercase();
+        }
+    }
+
     /// Writes a character with its accents.
     fn write_character(&mut self, first: char, accents: &str, source: Range<usize>) {
         if first.is_ascii() && accents.is_empty() {
-            let is_kept = self.case == Case::Kept;
-            let first = if is_kept {
-                first
-            } else {
-                first.to_ascii_uppercase()
-            };
-            return self.push(first.encode_utf8(&mut [0; 4]), source);
+            return self.write_ascii(first.encode_utf8(&mut [0; 4]), source);
         }
         let mut plain = Vec::new();
         for c in std::iter::once(first).chain(accents.chars()) {
