@@ -55,6 +55,15 @@ fn counting(scale: usize) -> String {
     Vec::from_iter((1..=20_000 * scale).map(|number| number.to_string())).join(",")
 }
 
+fn cells(row: usize) -> [usize; 4] {
+    [row % 7, 10 + row % 11, 30 + row % 13, 50 + row % 2]
+}
+
+fn table(scale: usize) -> String {
+    let line = |[a, b, c, d]: [usize; 4]| format!("| {a} | {b} | {c} | {d} |\n");
+    (0..10_000 * scale).map(cells).map(line).collect()
+}
+
 pub fn all() -> Vec<Case> {
     let case = |name, source, values| Case {
         name,
@@ -70,6 +79,9 @@ pub fn all() -> Vec<Case> {
         }),
         case("1,000 numbers in 10 MB", invoices, |scale| {
             of_invoices(scale, |n| json!(n))
+        }),
+        case("100,000 rows with no rare value", table, |scale| {
+            Vec::from_iter((0..10_000 * scale).map(|n| json!(cells(n))))
         }),
         case("100,000 times `1` in `1,2,3,..`", counting, |scale| {
             vec![json!(1); 10_000 * scale]

@@ -25,16 +25,31 @@ pub(super) struct Judge<'a> {
     default_source: Option<Arc<str>>,
 }
 
+/// A contract, and a checker of it that has `--source`. That reads the source once for all rows.
+#[derive(Clone)]
+struct Schema {
+    contract: Contract,
+    checker: Checker<Json>,
+}
+
+impl Schema {
+    fn new(contract: Contract, args: &EvalArgs, source: Option<&Arc<str>>) -> Self {
+        let source = source.filter(|_| contract.needs_source()).cloned();
+        let checker = args.options.checker(&contract, source);
+        Self { contract, checker }
+    }
+}
+
 /// The schema of `--schema`, for rows that have none of their own.
 struct DefaultSchema {
-    contract: Contract,
+    schema: Schema,
     value: Value,
 }
 
 /// A row's own schema, compiled.
 #[derive(Clone)]
 struct OwnSchema {
-    contract: Contract,
+    schema: Schema,
     warnings: Arc<[String]>,
 }
 
@@ -59,19 +74,20 @@ pub(super) struct JudgedRow {
 
 impl<'a> Judge<'a> {
     pub(super) fn new(args: &'a EvalArgs) -> Result<Self> {
+        let default_source = args.options.read_source()?;
         let mut default_schema = None;
         if let Some(path) = &args.schema {
             let document = Document::load(path)?;
             let contract = document.contract_with_warnings(args.options.defaults())?;
             default_schema = Some(DefaultSchema {
-                contract,
+                schema: Schema::new(contract, args, default_source.as_ref()),
                 value: document.value,
             });
         }
         Ok(Self {
             args,
             default_schema,
-            default_source: args.options.read_source()?,
+            default_source,
         })
     }
 
@@ -80,24 +96,26 @@ impl<'a> Judge<'a> {
         let case = Case::parse(line.text()?)?;
         if let Some(schema) = case.schema() {
             let own = self.own_schema(schema)?;
-            let mut row = self.judge_case(&case, &own.contract)?;
+            let mut row = self.judge_case(&case, &own.schema)?;
             row.schema_warnings = Some(own.warnings);
             return Ok(row);
         }
         match &self.default_schema {
-            Some(default) => self.judge_case(&case, &default.contract),
+            Some(default) => self.judge_case(&case, &default.schema),
             None => bail!("the row has no `schema`; give one with --schema FILE"),
         }
     }
 
-    fn judge_case(&self, case: &Case, contract: &Contract) -> Result<JudgedRow> {
-        let mut source = None;
-        if contract.needs_source() {
-            let own = case.input().map(Arc::from);
-            let missing = "the schema has `x-quote`, and the row has no `input` to look in";
-            source = Some(own.or(self.default_source.clone()).context(missing)?);
+    fn judge_case(&self, case: &Case, schema: &Schema) -> Result<JudgedRow> {
+        let mut checker = schema.checker.clone();
+        if schema.contract.needs_source() {
+            match case.input() {
+                Some(input) => checker = checker.source(input),
+                None if self.default_source.is_some() => {}
+                None => bail!("the schema has `x-quote`, and the row has no `input` to look in"),
+            }
         }
-        let checker = &self.args.options.checker(contract, source);
+        let checker = &checker;
         let verdict = self.check(checker, case.completion());
         let mut row = JudgedRow {
             layer: None,
@@ -176,7 +194,7 @@ impl<'a> Judge<'a> {
                 .context("the row's schema")?;
             let own = OwnSchema {
                 warnings: contract.warnings().iter().map(schema_warning).collect(),
-                contract,
+                schema: Schema::new(contract, self.args, self.default_source.as_ref()),
             };
             cache.insert(schema.to_owned(), own.clone());
             Ok(own)

@@ -14,7 +14,10 @@ const AGAIN: u64 = 1;
 const APART: u64 = 8;
 /// It is on a line nearby. The distance in lines is added, up to [`NEAR_LINES`].
 pub(super) const NEAR: u64 = 32;
-/// It is on such a line, but not on the side that the order of the fields suggests.
+/// It is free and follows past a gap, as after a page break. A field prefers that to all above it. But
+/// it may be the next heading, so it costs a layout more than [`ABOVE`] does.
+const PAST_GAP: u64 = NEAR + OTHER_SIDE;
+/// It is on a line nearby, but not on the side that the order of the fields suggests.
 const OTHER_SIDE: u64 = NEAR_LINES as u64 + 1;
 /// It is on such a line, but is another record's.
 const NEAR_AND_TAKEN: u64 = 46;
@@ -23,9 +26,16 @@ const ABOVE: u64 = 48;
 /// It is farther below, where nothing that belongs to a record is to be expected.
 const BELOW: u64 = 120;
 
+/// What a further line adds if it and the core are both rows, since it may be another record's.
+const OTHER_ROW: u64 = 2;
+
 /// What it costs to take only places that other records have, in prose. An equal sentence that
 /// wraps is then preferred. A table's row is never given up for parts of other rows.
 const SHARED: u64 = 47;
+
+/// What it costs to have its own places only off the core, which is then another record's line. It
+/// costs as much to have most fields off the core, which is then a heading.
+const BORROWED_CORE: u64 = NEAR_AND_TAKEN - NEAR;
 
 const NEAR_LINES: usize = 6;
 const NEAR_BYTES: usize = 120;
@@ -139,7 +149,8 @@ impl Ground<'_> {
             to_headings: 0,
             gaps: 0,
         };
-        let mut beside = place;
+        let (mut beside, mut on_core) = (place, 1);
+        let mut is_core_taken = site.is_shared;
         for field in (anchor + 1..fields.len()).chain((0..anchor).rev()) {
             if field + 1 == anchor {
                 beside = place;
@@ -150,6 +161,15 @@ impl Ground<'_> {
             if pick.away.is_none() {
                 beside = self.places[pick.index as usize];
                 site.start = site.start.min(beside.start);
+                is_core_taken &= pick.is_taken;
+                on_core += 1;
+            }
+            if let Some((line, _)) = pick.away
+                && core.is_row
+                && self.lines.get(line).is_row
+                && !core.further.contains(&line)
+            {
+                site.layout += OTHER_ROW;
             }
             site.add(&pick, &mut core);
             if site.layout > most {
@@ -158,6 +178,8 @@ impl Ground<'_> {
         }
         if site.is_shared && !core.is_row {
             site.layout += SHARED;
+        } else if (is_core_taken && !site.is_shared) || 3 * on_core < fields.len() {
+            site.layout += BORROWED_CORE;
         }
         Some(site)
     }
@@ -185,8 +207,9 @@ impl Ground<'_> {
         let picks = picks.map(|index| self.weigh(index, core, beside, is_later));
         // Two equal fields of a table's row share a cell before one goes to another row.
         let leaves_row = |pick: &Pick| {
-            pick.away
-                .is_some_and(|(line, _)| pick.price >= ABOVE || self.lines.get(line).is_row)
+            pick.away.is_some_and(|(line, _)| {
+                line < core.numbers.start || pick.price >= PAST_GAP || self.lines.get(line).is_row
+            })
         };
         let must_stay = last.is_some() && core.is_row;
         picks
@@ -230,15 +253,21 @@ impl Ground<'_> {
             (line, core.numbers.start - line)
         };
         let paragraph = |line| self.lines.get(line).paragraph;
-        let is_past_table =
-            core.is_row && is_below && paragraph(line) != paragraph(core.numbers.end - 1);
+        let is_past_table = (core.is_row || self.lines.get(line).is_row)
+            && is_below
+            && paragraph(line) != paragraph(core.numbers.end - 1);
         let is_near = distance <= core.reach && !is_past_table;
+        let blank_lines = paragraph(line).saturating_sub(paragraph(core.numbers.end - 1));
+        let follows = is_below && is_later && distance <= 2 * core.reach + blank_lines as usize;
+        // A heading serves all the records under it, so the nearest is the best.
+        pick.is_taken &= is_below || (is_near && !core.is_row);
         pick.price = match (is_near, pick.is_taken, is_below) {
             _ if core.further.contains(&line) => AGAIN,
             (true, false, _) => {
                 NEAR + distance.min(NEAR_LINES) as u64 + OTHER_SIDE * u64::from(is_on_other_side)
             }
             (true, true, true) => NEAR_AND_TAKEN,
+            (false, false, true) if follows => PAST_GAP,
             (_, _, false) => ABOVE,
             (false, _, true) => BELOW,
         };
@@ -274,6 +303,9 @@ impl Site {
         } else {
             self.gaps += pick.gap;
             self.add_own(pick);
+            if pick.price == PAST_GAP {
+                self.layout += ABOVE + 1 - PAST_GAP;
+            }
         }
         if pick.price < ABOVE {
             core.reach = core.reach.max(distance + NEAR_LINES);
