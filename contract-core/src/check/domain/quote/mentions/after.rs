@@ -4,7 +4,7 @@ use super::before::{Before, Sign};
 use super::scales::{exponent, scale};
 use super::value::{Number, Sum};
 use super::vocabulary::{
-    DOZENS, is_among, is_currency_sign, is_currency_word, is_dash, is_digit, is_harmless,
+    CELL_GAP, DOZENS, is_among, is_currency_sign, is_currency_word, is_dash, is_digit, is_harmless,
     is_letter, is_unit, is_unspaced, split_start, unspaced,
 };
 use crate::shape::locale::Locale;
@@ -36,13 +36,19 @@ pub(super) struct After<'a> {
 }
 
 impl<'a> After<'a> {
+    /// Reads the `text` after a `run` of digits, whose value is `bare`.
     pub(super) fn read(
+        run: &str,
         text: &'a str,
         bare: Number,
         before: &Before<'_>,
         locale: Option<Locale>,
     ) -> Self {
-        let (power, rest) = exponent(text, bare).unwrap_or((Some(0), text));
+        // What is raised after a price is its cents, or calls a footnote.
+        let may_be_raised = before.currency.is_none() || !text.starts_with('^');
+        let (power, rest) = exponent(text, bare)
+            .filter(|_| may_be_raised)
+            .unwrap_or((Some(0), text));
         let mut found = Self {
             value: power.and_then(|power| bare.shifted(power)),
             rest,
@@ -60,8 +66,15 @@ impl<'a> After<'a> {
         {
             found.value = None;
         }
-        found.read_minus(bare.is_round());
+        if let Some(power) = before.scale.filter(|_| found.scale.is_none()) {
+            // The word may only head a column, so the bare digits may be right too.
+            (found.scale, found.other) = (Some(power), found.value);
+            found.value = found.value.and_then(|it| it.shifted(power));
+        }
+        let has_cents = matches!(run.as_bytes(), [.., b'.' | b',', _, _]);
+        found.read_minus(bare.is_round() && !has_cents);
         found.read_unit();
+        found.is_unsure |= before.has_angle && found.beyond.starts_with('>');
         found.has_bracket |= before.has_bracket && found.closes_bracket();
         found
     }
@@ -198,7 +211,8 @@ impl<'a> After<'a> {
             && self
                 .rest
                 .starts_with(|c: char| c.is_alphabetic() || c == '°');
-        !has_unit && self.beyond.trim_start_matches(' ').starts_with(')')
+        let next = self.beyond.trim_start_matches(CELL_GAP);
+        !has_unit && (next.starts_with(')') || next.starts_with("%)"))
     }
 }
 

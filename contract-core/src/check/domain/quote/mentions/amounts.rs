@@ -9,8 +9,8 @@ use super::reader::Reader;
 use super::table::Reading;
 use super::value::Number;
 use super::vocabulary::{
-    JOINING_WORDS, RANGE_WORDS, is_among, is_dash, is_digit, is_fine_currency, is_letter,
-    split_start, unspaced,
+    JOINING_WORDS, MEASURES, RANGE_WORDS, REFERENCE_WORDS, is_among, is_dash, is_digit,
+    is_fine_currency, is_letter, split_last_word, split_start, unspaced,
 };
 
 impl<'a> Reader<'a> {
@@ -24,6 +24,7 @@ impl<'a> Reader<'a> {
             .trim_start_matches(|c| c != '\n' && !is_letter(c) && !is_digit(c))
             .starts_with(is_letter);
         let before = Before::read(&self.text[..start], self.last_end, has_words_after);
+        self.note_broken(start..end, before.currency.is_some());
         if is_part {
             return self.read_amount(start..end, &before, self.parting.is_sure);
         }
@@ -92,19 +93,23 @@ impl<'a> Reader<'a> {
     fn read_amount(&mut self, range: Range<usize>, before: &Before<'_>, is_sure: bool) -> usize {
         let (run, rest) = (&self.text[range.clone()], &self.text[range.end..]);
         let locale = self.locale;
-        let read = |bare| (bare, After::read(rest, bare, before, locale));
+        let read = |bare| (bare, After::read(run, rest, bare, before, locale));
         let (with_point, with_comma) = (value_of(run, false), value_of(run, true));
         let (by_point, by_comma) = (
             with_point.map(read),
             with_comma.filter(|_| with_comma != with_point).map(read),
         );
         let mut is_sure = is_sure && !before.is_touched && !self.is_in_chain(range.clone());
+        is_sure &= range.start >= self.broken_end;
         if run == "000" {
             self.note_loose_scale(Some(3));
         }
         let (bare, after) = match (by_point, by_comma) {
             (Some(point), Some(comma)) => {
-                let is_grouped = rules_out_decimals(run, before, &point.1);
+                let is_rate = is_rate(&point.1) && !is_english(before);
+                let is_grouped = !is_rate && rules_out_decimals(run, before, &point.1);
+                is_sure &=
+                    !is_rate || locale.is_some() || self.habits().decimal_comma.agreed().is_some();
                 let has_comma = self.settle(run, is_grouped);
                 let (chosen, other) = if has_comma {
                     (comma, point)
@@ -116,7 +121,7 @@ impl<'a> Reader<'a> {
             }
             (Some(only), None) | (None, Some(only)) => {
                 is_sure &= !is_address(run) || before.currency.or(only.1.currency).is_some();
-                if is_sure && !only.1.is_unsure {
+                if is_sure && !only.1.is_unsure && !is_reference(&self.text[..range.start]) {
                     self.vote(run, with_point.is_none());
                 }
                 only
@@ -158,7 +163,8 @@ impl<'a> Reader<'a> {
             before.sign
         };
         let is_minus = matches!(sign, Sign::Minus | Sign::LikelyMinus);
-        let is_bracketed = after.has_bracket && sign == Sign::Plus;
+        let is_bracketed =
+            after.has_bracket && sign == Sign::Plus && !self.repeats_words(before.start, value);
         let mut is_sure = is_sure && !after.is_unsure && sign != Sign::Open;
         // A doubt of the positive covers the negative, so only a sure minus is kept.
         let signed = |number: Number| number.signed(sign == Sign::Minus);
@@ -210,7 +216,7 @@ impl<'a> Reader<'a> {
             .trim_end_matches(|c| is_digit(c) || c == '.' || c == ',');
         let mut before = Before::read(first_digits, None, false);
         before.currency = before.currency.or(currency.map(|(currency, _)| currency));
-        let theirs = After::read(rest, second, &before, self.locale);
+        let theirs = After::read(run, rest, second, &before, self.locale);
         let is_rising = bare.to_float::<f64>()? < second.to_float()?;
         Some((
             theirs.scale.filter(|_| is_rising)?,
@@ -254,13 +260,33 @@ impl<'a> Reader<'a> {
 /// Whether the currency beside a run such as `1.250` has too few decimals for it. Dollars and pounds
 /// are priced to a tenth of a cent at the pump, and those who write them first use a point.
 fn rules_out_decimals(run: &str, before: &Before<'_>, after: &After<'_>) -> bool {
-    let is_english = before
-        .currency
-        .is_some_and(|it| it.ends_with(['$', '£']) && it != "R$");
     let currency = before.currency.or(after.currency);
     currency.is_some_and(|it| !is_fine_currency(it) && it != "R")
         && after.scale.is_none()
-        && !(is_english && run.contains('.'))
+        && !(is_english(before) && run.contains('.'))
+}
+
+fn is_english(before: &Before<'_>) -> bool {
+    (before.currency).is_some_and(|it| it.ends_with(['$', '£']) && it != "R$")
+}
+
+/// Whether money is the price of a measure or of other money, which often has three decimals.
+fn is_rate(after: &After<'_>) -> bool {
+    let next = unspaced(after.beyond);
+    let (word, rest) = split_start(next, is_letter);
+    let per = next
+        .strip_prefix('/')
+        .or(is_among("per pro je par por le al", word).then_some(rest));
+    per.map(unspaced).is_some_and(|it| {
+        after::currency(it).is_some() || is_among(MEASURES, split_start(it, is_letter).0)
+    })
+}
+
+/// Whether the number after `text` names a part of a document, and so shows no decimal mark.
+fn is_reference(text: &str) -> bool {
+    let text = text.strip_suffix(' ').unwrap_or(text);
+    let (_, word) = split_last_word(text.strip_suffix('.').unwrap_or(text));
+    text.ends_with('§') || is_among(REFERENCE_WORDS, word)
 }
 
 fn is_address(run: &str) -> bool {

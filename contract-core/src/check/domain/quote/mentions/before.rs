@@ -1,11 +1,12 @@
 //! Reads what stands before the digits of an amount: a sign, a currency and a bracket.
 
 use super::vocabulary::{
-    is_among, is_currency_sign, is_currency_word, is_dash, is_digit, is_harmless, is_letter,
-    split_last_word,
+    self, CELL_GAP, is_among, is_currency_sign, is_currency_word, is_dash, is_digit, is_harmless,
+    is_letter, split_last_word,
 };
 
 const MINUS_WORDS: &str = "minus negative moins menos meno минус";
+const UNSPACED_MINUS_WORDS: [&str; 5] = ["负", "負", "零下", "マイナス", "마이너스"];
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Sign {
@@ -25,6 +26,10 @@ pub(super) struct Before<'a> {
     pub(super) sign: Sign,
     pub(super) currency: Option<&'a str>,
     pub(super) has_bracket: bool,
+    /// Whether it follows a `<`, which some accounts use for a bracket.
+    pub(super) has_angle: bool,
+    /// The power of ten of a currency such as `TEUR`.
+    pub(super) scale: Option<i32>,
     /// Whether a letter or a mark that we do not know touches it.
     pub(super) is_touched: bool,
 }
@@ -41,7 +46,10 @@ impl<'a> Before<'a> {
         loop {
             // Accounts set a currency sign or a bracket at the far side of the column.
             let spaced = match rest.trim_end_matches(' ') {
-                padded if padded.ends_with(|c| is_currency_sign(c) || c == '(') => padded,
+                _ if rest.trim_end_matches(CELL_GAP).ends_with('(') => {
+                    rest.trim_end_matches(CELL_GAP)
+                }
+                padded if padded.ends_with(is_currency_sign) => padded,
                 _ => rest.strip_suffix(' ').unwrap_or(rest),
             };
             let is_new = |end| last_end.is_none_or(|last| last < end);
@@ -75,13 +83,41 @@ impl<'a> Before<'a> {
                 break;
             }
         }
-        let (before, word) = split_last_word(rest.strip_suffix(' ').unwrap_or(rest));
+        let near = rest.strip_suffix(' ').unwrap_or(rest);
+        let (before, word) = split_last_word(near);
+        found.has_angle = rest.ends_with('<');
+        // In `40 TEUR 500`, the currency is that of the amount before.
+        if last_end.is_none_or(|last| last < before.len()) {
+            found.scale = currency_scale(found.currency.unwrap_or(word));
+        }
+        let unspaced_minus = UNSPACED_MINUS_WORDS
+            .iter()
+            .find_map(|it| near.strip_suffix(it));
         if found.sign == Sign::Plus && is_among(MINUS_WORDS, word) {
             (found.sign, found.start) = (Sign::LikelyMinus, before.len());
-        } else if rest.len() == text.len() {
+        } else if let Some(before) = unspaced_minus.filter(|_| found.sign == Sign::Plus) {
+            // `3胜2负1平` counts wins, losses and draws.
+            let is_count = before.ends_with(is_digit);
+            found.sign = if is_count {
+                Sign::Open
+            } else {
+                Sign::LikelyMinus
+            };
+            found.start = before.len();
+        } else if rest.len() == text.len() && found.scale.is_none() {
             found.is_touched = touches(rest);
         }
         found
+    }
+}
+
+/// Gives the power of ten of `TEUR`, `MSEK` or `T€`.
+fn currency_scale(word: &str) -> Option<i32> {
+    match word {
+        "T€" | "K€" => Some(3),
+        "M€" => Some(6),
+        _ if is_currency_word(word.get(1..)?) => vocabulary::scale(word),
+        _ => None,
     }
 }
 
@@ -103,7 +139,8 @@ fn split_currency(text: &str) -> Option<(&str, &str)> {
 /// Judges a dash that touches the amount, by the text before it.
 fn sign_of_dash(before: &str, follows_amount: impl Fn(usize) -> bool) -> Sign {
     let ends_word = |c| is_letter(c) || is_digit(c) || is_dash(c) || ")]%.".contains(c);
-    if follows_amount(before.len()) || before.ends_with("+/") || before.ends_with('+') {
+    let is_rule = before.ends_with("---");
+    if follows_amount(before.len()) || before.ends_with("+/") || before.ends_with('+') || is_rule {
         Sign::Plus
     } else if split_currency(before).is_some_and(|(_, currency)| currency != "R") {
         Sign::Minus

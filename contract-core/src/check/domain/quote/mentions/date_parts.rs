@@ -144,6 +144,16 @@ pub(super) fn year(text: &str) -> Option<(&str, &str)> {
     (is_year && !goes_on(rest)).then_some((digits, rest))
 }
 
+/// Reads the year of `Mar 14 10:30:00 2026`, which may also follow a zone such as `UTC`.
+pub(super) fn year_after_time(text: &str) -> Option<(&str, &str)> {
+    let time = text.strip_prefix(' ')?;
+    let rest = &time[time_length(time).filter(|&length| length >= "10:30:00".len())?..];
+    let (zone, beyond) = split_start(unspaced(rest), |c| c.is_ascii_uppercase());
+    let is_zone = zone == "UTC" || zone.len() <= 4 && zone.ends_with('T');
+    part(if is_zone { beyond } else { rest }.strip_prefix(' ')?)
+        .filter(|(year, rest)| is_full_year(year) && !goes_on(rest) && !rest.starts_with(is_letter))
+}
+
 pub(super) fn is_full_year(digits: &str) -> bool {
     digits.len() == 4 && digits.starts_with(['1', '2'])
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::date_parts::{day, days, gap, goes_on, is_full_year, part, three_parts, year};
+use super::date_parts::{
+    day, days, gap, goes_on, is_full_year, part, three_parts, year, year_after_time,
+};
 use super::reader::Reader;
 use super::table::Reading;
 use super::value::{Date, Number};
@@ -170,8 +172,9 @@ impl Reader<'_> {
     ) -> Option<usize> {
         // Short names are also plain words, as in `5 may apply` and `3 out of 10`.
         let is_name = word.len() > 3 || word.starts_with(char::is_uppercase);
-        let year =
-            year(rest).filter(|(year, _)| is_name || year.len() == 4 || !rest.starts_with(' '));
+        let year = year(rest)
+            .or_else(|| year_after_time(rest))
+            .filter(|(year, _)| is_name || year.len() == 4 || !rest.starts_with(' '));
         let range = start..self.offset(year.map_or(rest, |(_, rest)| rest));
         for day in days {
             if let Some((year, _)) = year {

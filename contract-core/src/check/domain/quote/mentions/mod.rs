@@ -6,11 +6,12 @@
 //! [`plain`] takes out what differs only in print, and parts the cells of JSON and CSV. [`reader`]
 //! goes through that text. It hands each run of digits to [`dates`], [`fractions`] or [`amounts`],
 //! which has [`digits`] for the separators and [`before`] and [`after`] for what stands around them.
-//! [`spelled`] reads numbers in words. The readings go into a [`table`].
+//! [`spelled`] reads numbers in words, and [`broken`] those in pieces. The readings go into a [`table`].
 
 mod after;
 mod amounts;
 mod before;
+mod broken;
 mod date_parts;
 mod dates;
 mod digits;
@@ -20,6 +21,7 @@ mod reader;
 mod scales;
 mod spelled;
 mod table;
+mod tags;
 mod value;
 mod vocabulary;
 

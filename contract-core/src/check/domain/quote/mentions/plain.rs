@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
+use super::super::words::{Markup, entity};
+use super::table::Offsets;
+use super::tags;
 use super::vocabulary::{is_currency_sign, is_digit};
 
 /// Stands for a decimal mark that can be nothing else, such as that of a number in JSON.
@@ -16,18 +19,6 @@ pub(super) const OPEN_COMMA: char = '\u{2}';
 const ZEROS: [u32; 20] = [
     0x30, 0x660, 0x6f0, 0x7c0, 0x966, 0x9e6, 0xa66, 0xae6, 0xb66, 0xbe6, 0xc66, 0xce6, 0xd66,
     0xe50, 0xed0, 0xf20, 0x1040, 0x17e0, 0x1810, 0xff10,
-];
-
-const ENTITIES: [(&str, char); 9] = [
-    ("nbsp", '\u{a0}'),
-    ("thinsp", '\u{2009}'),
-    ("minus", '−'),
-    ("ndash", '–'),
-    ("mdash", '—'),
-    ("euro", '€'),
-    ("pound", '£'),
-    ("lt", '<'),
-    ("gt", '>'),
 ];
 
 /// What a line is a part of.
@@ -46,6 +37,8 @@ pub(super) struct Plain {
     pub(super) text: String,
     /// An offset in the text and the same in the source, wherever their distance changes.
     shifts: Vec<(u32, u32)>,
+    /// The offsets of the source that are struck out.
+    pub(super) struck: Offsets,
 }
 
 impl Plain {
@@ -53,7 +46,11 @@ impl Plain {
         let mut plain = Self {
             text: String::with_capacity(source.len()),
             shifts: vec![(0, 0)],
+            struck: Offsets::default(),
         };
+        for range in Markup::find(source).struck {
+            plain.struck.add_inside(range);
+        }
         if is_json(source) {
             plain.write(source, 0, Layout::Json);
             return plain;
@@ -85,9 +82,12 @@ impl Plain {
             is_quoted ^= first == '"';
             let escaped = unescape(&part[at..], layout == Layout::Json);
             let (c, length) = escaped.unwrap_or((first, first.len_utf8()));
+            let tag = tags::read(&self.text, &part[at..]);
+            let length = tag.map_or(length, |(_, length)| length);
             let rest = &part[at + length..];
             let is_in_digits = || self.text.ends_with(is_digit) && rest.starts_with(is_any_digit);
             let written = match (c, layout) {
+                ('<', _) if tag.is_some() => tag.and_then(|(written, _)| written),
                 (',', Layout::Json | Layout::Row) if !is_quoted => Some('\t'),
                 ('.', Layout::Json) if !is_quoted => Some(SURE_POINT),
                 (',', Layout::LongRow) if !is_quoted && is_in_digits() => Some(OPEN_COMMA),
@@ -170,16 +170,7 @@ fn unescape(text: &str, is_json: bool) -> Option<(char, usize)> {
         [b'\\', b'u', ..] if is_json => Some((by_code(text.get(2..6)?, 16).unwrap_or(' '), 6)),
         [b'\\', b'n' | b'r' | b't' | b'f' | b'b', ..] if is_json => Some(('\n', 2)),
         [b'\\', mark, ..] if mark.is_ascii_punctuation() => Some((char::from(*mark), 2)),
-        [b'&', rest @ ..] => {
-            let name = &text[1..=rest.iter().take(9).position(|&byte| byte == b';')?];
-            let c = match (name.strip_prefix("#x"), name.strip_prefix('#')) {
-                (Some(digits), _) => by_code(digits, 16)?,
-                (_, Some(digits)) => by_code(digits, 10)?,
-                _ => ENTITIES.iter().find(|entity| entity.0 == name)?.1,
-            };
-            Some((c, name.len() + 2))
-        }
-        _ => None,
+        _ => entity(text),
     }
 }
 

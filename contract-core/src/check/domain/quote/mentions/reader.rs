@@ -49,6 +49,8 @@ pub(super) struct Reader<'a> {
     pub(super) parting: Parting,
     /// Where the last amount ended, with its unit.
     pub(super) last_end: Option<usize>,
+    /// Where the last number that is likely to be in pieces ends.
+    pub(super) broken_end: usize,
     pub(super) found: Found,
     insides: Offsets,
     /// The offsets inside amounts. A month or a year may be quoted from a date.
@@ -78,6 +80,7 @@ impl<'a> Reader<'a> {
             seen: Habits::default(),
             parting: Parting::default(),
             last_end: None,
+            broken_end: 0,
             found: Found::default(),
             insides: Offsets::default(),
             amounts: Offsets::default(),
@@ -139,7 +142,15 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn add(&mut self, reading: Reading, range: Range<usize>) {
-        self.found.add(reading, self.plain.place(range));
+        let place = self.plain.place(range);
+        let is_sure = !self.plain.struck.has(place.start as usize);
+        let reading = match reading {
+            Reading::Number(number) => Reading::number(number, is_sure),
+            Reading::Bracketed(number) if !is_sure => Reading::MaybeNumber(number),
+            Reading::Date(date) => Reading::date(date, is_sure),
+            _ => reading,
+        };
+        self.found.add(reading, place);
     }
 
     pub(super) fn may_be(&mut self, number: Option<Number>, range: Range<usize>) {

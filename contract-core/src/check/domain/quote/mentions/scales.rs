@@ -3,8 +3,8 @@
 use super::after::currency;
 use super::value::Number;
 use super::vocabulary::{
-    self, is_among, is_currency_sign, is_dash, is_digit, is_letter, is_unspaced, split_start,
-    unspaced,
+    self, THAI_SCALES, is_among, is_currency_sign, is_dash, is_digit, is_letter, is_unspaced,
+    split_start, unspaced,
 };
 use crate::shape::locale::Locale;
 
@@ -66,8 +66,23 @@ pub(super) fn scale(text: &str, has_currency: bool, locale: Option<Locale>) -> O
     let is_far = gap.contains('\n') || gap.len() > 1 && gap != "+ " && gap != "* " && gap != "_ ";
     let is_tight = next.len() == text.len();
     let (word, rest) = match next.chars().next().filter(|&c| is_unspaced(c)) {
-        Some(c) => next.split_at(c.len_utf8()),
+        Some(c) => {
+            // The words for a bond and a breed only start as that for a thousand does.
+            let thai = THAI_SCALES
+                .iter()
+                .find(|it| next.starts_with(**it) && !next.starts_with("พันธ"));
+            next.split_at(thai.map_or(c.len_utf8(), |it| it.len()))
+        }
         None => split_start(next, is_letter),
+    };
+    // A line's end may part the word, as in `mil-` and `lion`.
+    let wrapped = rest.strip_prefix("-\n").map(|line| {
+        let (ending, rest) = split_start(line.trim_start_matches(['\n', ' ']), is_letter);
+        ([word, ending].concat(), rest)
+    });
+    let (word, rest) = match &wrapped {
+        Some((whole, rest)) if vocabulary::scale(whole).is_some() => (whole.as_str(), *rest),
+        _ => (word, rest),
     };
     let speaks = |languages| locale.is_some_and(|locale| locale.speaks(languages));
     let is_money = has_currency || currency(unspaced(rest)).is_some();

@@ -29,16 +29,16 @@ const SCALES: [(i32, &str); 9] = [
         3,
         "thousand thousands tausend tsd mille mila duizend tusen tusind tuhat tys tysiąc tysiące \
          tysięcy tis tisíc ezer ribu nghìn ngàn тыс тис тысяча тысячи тысяч ألف آلاف אלף हज़ार हजार \
-         teur keur tchf kchf kusd tsek ksek tkr 千 仟 천",
+         teur keur tchf kchf kusd tsek ksek tkr 千 仟 천 พัน",
     ),
-    (4, "万 萬 만"),
-    (5, "lakh lakhs lac lacs लाख"),
+    (4, "万 萬 만 หมื่น"),
+    (5, "lakh lakhs lac lacs लाख แสน"),
     (
         6,
         "million millions millionen mio mill mln mn millón millon millones milhão milhões milione \
          milioni miljoen miljon miljoner millioner miljoonaa milion miliony milionów milionů millió \
          milyon juta triệu млн миллион миллиона миллионов مليون ملايين מיליון meur musd mchf msek \
-         mnok mdkk mkr",
+         mnok mdkk mkr ล้าน",
     ),
     (7, "crore crores करोड़"),
     (8, "億 亿 억"),
@@ -76,9 +76,21 @@ pub(super) const RANGE_WORDS: &str = "to through bis à au al tot till до";
 /// The words that join two numbers, which may or may not be a range.
 pub(super) const JOINING_WORDS: &str = "and or und oder et ou y e o a en of og och &";
 
+/// What is priced to a fraction of a cent.
+pub(super) const MEASURES: &str = "l ltr liter litre litro gal gallon kwh kg km";
+
+/// The words before the number of a part of a document, or of a version.
+pub(super) const REFERENCE_WORDS: &str = "section sec clause article art chapter paragraph para table figure fig annex appendix version abschnitt kapitel ziffer punkt nr chapitre";
+
+/// Thai's scales, which touch the word after them.
+pub(super) const THAI_SCALES: [&str; 4] = ["พัน", "หมื่น", "แสน", "ล้าน"];
+
 /// The words for parts and dozens, after which a number is not what its digits say.
 pub(super) const HALVES: &str = "half halb halbe demi demie medio meio meia mezzo";
 pub(super) const DOZENS: &str = "dozen dutzend douzaine douzaines docena docenas dúzia dozijn";
+
+/// What may part an amount from its bracket, which a table may put in a cell of its own.
+pub(super) const CELL_GAP: [char; 4] = [' ', '\t', '\n', '|'];
 
 type Words<T> = LazyLock<HashMap<&'static str, T>>;
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::addresses::addresses;
+use super::entities::entity_name;
 use super::fold::{Folded, IN_AMOUNT, MAY_BEGIN, MAY_END, WRAPS};
 use super::joins::{
     are_one_number, dash_joins, ends_short_name, is_date_run_into_word, is_power, is_sign,
@@ -106,6 +107,14 @@ impl Borders<'_> {
         let (before, after) = (&self.text[..at], &self.text[end..]);
         if mark == '/' && is_date_run_into_word(before, after) {
             self.flags[at - 2] |= BORDER;
+        }
+        // An entity that we do not know may be a letter of the word that it touches.
+        if let Some(name) = entity_name(&self.text[at..])
+            && name.contains(char::is_lowercase)
+        {
+            let end = end + name.len() + 1;
+            let goes_on = self.text[end..].starts_with(|c| is_in_word(c) || c == '&');
+            self.close(at + usize::from(!before.ends_with(is_in_word))..end + usize::from(goes_on));
         }
         match mark {
             ' ' | '\n' if self.flags[at] & WRAPS != 0 => self.read_wrap(at),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::fold::{Case, Folded, IN_AMOUNT, MAY_END, WRAPS};
 use super::index;
 use super::letters::{has_meaning, is_currency_sign, is_dash};
-use super::markup::MARKS;
+use super::markup::first_mark;
 
 /// A value, ready to be looked for.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -27,7 +27,12 @@ impl Needle {
             return None;
         }
         let mut text = String::with_capacity(value.len());
-        let marks = |at| folded.marks_at(at).iter().map(|mark| char::from(mark.byte));
+        let marks = |at| {
+            folded
+                .marks_at(at)
+                .iter()
+                .flat_map(|mark| mark.text().chars())
+        };
         for (at, c) in folded.text.char_indices() {
             text.extend(marks(at).chain([c]));
         }
@@ -93,12 +98,12 @@ fn read(words: &str, source: &Folded, start: usize) -> Option<(usize, Option<Ran
     let mut marks: Option<Range<usize>> = None;
     loop {
         for mark in source.marks_at(at) {
-            if !rest.starts_with(MARKS) {
+            if first_mark(rest).is_none() {
                 break;
             }
-            if let Some(after) = rest.strip_prefix(char::from(mark.byte)) {
+            if let Some(after) = rest.strip_prefix(mark.text()) {
                 let place = mark.source as usize;
-                marks.get_or_insert(place..place).end = place + 1;
+                marks.get_or_insert(place..place).end = place + mark.text().len();
                 rest = after;
             }
         }
@@ -113,7 +118,7 @@ fn read(words: &str, source: &Folded, start: usize) -> Option<(usize, Option<Ran
             let end = source.text.len() - ahead.trim_start_matches(GAP).len();
             // A mark may stand amid white space, as those of code may.
             let has_next_mark =
-                |at: &usize| after.starts_with(MARKS) && !source.marks_at(*at).is_empty();
+                |at: &usize| first_mark(after).is_some() && !source.marks_at(*at).is_empty();
             (rest, at) = (after, (at + 1..end).find(has_next_mark).unwrap_or(end));
         } else if wanted == found || (is_dash(wanted) && is_dash(found)) {
             (rest, at) = (&rest[wanted.len_utf8()..], at + found.len_utf8());

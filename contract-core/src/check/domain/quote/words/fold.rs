@@ -5,11 +5,12 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::decompose_compatible;
 
+use super::entities::first_character;
 use super::letters::{
     DASH, is_attached, is_chinese_or_japanese, is_emoji, is_in_word, is_invisible, is_line_break,
     is_print_form, last_word, plain_mark,
 };
-use super::markup::{Markup, first_character};
+use super::markup::{Markup, WRITTEN, first_mark};
 
 /// A quote may begin before this byte.
 pub(super) const MAY_BEGIN: u8 = 1;
@@ -55,11 +56,17 @@ struct Shift {
     start: u32,
 }
 
-/// A mark of Markdown, which a quote may have or leave out.
+/// A mark of Markdown or a tag of emphasis, which a quote may have or leave out.
 pub(super) struct Mark {
     at: u32,
     pub(super) source: u32,
-    pub(super) byte: u8,
+    kind: u8,
+}
+
+impl Mark {
+    pub(super) fn text(&self) -> &'static str {
+        WRITTEN[usize::from(self.kind)]
+    }
 }
 
 impl Folded {
@@ -80,8 +87,7 @@ impl Folded {
         let mut at = 0;
         for mark in marks {
             writer.write(at..mark);
-            writer.set_aside(mark);
-            at = mark + 1;
+            at = writer.set_aside(mark);
         }
         writer.write(at..source.len());
         writer.finish()
@@ -235,12 +241,15 @@ impl Writer<'_> {
         end
     }
 
-    fn set_aside(&mut self, source: usize) {
+    /// Gives the end of the mark.
+    fn set_aside(&mut self, source: usize) -> usize {
+        let kind = first_mark(&self.source[source..]).unwrap_or_default();
         self.folded.marks.push(Mark {
             at: self.folded.text.len() as u32,
             source: source as u32,
-            byte: self.source.as_bytes()[source],
+            kind: kind as u8,
         });
+        source + WRITTEN[kind].len()
     }
 
     fn push(&mut self, text: &str, source: Range<usize>) {

@@ -4,17 +4,35 @@ use std::ops::Range;
 
 use super::letters::is_word_letter;
 
-/// The marks that [`Markup`] may set aside.
+/// The marks of Markdown that [`Markup`] may set aside.
 pub(super) const MARKS: [char; 4] = ['*', '_', '`', '\\'];
+
+/// All that [`Markup`] may set aside: those marks, and HTML's tags of emphasis.
+pub(super) const WRITTEN: [&str; 14] = [
+    "*",
+    "_",
+    "`",
+    "\\",
+    "<b>",
+    "</b>",
+    "<i>",
+    "</i>",
+    "<u>",
+    "</u>",
+    "<em>",
+    "</em>",
+    "<strong>",
+    "</strong>",
+];
 
 const STRIKING_TAGS: [&str; 3] = ["del", "s", "strike"];
 
 #[derive(Default)]
-pub(super) struct Markup {
+pub(crate) struct Markup {
     /// The places of the marks of emphasis, code and escapes, in ascending order.
     pub(super) marks: Vec<usize>,
     /// What is struck out, with the marks that say so.
-    pub(super) struck: Vec<Range<usize>>,
+    pub(crate) struck: Vec<Range<usize>>,
 }
 
 /// The marks that wait for their partners. Only a tag does so past the end of a paragraph.
@@ -26,7 +44,7 @@ struct Open {
 }
 
 impl Markup {
-    pub(super) fn find(text: &str) -> Self {
+    pub(crate) fn find(text: &str) -> Self {
         let mut markup = Self::default();
         let mut open = Open::default();
         let mut open_tag = None;
@@ -131,6 +149,13 @@ impl Markup {
     }
 
     fn read_tag(&mut self, text: &str, at: usize, open: &mut Option<usize>) {
+        if let Some(mark) = first_mark(&text[at..]) {
+            // The tag of `<b>Total</b>500` parts two words.
+            let after = &text[at + WRITTEN[mark].len()..];
+            if !(text[..at].ends_with(is_word_letter) && after.starts_with(is_word_letter)) {
+                self.marks.push(at);
+            }
+        }
         let tag = &text[at + 1..];
         let (is_closing, tag) = tag
             .strip_prefix('/')
@@ -152,33 +177,7 @@ impl Markup {
     }
 }
 
-/// Reads the character that `text` starts with, which may be written as an entity, and its length.
-pub(super) fn first_character(text: &str) -> Option<(char, usize)> {
-    let first = text.chars().next()?;
-    let entity = if first == '&' { entity(text) } else { None };
-    entity.or(Some((first, first.len_utf8())))
-}
-
-fn entity(text: &str) -> Option<(char, usize)> {
-    let end = text
-        .bytes()
-        .take("&#x0010ffff;".len())
-        .position(|byte| byte == b';')?;
-    let character = match &text[1..end] {
-        "amp" => '&',
-        "lt" => '<',
-        "gt" => '>',
-        "quot" => '"',
-        "apos" => '\'',
-        name => {
-            let number = name
-                .strip_prefix('#')
-                .filter(|number| !number.contains('+'))?;
-            char::from_u32(match number.strip_prefix(['x', 'X']) {
-                Some(digits) => u32::from_str_radix(digits, 16).ok()?,
-                None => number.parse().ok()?,
-            })?
-        }
-    };
-    Some((character, end + 1))
+/// Gives the index in [`WRITTEN`] of the mark that `text` starts with.
+pub(super) fn first_mark(text: &str) -> Option<usize> {
+    WRITTEN.iter().position(|mark| text.starts_with(mark))
 }

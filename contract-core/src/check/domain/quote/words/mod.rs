@@ -1,12 +1,13 @@
 //! Finds strings in a source, as a person who copies them would.
 //!
-//! [`fold`] drops what differs only in print, with [`markup`] and [`letters`]. [`borders`] says
-//! where a quote may begin and end, with [`joins`] and [`addresses`]. [`index`] gives the few places
-//! at which a value may stand, and [`compare`] decides on each.
+//! [`fold`] drops what differs only in print, with [`markup`], [`entities`] and [`letters`].
+//! [`borders`] says where a quote may begin and end, with [`joins`] and [`addresses`].
+//! [`index`] gives the few places at which a value may stand, and [`compare`] decides on each.
 
 mod addresses;
 mod borders;
 mod compare;
+mod entities;
 mod fold;
 mod index;
 mod joins;
@@ -21,8 +22,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::mentions::Mentions;
 pub(crate) use compare::Needle;
+pub(super) use entities::entity;
 use fold::{Case, Folded, IN_AMOUNT};
 use index::{FEW, Index, Start};
+pub(super) use markup::Markup;
 
 /// The words of one source. It is read once, and then serves any number of checks.
 pub(crate) struct Words {

@@ -3,6 +3,8 @@
 //! Only text2num confirms one. In every build, a rough sum of English words and of Chinese numerals
 //! says what they may be, so that a model which read them is not asked for another value.
 
+mod cheques;
+
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -145,14 +147,30 @@ impl Reader<'_> {
         let (Some(first), Some(last)) = (words.first(), words.last()) else {
             return;
         };
-        let range = first.range.start..last.range.end;
+        let mut range = first.range.start..last.range.end;
         let text = &self.text[..range.start];
         let (_, previous) = split_last_word(text.strip_suffix(' ').unwrap_or(text));
         // `several hundred` is no hundred, though the Italian `mille` is a thousand.
         let lacks_count = is_factor(&first.lower)
             && !is_among("mille hundert tausend honderd duizend", &first.lower)
             && !is_among(ARTICLES, previous);
-        if let Some(value) = languages.confirm(words).filter(|_| !lacks_count) {
+        let after = &self.text[range.end..];
+        let is_pronoun = words.len() == 1
+            && first.lower == "one"
+            && (is_among("no any some every which", previous) || after.starts_with(" another"));
+        let mut confirmed = languages
+            .confirm(words)
+            .filter(|_| !lacks_count && !is_pronoun);
+        if let Some((cents, rest)) = cheques::cents(after) {
+            self.may_be(
+                rough_sum(words).and_then(|it| it.plus(cents)),
+                range.clone(),
+            );
+            self.may_be(confirmed, range.clone());
+            confirmed = confirmed.and_then(|it| it.plus(cents));
+            range.end = self.offset(rest);
+        }
+        if let Some(value) = confirmed {
             let sign = Before::read(text, None, true);
             let is_negative = sign.sign == Sign::LikelyMinus;
             let range = if is_negative {
