@@ -191,10 +191,8 @@ impl Borders<'_> {
             .count();
         let (before, after) = (&self.text[..at], &self.text[at + length..]);
         match before.char_indices().next_back() {
-            Some((dash, mark)) if is_dash(mark) => {
-                if dash_joins(&before[..dash], mark, after) {
-                    self.close(dash..at + length + 1);
-                }
+            Some((dash, mark)) if is_dash(mark) && dash_joins(&before[..dash], mark, after) => {
+                self.close(dash..at + length + 1);
             }
             Some((_, last)) if is_in_word(last) => self.close(at..at + length + 1),
             _ => {}
