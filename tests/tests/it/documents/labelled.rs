@@ -11,7 +11,7 @@ use super::{in_pieces, read};
 /// Each document, and the fields that a record's first line has.
 const DOCUMENTS: [(&str, &[&str]); 3] = [
     ("vehicle_schedule_sparse_001", &["veh_number", "year"]),
-    ("ifta_tax_summary_001", &["jurisdiction", "taxable_miles"]),
+    ("ifta_tax_summary_001", &["jurisdiction", "fuel_type"]),
     ("loss_run_external_001", &["claim_number"]),
 ];
 
@@ -30,7 +30,8 @@ fn contract(sample: &Value, is_quote: impl Fn(&str) -> bool) -> Contract {
         (name.clone(), schema)
     };
     let properties: Map<_, _> = sample.as_object().unwrap().iter().map(property).collect();
-    Contract::new(json!({ "type": "object", "properties": properties })).unwrap()
+    let required: Vec<_> = properties.keys().collect();
+    Contract::new(json!({ "properties": properties, "required": required })).unwrap()
 }
 
 /// Pairs each record with its first line. A value that the OCR has misread becomes `null`.
