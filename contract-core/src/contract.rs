@@ -109,7 +109,7 @@ impl Contract {
     /// Fails if one more level takes the schema past a limit.
     pub fn list(&self) -> Result<Self, SchemaError> {
         match self.compiled().source() {
-            Source::Given(schema) if schema.for_part().is_none() => {
+            Source::Given(schema) if schema.closed().get("items").is_none() => {
                 let list = Source::Given(schema.as_list()?);
                 Ok(Self::shared(Compiled::new(list, None)))
             }

@@ -1,7 +1,7 @@
 //! How the time of `quote_of` and `one_of` grows with ten times the values and ten times the context.
 
 use contract_benches::{quotes, race, work};
-use contract_core::{Contract, LlmContract};
+use contract_core::{Api, Completion, Contract, LlmContract, Prompt, Session, Step};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -58,12 +58,36 @@ fn replies_to_one_source() {
     );
 }
 
+/// A table that is read in pieces, by a model that answers at once.
+fn rows_of_a_document() {
+    #[derive(Deserialize, LlmContract)]
+    #[contract(context = str)]
+    struct Code(#[invariant(quote_of = ctx)] String);
+
+    let input = |scale: usize| String::from_iter((0..4000 * scale).map(|n| format!("row,R{n}\n")));
+    row("A document of 40,000 rows, in pieces", input, |text| {
+        let (checker, prompt) = (Vec::<Code>::checker(), Prompt::from("List.").over(text));
+        let mut session = Session::new(checker.context(&**text), Api::Chat, "m", prompt).unwrap();
+        loop {
+            let request = session.request();
+            let piece = request["messages"][0]["content"].as_str().unwrap();
+            let codes = Vec::from_iter(piece.lines().filter_map(|line| line.strip_prefix("row,")));
+            match session.receive(&Completion::from_text(json!(codes).to_string())) {
+                Step::Retry => {}
+                Step::Accepted(all) => break all.value().len() == text.lines().count(),
+                Step::Failed(_) => break false,
+            }
+        }
+    });
+}
+
 fn main() {
     println!("| Input | Verdict | Time, ms | Times that of a tenth |\n|---|---|--:|--:|");
     for case in quotes::all() {
         row(case.name, |scale| case.input(scale), quotes::Input::check);
     }
     replies_to_one_source();
+    rows_of_a_document();
     labels("1,000 values, 100,000 choices", "sku");
     labels("The same, all wrong", "skew");
 }

@@ -255,6 +255,104 @@ fn records_that_share_a_heading_or_a_sentence_stay_apart() {
     assert_eq!(outcome.unwrap().value().as_str(), within(text).to_string());
 }
 
+/// Reads `text` with a run-time schema of strings, by a model that `find`s the records of a piece.
+fn assert_read_whole(
+    text: &str,
+    quoted: &[&str],
+    sizes: &[usize],
+    find: impl Fn(&str) -> Vec<Value>,
+) {
+    let all = find(text);
+    let property = |name: &String| {
+        let is_quote = quoted.contains(&&**name);
+        (
+            name.clone(),
+            json!({ "type": ["string", "null"], "x-quote": is_quote }),
+        )
+    };
+    let names: Vec<_> = all[0].as_object().unwrap().keys().collect();
+    let properties: serde_json::Map<_, _> = names.iter().copied().map(property).collect();
+    let record = Contract::new(json!({ "properties": properties, "required": names })).unwrap();
+    let list = record.list().unwrap();
+    for &bytes in sizes {
+        let model = |piece: &str| Completion::from_text(json!(find(piece)).to_string());
+        let outcome = read(list.checker(), in_pieces(text, bytes), model).unwrap();
+        let found: Vec<Value> = serde_json::from_str(outcome.value().as_str()).unwrap();
+        assert_eq!(found, all, "{bytes}");
+    }
+}
+
+#[test]
+fn a_record_whose_values_stand_elsewhere_too_comes_once() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    for _ in 0..40 {
+        let rows = (0..30).map(|_| format!("rent,{}\n", ["open", "paid"][rng.usize(..2)]));
+        let text = format!("name,state\nrent,open\n{}", rows.collect::<String>());
+        assert_read_whole(&text, &["name"], &[50, 130], |piece| {
+            vec![json!({ "name": "rent" }); piece.matches("open").count()]
+        });
+    }
+
+    let clause = |n: usize| {
+        format!(
+            "Acme informs Bolt. {} pays {n}.\n\n",
+            ["Acme", "Bolt"][n % 2]
+        )
+    };
+    let text: String = (0..40).map(clause).collect();
+    assert_read_whole(&text, &["who"], &[100, 300], |piece| {
+        let duties = piece
+            .lines()
+            .filter_map(|line| line.get(19..)?.split_once(" pays "));
+        duties
+            .map(|(who, sum)| json!({ "who": who, "sum": sum }))
+            .collect()
+    });
+}
+
+#[test]
+fn a_record_for_which_two_pieces_quote_other_words_comes_once() {
+    let text = "F1 applies. It costs 1.\nF2 applies. It costs 2.\nF3 applies. It costs 3.\n";
+    let properties =
+        json!({ "id": { "type": "string" }, "words": { "type": "string", "x-quote": true } });
+    let fees = Contract::new(json!({ "properties": properties })).unwrap();
+    let document = Document::new(text).cut_at([0..48, 24..72]);
+    let outcome = read(fees.list().unwrap().checker(), document, |piece| {
+        let words = if piece.contains("F1") { 0..11 } else { 12..23 };
+        let fee = |line: &str| json!({ "id": line[..2], "words": line[words.clone()] });
+        Completion::from_text(piece.lines().map(fee).collect::<Value>().to_string())
+    });
+    assert_eq!(outcome.unwrap().value().as_str().matches("id").count(), 3);
+}
+
+#[test]
+fn a_record_that_is_longer_than_the_overlap_comes_whole() {
+    for (notes, sizes) in [(1, [90, 200]), (40, [1500, 8000])] {
+        let note =
+            "Some words about this person go here, at length and in detail.\n\n".repeat(notes);
+        let person = |n| format!("name: P{n}\n{note}city: C{n}\nsum: S{n}\n");
+        let text: String = (0..20).map(person).collect();
+        assert_read_whole(&text, &["name", "city", "sum"], &sizes, |piece| {
+            let mut people: Vec<Value> = Vec::new();
+            for (key, value) in piece.lines().filter_map(|line| line.split_once(": ")) {
+                if key == "name" || people.is_empty() {
+                    people.push(json!({ "name": null, "city": null, "sum": null }));
+                }
+                people.last_mut().unwrap()[key] = value.into();
+            }
+            people
+        });
+    }
+}
+
+#[test]
+fn a_mended_row_that_equals_a_good_one_is_kept() {
+    let text = "cup,10\nmug,20\nmug,20\n";
+    let mut replies = vec![honest(&text[14..]), honest(&text.replacen("mug", "MUG", 1))];
+    let outcome = read(rows(text), text.into(), |_| replies.pop().unwrap());
+    assert_eq!(*outcome.unwrap().into_accepted(), rows_in(text));
+}
+
 #[test]
 fn the_rules_of_the_list_hold_for_the_whole_and_not_for_a_piece() {
     #[derive(Debug, Deserialize, LlmContract)]

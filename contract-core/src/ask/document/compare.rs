@@ -1,5 +1,6 @@
 //! Compares what two pieces say of a record.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::holds;
@@ -10,6 +11,7 @@ use crate::json::{Doc, Item, Kind, stack};
 const WORDS_OF_PROSE: usize = 5;
 
 /// A record as one piece gave it.
+#[derive(Clone)]
 pub(super) struct Reading<'a> {
     pub(super) piece: Range<usize>,
     pub(super) record: &'a Record,
@@ -51,10 +53,7 @@ impl Reading<'_> {
             let has_words = |own: &&Place| text[own.range.clone()] == text[place.range.clone()];
             meets(place, &places) || places.iter().any(has_words)
         };
-        let docs = Doc::trusted(&self.record.json).zip(Doc::trusted(&other.record.json));
-        self.record.json == other.record.json
-            || (other.record.places().all(is_quoted_too)
-                && docs.is_some_and(|(whole, part)| covers(whole.root(), part.root())))
+        other.record.places().all(is_quoted_too) && self.record.covers(other.record)
     }
 
     /// The bytes from the first of its own places to the last.
@@ -73,6 +72,33 @@ impl Reading<'_> {
 
     pub(super) fn quoted_bytes(&self) -> usize {
         self.record.places().map(|place| place.range.len()).sum()
+    }
+}
+
+impl Record {
+    fn covers(&self, other: &Self) -> bool {
+        self.json == other.json
+            || (Doc::trusted(&self.json).zip(Doc::trusted(&other.json)))
+                .is_some_and(|(whole, part)| covers(whole.root(), part.root()))
+    }
+
+    /// Whether the two differ at most in the wording of prose that they do not quote.
+    pub(super) fn says_the_same_as(&self, other: &Self, text: &str) -> bool {
+        let words = |place: &Place| &text[place.range.clone()];
+        let quotes = |record: &Self| record.places().map(words).collect::<BTreeSet<_>>();
+        self.json == other.json
+            || (quotes(self) == quotes(other) && self.covers(other) && other.covers(self))
+    }
+
+    /// The key and the value of each field that has one.
+    pub(super) fn members(&self) -> Vec<(String, String)> {
+        let Some(doc) = Doc::trusted(&self.json) else {
+            return Vec::new();
+        };
+        let members = doc.root().members().filter(|(_, value)| !value.is_null());
+        members
+            .map(|(key, value)| (key.into_owned(), value.fingerprint()))
+            .collect()
     }
 }
 

@@ -29,6 +29,8 @@ struct Heading {
 struct Table {
     caption_start: usize,
     header: Range<usize>,
+    /// The caption of the first in a run of tables with one header, such as a card for each record.
+    opening: Range<usize>,
     columns: usize,
 }
 
@@ -48,7 +50,7 @@ impl Outline {
             };
             let headings = outline.headings.len();
             captions.push(start);
-            outline.add_paragraph(&paragraph, &captions);
+            outline.add_paragraph(text, &paragraph, &captions);
             if paragraph.len() > MOST_LINES || outline.headings.len() > headings {
                 captions.clear();
             }
@@ -56,7 +58,7 @@ impl Outline {
         outline
     }
 
-    fn add_paragraph(&mut self, paragraph: &[Line<'_>], captions: &[usize]) {
+    fn add_paragraph(&mut self, text: &str, paragraph: &[Line<'_>], captions: &[usize]) {
         let mut is_in_table = false;
         for (index, &(start, line)) in paragraph.iter().enumerate() {
             let columns = cells(line).len();
@@ -71,9 +73,14 @@ impl Outline {
             if end - start <= LONGEST_HEADER {
                 let too_far = captions.partition_point(|caption| start - caption > LONGEST_CAPTION);
                 let caption = captions.get(too_far).filter(|_| is_first_row);
+                let caption_start = caption.copied().unwrap_or(start);
+                let words = |range: Range<usize>| text[range].split_whitespace();
+                let same = (self.tables.last())
+                    .filter(|last| words(last.header.clone()).eq(words(start..end)));
                 self.tables.push(Table {
-                    caption_start: caption.copied().unwrap_or(start),
+                    caption_start,
                     header: start..end,
+                    opening: same.map_or(caption_start..start, |last| last.opening.clone()),
                     columns,
                 });
             }
@@ -108,8 +115,9 @@ impl Outline {
             .partition_point(|heading| heading.line.start <= piece.start);
         let headings = self.with_parents(above.checked_sub(1));
         let mut shown: Vec<_> = headings.map(|at| self.headings[at].line.clone()).collect();
-        let table = lines(text, piece.clone()).find_map(|line| self.table_of(line));
-        shown.extend(table.map(|table| table.caption_start..table.header.end));
+        if let Some(table) = lines(text, piece.clone()).find_map(|line| self.table_of(line)) {
+            shown.extend([table.opening.clone(), table.caption_start..table.header.end]);
+        }
         for range in &mut shown {
             range.end = range.end.min(piece.start);
         }

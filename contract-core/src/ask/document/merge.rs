@@ -1,17 +1,24 @@
 //! Makes one list of the records of all the pieces, with each record once.
+//!
+//! Most records are told apart by their places. Where the pieces leave a doubt, the bytes in question
+//! are read a third time.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use super::compare::Reading;
+use super::groups::{Group, Groups, common_places, readings};
 use super::piece::{Piece, Place, Record};
-use super::{cut, holds};
+use super::{cut, overlap};
+
+/// Two parts of one record lie no further apart than two pieces and this many bytes.
+const LEAST_REACH: usize = 4000;
 
 /// Gives the records in the order of the text.
 ///
 /// # Errors
-/// Where two pieces differ on a record, this gives a piece around it, for a third reading to settle.
+/// Gives the pieces whose third reading is missing, or has settled nothing.
 pub(super) fn merge<'a>(
     text: &str,
     pieces: &'a [Piece],
@@ -20,158 +27,122 @@ pub(super) fn merge<'a>(
     firsts.sort_by_key(|piece| (piece.range.start, piece.range.end));
     let common = common_places(&firsts);
     let mut groups = Groups::default();
-    for piece in firsts {
+    for piece in &firsts {
         groups.add(readings(piece, &common));
     }
-
-    let thirds: HashMap<_, _> = thirds.into_iter().map(|p| (p.range(), p)).collect();
-    let (mut records, mut disputed) = (Vec::new(), Vec::new());
-    for group in &groups.groups {
-        let position = fullest(group).map_or(0, Reading::position);
-        if let Some(reading) = undisputed(group, text) {
-            records.push((position, reading.record));
-            continue;
-        }
-        let range = piece_around(group, text);
-        let third = thirds.get(&range).map(|piece| readings(piece, &common));
-        match third.and_then(|third| settled(group, third, text)) {
-            Some(record) => records.push((position, record)),
-            None => disputed.push(range),
-        }
-    }
-    if !disputed.is_empty() {
-        disputed.sort_by_key(|range| (range.start, range.end));
-        disputed.dedup();
-        return Err(disputed);
-    }
-    records.sort_by_key(|(position, _)| *position);
-    Ok(records.into_iter().map(|(_, record)| record).collect())
-}
-
-/// The places that several records of one piece quote, such as a heading.
-fn common_places(pieces: &[&Piece]) -> HashSet<Range<usize>> {
-    let mut common = HashSet::new();
-    for piece in pieces {
-        let mut first_user = HashMap::new();
-        for (index, record) in piece.records.iter().enumerate() {
-            for place in record.places() {
-                if *first_user.entry(&place.range).or_insert(index) != index {
-                    common.insert(place.range.clone());
-                }
-            }
-        }
-    }
-    common
-}
-
-fn readings<'a>(piece: &'a Piece, common: &HashSet<Range<usize>>) -> Vec<Reading<'a>> {
-    let reading = |record: &'a Record| {
-        let rank = |place: &Place| {
-            let is_in_piece = holds(&piece.range, &place.range);
-            (is_in_piece, !common.contains(&place.range))
-        };
-        let best = record.places().map(rank).max();
-        Reading {
-            piece: piece.range(),
-            record,
-            own: record.places().filter(|p| Some(rank(p)) == best).collect(),
-        }
+    let mut thirds = Thirds {
+        pieces: thirds.into_iter().map(|p| (p.range(), p)).collect(),
+        common,
+        wanted: BTreeSet::new(),
     };
-    piece.records.iter().map(reading).collect()
-}
 
-/// The readings of each record, and an index of their places.
-#[derive(Default)]
-struct Groups<'a> {
-    groups: Vec<Vec<Reading<'a>>>,
-    fields: HashMap<String, Field>,
-}
-
-#[derive(Default)]
-struct Field {
-    /// The start of each place, with its group.
-    starts: BTreeSet<(usize, usize)>,
-    longest: usize,
-}
-
-impl<'a> Groups<'a> {
-    /// Adds the records of one piece. They are different records, so no two join one group.
-    fn add(&mut self, readings: Vec<Reading<'a>>) {
-        let mut pairs = Vec::new();
-        for (index, reading) in readings.iter().enumerate() {
-            for group in self.near(reading) {
-                let others = self.groups[group].iter();
-                let likeness = others.filter_map(|other| reading.likeness(other)).max();
-                pairs.extend(likeness.map(|likeness| (Reverse(likeness), index, group)));
-            }
-        }
-        pairs.sort_unstable();
-        let (mut homes, mut taken) = (vec![None; readings.len()], HashSet::new());
-        for (_, index, group) in pairs {
-            if homes[index].is_none() && taken.insert(group) {
-                homes[index] = Some(group);
-            }
-        }
-        for (reading, home) in readings.into_iter().zip(homes) {
-            self.insert(reading, home);
-        }
+    overlap::join_doubles(text, &mut groups, &firsts, &mut thirds);
+    let groups = groups.groups.into_iter();
+    let mut records: Vec<_> = groups
+        .filter_map(|group| Some((choose(&group, text, &mut thirds)?, group.pieces)))
+        .collect();
+    records.sort_by_key(|(reading, _)| reading.position());
+    let records = join_halves(records, text, &mut thirds);
+    if !thirds.wanted.is_empty() {
+        return Err(thirds.wanted.into_iter().map(|(a, b)| a..b).collect());
     }
+    Ok(records)
+}
 
-    /// The groups that have a place near one of `reading`'s.
-    fn near(&self, reading: &Reading<'_>) -> BTreeSet<usize> {
-        let mut groups = BTreeSet::new();
-        for place in &reading.own {
-            if let Some(field) = self.fields.get(&place.field()) {
-                let from = place.range.start.saturating_sub(field.longest);
-                let near = field.starts.range((from, 0)..(place.range.end, 0));
-                groups.extend(near.map(|&(_, group)| group));
-            }
-        }
-        groups
-    }
+/// The third readings that there are, and those that are wanted.
+pub(super) struct Thirds<'a> {
+    pieces: HashMap<Range<usize>, &'a Piece>,
+    common: HashSet<Range<usize>>,
+    wanted: BTreeSet<(usize, usize)>,
+}
 
-    fn insert(&mut self, reading: Reading<'a>, home: Option<usize>) {
-        let index = home.unwrap_or(self.groups.len());
-        for place in &reading.own {
-            let field = self.fields.entry(place.field()).or_default();
-            field.starts.insert((place.range.start, index));
-            field.longest = field.longest.max(place.range.len());
+impl<'a> Thirds<'a> {
+    /// Gives the records of `range`, or notes that it must be read.
+    pub(super) fn of(&mut self, range: &Range<usize>) -> Option<Vec<Reading<'a>>> {
+        let piece = self.pieces.get(range);
+        if piece.is_none() {
+            self.wanted.insert((range.start, range.end));
         }
-        match self.groups.get_mut(index) {
-            // A record in a caption comes with each piece of its table.
-            Some(group) if group.iter().any(|other| other.record == reading.record) => {}
-            Some(group) => group.push(reading),
-            None => self.groups.push(vec![reading]),
-        }
+        Some(readings(piece?, &self.common))
     }
 }
 
-fn fullest<'g, 'a>(group: impl IntoIterator<Item = &'g Reading<'a>>) -> Option<&'g Reading<'a>> {
-    group
-        .into_iter()
-        .min_by_key(|reading| Reverse(reading.quoted_bytes()))
+/// Takes the reading that says all that the others say. If there is none, a third reading stands
+/// where it bears out one of them.
+fn choose<'a>(group: &Group<'a>, text: &str, thirds: &mut Thirds<'a>) -> Option<Reading<'a>> {
+    let all = &group.readings;
+    let covers_all = |reading: &&Reading<'_>| all.iter().all(|other| reading.covers(other, text));
+    let undisputed = all.iter().filter(covers_all);
+    if let Some(fullest) = undisputed.min_by_key(|reading| Reverse(reading.quoted_bytes())) {
+        return Some(fullest.clone());
+    }
+    let range = cut::around(text, &span(all)?);
+    let third = thirds.of(&range)?;
+    let index = all.iter().find_map(|each| bearing_out(each, &third, text));
+    if index.is_none() {
+        thirds.wanted.insert((range.start, range.end));
+    }
+    Some(third[index?].clone())
 }
 
-/// The reading that says all that the others say.
-fn undisputed<'g, 'a>(group: &'g [Reading<'a>], text: &str) -> Option<&'g Reading<'a>> {
-    let covers_all = |reading: &&Reading<'_>| group.iter().all(|other| reading.covers(other, text));
-    fullest(group.iter().filter(covers_all))
+/// Makes a record whole that is longer than the overlap, so that no piece had all of it. The sign of
+/// that is a record beside a cut which lacks a field that most records have.
+fn join_halves<'a>(
+    records: Vec<(Reading<'a>, BTreeSet<usize>)>,
+    text: &str,
+    thirds: &mut Thirds<'a>,
+) -> Vec<&'a Record> {
+    let usual = usual_fields(&records);
+    let is_short = |reading: &Reading<'_>| !usual.is_subset(&fields(reading));
+    let mut joined: Vec<(Reading<'a>, BTreeSet<usize>)> = Vec::new();
+    for (mut next, pieces) in records {
+        if let Some((last, last_pieces)) = joined.last_mut()
+            && last_pieces.is_disjoint(&pieces)
+            && (is_short(last) || is_short(&next))
+            && let Some(both) = span([&*last, &next])
+            && both.len() <= last.piece.len() + next.piece.len() + LEAST_REACH
+            && let Some(third) = thirds.of(&cut::around(text, &both))
+        {
+            let [first, second] = [&*last, &next].map(|half| bearing_out(half, &third, text));
+            if let Some(index) = first.filter(|_| is_short(last) || first == second) {
+                *last = third[index].clone();
+            }
+            if let Some(index) = second.filter(|_| is_short(&next) || first == second) {
+                next = third[index].clone();
+            }
+            if first.is_some() && first == second {
+                joined.pop();
+            }
+        }
+        joined.push((next, pieces));
+    }
+    joined.into_iter().map(|(each, _)| each.record).collect()
 }
 
-fn piece_around(group: &[Reading<'_>], text: &str) -> Range<usize> {
-    let spans = group.iter().map(Reading::span);
-    let span = spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
-    cut::around(text, &span.unwrap_or_default())
+fn fields(reading: &Reading<'_>) -> HashSet<String> {
+    reading.record.places().map(Place::field).collect()
 }
 
-/// The third reading of a record stands if it bears out one of the first two.
-fn settled<'a>(group: &[Reading<'a>], third: Vec<Reading<'a>>, text: &str) -> Option<&'a Record> {
-    let bears_out = |reading: &Reading<'_>| {
-        let earlier = group.iter().filter(|other| reading.covers(other, text));
-        earlier.filter_map(|other| reading.likeness(other)).max()
-    };
-    let candidates = third
-        .iter()
-        .filter_map(|reading| Some((bears_out(reading)?, reading.record)));
-    Some(candidates.max_by_key(|(likeness, _)| *likeness)?.1)
+/// The fields that at least half of the records have a quote for.
+fn usual_fields<X>(records: &[(Reading<'_>, X)]) -> HashSet<String> {
+    let mut counts: HashMap<String, usize> = HashMap::new();
+    for field in records.iter().flat_map(|(reading, _)| fields(reading)) {
+        *counts.entry(field).or_default() += 1;
+    }
+    counts.retain(|_, count| *count * 2 >= records.len());
+    counts.into_keys().collect()
+}
+
+/// Finds the record of a `third` reading that is at the place of `earlier`, and says all that it does.
+fn bearing_out(earlier: &Reading<'_>, third: &[Reading<'_>], text: &str) -> Option<usize> {
+    let alike = third.iter().enumerate().filter_map(|(index, reading)| {
+        let likeness = reading.likeness(earlier)?;
+        reading.covers(earlier, text).then_some((likeness, index))
+    });
+    Some(alike.max()?.1)
+}
+
+fn span<'r>(readings: impl IntoIterator<Item = &'r Reading<'r>>) -> Option<Range<usize>> {
+    let spans = readings.into_iter().map(Reading::span);
+    spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
 }

@@ -2,7 +2,8 @@
 //!
 //! - `cut` chooses the pieces, and `context` the earlier lines that each repeats.
 //! - `piece` holds the records that one piece gave, with their places.
-//! - `merge` makes one list of them, and `compare` says whether two readings are of one record.
+//! - `merge` makes one list of them. `groups` finds the readings of one record by their places,
+//!   `overlap` those that have different places, and `compare` weighs two of them.
 //! - `progress` knows what has been read, and what is still to be asked.
 //!
 //! The session that asks the pieces is in `retry::pieces`.
@@ -10,7 +11,9 @@
 mod compare;
 mod context;
 mod cut;
+mod groups;
 mod merge;
+mod overlap;
 mod piece;
 mod progress;
 

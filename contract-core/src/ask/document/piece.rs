@@ -23,7 +23,7 @@ pub struct Piece {
     format: u32,
     setup: String,
     pub(super) range: Range<usize>,
-    /// It was asked only for a third reading of one record.
+    /// It is a third reading, which only settles a doubt.
     pub(super) settles: bool,
     pub(super) records: Vec<Record>,
     /// How many records a rejected reply had, that the accepted one lacks.

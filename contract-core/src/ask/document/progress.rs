@@ -17,7 +17,7 @@ const MOST_FAILURES_IN_A_ROW: usize = 8;
 #[derive(Clone)]
 pub(crate) struct Task {
     range: Range<usize>,
-    /// It is a third reading of a record on which two pieces differ.
+    /// It is a third reading of bytes that two pieces leave in doubt.
     settles: bool,
 }
 

@@ -134,7 +134,14 @@ impl List {
         let is_bad = |index: usize| self.is_bad[index];
         let mut pairing = Pairing::of_equals(old, new);
         let repeated = self.repeated_in(&pairing);
-        if self.has_plain_items && new.len() == self.bad_count() && repeated < self.good_count() {
+        // A mended item may equal a good one, as in a table with equal rows.
+        let bad = old.iter().enumerate().filter(|(index, _)| is_bad(*index));
+        let mut mends = bad.zip(new);
+        if new.len() == self.bad_count()
+            && repeated < self.good_count()
+            && (self.has_plain_items
+                || mends.all(|((_, old), new)| Likeness::between(*old, *new) == Likeness::Most))
+        {
             pairing.new_of.fill(None);
             pairing.old_of.fill(None);
             pairing.add_in_order(is_bad);

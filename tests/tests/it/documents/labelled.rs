@@ -83,7 +83,13 @@ fn no_record_of_the_labelled_documents_is_lost_or_doubled() {
         let by_line: HashMap<_, _> = records.iter().cloned().collect();
         let model = |piece: &str| {
             let seen = piece.lines().filter_map(|line| by_line.get(line));
-            Completion::from_text(seen.cloned().collect::<Value>().to_string())
+            let mut seen: Vec<_> = seen.cloned().collect();
+            for heading in seen.iter_mut().filter_map(|it| it.get_mut(FROM_HEADING)) {
+                if !piece.contains(heading.as_str().unwrap()) {
+                    *heading = Value::Null;
+                }
+            }
+            Completion::from_text(json!(seen).to_string())
         };
         let truth: Vec<_> = records.into_iter().map(|(_, record)| record).collect();
         let all = contract(&labels[0], |_| true);
