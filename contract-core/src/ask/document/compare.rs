@@ -63,11 +63,12 @@ impl Reading<'_> {
         start.unwrap_or(0)..end.unwrap_or(0)
     }
 
-    /// Where the record stands in the order of the text. A long quote is the least likely to have
-    /// been found at a wrong place.
+    /// Where the record stands in the order of the text. It is the middle one of its places, since a
+    /// value that a neighbour has too may have been found there.
     pub(super) fn position(&self) -> usize {
-        let longest = self.own.iter().max_by_key(|place| place.range.len());
-        longest.map_or(0, |place| place.range.start)
+        let mut starts: Vec<_> = self.own.iter().map(|place| place.range.start).collect();
+        starts.sort_unstable();
+        starts.get(starts.len() / 2).copied().unwrap_or(0)
     }
 
     pub(super) fn quoted_bytes(&self) -> usize {

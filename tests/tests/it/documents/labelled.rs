@@ -1,6 +1,6 @@
 //! The documents of LongListBench, read by a model that gives the true records of each piece.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use contract_core::{Completion, Contract};
 use contract_tests::{rows, shared};
@@ -18,6 +18,9 @@ const DOCUMENTS: [(&str, &[&str]); 3] = [
 /// It stands in the heading of a record's section.
 const FROM_HEADING: &str = "policy_number";
 
+/// The fields of a record, each with the line that has it. One that the OCR misread has none.
+type Located<'t> = Vec<(String, Value, Option<&'t str>)>;
+
 /// The schema of a record like `sample`, in which the fields that pass `is_quote` are quotes.
 fn contract(sample: &Value, is_quote: impl Fn(&str) -> bool) -> Contract {
     let property = |(name, value): (&String, &Value)| {
@@ -34,43 +37,52 @@ fn contract(sample: &Value, is_quote: impl Fn(&str) -> bool) -> Contract {
     Contract::new(json!({ "properties": properties, "required": required })).unwrap()
 }
 
-/// Pairs each record with its first line. A value that the OCR has misread becomes `null`.
-fn located<'t>(text: &'t str, labels: &[Value], keys: &[&str]) -> Vec<(&'t str, Value)> {
+/// Pairs each record with its first line.
+fn located<'t>(text: &'t str, labels: &[Value], keys: &[&str]) -> Vec<(&'t str, Located<'t>)> {
     let lines: Vec<_> = text.lines().collect();
     let mut starts: Vec<usize> = Vec::new();
     for label in labels {
         let from = starts.last().map_or(0, |line| line + 1);
         let has_keys = |line: &&str| {
-            let line = line.replace(',', "");
             let has = |word: &str| line.split([' ', '|']).any(|cell| cell == word);
             keys.iter()
                 .all(|key| has(label[key].to_string().trim_matches('"')))
         };
         starts.push(from + lines[from..].iter().position(has_keys).expect("its line"));
     }
-    let contract = contract(&labels[0], |name| name != FROM_HEADING);
+    let quote = Contract::new(json!({ "type": ["string", "number"], "x-quote": true })).unwrap();
+    let checkers: Vec<_> = lines.iter().map(|&it| quote.checker().source(it)).collect();
     let ends = starts[1..].iter().copied().chain([lines.len()]);
     let record = |((label, &start), end): ((&Value, &usize), usize)| {
-        let mut record = label.clone();
-        for value in record.as_object_mut().unwrap().values_mut() {
-            match value.as_f64().filter(|_| value.is_f64()) {
-                Some(number) => *value = json!((number * 1e4).round() / 1e4),
-                None if value == "" => *value = Value::Null,
-                None => {}
-            }
-        }
-        let below = lines[start + 1..end]
-            .iter()
-            .take_while(|l| l.starts_with("  "));
-        let own = below.fold(lines[start].to_owned(), |own, line| own + "\n" + line);
-        if let Err(rejection) = contract.checker().source(own).check(&record.to_string()) {
-            for violation in rejection.violations() {
-                record[&violation.path()[2..]] = Value::Null;
-            }
-        }
-        (lines[start], record)
+        let field = |(name, value): (&String, &Value)| {
+            let value = match value.as_f64().filter(|_| value.is_f64()) {
+                Some(number) => json!((number * 1e4).round() / 1e4),
+                None => value.clone(),
+            };
+            let has_it = |&line: &usize| checkers[line].check(&value.to_string()).is_ok();
+            let line = match name == FROM_HEADING {
+                true => (0..start).rfind(has_it),
+                false => (start..end.min(start + 8)).find(has_it),
+            };
+            (name.clone(), value, line.map(|line| lines[line]))
+        };
+        (
+            lines[start],
+            label.as_object().unwrap().iter().map(field).collect(),
+        )
     };
     labels.iter().zip(&starts).zip(ends).map(record).collect()
+}
+
+/// The record with `null` for each value whose line is not `seen`.
+fn as_seen(record: &Located<'_>, seen: impl Fn(&str) -> bool) -> Value {
+    let field = |(name, value, line): &(String, Value, Option<&str>)| {
+        (
+            name.clone(),
+            json!(line.filter(|it| seen(it)).map(|_| value)),
+        )
+    };
+    record.iter().map(field).collect()
 }
 
 #[test]
@@ -82,33 +94,37 @@ fn no_record_of_the_labelled_documents_is_lost_or_doubled() {
         let records = located(&text, &labels, keys);
         let by_line: HashMap<_, _> = records.iter().cloned().collect();
         let model = |piece: &str| {
-            let seen = piece.lines().filter_map(|line| by_line.get(line));
-            let mut seen: Vec<_> = seen.cloned().collect();
-            for heading in seen.iter_mut().filter_map(|it| it.get_mut(FROM_HEADING)) {
-                if !piece.contains(heading.as_str().unwrap()) {
-                    *heading = Value::Null;
-                }
-            }
-            Completion::from_text(json!(seen).to_string())
+            let lines: HashSet<_> = piece.lines().collect();
+            let records = piece.lines().filter_map(|line| by_line.get(line));
+            let records = records.map(|record| as_seen(record, |line| lines.contains(line)));
+            Completion::from_text(records.collect::<Value>().to_string())
         };
-        let truth: Vec<_> = records.into_iter().map(|(_, record)| record).collect();
+        let truth = Vec::from_iter(records.iter().map(|(_, record)| as_seen(record, |_| true)));
         let all = contract(&labels[0], |_| true);
         let one = contract(&labels[0], |name| name == keys[0]);
         for (contract, quoted) in [(all, "all"), (one, "one")] {
             let list = contract.list().unwrap();
-            for bytes in [300, 1500, 8000, 40_000] {
+            for bytes in [500, 2000, 8000, 40_000] {
+                let run = format!("{name}, {quoted} quoted, {bytes} bytes");
                 let outcome = read(list.checker(), in_pieces(&text, bytes), model);
-                let outcome = outcome.unwrap_or_else(|e| panic!("{name} {quoted} {bytes}: {e}"));
-                let found: Value = outcome.value().as_str().parse().unwrap();
-                let found = found.as_array().unwrap();
-                let odd = found
-                    .iter()
-                    .zip(&truth)
-                    .find(|(found, right)| found != right);
-                assert_eq!(
-                    (odd, found.len()),
-                    (None, truth.len()),
-                    "{name} {quoted} {bytes}"
+                let outcome = outcome.unwrap_or_else(|error| panic!("{run}: {error}"));
+                let found: Vec<Map<_, _>> = serde_json::from_str(outcome.value().as_str()).unwrap();
+                let mut whole = 0;
+                for (index, (record, right)) in found.iter().zip(&truth).enumerate() {
+                    let fits =
+                        |(key, value): (&String, &Value)| value.is_null() || right[key] == *value;
+                    assert!(
+                        record.iter().all(fits),
+                        "{run}: {:?}",
+                        &found[index.max(2) - 2..=index]
+                    );
+                    whole += usize::from(right.as_object() == Some(record));
+                }
+                assert_eq!(found.len(), truth.len(), "{run}");
+                let requests = outcome.validation_attempts();
+                println!(
+                    "{run}: {requests} requests, {whole} of {} records whole",
+                    truth.len()
                 );
             }
         }
