@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::holds;
 use super::piece::{Place, Record};
+use crate::json::path::KeySegment;
 use crate::json::{Doc, Item, Kind, stack};
 
 /// A string of this many words is prose, which a model words differently each time.
@@ -29,8 +30,12 @@ impl Reading<'_> {
     pub(super) fn likeness(&self, other: &Self) -> Option<Likeness> {
         let shared = self.own.iter().filter(|place| meets(place, &other.own));
         let shared = shared.count();
+        if shared == 0 {
+            return None;
+        }
         let apart = self.places_apart(other).max(other.places_apart(self));
-        let lead = shared.checked_sub(apart).filter(|_| shared > 0)?;
+        let apart = apart.max(self.fields_apart(other));
+        let lead = shared.checked_sub(apart)?;
         let is_equal = self.record.json == other.record.json;
         (is_equal || lead > 0).then_some((is_equal, lead))
     }
@@ -43,6 +48,19 @@ impl Reading<'_> {
                 && !meets(place, &other.own)
         };
         self.own.iter().filter(is_apart).count()
+    }
+
+    /// Counts the fields that both quote, with other values and at other places.
+    fn fields_apart(&self, other: &Self) -> usize {
+        let theirs: Vec<_> = other.record.places().collect();
+        let members = other.record.members();
+        let differs = |(key, value): &(String, String)| {
+            let field = format!("${}", KeySegment(key));
+            let mut places = self.record.places().filter(|place| place.field() == field);
+            members.iter().any(|it| it.0 == *key && it.1 != *value)
+                && places.next().is_some_and(|place| !meets(place, &theirs))
+        };
+        self.record.members().into_iter().filter(differs).count()
     }
 
     /// Whether this reading says all that `other` says. A piece that holds only a part of a record

@@ -71,12 +71,16 @@ impl Outline {
                 continue;
             };
             if end - start <= LONGEST_HEADER {
-                let too_far = captions.partition_point(|caption| start - caption > LONGEST_CAPTION);
-                let caption = captions.get(too_far).filter(|_| is_first_row);
-                let caption_start = caption.copied().unwrap_or(start);
                 let words = |range: Range<usize>| text[range].split_whitespace();
-                let same = (self.tables.last())
-                    .filter(|last| words(last.header.clone()).eq(words(start..end)));
+                let last = self.tables.last();
+                let same = last.filter(|last| words(last.header.clone()).eq(words(start..end)));
+                // The rows of such a table are records, and no caption.
+                let is_too_far = |&caption: &usize| {
+                    start - caption > LONGEST_CAPTION
+                        || same.is_some_and(|last| caption <= last.header.start)
+                };
+                let caption = captions.get(captions.partition_point(is_too_far));
+                let caption_start = *caption.filter(|_| is_first_row).unwrap_or(&start);
                 self.tables.push(Table {
                     caption_start,
                     header: start..end,

@@ -188,7 +188,7 @@ fn planned(document: &Document) -> Result<Vec<Range<usize>>, SchemaError> {
         let problem = format!("no piece has the bytes {gap:?} of the document");
         return Err(SchemaError::setting(problem, "add a piece for them"));
     }
-    Ok(ranges.iter().cloned().filter(has_words).collect())
+    Ok(ranges.iter().filter(|it| has_words(it)).cloned().collect())
 }
 
 /// Leaves out what an earlier run has read. A piece that it had split is split again.
