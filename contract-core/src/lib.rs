@@ -100,7 +100,7 @@ pub mod stream;
 mod topics;
 mod verdict;
 
-pub use ask::conversation::{CallId, Conversation, ConversationError, Turn};
+pub use ask::conversation::{Checkpoint, Conversation, ConversationError, ForModel, Turn};
 pub use ask::document::{Document, Piece};
 pub use ask::retry::{Attempt, Failure, Mode, Outcome, PieceRequest, Prompt, Session, Step, Stop};
 pub use ask::tools::{Call, Callable, CheckedCall, LlmTools, PartialCall, Toolbox};
@@ -136,8 +136,8 @@ pub use stream::partial::{Partial, Partials};
 pub use topics::{provider, retry, tools};
 pub use verdict::name::UnknownName;
 pub use verdict::{
-    Accepted, Finding, Layer, Quote, Rejection, Repair, SchemaError, SchemaErrorKind, Severity,
-    Violation,
+    Accepted, CallId, Finding, Layer, Quote, Rejection, Repair, SchemaError, SchemaErrorKind,
+    Severity, Violation,
 };
 
 /// What generated code uses, and two switches for tests. No part of the public API.

@@ -159,6 +159,15 @@ impl Completion {
         }
     }
 
+    /// Whether the provider has thrown away what the model wrote, as opposed to failing itself.
+    pub(crate) fn is_models_slip(&self) -> bool {
+        match &self.draft.problem {
+            Some(Problem::Sent(error)) => error.should_resend(),
+            Some(Problem::HeldKey) => true,
+            _ => self.end() == Some(End::Malformed),
+        }
+    }
+
     /// Makes an outage or a rate limit final, so that a session does not ask for the request again.
     /// A client calls this once it has used up resends of its own.
     ///

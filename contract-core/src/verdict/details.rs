@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::quote::Quotes;
-use super::{Probabilities, Repair, Violation};
+use super::{CallId, Probabilities, Repair, Violation};
 
 /// What a check learns about a value that it accepts.
 ///
@@ -18,6 +18,10 @@ pub(crate) struct Details {
     pub(crate) probabilities: Option<Probabilities>,
     /// The value's own JSON, if it is a part of a longer list.
     pub(crate) own_json: Option<String>,
+    /// The value is a call that must not run until a person has approved it.
+    pub(crate) needs_approval: bool,
+    /// The value is this call of a conversation.
+    pub(crate) call_id: Option<CallId>,
 }
 
 impl Details {

@@ -11,6 +11,7 @@
 
 mod accepted;
 mod cache;
+mod call_id;
 mod details;
 mod fault;
 mod feedback;
@@ -29,6 +30,7 @@ mod violation;
 mod wording;
 
 pub use accepted::Accepted;
+pub use call_id::CallId;
 pub(crate) use details::Details;
 pub(crate) use fault::{Fault, Violations};
 pub(crate) use feedback::Wanted;

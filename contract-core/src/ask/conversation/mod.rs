@@ -1,11 +1,23 @@
-//! A whole agent turn, as a state machine: the model calls tools until it gives a checked answer.
+//! A chat with an agent, as a state machine: the model calls tools until it gives a checked answer.
 //!
 //! A conversation is a `Session` and a `Toolbox`. The session judges each reply that calls none of
-//! the tools. `pending` takes the calls of the others from their check to their results, `turn` has
-//! what the caller is told, and `parked` stores it all.
+//! the tools.
+//!
+//! - `call` is the stored state of one call, and `pending` moves the calls of a turn through it.
+//! - `turn` has what the caller is told, `decisions` what the caller says of a call, and
+//!   `tool_error` which of its errors the model may read.
+//! - `chat` has what outlasts one turn of the user.
+//! - `parked` writes it all as text, `format_1` opens an earlier text, and `store` hands one to the
+//!   caller's hook.
 
+mod call;
+mod chat;
+mod decisions;
+mod format_1;
 mod parked;
 mod pending;
+mod store;
+mod tool_error;
 mod turn;
 
 use std::fmt;
@@ -14,7 +26,9 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use turn::{CallId, ConversationError, Turn};
+pub use store::Checkpoint;
+pub use tool_error::ForModel;
+pub use turn::{ConversationError, Turn};
 
 use crate::ask::retry::{Attempt, Prompt, Session, Step, Stop};
 use crate::ask::tools::{Callable, PartialCall, Toolbox};
@@ -23,8 +37,9 @@ use crate::llm_contract::Checkable;
 use crate::reply::{Completion, ToolCall, Usage};
 use crate::request::api::Target;
 use crate::stream::partial::{Partial, Partials};
-use crate::verdict::SchemaError;
-use pending::Pending;
+use crate::verdict::{CallId, Layer, SchemaError};
+use call::Pending;
+use chat::Chat;
 
 /// A model's calls to the tools `S`, from the first request to a checked answer of type `T`.
 ///
@@ -65,8 +80,11 @@ use pending::Pending;
 ///
 /// All calls of a turn are checked before any is handed out, and none of a reply that was cut or
 /// refused ever is. A rejected call goes back to the model as that call's error, and the turn counts
-/// as one of the prompt's [`retries`](Prompt::retries). If an invariant without `retry` fails, or no
-/// retry is left, no call of that turn runs.
+/// as one of the prompt's [`retries`](Prompt::retries), which start afresh after each good turn. If an
+/// invariant without `retry` fails, or no retry is left, no call of that turn runs.
+///
+/// [`say`](Self::say) gives the user's next turn, and [`store_with`](Self::store_with) makes the
+/// conversation survive a crash.
 #[must_use]
 pub struct Conversation<S, T, P = &'static (), Q = &'static ()> {
     toolbox: Toolbox<S, P>,
@@ -77,6 +95,11 @@ pub struct Conversation<S, T, P = &'static (), Q = &'static ()> {
     pending: Vec<Pending<S>>,
     /// The conversation has just resumed, so it gives its answer again if it has one.
     has_resumed: bool,
+    chat: Chat,
+    tool_errors: Vec<(CallId, String)>,
+    hook: Option<store::Hook>,
+    /// The revision that was resumed from, or was last stored.
+    stored_revision: u64,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -109,8 +132,10 @@ where
     ) -> Result<Self, SchemaError> {
         let target = target.into();
         let toolbox = toolbox.sent_as(target.dialect());
+        let session = Session::with_tools(&toolbox, checker, target, model, prompt.into())?;
         Ok(Self {
-            session: Session::with_tools(&toolbox, checker, target, model, prompt.into())?,
+            chat: Chat::new(&Value::from(session.history()).to_string()),
+            session,
             toolbox,
             limits: Limits {
                 turns: 20,
@@ -120,24 +145,28 @@ where
             calls_made: 0,
             pending: Vec::new(),
             has_resumed: false,
+            tool_errors: Vec::new(),
+            hook: None,
+            stored_revision: 0,
         })
     }
 
-    /// Sets how many replies the model may give, retries included. The default is 20.
+    /// Sets how many replies the model may give to one turn of the user, retries included. The default
+    /// is 20.
     pub fn max_turns(mut self, turns: usize) -> Self {
         self.limits.turns = turns;
         self
     }
 
-    /// Sets how many calls the model may make. The default is 100. No call runs of a turn that
-    /// would pass the limit.
+    /// Sets how many calls the model may make for one turn of the user. The default is 100. No call
+    /// runs of a reply that would pass the limit.
     pub fn max_calls(mut self, calls: usize) -> Self {
         self.limits.calls = calls;
         self
     }
 
-    /// Sets after how many tokens, in and out together, no more requests are made. The default is
-    /// 1,000,000. Only the tokens that the provider reports count.
+    /// Sets after how many tokens, in and out together, no more requests are made for one turn of the
+    /// user. The default is 1,000,000. Only the tokens that the provider reports count.
     pub fn max_tokens(mut self, tokens: u64) -> Self {
         self.limits.tokens = tokens;
         self
@@ -146,13 +175,22 @@ where
     /// Says what is needed next. It hands out each call once, so you can call it again without
     /// waiting for a result, and run a turn's calls side by side.
     pub fn advance(&mut self) -> Turn<S, T> {
+        self.session.end_pause();
+        self.next_turn()
+    }
+
+    fn next_turn(&mut self) -> Turn<S, T> {
         if std::mem::take(&mut self.has_resumed)
             && let Some(outcome) = self.session.check_answer_again()
         {
             return Turn::Answer(outcome);
         }
+        self.check_calls();
         if let Some((id, call)) = self.hand_out() {
             return Turn::Run(id, call);
+        }
+        if self.pending.iter().any(Pending::is_in_doubt) {
+            return Turn::Failed(self.session.failure_in_doubt(self.results()));
         }
         if !self.pending.is_empty() {
             return Turn::Waiting;
@@ -161,6 +199,7 @@ where
             && let Some(stop) = self.limit_reached()
         {
             self.session.stop(stop);
+            self.chat.note_change();
         }
         match self.session.failure_with_history() {
             Some(failure) => Turn::Failed(failure),
@@ -171,9 +210,12 @@ where
     /// Checks the reply to the last request, and says what is needed next. A reply that was not
     /// asked for is ignored.
     pub fn receive(&mut self, completion: &Completion) -> Turn<S, T> {
+        self.session.end_pause();
         if !self.pending.is_empty() || self.session.failure().is_some() {
-            return self.advance();
+            return self.next_turn();
         }
+        self.has_resumed = false;
+        self.chat.note_change();
         let is_for_the_caller = |call: &ToolCall| Some(call.name()) != self.session.answer_tool();
         if completion.fault().is_none() && completion.calls().iter().any(is_for_the_caller) {
             self.receive_calls(completion);
@@ -181,7 +223,7 @@ where
             self.end_with_answer(completion);
             return Turn::Answer(outcome);
         }
-        self.advance()
+        self.next_turn()
     }
 
     fn receive_calls(&mut self, completion: &Completion) {
@@ -190,8 +232,8 @@ where
         self.calls_made = self.calls_made.saturating_add(completion.calls().len());
         if self.calls_made > self.limits.calls {
             self.drop_calls_and_stop(Stop::Calls);
-        } else {
-            self.check_calls();
+        } else if self.check_calls() {
+            self.session.note_good_turn();
         }
     }
 
@@ -201,18 +243,24 @@ where
                 .add_to_history(completion.turn_for(self.target().api()));
         } else {
             self.hold_calls(completion);
-            self.answer_the_rest(|call| call.result("Accepted."));
+            for pending in &mut self.pending {
+                pending.end(Ok("Accepted.".to_owned()));
+            }
+            self.end_turn_once_whole();
         }
         self.session.end(Stop::Ended);
     }
 
     fn limit_reached(&self) -> Option<Stop> {
-        let usage = self.usage();
+        let usage: Usage = self.attempts().iter().map(Attempt::usage).sum();
         let tokens = usage
             .input_tokens
             .unwrap_or(0)
             .saturating_add(usage.output_tokens.unwrap_or(0));
-        if self.attempts().len() >= self.limits.turns {
+        let is_reply = |attempt: &&Attempt| {
+            (attempt.rejection()).is_none_or(|rejection| rejection.layer() != Layer::Provider)
+        };
+        if self.attempts().iter().filter(is_reply).count() >= self.limits.turns {
             return Some(Stop::Turns);
         }
         (tokens >= self.limits.tokens).then_some(Stop::Tokens)
@@ -238,20 +286,21 @@ where
         self.session.target()
     }
 
-    /// The messages so far, in the API's form. After the answer, give them to
-    /// [`Prompt::messages`] to start the user's next turn.
+    /// The messages so far, in the API's form. After an answer, [`Prompt::messages`] can start
+    /// another conversation from them.
     pub fn history(&self) -> &[Value] {
         self.session.history()
     }
 
-    /// The record of every reply so far.
+    /// The record of every reply since the user last spoke.
     pub fn attempts(&self) -> &[Attempt] {
         self.session.attempts()
     }
 
-    /// The tokens of all the replies so far.
+    /// The tokens of the whole chat.
     pub fn usage(&self) -> Usage {
-        self.attempts().iter().map(Attempt::usage).sum()
+        let this_turn = self.attempts().iter().map(Attempt::usage);
+        this_turn.chain([self.chat.earlier_usage]).sum()
     }
 
     /// Follows the answer of a streamed reply.

@@ -6,16 +6,18 @@
 use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::pending::{Pending, State};
-use super::{Conversation, ConversationError, Limits};
+use super::call::{Hold, Pending, State};
+use super::chat::Chat;
+use super::{Conversation, ConversationError, Limits, format_1};
 use crate::ask::retry::{SavedSession, Session};
 use crate::ask::tools::{Callable, Toolbox};
 use crate::checker::Checker;
 use crate::json::Doc;
 use crate::llm_contract::Checkable;
 use crate::reply::ToolCall;
+use crate::verdict::CallId;
 
 const FORMAT: &str = "llm-contract conversation";
 pub(super) const VERSION: u64 = 2;
@@ -26,6 +28,7 @@ struct Parked {
     limits: Limits,
     calls_made: usize,
     calls: Vec<ParkedCall>,
+    chat: Chat,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,10 +37,13 @@ struct ParkedCall {
     name: String,
     arguments: String,
     tool: String,
-    is_approved: bool,
-    may_have_run: bool,
+    call_id: CallId,
+    /// The arguments that are run, where they are not just those that the model wrote.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shown: Option<String>,
+    has_waited: bool,
     is_in_history: bool,
-    result: Option<Result<String, String>>,
+    state: State,
 }
 
 impl<S, T, P, Q> Conversation<S, T, P, Q>
@@ -57,6 +63,7 @@ where
             limits: self.limits,
             calls_made: self.calls_made,
             calls: self.pending.iter().map(ParkedCall::of).collect(),
+            chat: self.chat.clone(),
         })
         .to_string();
         json!({ "format": FORMAT, "version": VERSION, "checksum": checksum(&state), "state": state }).to_string()
@@ -64,10 +71,11 @@ where
 
     /// Goes on with a conversation that was [parked](Self::park).
     ///
-    /// Each call that has no result is checked again, by this toolbox and its context, even if it
-    /// was approved. A call that has its result is never handed out again. One that was handed out
-    /// and has none is, under the same [`CallId`](crate::CallId). If the conversation had its
-    /// answer, that is checked again too, and is the next turn.
+    /// Each call keeps its state, whatever the toolbox: one that waited still waits, and one that has
+    /// its result is never handed out again. The others are checked again, by this toolbox and its
+    /// context. One that was handed out comes again under the same [`CallId`], or is
+    /// [in doubt](Self::in_doubt). If the conversation had its answer, that is checked again too, and
+    /// is the next turn.
     ///
     /// # Errors
     /// Fails if the text is damaged or of a later format, or as [`new`](Self::new) does.
@@ -86,6 +94,10 @@ where
             calls_made: parked.calls_made,
             pending: parked.calls.into_iter().map(ParkedCall::restore).collect(),
             has_resumed: true,
+            tool_errors: Vec::new(),
+            hook: None,
+            stored_revision: parked.chat.revision,
+            chat: parked.chat,
         };
         conversation.check_calls();
         Ok(conversation)
@@ -111,23 +123,10 @@ fn read(text: &str) -> Result<Parked, ConversationError> {
     // The arguments of a call may nest deeper than serde_json reads from text.
     let state = Doc::trusted(&state).ok_or(ConversationError::Damaged)?;
     let mut state = state.root().to_value();
-    if version == Some(1)
-        && let Some(Value::Array(attempts)) = state.pointer_mut("/session/attempts")
-    {
-        attempts.iter_mut().for_each(flatten_attempt);
+    if version == Some(1) {
+        format_1::migrate(&mut state, &envelope.get("checksum").text());
     }
     serde_json::from_value(state).map_err(|_| ConversationError::Damaged)
-}
-
-/// Format 1 has the same keys of an attempt, with some of them in objects of their own.
-fn flatten_attempt(attempt: &mut Value) {
-    let Value::Object(keys) = attempt else { return };
-    keys.insert("violations".to_owned(), json!([]));
-    for holder in ["receipt", "rejection", "fault"] {
-        if let Some(Value::Object(inner)) = keys.shift_remove(holder) {
-            keys.extend(inner);
-        }
-    }
 }
 
 fn checksum(state: &str) -> String {
@@ -144,30 +143,27 @@ impl ParkedCall {
             name: pending.call.name().to_owned(),
             arguments: pending.call.arguments().to_owned(),
             tool: pending.tool.clone(),
-            is_approved: pending.is_approved,
-            may_have_run: pending.may_have_run || matches!(pending.state, State::HandedOut),
+            call_id: pending.id,
+            shown: Some(pending.arguments.clone()).filter(|it| it != pending.call.arguments()),
+            has_waited: pending.has_waited,
             is_in_history: pending.is_in_history,
-            result: match &pending.state {
-                State::Done(result) if result.is_error => Some(Err(result.content.clone())),
-                State::Done(result) => Some(Ok(result.content.clone())),
-                _ => None,
-            },
+            state: pending.state.clone(),
         }
     }
 
     fn restore<S>(self) -> Pending<S> {
-        let call = ToolCall::new(self.id, self.name, self.arguments);
         Pending {
-            state: match self.result {
-                Some(Ok(output)) => State::Done(call.result(output)),
-                Some(Err(error)) => State::Done(call.error(error)),
-                None => State::Unchecked,
-            },
-            call,
+            id: self.call_id,
+            arguments: self.shown.unwrap_or_else(|| self.arguments.clone()),
+            call: ToolCall::new(self.id, self.name, self.arguments),
             tool: self.tool,
-            is_approved: self.is_approved,
-            may_have_run: self.may_have_run,
+            has_waited: self.has_waited,
             is_in_history: self.is_in_history,
+            hold: match self.state {
+                State::Denied(_) | State::Done(_) => Hold::Nothing,
+                _ => Hold::Unchecked,
+            },
+            state: self.state,
         }
     }
 }

@@ -1,12 +1,10 @@
-//! What a conversation asks of its caller, and how the caller names a call.
+//! What a conversation asks of its caller, and why it refuses something.
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-
 use crate::ask::retry::{Failure, Outcome};
 use crate::ask::tools::Call;
-use crate::verdict::SchemaError;
+use crate::verdict::{CallId, SchemaError};
 
 /// What a [`Conversation`](crate::Conversation) needs next. There will never be another case, so a
 /// `match` needs no `_`.
@@ -23,22 +21,9 @@ pub enum Turn<S, T> {
     Waiting,
     /// The model has given its answer, and the answer has passed.
     Answer(Outcome<T>),
-    /// The conversation has ended with no answer.
+    /// There is no answer to what the user said last. After [`Stop::Provider`](crate::Stop::Provider)
+    /// that is only a pause, and the next [`advance`](crate::Conversation::advance) goes on.
     Failed(Failure),
-}
-
-/// Names one call of a conversation. It stays the same across parking, so you can store it with an
-/// approval, or make an idempotency key of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct CallId {
-    pub(super) turn: usize,
-    pub(super) call: usize,
-}
-
-impl fmt::Display for CallId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.turn, self.call)
-    }
 }
 
 /// Why a conversation cannot resume, or cannot take a result or a decision.
@@ -53,6 +38,8 @@ pub enum ConversationError {
     Schema(SchemaError),
     /// The call is not waiting for this. It may already have its result, or its decision.
     NotWaiting(CallId),
+    /// What the user said has no words.
+    Blank,
 }
 
 impl fmt::Display for ConversationError {
@@ -65,6 +52,7 @@ impl fmt::Display for ConversationError {
                 super::parked::VERSION
             ),
             Self::Schema(error) => error.fmt(f),
+            Self::Blank => f.write_str("the message is blank"),
             Self::NotWaiting(id) => write!(f, "the call {id} is not waiting for this"),
         }
     }

@@ -132,6 +132,13 @@ impl Progress {
         self.failures_in_a_row += 1;
     }
 
+    /// Has a piece that failed asked again.
+    pub(crate) fn reopen(&mut self, task: Task) {
+        self.failed.retain(|range| *range != task.range);
+        self.failures_in_a_row = 0;
+        self.waiting.push_back(task);
+    }
+
     pub(crate) fn pieces(&self) -> &[Piece] {
         &self.read
     }

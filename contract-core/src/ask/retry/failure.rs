@@ -30,7 +30,8 @@ pub enum Stop {
     Refusal,
     /// An invariant without `retry` failed.
     Domain,
-    /// The provider failed, and did not say to try again.
+    /// The provider failed, as in an outage or at a rate limit. This is a pause: the same session or
+    /// conversation can be asked again later.
     Provider,
     /// The answer was below a minimum probability.
     Unsure,
@@ -42,6 +43,9 @@ pub enum Stop {
     Tokens,
     /// A conversation was asked to go on after it had given its answer.
     Ended,
+    /// A call of a conversation may have run, and no longer passes its check. See
+    /// [`in_doubt`](crate::Conversation::in_doubt).
+    InDoubt,
 }
 
 impl Stop {
@@ -55,7 +59,8 @@ impl Stop {
             | Self::Turns
             | Self::Calls
             | Self::Tokens
-            | Self::Ended => false,
+            | Self::Ended
+            | Self::InDoubt => false,
         }
     }
 
@@ -72,6 +77,7 @@ impl Stop {
             Self::Calls => "the limit on tool calls was reached",
             Self::Tokens => "the limit on tokens was reached",
             Self::Ended => "the conversation has already given its answer",
+            Self::InDoubt => "it is not known whether a call ran",
         }
     }
 }

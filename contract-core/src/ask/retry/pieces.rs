@@ -57,8 +57,8 @@ pub(super) struct Pieces<T> {
     part: Contract,
     equal_source: Arc<AtomicUsize>,
     open: Vec<Open<T>>,
-    /// Why each piece that failed did so.
-    failures: Vec<Failure>,
+    /// Each piece that failed, why, and its attempts that are not yet on the session's record.
+    failures: Vec<(Task, Stop, Vec<Attempt>)>,
 }
 
 /// A piece that has a request.
@@ -146,6 +146,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
 
     /// Checks the reply for one piece. [`Step::Retry`] says that the document has more to ask.
     pub fn receive_piece(&mut self, request: PieceRequest, completion: &Completion) -> Step<T> {
+        self.end_pause();
         let ticket = Arc::downgrade(&request.ticket);
         let mut open = self.pieces.iter().flat_map(|pieces| &pieces.open);
         match (
@@ -203,7 +204,9 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         }
         if let Step::Failed(failure) = step {
             pieces.progress.fail(&task);
-            pieces.failures.push(failure);
+            pieces
+                .failures
+                .push((task, failure.stop(), session.attempts));
             return None;
         }
         Some(Open::new(task, session.with_context(&())))
@@ -256,9 +259,12 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
                     break (Stop::Domain, ranges);
                 }
                 Ending::Unread(ranges) => {
-                    let attempts = pieces.failures.iter().flat_map(Failure::attempts);
-                    self.attempts.extend(attempts.map(Attempt::clone));
-                    let stop = pieces.failures.last().map(Failure::stop);
+                    let failures = &mut pieces.failures;
+                    failures.sort_by_key(|(_, stop, _)| *stop == Stop::Provider);
+                    for (_, _, attempts) in failures.iter_mut() {
+                        self.attempts.append(attempts);
+                    }
+                    let stop = failures.last().map(|(_, stop, _)| *stop);
                     break (stop.unwrap_or(Stop::Retries), ranges);
                 }
             }
@@ -266,6 +272,14 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         pieces.open.clear();
         let failure = Failure::new(stop, self.attempts.clone(), self.checker.schema_hash());
         self.failure = Some(failure.with_unread(unread, pieces.progress.pieces()));
+        if stop == Stop::Provider {
+            // The session can go on later, with the pieces that the provider failed on.
+            let is_paused = |(_, stop, _): &mut (Task, Stop, _)| *stop == Stop::Provider;
+            for (task, ..) in pieces.failures.extract_if(.., is_paused) {
+                pieces.progress.reopen(task);
+            }
+            let _ = self.open_pieces(pieces);
+        }
         self.give_up(stop)
     }
 

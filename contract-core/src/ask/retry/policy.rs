@@ -29,6 +29,8 @@ pub(super) struct Policy {
     /// A longer turn is not sent back to the model, since that would cost much and mend nothing.
     max_turn_bytes: usize,
     pub(super) retries: u32,
+    /// How often in a row the provider has failed. That is no fault of the model's.
+    outages: u32,
     /// The content of the reply that the last feedback was about.
     last_corrected: Option<String>,
 }
@@ -39,18 +41,14 @@ impl Policy {
             max_retries,
             max_turn_bytes,
             retries: 0,
+            outages: 0,
             last_corrected: None,
         }
     }
 
-    /// Forgets the replies so far, so that another model gets all the retries.
+    /// Forgets the replies so far, so that the next model or the next step gets all the retries.
     pub(super) fn restart(&mut self) {
-        self.retries = 0;
-        self.last_corrected = None;
-    }
-
-    /// Notes a reply with no fault. A later fault is then no repeat of an earlier one.
-    pub(super) fn note_good_reply(&mut self) {
+        (self.retries, self.outages) = (0, 0);
         self.last_corrected = None;
     }
 
@@ -63,6 +61,14 @@ impl Policy {
         turn_bytes: usize,
     ) -> Action {
         let mut action = remedy(rejection, completion);
+        let outages = std::mem::take(&mut self.outages);
+        if action == Action::Resend && !completion.is_models_slip() {
+            if outages >= self.max_retries {
+                return Action::Stop(Stop::Provider);
+            }
+            self.outages = outages + 1;
+            return action;
+        }
         if let Action::Stop(_) = action {
             return action;
         }

@@ -29,7 +29,7 @@ pub enum Step<T> {
     /// The reply passed, or the [`fallback`](Session::fallback) handler gave a value. The session
     /// keeps no copy of the value.
     Accepted(Outcome<T>),
-    /// The session has given up, and there will be no value.
+    /// The session has given up. Only after [`Stop::Provider`] can it go on later.
     Failed(Failure),
 }
 
@@ -169,8 +169,8 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         &self.attempts
     }
 
-    /// Why the session gave up, once it has. It checks no reply after that, so send no more
-    /// requests.
+    /// Why the session gave up, once it has. After [`Stop::Provider`] it goes on with the next reply
+    /// that it is given. After any other it checks none, so send no more requests.
     ///
     /// This is also `Some` if a [`fallback`](Self::fallback) handler then gave a value.
     ///
@@ -230,6 +230,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
 
     /// Checks the reply to the last request, and says what to do next.
     pub fn receive(&mut self, completion: &Completion) -> Step<T> {
+        self.end_pause();
         if let Some(failure) = &self.failure {
             return Step::Failed(failure.clone());
         }
@@ -285,6 +286,12 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         let raw = self.answer_text(&self.whole_turn(&completion));
         let rejection = self.checker.run().reject(fault, &raw);
         self.respond_to(rejection, &completion)
+    }
+
+    /// Forgets a failure that was the provider's, since that may have passed.
+    pub(crate) fn end_pause(&mut self) {
+        self.failure
+            .take_if(|failure| failure.stop() == Stop::Provider);
     }
 
     pub(super) fn begin_attempt(&mut self, completion: &Completion) {

@@ -98,6 +98,23 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     pub(crate) fn begin_tool_turn(&mut self, completion: &Completion) {
         self.begin_attempt(completion);
         self.start_new_answer();
+        self.request.has_untried_budget = false;
+    }
+
+    /// A turn whose calls have all passed is a step forward, so the next has all the retries.
+    pub(crate) fn note_good_turn(&mut self) {
+        self.policy.restart();
+    }
+
+    /// Starts afresh after the history, with the user's next message.
+    pub(crate) fn begin_user_turn(&mut self, text: &str) {
+        let target = self.request.target;
+        let writer = target.api.writer();
+        writer.add_user_text(target, &mut self.request.messages, text);
+        (self.failure, self.accepted_reply) = (None, None);
+        self.attempts.clear();
+        self.policy.restart();
+        self.start_new_answer();
     }
 
     /// The rejection of an answer that came in one turn with other calls.
@@ -107,16 +124,13 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         self.checker.run().reject(fault, arguments).of_call()
     }
 
-    /// Counts the rejected calls of `turn` as one retry, or says why the model gets no more.
+    /// Counts the rejected calls of `turn` as one retry, or says why the model gets no more. There is
+    /// at least one.
     pub(crate) fn weigh_calls(
         &mut self,
         mut rejections: Vec<Rejection>,
         turn: &Completion,
     ) -> Result<(), Stop> {
-        if rejections.is_empty() {
-            self.policy.note_good_reply();
-            return Ok(());
-        }
         let is_final =
             |rejection: &Rejection| rejection.layer() == Layer::Domain && !rejection.allows_retry();
         let gravest = rejections.swap_remove(rejections.iter().position(is_final).unwrap_or(0));
@@ -141,6 +155,14 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             self.attempts.clone(),
             self.checker.schema_hash(),
         ));
+    }
+
+    /// The failure to report while a call is in doubt. It does not end the session.
+    pub(crate) fn failure_in_doubt(&self, results: Vec<Value>) -> Failure {
+        let hash = self.checker.schema_hash();
+        let history = [self.history(), &results].concat();
+        Failure::new(Stop::InDoubt, self.attempts.clone(), hash)
+            .with_history(&history, self.request.prompt())
     }
 
     pub(crate) fn failure_with_history(&self) -> Option<Failure> {
