@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use contract_core::{
-    Checkable, Checker, Completion, Outcome, Prompt, Session, Step, Stream, Target,
+    Checkable, Checker, Completion, Outcome, Prompt, Session, Step, Stop, Stream, Target,
 };
 use serde_json::Value;
 
@@ -131,8 +131,8 @@ impl Client {
     /// Runs a session until a reply passes. After [`Session::reject`] gives `Retry`, call it again.
     ///
     /// # Errors
-    /// If no reply was accepted, or a request failed. That ends the session: running it again sends
-    /// nothing and gives an error, so make a new one to try later.
+    /// If no reply was accepted, or a request failed. After a failed request, run the session again
+    /// to go on where it was. After the model's own failure, that sends nothing and gives an error.
     pub async fn run<T: Checkable<P::Target>, P: Deref<Target: 'static>>(
         &self,
         session: &mut Session<T, P>,
@@ -202,7 +202,9 @@ impl Client {
         session: &mut Session<T, P>,
         watcher: &mut impl Watch,
     ) -> Result<Outcome<T>, Error> {
-        if let Some(failure) = session.failure() {
+        if let Some(failure) = session.failure()
+            && failure.stop() != Stop::Provider
+        {
             return Err(Error::of_ended_session(failure));
         }
         // A watcher can follow only one reply at a time.

@@ -9,9 +9,8 @@ use contract_core::{
 use serde::Serialize;
 
 use crate::blocking::Waiting;
-use crate::spans::Span;
-use crate::watch::{Shown, Unwatched, Watch};
-use crate::{Client, Error, ErrorKind};
+use crate::watch::{Shown, Unwatched};
+use crate::{Client, Error};
 
 impl Client {
     /// Makes a conversation in which this client's model may call the tools of `toolbox`, and ends
@@ -42,8 +41,12 @@ impl Client {
 
     /// Runs a conversation to its answer. `handler` runs each call, one after another.
     ///
-    /// What it gives goes to the model as text: a string as it is, any other value as JSON, and an
-    /// error as its `Display`.
+    /// What it gives goes to [`Conversation::finish`], which says what the model may read of it.
+    /// [`Call::id`] is the call's idempotency key.
+    ///
+    /// A conversation that has a [store](Conversation::store_with) is stored at the start, before each
+    /// call runs, after its result, and before this returns. If you drop the future while a call runs,
+    /// the next run hands that call out again under the same id.
     ///
     /// ```
     /// use contract_client::{Client, Script};
@@ -76,8 +79,11 @@ impl Client {
     /// reference.
     ///
     /// # Errors
-    /// If there is no answer within the limits, or a request failed. If a call waits for approval,
-    /// the kind is [`Waiting`](ErrorKind::Waiting): decide on it, and call this again.
+    /// If there is no answer within the limits. After any of these, call this again to go on:
+    ///
+    /// - A call waits for approval, and the kind is [`Waiting`](crate::ErrorKind::Waiting).
+    /// - A request failed. [`Error::retry_after`] may say how long to wait.
+    /// - The store failed, and the kind is [`Store`](crate::ErrorKind::Store).
     pub async fn converse<S, T, P, Q, R: Serialize, E: Display>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
@@ -96,8 +102,11 @@ impl Client {
     /// Asks the model until there is something for you to do. That is never [`Turn::Ask`] or
     /// [`Turn::Failed`].
     ///
+    /// A conversation that has a [store](Conversation::store_with) is stored before you get a call.
+    /// The result that you give to [`finish`](Conversation::finish) is stored when you next call this.
+    ///
     /// # Errors
-    /// If the conversation has ended with no answer, or a request failed.
+    /// If the conversation has ended with no answer, or a request or the store failed.
     pub async fn turn<S, T, P, Q>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
@@ -108,7 +117,7 @@ impl Client {
         P: Deref<Target: 'static>,
         Q: Deref<Target: 'static>,
     {
-        self.drive_turn(talk, &mut Unwatched).await
+        self.drive_turn(Waiting::Async, talk, &mut Unwatched).await
     }
 
     /// Like [`turn`](Self::turn), with each reply streamed as by [`stream`](Self::stream).
@@ -126,76 +135,7 @@ impl Client {
         P: Deref<Target: 'static>,
         Q: Deref<Target: 'static>,
     {
-        self.drive_turn(talk, &mut Shown(watch)).await
-    }
-
-    pub(crate) async fn drive_to_answer<S, T, P, Q, R: Serialize, E: Display>(
-        &self,
-        waiting: Waiting<'_>,
-        talk: &mut Conversation<S, T, P, Q>,
-        mut handler: impl AsyncFnMut(Call<S>) -> Result<R, E>,
-        mut watcher: impl Watch,
-    ) -> Result<Outcome<T>, Error>
-    where
-        S: Callable<P::Target>,
-        T: Checkable<Q::Target>,
-        P: Deref<Target: 'static>,
-        Q: Deref<Target: 'static>,
-    {
-        loop {
-            let (id, call) = match waiting.on(self.drive_turn(talk, &mut watcher)).await? {
-                Turn::Run(id, call) => (id, call),
-                Turn::Answer(outcome) => return Ok(outcome),
-                Turn::Failed(failure) => return Err(failure.into()),
-                Turn::Ask | Turn::Waiting => {
-                    let message = "a call waits for its approval, or for its result";
-                    return Err(Error::new(ErrorKind::Waiting, message));
-                }
-            };
-            let span = Span::of_call(talk.tool_of(id), id);
-            let result = span.around(handler(call)).await;
-            span.note_result(&result);
-            talk.finish(id, result)?;
-        }
-    }
-
-    async fn drive_turn<S, T, P, Q>(
-        &self,
-        talk: &mut Conversation<S, T, P, Q>,
-        watcher: &mut impl Watch,
-    ) -> Result<Turn<S, T>, Error>
-    where
-        S: Callable<P::Target>,
-        T: Checkable<Q::Target>,
-        P: Deref<Target: 'static>,
-        Q: Deref<Target: 'static>,
-    {
-        let (api, own) = (talk.target().api(), self.target.api());
-        if api != own {
-            let message = format!(
-                "the conversation is written for the {api} API, and this client speaks {own}"
-            );
-            return Err(Error::config(message));
-        }
-        match talk.advance() {
-            Turn::Ask => {}
-            Turn::Failed(failure) => return Err(failure.into()),
-            other => return Ok(other),
-        }
-        loop {
-            let body = if watcher.wants_stream() {
-                talk.streaming_request()
-            } else {
-                talk.request()
-            };
-            let model = talk.model().to_owned();
-            let (completion, failed_request) = self.fetch(&model, &body, watcher).await?;
-            match (talk.receive(&completion), failed_request) {
-                (Turn::Ask, _) => {}
-                (Turn::Failed(failure), Some(error)) => return Err(error.ending(failure)),
-                (Turn::Failed(failure), None) => return Err(failure.into()),
-                (other, _) => return Ok(other),
-            }
-        }
+        self.drive_turn(Waiting::Async, talk, &mut Shown(watch))
+            .await
     }
 }

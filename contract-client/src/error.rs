@@ -25,8 +25,9 @@ use contract_core::{Completion, ConversationError, Failure, SchemaError, Stop};
 /// # Ok::<(), contract_client::Error>(())
 /// ```
 ///
-/// The message is complete by itself, except after [`Credentials`](ErrorKind::Credentials). [`source`](std::error::Error::source) is for code that walks
-/// a chain of errors. It gives the network's own account of a lost connection or a timeout, with
+/// The message is complete by itself, except after [`Credentials`](ErrorKind::Credentials) and
+/// [`Store`](ErrorKind::Store). [`source`](std::error::Error::source) is for code that walks a chain
+/// of errors. It gives the network's own account of a lost connection or a timeout, with
 /// keys taken out, or else the [`SchemaError`] or the [`Failure`].
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -82,6 +83,13 @@ pub enum ErrorKind {
     Waiting,
     /// No key or credentials could be fetched. Nothing was sent, and the session can go on.
     Credentials,
+    /// The conversation's store gave an error, which is the [`source`](std::error::Error::source). No
+    /// call has started since. Run the conversation again, or resume it from the store if another
+    /// worker has written there.
+    Store,
+    /// The provider reported an error inside a response that had begun, such as an overload, or its
+    /// response could not be read. The session can go on.
+    Provider,
 }
 
 impl Error {
@@ -108,7 +116,7 @@ impl Error {
         }
     }
 
-    /// Adds the failure of the session that this error ended. The kind and the cause stay, unless
+    /// Adds the failure of the session that this error paused or ended. The kind and the cause stay, unless
     /// the request only showed that a cut reply can have no more room.
     pub(crate) fn ending(self, failure: Failure) -> Self {
         Self {
@@ -143,6 +151,14 @@ impl Error {
                 ErrorKind::Credentials,
                 "the credentials could not be fetched",
             )
+        }
+    }
+
+    /// The message leaves out the cause, which may quote the conversation.
+    pub(crate) fn of_store(error: BoxedError) -> Self {
+        Self {
+            cause: Some(Box::new(Cause::Caller(Arc::new(AssertUnwindSafe(error))))),
+            ..Self::new(ErrorKind::Store, "the conversation could not be stored")
         }
     }
 
@@ -206,10 +222,14 @@ impl From<ConversationError> for Error {
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
+        let kind = match failure.stop() {
+            Stop::Provider => ErrorKind::Provider,
+            _ => ErrorKind::Rejected,
+        };
         let message = failure.to_string();
         Self {
             failure: Some(Box::new(failure)),
-            ..Self::new(ErrorKind::Rejected, message)
+            ..Self::new(kind, message)
         }
     }
 }

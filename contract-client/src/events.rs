@@ -1,7 +1,7 @@
 //! The typed events of a streamed question or conversation, as a `futures` stream.
 
 use std::collections::VecDeque;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::ops::{ControlFlow, Deref};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Poll;
@@ -13,41 +13,8 @@ use contract_core::{
 use serde::Serialize;
 
 use crate::blocking::Waiting;
-use crate::watch::Watch;
-use crate::{Client, Error};
-
-/// What happens on the way to an answer of type `T`, with tools of the set `S`.
-///
-/// A partial value has not been checked, so show it, and never act on it. It is updated in place if
-/// you have dropped the last one, and is copied if you still hold that.
-#[non_exhaustive]
-pub enum Event<T: LlmContract, S: LlmTools = ()> {
-    /// Another reply starts, after a retry or after the results of calls. Clear the partial values.
-    Restart,
-    /// The answer has grown.
-    Partial(Arc<Partial<T>>),
-    /// A call has grown. Only a tool set with `#[contract(partial)]` has these.
-    PartialCall {
-        /// The call's place among those of its reply.
-        index: usize,
-        /// Its tool, and its arguments so far.
-        call: Arc<PartialCall<S>>,
-    },
-    /// The answer has passed. This is the last event.
-    Answer(Outcome<T>),
-}
-
-/// Shows only the kind of event, since the values may be private.
-impl<T: LlmContract, S: LlmTools> fmt::Debug for Event<T, S> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Restart => "Restart",
-            Self::Partial(_) => "Partial(..)",
-            Self::PartialCall { .. } => "PartialCall { .. }",
-            Self::Answer(_) => "Answer(..)",
-        })
-    }
-}
+use crate::watch::{CallNews, Watch};
+use crate::{Client, Error, Event};
 
 /// One partial value, and what grows it.
 struct Growing<P> {
@@ -130,6 +97,11 @@ where
         }
         yield_once().await;
         ControlFlow::Continue(())
+    }
+
+    async fn hear(&mut self, news: CallNews<'_>) {
+        (self.emit)(news.into());
+        yield_once().await;
     }
 }
 
@@ -265,6 +237,63 @@ impl Client {
             queue,
             self.drive_to_answer(Waiting::Async, talk, handler, narrator),
         )
+    }
+
+    /// Like [`converse_events`](Self::converse_events), as a stream that borrows nothing, so that a
+    /// web handler can return it. It is `Send` and `'static` if the handler and the contexts are.
+    ///
+    /// The stream keeps the conversation, so give that a [store](Conversation::store_with), and
+    /// [resume](Conversation::resume) it from there for the next request.
+    ///
+    /// ```
+    /// use contract_client::{Client, Script};
+    /// use contract_core::{Api, LlmContract, LlmTools};
+    /// use futures_util::{Stream, StreamExt};
+    ///
+    /// #[derive(LlmTools)]
+    /// enum Shop {
+    ///     /// Says how many mugs are in stock.
+    ///     Stock,
+    /// }
+    ///
+    /// fn lines(client: Client) -> Result<impl Stream<Item = String> + Send + 'static, contract_client::Error> {
+    ///     let talk = client.conversation(Shop::toolbox(), bool::checker(), "Any mugs?")?;
+    ///     let events = client.converse_events_owned(talk, async |_call| Ok::<_, String>(12));
+    ///     Ok(events.map(|event| match event {
+    ///         Ok(event) => serde_json::json!(event).to_string(),
+    ///         Err(error) => format!("{:?}", error.kind()),
+    ///     }))
+    /// }
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(async {
+    /// let script = Script::new().call("stock", "{}").reply("true");
+    /// let lines: Vec<_> = lines(Client::scripted(Api::Chat, &script))?.collect().await;
+    /// assert!(lines[0].starts_with(r#"{"type":"call_started""#));
+    /// assert_eq!(lines.last().unwrap(), r#"{"type":"answer","value":true}"#);
+    /// # Ok::<(), contract_client::Error>(())
+    /// # }).unwrap();
+    /// ```
+    pub fn converse_events_owned<S, T, P, Q, R: Serialize, E: Display, H>(
+        &self,
+        mut talk: Conversation<S, T, P, Q>,
+        handler: H,
+    ) -> impl futures_util::Stream<Item = Result<Event<T, S>, Error>> + Unpin + use<S, T, P, Q, R, E, H>
+    where
+        S: Callable<P::Target>,
+        T: Checkable<Q::Target>,
+        P: Deref<Target: 'static>,
+        Q: Deref<Target: 'static>,
+        H: AsyncFnMut(Call<S>) -> Result<R, E>,
+        Partial<T>: Snapshot,
+        PartialCall<S>: Clone,
+    {
+        let (client, queue) = (self.clone(), Queue::new());
+        let narrator = Narrator::new(talk.partials(), Some(talk.call_partials(0)), queue.sender());
+        narrate(queue, async move {
+            client
+                .drive_to_answer(Waiting::Async, &mut talk, handler, narrator)
+                .await
+        })
     }
 }
 

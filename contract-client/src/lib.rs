@@ -50,7 +50,8 @@
 //! A rejected reply is retried by the loop, as the [`Prompt`](contract_core::Prompt) says. A
 //! request that meets HTTP 408, 409, 429, 5xx or a lost connection is sent again unchanged, as
 //! [`ClientBuilder::http_retries`] says. The two are counted apart. A request that timed out is not
-//! sent again, because the model may still be at work on it.
+//! sent again, because the model may still be at work on it. A request that has failed for good
+//! only pauses its session or conversation: run that again later, and it goes on.
 //!
 //! # Keys
 //!
@@ -74,6 +75,7 @@
 //! | Ask many questions at once | [`Client::ask_all`] |
 //! | Show a reply while it comes | [`Client::events`], or [`Client::stream`] for its text |
 //! | Let the model call tools | [`Client::conversation`], then [`Client::converse`] |
+//! | Serve a chat from a web handler | [`Client::converse_events_owned`] |
 //! | Send a body that you wrote | [`Client::send`] |
 //! | Find out what went wrong | [`Error`] |
 //!
@@ -86,6 +88,7 @@
 //! - `tracing` adds a span for each request and tool call, and has the loop emit events.
 
 mod address;
+mod agent_loop;
 mod batch;
 pub mod blocking;
 mod body;
@@ -96,6 +99,7 @@ mod converse;
 mod credentials;
 mod endpoint;
 mod error;
+mod event;
 mod event_stream;
 mod events;
 mod http;
@@ -115,7 +119,7 @@ mod watch;
 pub use builder::ClientBuilder;
 pub use client::Client;
 pub use error::{Error, ErrorKind};
-pub use events::Event;
+pub use event::Event;
 pub use provider::Provider;
 pub use script::Script;
 pub use transport::Transport;

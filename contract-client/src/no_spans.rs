@@ -13,7 +13,7 @@ impl Span {
         Self
     }
 
-    pub(crate) fn of_call(_tool: Option<&str>, _: CallId) -> Self {
+    pub(crate) fn of_call(_tool: &str, _: CallId) -> Self {
         Self
     }
 

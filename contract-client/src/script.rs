@@ -30,6 +30,14 @@ pub struct Script(Arc<Mutex<Lines>>);
 struct Lines {
     replies: VecDeque<Completion>,
     requests: Vec<Value>,
+    calls_written: usize,
+}
+
+impl Lines {
+    fn next_call_id(&mut self) -> String {
+        self.calls_written += 1;
+        format!("call{:05}", self.calls_written - 1)
+    }
 }
 
 impl Script {
@@ -47,9 +55,46 @@ impl Script {
     /// Adds a reply that calls one tool.
     #[must_use]
     pub fn call(self, name: &str, arguments: impl Display) -> Self {
-        let id = format!("call{:05}", self.lines().replies.len());
-        let call = ToolCall::new(id, name, arguments.to_string());
-        self.completion(Completion::from_text("").with_call(call))
+        self.calls([(name, arguments)])
+    }
+
+    /// Adds a reply that calls several tools at once. Each call of a script has an id of its own.
+    ///
+    /// ```
+    /// let script = contract_client::Script::new()
+    ///     .calls([("stock", r#"{"sku": "MUG"}"#), ("stock", r#"{"sku": "CUP"}"#)])
+    ///     .reply("true");
+    /// ```
+    #[must_use]
+    pub fn calls<'a>(self, calls: impl IntoIterator<Item = (&'a str, impl Display)>) -> Self {
+        let mut reply = Completion::from_text("");
+        for (name, arguments) in calls {
+            let id = self.lines().next_call_id();
+            reply = reply.with_call(ToolCall::new(id, name, arguments.to_string()));
+        }
+        self.completion(reply)
+    }
+
+    /// Says how many tokens went into and came out of the reply that was added last.
+    ///
+    /// ```
+    /// use contract_client::{Client, Script};
+    /// use contract_core::Api;
+    ///
+    /// let script = Script::new().reply("300").usage(20, 1).reply("30").usage(45, 1);
+    /// let outcome = Client::scripted(Api::Chat, &script).into_blocking()?.ask::<u8>("A number?")?;
+    /// assert_eq!(outcome.usage().input_tokens, Some(65));
+    /// # Ok::<(), contract_client::Error>(())
+    /// ```
+    #[must_use]
+    pub fn usage(self, input_tokens: u64, output_tokens: u64) -> Self {
+        if let Some(reply) = self.lines().replies.back_mut() {
+            let mut usage = reply.usage();
+            usage.input_tokens = Some(input_tokens);
+            usage.output_tokens = Some(output_tokens);
+            *reply = reply.clone().with_usage(usage);
+        }
+        self
     }
 
     /// Adds any reply: a cut one, a refusal, a tool call, or a recorded body.

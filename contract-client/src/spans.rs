@@ -71,8 +71,7 @@ impl Span {
         ))
     }
 
-    pub(crate) fn of_call(tool: Option<&str>, id: CallId) -> Self {
-        let tool = tool.unwrap_or_default();
+    pub(crate) fn of_call(tool: &str, id: CallId) -> Self {
         Self(info_span!(
             target: "llm_contract",
             "execute_tool",
@@ -81,6 +80,7 @@ impl Span {
             gen_ai.operation.name = "execute_tool",
             gen_ai.tool.name = tool,
             gen_ai.tool.call.id = %id,
+            "exception.type" = Empty,
             "error.type" = Empty,
         ))
     }
@@ -126,9 +126,11 @@ impl Span {
         }
     }
 
+    /// An error's text may quote the call's arguments, so only its type is noted.
     pub(crate) fn note_result<R, E>(&self, result: &Result<R, E>) {
         if result.is_err() {
             self.note_error("tool_error");
+            self.0.record("exception.type", std::any::type_name::<E>());
         }
     }
 

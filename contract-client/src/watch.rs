@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use contract_core::Stream;
+use contract_core::{CallId, Stream};
 
 pub(crate) trait Watch {
     /// Whether to ask for a stream at all.
@@ -15,6 +15,16 @@ pub(crate) trait Watch {
 
     /// The stream has grown. `Break` closes the connection.
     async fn see(&mut self, stream: &Stream) -> ControlFlow<()>;
+
+    /// Something has happened to a call of a conversation.
+    async fn hear(&mut self, _: CallNews<'_>) {}
+}
+
+/// Each case has the call's id and its tool, and then its arguments or its handler's error.
+pub(crate) enum CallNews<'a> {
+    Held(CallId, &'a str, &'a str),
+    Started(CallId, &'a str, &'a str),
+    Ended(CallId, &'a str, Option<String>),
 }
 
 /// Takes each reply whole.

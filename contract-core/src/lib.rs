@@ -147,7 +147,7 @@ pub mod __private {
     pub use serde;
     pub use serde_json;
 
-    pub use crate::ask::tools::Tool;
+    pub use crate::ask::tools::{NoPartialCall, Tool};
     pub use crate::check::domain::Tested;
     pub use crate::check::domain::each::Each;
     pub use crate::check::domain::length::measure;

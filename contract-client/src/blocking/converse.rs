@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::{Client, Waiting, at_once};
 use crate::events::{Narrator, Snapshot};
-use crate::watch::Unwatched;
+use crate::watch::{Shown, Unwatched};
 use crate::{Error, Event};
 
 #[expect(clippy::missing_errors_doc, reason = "those of the async methods")]
@@ -33,6 +33,7 @@ impl Client {
     }
 
     /// Runs a conversation to its answer. `handler` runs outside the client's runtime, so it may block.
+    /// The conversation's [store](Conversation::store_with) may block too, or await.
     pub fn converse<S, T, P, Q, R: Serialize, E: Display>(
         &self,
         talk: &mut Conversation<S, T, P, Q>,
@@ -83,7 +84,10 @@ impl Client {
         P: Deref<Target: 'static>,
         Q: Deref<Target: 'static>,
     {
-        self.wait(self.inner.turn(talk))
+        at_once(
+            self.inner
+                .drive_turn(Waiting::Blocking(self), talk, &mut Unwatched),
+        )
     }
 
     /// Like [`turn`](Self::turn), with each reply streamed.
@@ -98,6 +102,9 @@ impl Client {
         P: Deref<Target: 'static>,
         Q: Deref<Target: 'static>,
     {
-        self.wait(self.inner.stream_turn(talk, watch))
+        at_once(
+            self.inner
+                .drive_turn(Waiting::Blocking(self), talk, &mut Shown(watch)),
+        )
     }
 }

@@ -1,5 +1,6 @@
 //! The client for code that is not async.
 
+mod beside;
 mod converse;
 mod thread;
 
@@ -211,6 +212,14 @@ impl Waiting<'_> {
         match self {
             Self::Async => work.await,
             Self::Blocking(client) => client.wait(work),
+        }
+    }
+
+    /// Waits for work of the caller's own, which may block as well as await.
+    pub(crate) async fn beside<F: Future>(self, work: F) -> Result<F::Output, Error> {
+        match self {
+            Self::Async => Ok(work.await),
+            Self::Blocking(client) => Ok(beside::run(client.runtime()?, work)),
         }
     }
 }

@@ -87,6 +87,13 @@ impl Completion {
         self
     }
 
+    /// Adds the tokens that another client was told of.
+    #[must_use]
+    pub fn with_usage(mut self, usage: Usage) -> Self {
+        self.draft.usage = usage;
+        self
+    }
+
     /// The API whose shape the reply has. A bare error body has none.
     pub fn api(&self) -> Option<Api> {
         self.api

@@ -51,7 +51,7 @@ pub(crate) fn tools(set: &ToolSet<'_>) -> TokenStream {
 
 fn no_partial_calls() -> TokenStream {
     quote!(
-        type __Partial = ::core::convert::Infallible;
+        type __Partial = __p::NoPartialCall;
     )
 }
 

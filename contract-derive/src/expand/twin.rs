@@ -119,9 +119,11 @@ pub(super) fn of_tools(set: &ToolSet<'_>) -> Twin {
         });
         cases.push(case);
     }
+    let mut impls = clone_and_debug(input, &input.generics, &cases);
+    impls.extend(serialize_calls(set, &cases));
     Twin {
         declaration: quote!(#[allow(missing_docs)] #heading enum #name { #(#variants),* }),
-        impls: clone_and_debug(input, &input.generics, &cases),
+        impls,
         items: grow_items(
             &quote!(#name),
             &quote!(match __segments { #(#arms)* _ => {} }),
@@ -351,6 +353,44 @@ fn default_and_serialize(input: &DeriveInput, generics: &Generics, case: &Case<'
                     __map.serialize_entry(#keys, __value)?;
                 })*
                 __map.end()
+            }
+        }
+    }
+}
+
+/// The twin of a call is written as its tool's name, and under that the arguments that have come.
+fn serialize_calls(set: &ToolSet<'_>, cases: &[Case<'_>]) -> TokenStream {
+    let input = set.model.input;
+    let (name, _) = heading(input);
+    let arms = set.tools.iter().zip(cases).zip(0_u32..).map(|((tool, case), index)| {
+        let (label, tool_name, bindings) = (name.to_string(), &tool.name, case.bindings());
+        let pattern = case.with(&name, bindings.iter().map(|binding| quote!(ref #binding)));
+        if let [Slot { field, .. }] = case.slots.as_slice()
+            && let Member::Unnamed(_) = field.member
+        {
+            return quote!(#pattern => __out.serialize_newtype_variant(#label, #index, #tool_name, __field0),);
+        }
+        let keys = case.slots.iter().map(|slot| &slot.field.name);
+        quote!(#pattern => {
+            let __count = 0 #(+ ::core::primitive::usize::from(#bindings.is_some()))*;
+            #[allow(unused_mut)]
+            let mut __call = __out.serialize_struct_variant(#label, #index, #tool_name, __count)?;
+            #(if let ::core::option::Option::Some(__value) = #bindings {
+                __p::serde::ser::SerializeStructVariant::serialize_field(&mut __call, #keys, __value)?;
+            })*
+            __p::serde::ser::SerializeStructVariant::end(__call)
+        })
+    });
+    let serialize = conditional_impl(
+        input,
+        &input.generics,
+        cases,
+        &quote!(__p::serde::Serialize),
+    );
+    quote! {
+        #serialize {
+            fn serialize<__S: __p::serde::Serializer>(&self, __out: __S) -> ::core::result::Result<__S::Ok, __S::Error> {
+                match *self { #(#arms)* }
             }
         }
     }

@@ -89,11 +89,11 @@ fn each_failure_ends_with_its_cause_and_without_the_key() {
             (Answer::Endless, ErrorKind::TooLarge, "size limit", 1),
             (
                 Answer::ok("<html>Bad gateway</html>"),
-                ErrorKind::Rejected,
+                ErrorKind::Provider,
                 "HTML",
                 1,
             ),
-            (status(200, ""), ErrorKind::Rejected, "no luck", 1),
+            (status(200, ""), ErrorKind::Provider, "no luck", 1),
         ] {
             let stall = Duration::from_millis(if kind == ErrorKind::Timeout {
                 300
@@ -358,7 +358,7 @@ fn an_error_body_may_ask_for_a_wait_or_refuse() {
 #[test]
 fn a_session_that_has_ended_sends_nothing() {
     let script = Script::new()
-        .completion(Completion::from_error("HTTP 429"))
+        .completion(Completion::from_text("").with_refusal("No."))
         .reply("[8]");
     let client = Client::scripted(Api::Chat, &script)
         .into_blocking()
@@ -370,7 +370,7 @@ fn a_session_that_has_ended_sends_nothing() {
         client.stream(&mut session, |_| ()).unwrap_err(),
     ] {
         assert!(
-            error.to_string().contains("already ended") && error.to_string().contains("429"),
+            error.to_string().contains("already ended") && error.to_string().contains("refus"),
             "{error}"
         );
         assert_eq!(error.failure().unwrap().validation_attempts(), 1);
@@ -467,7 +467,7 @@ fn what_follows_the_end_of_a_stream_is_still_judged() {
         let body = format!("{finished}{rest}").into_bytes();
         for answer in [Answer::Drop(body.clone()), Answer::Linger(vec![body])] {
             let error = stream(builder(Provider::OpenAi, &Server::start([answer]))).unwrap_err();
-            assert_eq!(error.kind(), ErrorKind::Rejected, "{error}");
+            assert_eq!(error.kind(), ErrorKind::Provider, "{error}");
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Tests of the libraries through their public API, as one binary so that they link once.
 
 mod adoption;
+mod agent_loops;
 mod arguments;
 mod arithmetic;
 mod attachments;

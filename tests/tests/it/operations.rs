@@ -295,6 +295,7 @@ fn each_request_and_call_has_a_span_with_no_text() {
         ("gen_ai.usage.input_tokens=40", 2),
         (r#"otel.name="execute_tool find""#, 1),
         (r#"error.type="tool_error""#, 1),
+        ("exception.type=", 1),
     ] {
         assert_eq!(log.matches(field).count(), count, "{field} in {log}");
     }

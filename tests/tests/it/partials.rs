@@ -133,6 +133,8 @@ async fn events_can_be_awaited_in_a_spawned_task_and_a_retry_starts_afresh() {
         r#"Write { to: Some("A "), copies: None }"#,
         r#"Write { to: Some("A B"), copies: None }"#,
         r#"Write { to: Some("A B"), copies: Some(1) }"#,
+        "CallStarted { .. }",
+        "CallEnded { .. }",
         "Restart",
         r#"{"count":10}"#,
         "Restart",

@@ -93,11 +93,13 @@ pub struct Conversation<S, T, P = &'static (), Q = &'static ()> {
     calls_made: usize,
     /// The calls of the last turn, until each has its result.
     pending: Vec<Pending<S>>,
-    /// The conversation has just resumed, so it gives its answer again if it has one.
-    has_resumed: bool,
+    /// The conversation has just resumed, or could not be stored, so it gives its answer again if it has one.
+    owes_answer: bool,
     chat: Chat,
     tool_errors: Vec<(CallId, String)>,
     hook: Option<store::Hook>,
+    /// The write that is under way, and its revision. It outlives a future that is dropped.
+    write: Option<(u64, store::Storing)>,
     /// The revision that was resumed from, or was last stored.
     stored_revision: u64,
 }
@@ -144,9 +146,10 @@ where
             },
             calls_made: 0,
             pending: Vec::new(),
-            has_resumed: false,
+            owes_answer: false,
             tool_errors: Vec::new(),
             hook: None,
+            write: None,
             stored_revision: 0,
         })
     }
@@ -180,7 +183,7 @@ where
     }
 
     fn next_turn(&mut self) -> Turn<S, T> {
-        if std::mem::take(&mut self.has_resumed)
+        if std::mem::take(&mut self.owes_answer)
             && let Some(outcome) = self.session.check_answer_again()
         {
             return Turn::Answer(outcome);
@@ -214,7 +217,7 @@ where
         if !self.pending.is_empty() || self.session.failure().is_some() {
             return self.next_turn();
         }
-        self.has_resumed = false;
+        self.owes_answer = false;
         self.chat.note_change();
         let is_for_the_caller = |call: &ToolCall| Some(call.name()) != self.session.answer_tool();
         if completion.fault().is_none() && completion.calls().iter().any(is_for_the_caller) {

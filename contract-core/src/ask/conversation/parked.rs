@@ -93,9 +93,10 @@ where
             limits: parked.limits,
             calls_made: parked.calls_made,
             pending: parked.calls.into_iter().map(ParkedCall::restore).collect(),
-            has_resumed: true,
+            owes_answer: true,
             tool_errors: Vec::new(),
             hook: None,
+            write: None,
             stored_revision: parked.chat.revision,
             chat: parked.chat,
         };

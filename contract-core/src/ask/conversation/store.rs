@@ -9,7 +9,7 @@ use crate::ask::tools::Callable;
 use crate::llm_contract::Checkable;
 
 type BoxedError = Box<dyn Error + Send + Sync>;
-type Storing = Pin<Box<dyn Future<Output = Result<(), BoxedError>> + Send>>;
+pub(super) type Storing = Pin<Box<dyn Future<Output = Result<(), BoxedError>> + Send>>;
 pub(super) type Hook = Box<dyn Fn(Checkpoint) -> Storing + Send + Sync>;
 
 /// A conversation to store, for the hook of [`Conversation::store_with`].
@@ -83,9 +83,16 @@ where
     /// Calls the [hook](Self::store_with), if there is one and the conversation has changed. In a loop
     /// of your own, do this after each [`Turn::Run`](crate::Turn::Run) and before you run the call.
     ///
+    /// If you drop the future, the next one first lets that write end. An answer that could not be
+    /// stored is given again by [`advance`](Self::advance).
+    ///
     /// # Errors
     /// Gives the hook's error. Run no call then, and resume from what the store has.
     pub async fn store(&mut self) -> Result<(), BoxedError> {
+        // Until this has ended well, the caller may lose an answer that it holds, so that is given again.
+        let owes_answer = std::mem::replace(&mut self.owes_answer, true);
+        // An earlier write that was cut short may have landed. If it has failed, the next replaces it.
+        let _ = self.finish_write().await;
         let (revision, replaces) = (self.chat.revision, self.stored_revision);
         if let Some(hook) = self.hook.as_ref().filter(|_| revision != replaces) {
             let text = self.park();
@@ -94,10 +101,23 @@ where
                 revision,
                 replaces,
             });
-            storing.await?;
-            self.stored_revision = revision;
+            self.write = Some((revision, storing));
+            self.finish_write().await?;
         }
+        self.owes_answer = owes_answer;
         Ok(())
+    }
+
+    async fn finish_write(&mut self) -> Result<(), BoxedError> {
+        let Some((revision, storing)) = &mut self.write else {
+            return Ok(());
+        };
+        let result = storing.await;
+        if result.is_ok() {
+            self.stored_revision = *revision;
+        }
+        self.write = None;
+        result
     }
 
     /// The revision of the text that [`park`](Self::park) would give now, for a row that you write

@@ -17,5 +17,5 @@ mod toolbox;
 
 pub use calls::CheckedCall;
 pub(crate) use calls::unknown_tool;
-pub use set::{Call, Callable, LlmTools, Tool};
+pub use set::{Call, Callable, LlmTools, NoPartialCall, Tool};
 pub use toolbox::{PartialCall, Toolbox};

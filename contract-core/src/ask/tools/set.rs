@@ -1,7 +1,5 @@
 //! What the derive says about a tool set and about each of its tools.
 
-use std::convert::Infallible;
-
 use super::Toolbox;
 use crate::check::compiled::Compiled;
 use crate::check::{Check, registry};
@@ -49,9 +47,13 @@ pub trait LlmTools: Sized + 'static {
     fn __grow(_: &mut Option<Self::__Partial>, _: &[Segment], _: Growth<'_>) {}
 }
 
+/// Stands for the twin of a tool set that has none. Unlike `Infallible`, it implements `Serialize`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub enum NoPartialCall {}
+
 /// The set with no tools, for a [`Toolbox`] whose tools are all added at run time.
 impl LlmTools for () {
-    type __Partial = Infallible;
+    type __Partial = NoPartialCall;
 
     fn __tools() -> Vec<Tool<Self>> {
         Vec::new()
