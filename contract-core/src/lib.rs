@@ -170,6 +170,7 @@ pub mod __private {
     pub use crate::json_schema::format::{Format, recheck_format, require_format};
     #[cfg(feature = "schemars")]
     pub use crate::json_schema::opaque::{Opaque, opaque};
+    pub use crate::shape::Made;
     pub use crate::shape::build::Builder;
     pub use crate::shape::context::{Itself, read_list};
     pub use crate::shape::keyword::{Keyword, Side};

@@ -2,7 +2,7 @@
 //! plays the model, so it needs no key.
 
 use contract_client::{Client, Script};
-use contract_core::{Api, Call, LlmContract, Toolbox};
+use contract_core::{Api, Call, ForModel, LlmContract, Toolbox};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::CallToolRequestParams;
 use rmcp::transport::{TokioChildProcess, stdio};
@@ -55,16 +55,33 @@ async fn main() -> Result<(), Error> {
     Ok(())
 }
 
-async fn forward(call: Call<()>, server: &Peer<RoleClient>) -> Result<serde_json::Value, Error> {
+async fn forward(call: Call<()>, server: &Peer<RoleClient>) -> Result<String, Error> {
     let Call::Dynamic { name, arguments } = call else {
         return Err("there are no typed tools".into());
     };
     let arguments = serde_json::from_str(arguments.as_str())?;
     let request = CallToolRequestParams::new(name).with_arguments(arguments);
     let result = server.call_tool(request).await?;
-    let content = serde_json::to_value(result.content)?;
+    let text = as_text(&serde_json::to_value(&result)?);
     if result.is_error == Some(true) {
-        return Err(content.to_string().into());
+        // The server wrote this for the model.
+        return Err(ForModel::new(text).into());
     }
-    Ok(content)
+    Ok(text)
+}
+
+/// A result is sent as text, so an image or a sound is only named.
+fn as_text(result: &serde_json::Value) -> String {
+    if let Some(data) = result.get("structuredContent").filter(|it| !it.is_null()) {
+        return data.to_string();
+    }
+    let blocks = result["content"].as_array().into_iter().flatten();
+    let texts = blocks.map(|block| {
+        let words = [&block["text"], &block["resource"]["text"], &block["uri"]];
+        match words.into_iter().find_map(serde_json::Value::as_str) {
+            Some(words) => words.to_owned(),
+            None => format!("(content of the type {} is not shown)", block["type"]),
+        }
+    });
+    texts.collect::<Vec<_>>().join("\n")
 }

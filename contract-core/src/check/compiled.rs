@@ -161,6 +161,12 @@ impl Compiled {
         lint
     }
 
+    /// Whether the contract has a `one_of` rule, whose list is a part of its schema.
+    pub(crate) fn has_lists(&self) -> bool {
+        let has_lists = || self.shape().nodes().any(|node| node.list.is_some());
+        *self.has_lists.get_or_init(has_lists)
+    }
+
     /// Gives the schema in a dialect, or the reason why the dialect cannot express it.
     pub(crate) fn written(
         &self,
@@ -170,8 +176,7 @@ impl Compiled {
     ) -> Result<Value, SchemaError> {
         let write = || self.write(dialect, purpose, context);
         // A list belongs to one context, so a schema that has one is never kept for another.
-        let has_lists = || self.shape().nodes().any(|node| node.list.is_some());
-        if *self.has_lists.get_or_init(has_lists) {
+        if self.has_lists() {
             return write();
         }
         let empty = || Dialect::ALL.iter().map(|_| Default::default()).collect();

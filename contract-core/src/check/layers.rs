@@ -7,6 +7,7 @@
 //! the type only as a [`Receiver`].
 
 use crate::check::compiled::Compiled;
+use crate::check::defaults::{Defaults, has_defaults};
 use crate::check::extract::{Answer, Extract, Root};
 use crate::check::schema::full::{self, FullReader, Origin};
 use crate::check::schema::one_pass;
@@ -76,6 +77,21 @@ impl<T: Shaped> Receiver for Option<Accepted<T>> {
     }
 }
 
+/// Puts the defaults into the value's own JSON before the value is built.
+struct Keeping<'r>(&'r mut dyn Receiver, &'r mut Defaults);
+
+impl Receiver for Keeping<'_> {
+    fn one_pass(&mut self, _: Check<'_>, _: &str, _: Fail<'_>) -> Option<Result<(), Rejection>> {
+        None
+    }
+
+    fn build(&mut self, check: Check<'_>, json: Item<'_>, walk: Walk<'_>) -> Result<(), Fault> {
+        let filled = self.1.fill(check.contract.shape(), json);
+        let doc = Doc::trusted(&filled).ok_or_else(full::too_complex)?;
+        self.0.build(check, doc.root(), walk)
+    }
+}
+
 impl<'a> Check<'a> {
     /// Ties a fault to the contract and to the reply that it was found in.
     #[cold]
@@ -115,17 +131,23 @@ impl<'a> Check<'a> {
         Err(rejection.with_refusal(completion.refusal()))
     }
 
-    /// Checks what a provider sent: first its envelope, and then its text.
-    pub(crate) fn completion<T: Shaped>(
-        mut self,
-        completion: &Completion,
-    ) -> Result<Accepted<T>, Rejection> {
+    /// Runs the same layers, and rejects a reply that calls a tool.
+    pub(crate) fn final_reply(self, completion: &Completion) -> Result<(), Rejection> {
         self.envelope(completion)?;
         if completion.wants_tools() {
             let message = "the model called a tool, so its text is no final answer";
             let fault = Fault::new(Layer::Extract, "pending_call", message);
             return Err(self.reject(fault, completion.raw()));
         }
+        Ok(())
+    }
+
+    /// Checks what a provider sent: first its envelope, and then its text.
+    pub(crate) fn completion<T: Shaped>(
+        mut self,
+        completion: &Completion,
+    ) -> Result<Accepted<T>, Rejection> {
+        self.final_reply(completion)?;
         self.options.extractor.reasoning = completion.reasoning();
         self.options.came_by = completion.api();
         let mut accepted = self.text::<T>(completion.raw())?;
@@ -156,7 +178,7 @@ impl<'a> Check<'a> {
         extractor.find(completion.raw(), root)
     }
 
-    fn require_size(self, reply: &str) -> Result<(), Fault> {
+    pub(crate) fn require_size(self, reply: &str) -> Result<(), Fault> {
         let max_bytes = self.options.max_bytes;
         if reply.len() > max_bytes {
             let message = format!("the reply passes the limit of {max_bytes} bytes");
@@ -166,13 +188,26 @@ impl<'a> Check<'a> {
     }
 
     /// Checks the arguments of a tool call, which must be JSON with nothing around it.
-    pub(crate) fn arguments<T: Shaped>(
+    pub(crate) fn arguments<T: Shaped>(self, arguments: &str) -> Result<Accepted<T>, Rejection> {
+        self.arguments_keeping(arguments, None)
+    }
+
+    /// Does the same, and holds the value to the `defaults` of an earlier check.
+    pub(crate) fn arguments_keeping<T: Shaped>(
         mut self,
         arguments: &str,
+        defaults: Option<&mut Defaults>,
     ) -> Result<Accepted<T>, Rejection> {
         self.options.extractor.mode = Extract::Off;
         self.options.purpose = Purpose::Tool;
-        self.text(crate::reply::or_no_arguments(arguments))
+        let text = crate::reply::or_no_arguments(arguments);
+        match defaults {
+            Some(defaults) if has_defaults(self.contract.shape()) => {
+                let fail = |fault| self.reject_as::<T>(fault, text);
+                self.in_full(text, Some(defaults), &fail)
+            }
+            _ => self.text(text),
+        }
     }
 
     /// Checks a value that was built in code.
@@ -208,7 +243,7 @@ impl<'a> Check<'a> {
         {
             return verdict;
         }
-        self.in_full(reply, &fail)
+        self.in_full(reply, None, &fail)
     }
 
     /// Gives the verdict if `text` is sure to pass the layers before `domain`, and else `None`.
@@ -244,9 +279,18 @@ impl<'a> Check<'a> {
 
     /// The full reading, from the `empty` layer on.
     #[inline(never)]
-    fn in_full<T: Shaped>(self, reply: &str, fail: Fail<'_>) -> Result<Accepted<T>, Rejection> {
+    fn in_full<T: Shaped>(
+        self,
+        reply: &str,
+        defaults: Option<&mut Defaults>,
+        fail: Fail<'_>,
+    ) -> Result<Accepted<T>, Rejection> {
         let mut received: Option<Accepted<T>> = None;
-        match (self.read_into(&mut received, reply, fail), received) {
+        let read = match defaults {
+            Some(defaults) => self.read_into(&mut Keeping(&mut received, defaults), reply, fail),
+            None => self.read_into(&mut received, reply, fail),
+        };
+        match (read, received) {
             (Ok(repairs), Some(accepted)) => Ok(accepted.with_repairs(repairs)),
             (Err(rejection), _) => Err(rejection),
             // A reading that passes has kept its value, so this does not happen.

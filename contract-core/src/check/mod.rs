@@ -14,6 +14,7 @@
 //! To add an option, give it a field in [`Options`] and a method on `Checker`.
 
 pub(crate) mod compiled;
+pub(crate) mod defaults;
 pub(crate) mod domain;
 pub(crate) mod example;
 pub(crate) mod extract;

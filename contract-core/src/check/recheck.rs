@@ -67,8 +67,33 @@ impl<T: Serialize> Built<'_, T> {
     }
 }
 
+impl<T: Serialize + serde::de::DeserializeOwned + PartialEq> Built<'_, T> {
+    /// Gives the value's JSON, if that is read back as the same value.
+    pub fn exact_json(&self) -> Option<String> {
+        let json = self.json()?;
+        (crate::json::de::read::<T>(&json).ok()? == *self.0).then_some(json)
+    }
+}
+
+impl<T: std::fmt::Debug> Built<'_, T> {
+    /// Gives what `Debug` shows of the value.
+    pub fn debug_text(&self) -> Option<String> {
+        Some(format!("{:?}", self.0))
+    }
+}
+
 /// The fallback of [`Built`], for a type without `Serialize`.
 pub trait BuiltOther {
+    /// Gives nothing, since the value cannot be compared with what is read back.
+    fn exact_json(&self) -> Option<String> {
+        None
+    }
+
+    /// Gives nothing, since the value cannot be shown.
+    fn debug_text(&self) -> Option<String> {
+        None
+    }
+
     /// Gives nothing, since the value cannot be written.
     fn json(&self) -> Option<String> {
         None

@@ -20,6 +20,7 @@ pub struct Builder {
     pub(crate) keyword_compiler: Option<&'static dyn KeywordCompiler>,
     /// The Rust names of the fields that are hidden.
     pub(super) hidden: Vec<&'static str>,
+    skipped_defaults: Vec<super::MakeDefault>,
     pub(crate) has_opaque_rules: bool,
     pub(crate) audience: Audience,
 }
@@ -56,6 +57,7 @@ impl Builder {
             types: Vec::new(),
             keyword_compiler: None,
             hidden: Vec::new(),
+            skipped_defaults: Vec::new(),
             has_opaque_rules: false,
             audience: Audience::Model,
         }
@@ -81,10 +83,16 @@ impl Builder {
             defs: builder.defs,
             types: builder.types,
             hidden: builder.hidden,
+            skipped_defaults: builder.skipped_defaults,
             has_opaque_rules: builder.has_opaque_rules,
             source: source.clone(),
             keyword_compiler: builder.keyword_compiler,
         }
+    }
+
+    /// Notes the default of a field that serde skips.
+    pub fn note_skipped_default(&mut self, make: super::MakeDefault) {
+        self.skipped_defaults.push(make);
     }
 
     /// Adds a definition, and returns its index.

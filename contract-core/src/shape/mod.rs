@@ -50,8 +50,8 @@ pub(crate) use annotation::{Annotation, Shown, show};
 pub(crate) use merge::MergeRules;
 pub(crate) use node::Kind;
 pub use node::Node;
-pub(crate) use object::{Flat, Object, Rest};
-pub use object::{Presence, Prop};
+pub(crate) use object::{Flat, MakeDefault, Object, Rest};
+pub use object::{Made, Presence, Prop};
 pub(crate) use probe::{Probe, RulesOnJson, Test};
 pub(crate) use recursion::Fork;
 pub(crate) use remark::{Condition, Remark, add_remarks};
@@ -86,6 +86,8 @@ pub(crate) struct Shape {
     pub(crate) types: Vec<&'static str>,
     /// The Rust names of the fields that are hidden.
     pub(crate) hidden: Vec<&'static str>,
+    /// The defaults of the fields that serde skips, and that no JSON can therefore set.
+    pub(crate) skipped_defaults: Vec<MakeDefault>,
     /// The schema of an `opaque` field rules out a value that the field's type can hold.
     pub(crate) has_opaque_rules: bool,
     pub(crate) source: Source,

@@ -55,6 +55,19 @@ pub struct Prop {
     /// The field's Rust type has one value for a missing key and another for `null`, as a double
     /// option does.
     pub(crate) tells_null_apart: bool,
+    /// Makes what the field is if its key is missing.
+    pub(crate) default: Option<MakeDefault>,
+}
+
+/// Runs the user's code that makes a default.
+pub(crate) type MakeDefault = fn() -> Made;
+
+/// What can be said of a default.
+pub struct Made {
+    /// The JSON that the field reads as just this value.
+    pub json: Option<String>,
+    /// A text that is another for another value.
+    pub print: Option<String>,
 }
 
 /// How serde reads a key of an object that has flattened fields.
@@ -87,7 +100,14 @@ impl Prop {
             flat: Flat::Named,
             is_hidden: false,
             tells_null_apart: false,
+            default: None,
         }
+    }
+
+    /// Says how the field's default is made.
+    pub fn defaulted(mut self, make: MakeDefault) -> Self {
+        self.default = Some(make);
+        self
     }
 
     /// Hides the field from the model, unless the shape is for stored values. The field keeps its

@@ -106,6 +106,26 @@ impl<T> Accepted<T> {
         self.details().map_or(&[], |details| &details.warnings)
     }
 
+    /// Whether this is a call that a person must approve before it runs, as one to a tool with
+    /// `#[tool(approval)]` is. Only a [`Conversation`](crate::Conversation) holds it back for you.
+    ///
+    /// ```
+    /// use contract_core::LlmTools;
+    ///
+    /// #[derive(LlmTools)]
+    /// enum Desk {
+    ///     /// Pays money back.
+    ///     #[tool(approval)]
+    ///     Refund { cents: u32 },
+    /// }
+    ///
+    /// assert!(Desk::toolbox().check_call("refund", r#"{"cents": 5}"#)?.needs_approval());
+    /// # Ok::<(), contract_core::Rejection>(())
+    /// ```
+    pub fn needs_approval(&self) -> bool {
+        self.details().is_some_and(|details| details.needs_approval)
+    }
+
     /// Lists where in its source each value with `quote_of` or `x-quote` was found.
     pub fn quotes(&self) -> &[Quote] {
         self.details().map_or(&[], |details| details.quotes.list())

@@ -16,6 +16,8 @@ const LONGEST_ITEM: usize = 300;
 #[derive(Clone, Copy)]
 pub(super) enum Subject {
     Answer,
+    /// An answer in plain text.
+    Text,
     Call,
     /// A reply with no call, where one was due.
     MissingCall,
@@ -32,7 +34,7 @@ pub(crate) struct Wanted {
 
 pub(super) fn feedback(fault: &Fault, subject: Subject, wanted: &Wanted) -> String {
     let mut out = String::from(match subject {
-        Subject::Answer | Subject::MissingCall => "Your reply was not accepted:\n",
+        Subject::Answer | Subject::Text | Subject::MissingCall => "Your reply was not accepted:\n",
         Subject::Call => "The call was not accepted, so the tool did not run:\n",
     });
     let mut unlisted = fault.violations.len() + fault.omitted;
@@ -102,6 +104,10 @@ fn instruction(fault: &Fault, subject: Subject, wanted: &Wanted) -> &'static str
         (Subject::Answer, _) => {
             "Send the whole answer again, corrected, as one JSON value that fits the schema."
         }
+        (Subject::Text, Some("pending_call")) => {
+            "Make the call as a real tool call, or answer in plain text."
+        }
+        (Subject::Text, _) => "Send the whole answer again, corrected, as plain text.",
         (Subject::Call, Some("unknown_tool")) => "Correct the name, and call the tool again.",
         (Subject::Call, _) => "Correct the arguments, and call the tool again with all of them.",
         (Subject::MissingCall, _) => "Call the tool, with arguments that fit its schema.",

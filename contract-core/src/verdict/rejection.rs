@@ -64,6 +64,17 @@ impl Rejection {
         self
     }
 
+    pub(crate) fn with_raw(mut self, raw: &str) -> Self {
+        raw.clone_into(&mut self.0.raw);
+        self
+    }
+
+    /// Words the feedback for an answer in plain text.
+    pub(crate) fn of_text(mut self) -> Self {
+        self.0.subject = Subject::Text;
+        self
+    }
+
     /// Words the feedback for a tool call.
     pub(crate) fn of_call(mut self) -> Self {
         self.0.subject = Subject::Call;

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::shape::Missing;
+use super::shape::{Missing, inside_option};
 use super::tokens::{amended, at};
 use crate::formats::is_standard_format;
 use crate::mention::mention;
@@ -47,6 +47,39 @@ pub(super) fn with_default(
     quote!(#node.with_default(|| {
         let __value = &#value;
         __p::Built(__value).json().or_else(|| __p::serde_json::to_string(&__p::Nested(__value).key()?).ok())
+    }))
+}
+
+/// Writes a function that says what the field's default is today, so that a call can be held to the
+/// one that was approved. Gives `None` if the field has none that could change.
+pub(super) fn made_default(
+    model: &Model<'_>,
+    field: &Field<'_>,
+    missing: Missing,
+) -> Option<TokenStream> {
+    let has_function = match field.default {
+        Some(_) => field.default_function.is_some(),
+        None => missing == Missing::Defaulted,
+    };
+    let is_none = inside_option(field.ty).is_some();
+    if !has_function && (field.default.is_none() || field.is_skipped || is_none) {
+        return None;
+    }
+    let nothing = quote!(::core::option::Option::None);
+    let Some(value) = default_value(model, field, missing) else {
+        return has_function.then(|| quote!(|| __p::Made { json: #nothing, print: #nothing }));
+    };
+    let json = match (&field.attrs.as_type, &field.deserialize_with) {
+        (None, None) => quote!(__p::Built(__value).exact_json()),
+        _ => nothing,
+    };
+    // The default of a type that cannot be shown is taken to be the same each time.
+    let last = (!has_function)
+        .then(|| quote!(.or(::core::option::Option::Some(::std::string::String::new()))));
+    Some(quote!(|| {
+        let __value = &#value;
+        let __print = __p::Built(__value).json().or_else(|| __p::Built(__value).debug_text());
+        __p::Made { json: #json, print: __print.or_else(|| __p::Nested(__value).key()) #last }
     }))
 }
 

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::annotations::{annotated, with_default};
+use super::annotations::{annotated, made_default, with_default};
 use super::audit::audit;
 use super::enums;
 use super::route::place_of;
@@ -113,12 +113,16 @@ pub(super) fn object(
             props.push(prop(model, field, missing));
         }
     }
-    let node = if parts.is_empty() {
+    let mut node = if parts.is_empty() {
         closed_object(&props)
     } else {
         parts.push(closed_object(&props));
         merged(&parts)
     };
+    let skipped = fields.list.iter().filter(|field| field.is_skipped);
+    for make in skipped.filter_map(|field| made_default(model, field, missing)) {
+        node = quote!({ __builder.note_skipped_default(#make); #node });
+    }
     match &skipped_keys(fields)[..] {
         [] => node,
         keys => quote!(#node.skipping(__builder, &[#(#keys),*])),
@@ -168,6 +172,9 @@ fn prop(model: &Model<'_>, field: &Field<'_>, missing: Missing) -> TokenStream {
     let presence = presence(field, missing);
     let node = with_default(value(model, field), model, field, missing);
     let mut prop = quote!(__p::Prop::new(#name, #aliases, __p::Presence::#presence, #node));
+    if let Some(make) = made_default(model, field, missing) {
+        prop = quote!(#prop.defaulted(#make));
+    }
     if may_tell_null_apart(field, missing) {
         prop = quote!(#prop.may_tell_null_apart());
     }
@@ -213,7 +220,7 @@ fn may_tell_null_apart(field: &Field<'_>, missing: Missing) -> bool {
 }
 
 /// The `T` of a type that is written as `Option<T>`.
-fn inside_option(ty: &syn::Type) -> Option<&syn::Type> {
+pub(super) fn inside_option(ty: &syn::Type) -> Option<&syn::Type> {
     let last = match ty {
         syn::Type::Group(group) => return inside_option(&group.elem),
         syn::Type::Path(path) => path.path.segments.last()?,

@@ -43,14 +43,15 @@ fn illegal_names_are_mapped_and_never_take_the_place_of_a_legal_one() {
     let listed =
         json!({ "result": { "tools": [tool("crm.add"), tool("crm/add"), tool("crm_add")] } });
     let toolbox = Own::toolbox().with_mcp_tools(&listed).unwrap();
+    let (dotted, slashed) = ("crm_add_08dd2dca", "crm_add_187c9d5a");
     assert_eq!(
         names(&toolbox, Api::Anthropic),
-        ["close", "crm_add_3", "crm_add_2", "crm_add"]
+        ["close", dotted, slashed, "crm_add"]
     );
     assert_eq!(names(&toolbox, Api::Mcp)[1], "crm.add");
     for (offered, own) in [
-        ("crm_add_3", "crm.add"),
-        ("crm_add_2", "crm/add"),
+        (dotted, "crm.add"),
+        (slashed, "crm/add"),
         ("crm_add", "crm_add"),
     ] {
         assert_eq!(checked(&toolbox, offered, "{}"), format!("{own} {{}}"));

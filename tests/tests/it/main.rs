@@ -35,6 +35,7 @@ mod losses;
 mod marks;
 mod nested_rules;
 mod nulls;
+mod offers;
 mod one_of;
 mod one_pass;
 mod operations;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ask::tools::Call;
+use crate::check::defaults::Defaults;
 use crate::reply::ToolCall;
 use crate::request::api::ToolResult;
 use crate::verdict::CallId;
@@ -38,8 +39,8 @@ pub(super) struct Pending<S> {
     pub(super) call: ToolCall,
     /// The tool's own name. The name that the model knows may mean another tool after a restart.
     pub(super) tool: String,
-    /// What is checked, shown and run. The id is bound to it.
-    pub(super) arguments: String,
+    /// The defaults that the call took when it was last checked. Format 1 has none.
+    pub(super) defaults: Option<Defaults>,
     /// Whether it has ever waited for approval. No later call starts before such a one has ended.
     pub(super) has_waited: bool,
     /// Whether the history has the turn that made the call.
@@ -49,6 +50,44 @@ pub(super) struct Pending<S> {
 }
 
 impl<S> Pending<S> {
+    /// Holds a call that has passed its check with these `defaults`. Says whether it now waits anew.
+    pub(super) fn take_checked(
+        &mut self,
+        mut call: Call<S>,
+        defaults: Defaults,
+        seed: &str,
+    ) -> bool {
+        let is_other_value = self
+            .defaults
+            .as_ref()
+            .is_some_and(|it| !defaults.is_same_as(it));
+        let waits_anew = match self.state {
+            State::Ready => call.needs_approval(),
+            State::Waiting | State::Approved => is_other_value,
+            // It may have run with the value that was approved, and must not run with another.
+            State::HandedOut if is_other_value && self.has_waited => {
+                self.hold = Hold::Nothing;
+                return false;
+            }
+            _ => false,
+        };
+        if waits_anew {
+            (self.state, self.has_waited) = (State::Waiting, true);
+        }
+        if waits_anew && is_other_value {
+            let content = serde_json::json!([self.id, defaults]).to_string();
+            self.id = self.id.sealed(seed, &content);
+        }
+        let details = match &mut call {
+            Call::Typed(arguments) => arguments.details_mut(),
+            Call::Dynamic { arguments, .. } => arguments.details_mut(),
+        };
+        details.call_id = Some(self.id);
+        details.needs_approval |= self.has_waited;
+        (self.defaults, self.hold) = (Some(defaults), Hold::Checked(call));
+        waits_anew
+    }
+
     pub(super) fn is_over(&self) -> bool {
         matches!(self.state, State::Denied(_) | State::Done(_))
     }

@@ -120,7 +120,7 @@ where
     /// The arguments of a call of the present turn, as JSON text to show to a person.
     pub fn arguments_of(&self, id: CallId) -> Option<&str> {
         let pending = self.pending.iter().find(|pending| pending.id == id)?;
-        Some(crate::reply::or_no_arguments(&pending.arguments))
+        Some(crate::reply::or_no_arguments(pending.call.arguments()))
     }
 
     fn index_of(&self, id: CallId, state: &State) -> Result<usize, ConversationError> {

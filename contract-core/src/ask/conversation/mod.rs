@@ -121,7 +121,7 @@ where
     /// Starts a conversation, and prepares its first request.
     ///
     /// The answer is asked for as structured output where the API allows that beside tools, and else
-    /// as one more tool.
+    /// as one more tool. A `String` is asked for as [plain text](crate::Mode::Text).
     ///
     /// # Errors
     /// Fails if the dialect cannot express the tools and the answer, or as [`Session::new`] does.
@@ -269,13 +269,15 @@ where
         (tokens >= self.limits.tokens).then_some(Stop::Tokens)
     }
 
-    /// The body of the next request.
+    /// The body of the next request. The list of each `one_of` rule is read anew for it.
     pub fn request(&self) -> Value {
+        self.session.renew_tools(&self.toolbox);
         self.session.request()
     }
 
     /// The body of the next request, asking for the reply as a stream.
     pub fn streaming_request(&self) -> Value {
+        self.session.renew_tools(&self.toolbox);
         self.session.streaming_request()
     }
 

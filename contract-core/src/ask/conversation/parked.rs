@@ -12,7 +12,8 @@ use super::call::{Hold, Pending, State};
 use super::chat::Chat;
 use super::{Conversation, ConversationError, Limits, format_1};
 use crate::ask::retry::{SavedSession, Session};
-use crate::ask::tools::{Callable, Toolbox};
+use crate::ask::tools::{Callable, Meanings, Toolbox};
+use crate::check::defaults::Defaults;
 use crate::checker::Checker;
 use crate::json::Doc;
 use crate::llm_contract::Checkable;
@@ -29,6 +30,8 @@ struct Parked {
     calls_made: usize,
     calls: Vec<ParkedCall>,
     chat: Chat,
+    /// Format 1 has none.
+    names: Option<Meanings>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,9 +41,7 @@ struct ParkedCall {
     arguments: String,
     tool: String,
     call_id: CallId,
-    /// The arguments that are run, where they are not just those that the model wrote.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    shown: Option<String>,
+    defaults: Option<Defaults>,
     has_waited: bool,
     is_in_history: bool,
     state: State,
@@ -64,6 +65,7 @@ where
             calls_made: self.calls_made,
             calls: self.pending.iter().map(ParkedCall::of).collect(),
             chat: self.chat.clone(),
+            names: Some(self.toolbox.meanings()),
         })
         .to_string();
         json!({ "format": FORMAT, "version": VERSION, "checksum": checksum(&state), "state": state }).to_string()
@@ -85,7 +87,15 @@ where
         parked: &str,
     ) -> Result<Self, ConversationError> {
         let parked = read(parked)?;
-        let toolbox = toolbox.sent_as(parked.session.target().dialect());
+        let mut toolbox = toolbox.sent_as(parked.session.target().dialect());
+        let names = parked.names.unwrap_or_else(|| {
+            let mut names = toolbox.doubtful_meanings();
+            let calls = parked.calls.iter();
+            names.extend(calls.map(|call| (call.name.clone(), Some(call.tool.clone()))));
+            names
+        });
+        let kept = toolbox.keep(names, parked.session.history());
+        kept.map_err(ConversationError::Schema)?;
         let session = Session::restore(parked.session, &toolbox, checker);
         let mut conversation = Self {
             session: session.map_err(ConversationError::Schema)?,
@@ -145,7 +155,7 @@ impl ParkedCall {
             arguments: pending.call.arguments().to_owned(),
             tool: pending.tool.clone(),
             call_id: pending.id,
-            shown: Some(pending.arguments.clone()).filter(|it| it != pending.call.arguments()),
+            defaults: pending.defaults.clone(),
             has_waited: pending.has_waited,
             is_in_history: pending.is_in_history,
             state: pending.state.clone(),
@@ -155,7 +165,7 @@ impl ParkedCall {
     fn restore<S>(self) -> Pending<S> {
         Pending {
             id: self.call_id,
-            arguments: self.shown.unwrap_or_else(|| self.arguments.clone()),
+            defaults: self.defaults,
             call: ToolCall::new(self.id, self.name, self.arguments),
             tool: self.tool,
             has_waited: self.has_waited,

@@ -8,9 +8,10 @@ use super::Conversation;
 use super::call::{Hold, Pending, State};
 use crate::ask::retry::Stop;
 use crate::ask::tools::{Call, Callable};
+use crate::check::defaults::Defaults;
 use crate::llm_contract::Checkable;
 use crate::reply::Completion;
-use crate::verdict::{CallId, Fault, Layer, Rejection};
+use crate::verdict::{CallId, Rejection};
 
 impl<S, T, P, Q> Conversation<S, T, P, Q>
 where
@@ -30,14 +31,13 @@ where
         for (index, call) in completion.calls().iter().enumerate() {
             let tool = self.toolbox.tool(call.name());
             let tool = tool.map_or(call.name(), |tool| &tool.name).to_owned();
-            let arguments = call.arguments().to_owned();
             // The provider's id is left out, so that a call which is made again after a crash is known.
-            let content = json!([tool, arguments]).to_string();
+            let content = json!([tool, call.arguments()]).to_string();
             self.pending.push(Pending {
                 id: CallId::unsealed(self.chat.steps, index).sealed(&self.chat.seed, &content),
                 call: call.clone(),
                 tool,
-                arguments,
+                defaults: Some(Defaults::default()),
                 has_waited: false,
                 is_in_history,
                 state: State::Ready,
@@ -55,16 +55,15 @@ where
             if !matches!(self.pending[index].hold, Hold::Unchecked) {
                 continue;
             }
-            let verdict = self.check_call(&self.pending[index]);
+            let mut defaults = self.pending[index].defaults.clone().unwrap_or_default();
+            let verdict = self.check_call(&self.pending[index], &mut defaults);
             let pending = &mut self.pending[index];
             turn = turn.with_call(pending.call.clone());
             match verdict {
-                Ok((call, needs_approval)) => {
-                    if needs_approval && pending.state == State::Ready {
-                        (pending.state, pending.has_waited) = (State::Waiting, true);
+                Ok(call) => {
+                    if pending.take_checked(call, defaults, &self.chat.seed) {
                         self.chat.note_change();
                     }
-                    pending.hold = Hold::Checked(call);
                 }
                 // What it did may be just why it fails now, so the model is told nothing.
                 Err(_) if pending.state == State::HandedOut => pending.hold = Hold::Nothing,
@@ -85,24 +84,16 @@ where
         false
     }
 
-    /// Gives the checked call, and whether it needs approval.
-    fn check_call(&self, pending: &Pending<S>) -> Result<(Call<S>, bool), Rejection> {
+    fn check_call(
+        &self,
+        pending: &Pending<S>,
+        defaults: &mut Defaults,
+    ) -> Result<Call<S>, Rejection> {
+        let arguments = pending.call.arguments();
         if self.session.answer_tool() == Some(&pending.tool) {
-            return Err(self.session.reject_early_answer(&pending.arguments));
+            return Err(self.session.reject_early_answer(arguments));
         }
-        let mut call = self.toolbox.check_any(&pending.tool, &pending.arguments)?;
-        let details = match &mut call {
-            Call::Typed(arguments) => arguments.details_mut(),
-            Call::Dynamic { name, arguments } if *name == pending.tool => arguments.details_mut(),
-            Call::Dynamic { .. } => {
-                let fault = Fault::new(Layer::Schema, "unknown_tool", "is no longer offered");
-                return Err(Rejection::new(fault, "", &pending.arguments).of_call());
-            }
-        };
-        details.call_id = Some(pending.id);
-        let tool = self.toolbox.tool(&pending.tool);
-        let needs_approval = details.needs_approval || tool.is_none_or(|tool| tool.needs_approval);
-        Ok((call, needs_approval))
+        self.toolbox.check_any(&pending.tool, arguments, defaults)
     }
 
     /// Takes the first call that may run.

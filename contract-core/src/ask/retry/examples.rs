@@ -3,6 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::{Mode, Prompt};
 use crate::check::Check;
 use crate::check::example::spelt_example;
 use crate::reply::ToolCall;
@@ -32,7 +33,7 @@ impl Example {
 
 /// Writes each example as a question and its answer. With a `tool`, the answer is a call to that.
 pub(super) fn turns(
-    examples: &[Example],
+    prompt: &Prompt,
     check: Check<'_>,
     (api, dialect): (Api, Dialect),
     tool: Option<&str>,
@@ -44,7 +45,7 @@ pub(super) fn turns(
         Purpose::Answer
     };
     let mut messages = Vec::new();
-    for (number, example) in (1..).zip(examples) {
+    for (number, example) in (1..).zip(&prompt.examples) {
         let answer = spelt_example(check, &example.value, dialect, purpose).map_err(|fault| {
             let faults: Vec<_> = fault.violations.iter().map(ToString::to_string).collect();
             let problem = format!(
@@ -55,7 +56,10 @@ pub(super) fn turns(
         })?;
         messages.push(writer.message(Role::User, &example.input));
         let Some(tool) = tool else {
-            messages.push(writer.message(Role::Assistant, answer.as_str()));
+            let words = serde_json::from_str::<String>(answer.as_str()).ok();
+            let words = words.filter(|_| prompt.mode == Mode::Text);
+            messages
+                .push(writer.message(Role::Assistant, words.as_deref().unwrap_or(answer.as_str())));
             continue;
         };
         // Mistral takes only ids of nine letters and digits, and no user's turn after a result.

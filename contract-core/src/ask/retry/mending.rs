@@ -24,7 +24,11 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     ) -> Option<Patch> {
         let prompt = self.request.prompt();
         // An answer from two replies has no probability, and a conversation may be parked between them.
-        if prompt.probabilities || !self.checker.minimums().is_empty() || self.has_tools {
+        if prompt.probabilities
+            || !self.checker.minimums().is_empty()
+            || self.has_tools
+            || self.is_text()
+        {
             return None;
         }
         // Anthropic binds reasoning to the schema.
@@ -119,7 +123,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             .filter(|rejection| rejection.schema_hash() == self.checker.schema_hash())
             .map(Rejection::raw)
             .collect();
-        if earlier.is_empty() {
+        if earlier.is_empty() || self.is_text() {
             return;
         }
         let mut check = self.checker.run();

@@ -12,17 +12,24 @@ pub(super) fn write(messages: &[Message], target: Target) -> Result<Vec<Value>, 
         |message: &Message| matches!(message, Message::Text(Role::User, _) | Message::Media(_));
     let mut written = Vec::new();
     let mut attachments = 0;
+    let writer = target.api.writer();
+    let mut follows_history = false;
     for run in messages.chunk_by(|first, second| is_part(first) && is_part(second)) {
         if run
             .iter()
             .any(|message| matches!(message, Message::Media(_)))
         {
+            writer.close_results(target, &mut written);
+            follows_history = false;
             written.push(with_attachments(run, target, &mut attachments)?);
             continue;
         }
         for message in run {
             match message {
-                Message::Text(role, text) => written.push(target.api.writer().message(*role, text)),
+                Message::Text(Role::User, text) if follows_history => {
+                    writer.add_user_text(target, &mut written, text)
+                }
+                Message::Text(role, text) => written.push(writer.message(*role, text)),
                 Message::Raw(message) if raw::may_be_of(target.api, message) => {
                     written.push(message.clone())
                 }
@@ -38,6 +45,7 @@ pub(super) fn write(messages: &[Message], target: Target) -> Result<Vec<Value>, 
                     ));
                 }
             }
+            follows_history = matches!(message, Message::Raw(_));
         }
     }
     Ok(written)

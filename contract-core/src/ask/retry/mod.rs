@@ -2,10 +2,11 @@
 //!
 //! - `prompt` holds what the caller asks for, and every setting of the loop.
 //! - `session` takes each reply through the steps: check it, decide, and prepare or end.
-//! - `tool_mode` checks a reply whose answer comes as a tool call.
+//! - `tool_mode` checks a reply whose answer comes as a tool call, and `text_mode` one in plain text.
 //! - `policy` decides what a rejection calls for. It knows no contract and writes no request, so
 //!   any loop can use it.
-//! - `request` holds the next request, and `budget` works out its number of tokens.
+//! - `request` holds the next request, `offer` writes its schemas, and `budget` works out its number
+//!   of tokens.
 //! - `examples` writes a prompt's examples.
 //! - `mending` is a retry of only the faulty parts. `patch` holds the answer that waits for them,
 //!   and `items` one of its lists.
@@ -26,6 +27,7 @@ mod items;
 mod losses;
 mod mending;
 mod messages;
+mod offer;
 mod outcome;
 mod pairing;
 mod patch;
@@ -36,6 +38,7 @@ mod request;
 mod saved;
 mod session;
 mod streaming;
+mod text_mode;
 mod tool_mode;
 mod tool_turns;
 mod trace;

@@ -133,8 +133,10 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     /// # Ok::<(), contract_core::SchemaError>(())
     /// ```
     pub fn next_piece(&mut self) -> Option<PieceRequest> {
-        let mut open = self.pieces.as_mut()?.open.iter_mut();
-        let open = open.find(|open| open.ticket.strong_count() == 0)?;
+        let open = &self.pieces.as_ref()?.open;
+        let index = open.iter().position(|it| it.ticket.strong_count() == 0)?;
+        self.renew(&open[index].session);
+        let open = &mut self.pieces.as_mut()?.open[index];
         let ticket = Arc::new(());
         open.ticket = Arc::downgrade(&ticket);
         Some(PieceRequest {

@@ -27,6 +27,21 @@ pub enum Mode {
     /// The schema is described in the system prompt, and the API is asked for a JSON object of any
     /// shape. Anthropic and Bedrock have no such mode.
     JsonObject,
+    /// No schema is sent, and the text of the reply, without its reasoning, is the string. It passes
+    /// every layer as any answer does. A reply that is wholly the JSON of a string is read as that.
+    ///
+    /// This is the default of a [`Conversation`](crate::Conversation) whose answer is a `String`.
+    ///
+    /// ```
+    /// use contract_core::{Api, Completion, LlmContract, Mode, Prompt, Session, Step};
+    ///
+    /// let prompt = Prompt::from("Greet me.").mode(Mode::Text);
+    /// let mut session = Session::new(String::checker(), Api::Chat, "gpt-5", prompt)?;
+    /// let step = session.receive(&Completion::from_text("<think>Be brief.</think>Hello!"));
+    /// assert!(matches!(step, Step::Accepted(answer) if **answer.value() == "Hello!"));
+    /// # Ok::<(), contract_core::SchemaError>(())
+    /// ```
+    Text,
 }
 
 #[derive(Clone)]
@@ -193,7 +208,8 @@ impl Prompt {
     }
 
     /// Sets how the model is told of the contract. The default is [`Mode::Structured`], or
-    /// [`Mode::JsonObject`] for a provider that takes no schema.
+    /// [`Mode::JsonObject`] for a provider that takes no schema. A conversation whose answer is a
+    /// `String` has [`Mode::Text`].
     pub fn mode(mut self, mode: Mode) -> Self {
         self.is_mode_chosen = true;
         self.mode = mode;

@@ -1,15 +1,19 @@
 //! The next request of a session, and the ways in which a retry changes it.
 
-use serde_json::{Value, json};
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+
+use serde_json::Value;
 
 use super::messages;
+use super::offer::{Offer, drop_thinking};
 use super::patch::Patch;
 use super::prompt::{Mode, Prompt};
 use super::{Stop, budget, examples};
 use crate::check::Check;
-use crate::check::probability::{Minimum, fields_for_minimums};
+use crate::check::probability::Minimum;
 use crate::reply::Completion;
-use crate::request::api::{Api, Parts, Target, ToolChoice, add_fields, merge};
+use crate::request::api::{Api, Parts, Target, add_fields, merge};
 use crate::request::dialect::Dialect;
 use crate::verdict::{Rejection, SchemaError};
 
@@ -19,13 +23,12 @@ pub(super) struct NextRequest {
     pub(super) target: Target,
     /// The contract's name, which is also the tool's name in tool mode.
     name: String,
-    /// The system prompt. It never changes within a session, because Anthropic binds its thinking
-    /// blocks to it.
-    system: Option<String>,
-    /// The fields that carry the schema, and that ask for probabilities.
-    pub(super) schema_fields: Value,
-    /// What is sent in their place while only some fields of the answer are asked for.
-    narrowed_fields: Option<Value>,
+    /// What the last request offered. Writing a request reads the lists again, and so may change it.
+    pub(super) offer: RefCell<Offer>,
+    /// How many of the messages were written under an earlier offer, and may still have its thinking.
+    stale: Cell<usize>,
+    /// What is sent in place of the offer's fields while only some fields of the answer are asked for.
+    narrowed_fields: RefCell<Option<Value>>,
     /// The examples, and then the prompt's own messages.
     first_messages: Vec<Value>,
     /// The token with which the provider goes on with a paused reply.
@@ -66,18 +69,13 @@ impl NextRequest {
                 "give one with `Checker::source`",
             ));
         }
-        let mut schema_fields = schema_fields(check, target, prompt.mode)?;
-        merge(
-            &mut schema_fields,
-            probability_fields(check, minimums, target, &prompt)?,
-        );
         let mut request = Self {
-            schema_fields,
-            narrowed_fields: None,
+            offer: Offer::new(check, minimums, target, &prompt)?.into(),
+            stale: Cell::new(0),
+            narrowed_fields: RefCell::new(None),
             first_messages: Vec::new(),
             continuation: None,
             has_untried_budget: false,
-            system: system_prompt(check, target, &prompt),
             name: check.name(),
             prompt,
             target,
@@ -87,11 +85,15 @@ impl NextRequest {
             temperature: None,
         };
         let spelling = (target.api, request.dialect());
-        request.first_messages =
-            examples::turns(&request.prompt.examples, check, spelling, request.tool())?;
-        request
-            .first_messages
-            .extend(messages::write(&request.prompt.messages, target)?);
+        let (prompt, tool) = (&request.prompt, request.tool());
+        let mut first_messages = examples::turns(prompt, check, spelling, tool)?;
+        let own_messages = messages::write(&prompt.messages, target)?;
+        // The history of an earlier turn has the examples already.
+        if own_messages.starts_with(&first_messages) {
+            first_messages.clear();
+        }
+        first_messages.extend(own_messages);
+        request.first_messages = first_messages;
         request.restart_with(model.to_owned());
         request.verify_fields()?;
         Ok(request)
@@ -99,12 +101,53 @@ impl NextRequest {
 
     /// Refuses a field of the caller's that would replace the messages, a tool or the schema.
     pub(super) fn verify_fields(&self) -> Result<(), SchemaError> {
-        let parts = Parts {
-            messages: &[],
-            ..self.parts()
-        };
-        let conflicts = self.add_fields(&mut self.own_body(&parts));
+        let conflicts = self.add_fields(&mut self.own_body(&[], false));
         conflicts.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    /// Writes the offer of the contract, with its lists as they are now.
+    pub(super) fn offer_for(
+        &self,
+        check: Check<'_>,
+        minimums: &[Minimum],
+    ) -> Result<Offer, SchemaError> {
+        Offer::new(check, minimums, self.target, &self.prompt)
+    }
+
+    /// Makes `offer` that of the next request. One that cannot be written leaves the last in place.
+    pub(super) fn renew(&self, offer: Result<Offer, SchemaError>) {
+        if let Ok(offer) = offer
+            && offer != *self.offer.borrow()
+        {
+            self.offer.replace(offer);
+            self.mark_stale();
+        }
+    }
+
+    /// Notes that the messages so far may have been written under another offer.
+    pub(super) fn mark_stale(&self) {
+        self.stale.set(self.messages.len());
+    }
+
+    /// The messages as the next request has them.
+    pub(super) fn sent_messages(&self) -> Cow<'_, [Value]> {
+        match self.messages.split_at_checked(self.stale.get()) {
+            Some((stale, fresh)) if !stale.is_empty() => {
+                let mut messages = stale.to_vec();
+                drop_thinking(&mut messages, self.target.api, &self.model);
+                messages.extend_from_slice(fresh);
+                Cow::Owned(messages)
+            }
+            _ => Cow::Borrowed(&self.messages),
+        }
+    }
+
+    /// Makes the history what was sent, since the thinking of the reply is signed for that.
+    pub(super) fn settle(&mut self) {
+        if let Cow::Owned(messages) = self.sent_messages() {
+            self.messages = messages;
+        }
+        self.stale.set(0);
     }
 
     /// Sets the caller's fields of a conversation that resumes. One that conflicts with today's
@@ -118,7 +161,8 @@ impl NextRequest {
         let default_budget = self.target.api.writer().default_budget(&model);
         self.model = model;
         self.messages = self.first_messages.clone();
-        self.narrowed_fields = None;
+        self.stale.set(0);
+        self.ask_for_whole();
         self.max_tokens = self.prompt.max_tokens.or(default_budget);
         self.temperature = self.prompt.temperature;
     }
@@ -140,7 +184,7 @@ impl NextRequest {
     pub(super) fn dialect(&self) -> Dialect {
         match self.prompt.mode {
             Mode::Structured | Mode::Tool => self.target.dialect,
-            Mode::Prompt => Dialect::Plain,
+            Mode::Prompt | Mode::Text => Dialect::Plain,
             Mode::JsonObject => Dialect::PLAIN_OBJECT,
         }
     }
@@ -149,39 +193,22 @@ impl NextRequest {
     pub(super) fn tool(&self) -> Option<&str> {
         match self.prompt.mode {
             Mode::Tool => Some(&self.name),
-            Mode::Structured | Mode::Prompt | Mode::JsonObject => None,
+            Mode::Structured | Mode::Prompt | Mode::JsonObject | Mode::Text => None,
         }
     }
 
     pub(super) fn body(&self) -> Value {
-        self.write(&self.parts())
+        self.write(false)
     }
 
     pub(super) fn streaming_body(&self) -> Value {
         let has_format = matches!(self.prompt.mode, Mode::Structured | Mode::JsonObject);
-        self.write(&Parts {
-            // A whole response can be read as a stream too.
-            stream: !(has_format && self.target.quirks.refuses_streamed_schemas),
-            ..self.parts()
-        })
+        // A whole response can be read as a stream too.
+        self.write(!(has_format && self.target.quirks.refuses_streamed_schemas))
     }
 
-    fn parts(&self) -> Parts<'_> {
-        Parts {
-            target: self.target,
-            model: &self.model,
-            system: self.system.as_deref(),
-            messages: &self.messages,
-            max_tokens: self.max_tokens,
-            temperature: self.temperature,
-            continuation: self.continuation.as_deref(),
-            stream: false,
-            is_json_object: self.prompt.mode == Mode::JsonObject,
-        }
-    }
-
-    fn write(&self, parts: &Parts<'_>) -> Value {
-        let mut body = self.own_body(parts);
+    fn write(&self, stream: bool) -> Value {
+        let mut body = self.own_body(&self.sent_messages(), stream);
         self.add_fields(&mut body);
         body
     }
@@ -195,10 +222,21 @@ impl NextRequest {
     }
 
     /// The request without the caller's own fields.
-    fn own_body(&self, parts: &Parts<'_>) -> Value {
-        let mut body = self.target.api.writer().body(parts);
-        let schema_fields = self.narrowed_fields.as_ref().unwrap_or(&self.schema_fields);
-        merge(&mut body, schema_fields.clone());
+    fn own_body(&self, messages: &[Value], stream: bool) -> Value {
+        let offer = self.offer.borrow();
+        let mut body = self.target.api.writer().body(&Parts {
+            target: self.target,
+            model: &self.model,
+            system: offer.system.as_deref(),
+            messages,
+            max_tokens: self.max_tokens,
+            temperature: self.temperature,
+            continuation: self.continuation.as_deref(),
+            stream,
+            is_json_object: self.prompt.mode == Mode::JsonObject,
+        });
+        let narrowed = self.narrowed_fields.borrow().clone();
+        merge(&mut body, narrowed.unwrap_or_else(|| offer.fields.clone()));
         body
     }
 
@@ -224,17 +262,18 @@ impl NextRequest {
 
     /// Sends a schema of only the fields of `patch`. Gives `None`, with nothing changed, if none can
     /// be written.
-    pub(super) fn narrow_to(&mut self, patch: &Patch, check: Check<'_>) -> Option<()> {
+    pub(super) fn narrow_to(&self, patch: &Patch, check: Check<'_>) -> Option<()> {
         if self.prompt.mode == Mode::Structured {
             let schema = patch.narrowed(check.schema(self.target.dialect).ok()?)?;
-            self.narrowed_fields = Some(check.fields_for(self.target, schema));
+            self.narrowed_fields
+                .replace(Some(check.fields_for(self.target, schema)));
         }
         Some(())
     }
 
     /// Goes back to asking for the whole answer.
     pub(super) fn ask_for_whole(&mut self) {
-        self.narrowed_fields = None;
+        self.narrowed_fields.take();
     }
 
     /// Appends the feedback as a message of the user.
@@ -261,74 +300,5 @@ impl NextRequest {
         self.max_tokens = Some(raised);
         self.has_untried_budget = true;
         Ok(())
-    }
-}
-
-/// The fields of the request that carry the contract's schema.
-fn schema_fields(check: Check<'_>, target: Target, mode: Mode) -> Result<Value, SchemaError> {
-    match mode {
-        Mode::Structured => check.request_fields(target),
-        Mode::Tool => {
-            let tools = vec![check.tool(target)?];
-            Ok(target.tools(tools, ToolChoice::Required))
-        }
-        Mode::Prompt => Ok(json!({})),
-        Mode::JsonObject => match target.api.writer().json_object() {
-            Some(fields) => Ok(target.with_fields_required(fields)),
-            None => Err(SchemaError::setting(
-                format!("the {} API has no `json_object` mode", target.api),
-                "use another mode",
-            )),
-        },
-    }
-}
-
-/// The fields of the request that ask for probabilities. A minimum needs them, so it is an error
-/// where there can be none.
-fn probability_fields(
-    check: Check<'_>,
-    minimums: &[Minimum],
-    target: Target,
-    prompt: &Prompt,
-) -> Result<Value, SchemaError> {
-    let is_call = prompt.mode == Mode::Tool;
-    if minimums.is_empty() {
-        let is_wanted = prompt.probabilities && !is_call;
-        return match target.probabilities() {
-            Some(fields) if is_wanted => Ok(fields),
-            _ => Ok(json!({})),
-        };
-    }
-    if is_call {
-        let problem = "a tool's arguments have no probabilities to hold to a minimum";
-        return Err(SchemaError::setting(problem, "use another mode"));
-    }
-    fields_for_minimums(check, minimums, target)
-}
-
-/// The caller's system prompt, followed by what the model must be told about the contract.
-fn system_prompt(check: Check<'_>, target: Target, prompt: &Prompt) -> Option<String> {
-    let Some(instruction) = instruction(check, target, prompt.mode) else {
-        return prompt.system.clone();
-    };
-    match &prompt.system {
-        Some(system) => Some(format!("{system}\n\n{instruction}")),
-        None => Some(instruction),
-    }
-}
-
-fn instruction(check: Check<'_>, target: Target, mode: Mode) -> Option<String> {
-    match mode {
-        // The grammar of such a host has the dialect's spellings, so the prompt must have them too.
-        Mode::Structured if target.quirks.hides_schemas => Some(check.prompt_in(target.dialect)),
-        Mode::Structured if target.dialect.profile().shows_schema => None,
-        // Some servers only make a grammar of the schema. Their model, like one that is sent no
-        // schema at all, has to read it in the prompt.
-        Mode::Structured | Mode::Prompt => Some(check.prompt()),
-        Mode::JsonObject => Some(check.prompt_in(Dialect::PLAIN_OBJECT)),
-        Mode::Tool => {
-            let name = check.name();
-            Some(format!("Give your answer by calling the tool `{name}`."))
-        }
     }
 }

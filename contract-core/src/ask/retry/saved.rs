@@ -27,6 +27,9 @@ pub(crate) struct SavedSession {
     mode: Mode,
     system: Option<String>,
     messages: Vec<Value>,
+    /// The digest of the offer that the thinking in the messages is signed for.
+    #[serde(default)]
+    offer: String,
     fields: Value,
     max_tokens: Option<u32>,
     max_tokens_cap: u32,
@@ -45,6 +48,10 @@ pub(crate) struct SavedSession {
 }
 
 impl SavedSession {
+    pub(crate) fn history(&self) -> &[Value] {
+        &self.messages
+    }
+
     pub(crate) fn target(&self) -> Target {
         Target {
             api: self.api,
@@ -68,7 +75,8 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             fallback_model: prompt.fallback_model.clone(),
             mode: prompt.mode,
             system: prompt.system.clone(),
-            messages: request.messages.clone(),
+            messages: request.sent_messages().into_owned(),
+            offer: request.offer.borrow().digest(),
             fields: prompt.fields.clone(),
             max_tokens: request.max_tokens,
             max_tokens_cap: prompt.max_tokens_cap,
@@ -107,6 +115,9 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         let mut session = Self::with_tools(toolbox, checker, target, &saved.model, prompt)?;
         session.request.restore_fields(saved.fields);
         session.request.messages = saved.messages;
+        if session.request.offer.borrow().digest() != saved.offer {
+            session.request.mark_stale();
+        }
         session.policy.retries = saved.retries_used;
         session.request.continuation = saved.continuation;
         session.paused_text = saved.paused_text;

@@ -12,7 +12,9 @@ use super::patch::Patch;
 use super::pieces::Pieces;
 use super::policy::{Action, Policy};
 use super::request::NextRequest;
-use super::{Attempt, Failure, Outcome, Prompt, Stop, budget, streaming, tool_mode, trace};
+use super::{
+    Attempt, Failure, Mode, Outcome, Prompt, Stop, budget, streaming, text_mode, tool_mode, trace,
+};
 use crate::checker::Checker;
 use crate::llm_contract::Checkable;
 use crate::reply::Completion;
@@ -138,9 +140,9 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         self
     }
 
-    /// The body of the next request.
+    /// The body of the next request. The list of each `one_of` rule is read anew for it.
     pub fn request(&self) -> Value {
-        self.next_request().body()
+        self.renewed_request().body()
     }
 
     /// The body of the next request, asking for the reply as a stream.
@@ -151,12 +153,36 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         self.first_piece()
             .map_or(&self.is_streamed, |piece| &piece.is_streamed)
             .set(true);
-        self.next_request().streaming_body()
+        self.renewed_request().streaming_body()
     }
 
     /// The model to ask next. Gemini and Bedrock need it in the URL.
     pub fn model(&self) -> &str {
         self.next_request().model()
+    }
+
+    fn renewed_request(&self) -> &NextRequest {
+        match self.first_piece() {
+            Some(piece) => self.renew(piece),
+            None if self.has_tools => {}
+            None => self.renew(self),
+        }
+        self.next_request()
+    }
+
+    /// Writes the offer of `asker` with today's lists. That is this session, or that of a piece,
+    /// which has no context of its own.
+    pub(super) fn renew<Q>(&self, asker: &Session<T, Q>) {
+        let mut check = self.checker.run();
+        check.contract = asker.checker.contract.compiled();
+        if !check.contract.has_lists() {
+            return;
+        }
+        let request = &asker.request;
+        request.renew(request.offer_for(check, self.checker.minimums()));
+        if let Some(patch) = asker.patch.as_ref().filter(|patch| patch.is_narrow) {
+            request.narrow_to(patch, check);
+        }
     }
 
     fn next_request(&self) -> &NextRequest {
@@ -296,6 +322,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
 
     pub(super) fn begin_attempt(&mut self, completion: &Completion) {
         self.accepted_reply = None;
+        self.request.settle();
         self.attempts.push(Attempt::new(
             self.model(),
             completion.usage(),
@@ -313,6 +340,10 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         Cow::Owned(turn)
     }
 
+    pub(super) fn is_text(&self) -> bool {
+        self.request.prompt().mode == Mode::Text
+    }
+
     /// Gives the verdict on a turn. Every reply that the session accepts has passed this.
     fn check(&self, turn: &Completion) -> Result<Accepted<T>, Rejection> {
         let mut value = match (self.merged(turn)?, self.request.tool()) {
@@ -321,6 +352,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
                 value.with_repairs(repairs)
             }
             (None, Some(tool)) => tool_mode::check_answer(self.checker.run(), tool, turn)?,
+            (None, None) if self.is_text() => text_mode::check_answer(self.checker.run(), turn)?,
             (None, None) => self.checker.check_completion(turn)?,
         };
         self.warn_of_losses(&mut value, turn);
@@ -371,6 +403,8 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     fn respond_to(&mut self, mut rejection: Rejection, completion: &Completion) -> Step<T> {
         if self.request.tool().is_some() {
             rejection = tool_mode::word_as_call(rejection, completion);
+        } else if self.is_text() {
+            rejection = rejection.of_text();
         }
         let turn_bytes = self.paused_text.len() + budget::reply_bytes(completion);
         let action = self.policy.decide(&rejection, completion, turn_bytes);

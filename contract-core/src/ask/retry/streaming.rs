@@ -13,7 +13,8 @@ use crate::verdict::{Fault, Layer, SchemaError};
 
 /// Refuses to stop doomed streams where JSON that is wrong may still be followed by the answer.
 pub(super) fn verify_option(prompt: &Prompt, check: Check<'_>) -> Result<(), SchemaError> {
-    let is_whole_text = check.options.extractor.mode == Extract::Off && prompt.mode != Mode::Tool;
+    let is_whole_text = check.options.extractor.mode == Extract::Off
+        && !matches!(prompt.mode, Mode::Tool | Mode::Text);
     if !prompt.stop_doomed_streams || (is_whole_text && check.contract.shape().is_derived()) {
         return Ok(());
     }
@@ -28,6 +29,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
     pub fn partials(&self) -> Partials<Partial<T>> {
         match self.request.tool() {
             Some(tool) => self.checker.partials_of_tool(tool),
+            None if self.is_text() => self.checker.partials().of_words(),
             None => self.checker.partials(),
         }
     }

@@ -1,10 +1,12 @@
 //! What a [`Conversation`](crate::Conversation) asks of the session inside it. The session judges
 //! the answer, keeps the history and counts the retries, for calls as for answers.
 
+use std::any::TypeId;
 use std::ops::Deref;
 
 use serde_json::Value;
 
+use super::offer::Offer;
 use super::policy::Action;
 use super::{Failure, Mode, Prompt, Session, Stop};
 use crate::ask::tools::Toolbox;
@@ -35,6 +37,13 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
             let problem = "a conversation cannot be over a document";
             return Err(SchemaError::setting(problem, "read it with a session"));
         }
+        let wants_probabilities = prompt.probabilities || !checker.minimums().is_empty();
+        if TypeId::of::<T>() == TypeId::of::<String>()
+            && !prompt.is_mode_chosen
+            && !wants_probabilities
+        {
+            prompt.mode = Mode::Text;
+        }
         let writer = target.api.writer();
         let takes_both = |model: &str| writer.answers_beside_tools(target, model);
         let all_take_both =
@@ -46,11 +55,34 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         prompt.retry_fields_only = false;
         let mut session = Self::start(checker, target, model, prompt)?;
         session.has_tools = true;
-        if let Some(fields) = session.tool_fields(toolbox)? {
-            merge(&mut session.request.schema_fields, fields);
-            session.request.verify_fields()?;
+        session.request.offer = session.offer_with(toolbox)?.into();
+        session.request.verify_fields()?;
+        if session.has_lists(toolbox) {
+            // Nothing says which lists the prompt's own messages were written under.
+            session.request.mark_stale();
         }
         Ok(session)
+    }
+
+    fn has_lists<S, Q>(&self, toolbox: &Toolbox<S, Q>) -> bool {
+        toolbox.has_lists() || self.checker.run().contract.has_lists()
+    }
+
+    /// Reads the lists of the `one_of` rules again, for the next request.
+    pub(crate) fn renew_tools<S, Q>(&self, toolbox: &Toolbox<S, Q>) {
+        if self.has_lists(toolbox) {
+            self.request.renew(self.offer_with(toolbox));
+        }
+    }
+
+    fn offer_with<S, Q>(&self, toolbox: &Toolbox<S, Q>) -> Result<Offer, SchemaError> {
+        let mut offer = self
+            .request
+            .offer_for(self.checker.run(), self.checker.minimums())?;
+        if let Some(fields) = self.tool_fields(toolbox)? {
+            merge(&mut offer.fields, fields);
+        }
+        Ok(offer)
     }
 
     /// The fields that offer the tools, and in tool mode the answer as one more.
@@ -59,7 +91,7 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         let answer = match self.request.prompt().mode {
             Mode::Structured => Some(check.schema(target.dialect)?),
             Mode::Tool => Some(check.tool_schema(target.dialect)?),
-            Mode::Prompt | Mode::JsonObject => None,
+            Mode::Prompt | Mode::JsonObject | Mode::Text => None,
         };
         let mut entries = toolbox.entries(target, answer.as_ref())?;
         if entries.is_empty() {

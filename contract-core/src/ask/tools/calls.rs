@@ -2,8 +2,9 @@
 
 use std::ops::Deref;
 
-use super::offer::offered_name;
-use super::{Call, Callable, Toolbox};
+use super::{Call, Callable, Tool, Toolbox};
+use crate::check::defaults::Defaults;
+use crate::json::Json;
 use crate::json::path::Path;
 use crate::json::visible::quoted;
 use crate::reply::{Completion, ToolCall};
@@ -42,12 +43,15 @@ impl<S: Callable<P::Target>, P: Deref<Target: 'static>> Toolbox<S, P> {
     /// then, not even one that is whole.
     pub fn check(&self, completion: &Completion) -> Result<Vec<CheckedCall<S>>, Rejection> {
         check_envelope(completion)?;
-        let check = |call: &ToolCall| CheckedCall {
-            verdict: self.check_typed(call.name(), call.arguments(), completion.api()),
-            needs_approval: self
-                .tool(call.name())
-                .is_some_and(|tool| tool.needs_approval),
-            call: call.clone(),
+        let check = |call: &ToolCall| {
+            let verdict = self.check_typed(call.name(), call.arguments(), completion.api());
+            let needs_approval = verdict.as_ref().is_ok_and(Accepted::needs_approval)
+                || self.tool(call.name()).is_some_and(|it| it.needs_approval);
+            CheckedCall {
+                call: call.clone(),
+                verdict,
+                needs_approval,
+            }
         };
         Ok(completion.calls().iter().map(check).collect())
     }
@@ -97,8 +101,17 @@ impl<S: Callable<P::Target>, P: Deref<Target: 'static>> Toolbox<S, P> {
             .collect())
     }
 
-    pub(crate) fn check_any(&self, name: &str, arguments: &str) -> Result<Call<S>, Rejection> {
-        self.check_from(name, arguments, None)
+    /// Checks a call of a conversation, to the tool that its author gave this `name`. The value keeps
+    /// the `defaults` of an earlier check where it can, and those are then set to the ones that it has.
+    pub(crate) fn check_any(
+        &self,
+        name: &str,
+        arguments: &str,
+        defaults: &mut Defaults,
+    ) -> Result<Call<S>, Rejection> {
+        let tool = self.own_tool(name);
+        let tool = tool.ok_or_else(|| self.reject_unknown(name, arguments))?;
+        self.check_by(tool, arguments, None, Some(defaults))
     }
 
     fn check_from(
@@ -107,26 +120,42 @@ impl<S: Callable<P::Target>, P: Deref<Target: 'static>> Toolbox<S, P> {
         arguments: &str,
         came_by: Option<Api>,
     ) -> Result<Call<S>, Rejection> {
+        let tool = self.tool(name);
+        let tool = tool.ok_or_else(|| self.reject_unknown(name, arguments))?;
+        self.check_by(tool, arguments, came_by, None)
+    }
+
+    fn reject_unknown(&self, name: &str, arguments: &str) -> Rejection {
+        let dialect = self.options.sent_as.unwrap_or(Dialect::Plain);
+        let known = Vec::from_iter(self.tools.iter().map(|it| self.offered_name(it, dialect)));
+        let fault = unknown_tool(name, known.iter().map(String::as_str));
+        Rejection::new(fault, NO_SCHEMA_HASH, arguments).of_call()
+    }
+
+    /// Every call is checked here.
+    fn check_by(
+        &self,
+        tool: &Tool<S>,
+        arguments: &str,
+        came_by: Option<Api>,
+        defaults: Option<&mut Defaults>,
+    ) -> Result<Call<S>, Rejection> {
         let sent_as = self.options.sent_as;
-        let Some(tool) = self.tool(name) else {
-            let dialect = sent_as.unwrap_or(Dialect::Plain);
-            let fault = unknown_tool(
-                name,
-                self.tools.iter().map(|tool| offered_name(tool, dialect)),
-            );
-            return Err(Rejection::new(fault, NO_SCHEMA_HASH, arguments).of_call());
-        };
         let mut check = self.run(&tool.contract);
         check.options.came_by = came_by;
         if sent_as.is_some_and(|dialect| self.is_sent_plain(tool, dialect)) {
             check.options.sent_as = Some(Dialect::Plain);
         }
         let verdict = match &tool.typed {
-            Some(typed) => (typed.check_arguments)(check, arguments).map(Call::Typed),
-            None => check.arguments(arguments).map(|arguments| Call::Dynamic {
-                name: tool.name.clone(),
-                arguments,
-            }),
+            Some(typed) => (typed.check_arguments)(check, arguments, defaults, tool.needs_approval)
+                .map(Call::Typed),
+            None => check
+                .arguments(arguments)
+                .map(|mut arguments: Accepted<Json>| {
+                    arguments.details_mut().needs_approval = tool.needs_approval;
+                    let name = tool.name.clone();
+                    Call::Dynamic { name, arguments }
+                }),
         };
         verdict.map_err(Rejection::of_call)
     }

@@ -1,12 +1,10 @@
 //! Tools that are known only at run time, such as those of an MCP server.
 
-use serde::Serialize;
+#[cfg(feature = "json-schema")]
 use serde_json::Value;
 
-use super::{Tool, Toolbox};
-use crate::contract::Contract;
+use super::Toolbox;
 use crate::json::visible::quoted;
-use crate::request::dialect::safe_name;
 use crate::verdict::SchemaError;
 
 impl<S, P> Toolbox<S, P> {
@@ -14,8 +12,9 @@ impl<S, P> Toolbox<S, P> {
     /// The schema is often a server's, so it is not refused for a misspelt keyword or an unknown
     /// format.
     ///
-    /// Where a provider does not take the name, the model sees it with `_` for each illegal
-    /// character. A checked call has the name that you gave.
+    /// Where a provider does not take the name, the model sees it with `_` for each dot. If it has
+    /// other illegal characters, or another tool would then have the same name, a hash of the name
+    /// is added. A checked call has the name that you gave.
     ///
     /// ```
     /// use contract_core::{Api, Call, Completion, ToolCall, Toolbox};
@@ -40,51 +39,44 @@ impl<S, P> Toolbox<S, P> {
         description: &str,
         schema: Value,
     ) -> Result<Self, SchemaError> {
-        let is_taken = |tool: &Tool<S>| match tool.typed {
-            Some(_) => tool.names().any(|own| own == name),
-            None => tool.name == name,
-        };
-        if name.is_empty() || self.tools.iter().any(is_taken) {
-            let problem = format!("the tool name {} is empty, or is used twice", quoted(name));
-            return Err(SchemaError::setting(
-                problem,
-                "give each tool a name of its own",
-            ));
-        }
-        self.tools.push(Tool {
-            name: name.to_owned(),
-            aliases: Vec::new(),
-            // Bedrock refuses an empty description.
-            description: (!description.trim().is_empty()).then(|| description.to_owned()),
-            contract: Contract::foreign(schema).map_err(|error| error.in_tool(name))?,
-            needs_approval: false,
-            typed: None,
-        });
-        self.give_legal_names(name);
+        self.add_tool(name, description, schema)?;
         Ok(self)
     }
 
-    /// Adds each tool of the result of an MCP server's `tools/list`. If the result has a
-    /// `nextCursor`, ask for the next page, and add that too.
-    ///
-    /// # Errors
-    /// Fails as [`with_tool`](Self::with_tool) does, or if `listed` is no such result.
     #[cfg(feature = "json-schema")]
-    pub fn with_mcp_tools(mut self, listed: &impl Serialize) -> Result<Self, SchemaError> {
-        let malformed = || {
-            let problem = "expected `tools`, each with a `name` and an `inputSchema`";
-            SchemaError::setting(problem, "give the result of `tools/list`")
-        };
-        let listed = serde_json::to_value(listed).map_err(|_| malformed())?;
-        let result = listed.get("result").unwrap_or(&listed);
-        let tools = result.get("tools").unwrap_or(result);
-        for tool in tools.as_array().ok_or_else(malformed)? {
-            let name = tool["name"].as_str().ok_or_else(malformed)?;
-            let schema = tool.get("inputSchema").ok_or_else(malformed)?;
-            let description = tool["description"].as_str().or(tool["title"].as_str());
-            self = self.with_tool(name, description.unwrap_or_default(), schema.clone())?;
+    pub(super) fn add_tool(
+        &mut self,
+        name: &str,
+        description: &str,
+        schema: Value,
+    ) -> Result<(), SchemaError> {
+        let long_name = super::names::long_name(name);
+        let is_taken = |name: &str| self.names.is_taken(name);
+        if name.is_empty() || is_taken(name) || long_name.as_deref().is_some_and(is_taken) {
+            let problem = format!("the tool name {} is empty, or is used twice", quoted(name));
+            let fix = "give each tool a name of its own, as `with_mcp_server` does";
+            return Err(SchemaError::setting(problem, fix));
         }
-        Ok(self)
+        let contract = crate::contract::Contract::foreign(schema);
+        let tool = super::Tool {
+            name: name.to_owned(),
+            aliases: Vec::new(),
+            long_name,
+            // Bedrock refuses an empty description.
+            description: (!description.trim().is_empty()).then(|| description.to_owned()),
+            contract: contract.map_err(|error| error.in_tool(name))?,
+            needs_approval: false,
+            typed: None,
+        };
+        self.names.add(&tool, self.tools.len());
+        self.tools.push(tool);
+        Ok(())
+    }
+
+    /// Says why each tool that an MCP server listed, and that was not added, could not be. The
+    /// feature `tracing` gives a warning for each.
+    pub fn left_out(&self) -> &[SchemaError] {
+        &self.left_out
     }
 
     /// Has a [`Conversation`](crate::Conversation) hold each call to this tool until it is approved,
@@ -92,12 +84,37 @@ impl<S, P> Toolbox<S, P> {
     ///
     /// # Errors
     /// Fails if there is no tool of that name.
-    pub fn with_approval(mut self, name: &str) -> Result<Self, SchemaError> {
-        let Some(tool) = self.tools.iter_mut().find(|tool| tool.name == name) else {
+    pub fn with_approval(self, name: &str) -> Result<Self, SchemaError> {
+        self.set_approval(name, true)
+    }
+
+    /// Lets the calls to this tool run with no approval, though its server marks it as destructive.
+    ///
+    /// ```
+    /// use contract_core::{Completion, ToolCall, Toolbox};
+    /// use serde_json::json;
+    ///
+    /// let listed = json!([{ "name": "clear", "inputSchema": {}, "annotations": { "destructiveHint": true } }]);
+    /// let reply = Completion::from_text("").with_call(ToolCall::new("a", "clear", "{}"));
+    ///
+    /// let toolbox = Toolbox::default().with_mcp_tools(&listed)?;
+    /// assert!(toolbox.check_turn(&reply)?.remove(0)?.needs_approval());
+    /// assert!(!toolbox.without_approval("clear")?.check_turn(&reply)?.remove(0)?.needs_approval());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Fails if there is no tool of that name.
+    pub fn without_approval(self, name: &str) -> Result<Self, SchemaError> {
+        self.set_approval(name, false)
+    }
+
+    fn set_approval(mut self, name: &str, is_needed: bool) -> Result<Self, SchemaError> {
+        let Some(place) = self.names.place_of(name) else {
             let problem = format!("there is no tool named {} to approve", quoted(name));
             return Err(SchemaError::setting(problem, "add the tool first"));
         };
-        tool.needs_approval = true;
+        self.tools[place].needs_approval = is_needed;
         Ok(self)
     }
 
@@ -108,28 +125,6 @@ impl<S, P> Toolbox<S, P> {
     pub fn allow_non_strict(mut self, on: bool) -> Self {
         self.allows_non_strict = on;
         self
-    }
-
-    /// Gives each run-time tool whose name some provider refuses another that no tool has. A tool's
-    /// own name always wins, so one that had `added` as its other name gets a new one.
-    fn give_legal_names(&mut self, added: &str) {
-        for tool in self.tools.iter_mut().filter(|tool| tool.typed.is_none()) {
-            tool.aliases.retain(|alias| alias != added);
-        }
-        for index in 0..self.tools.len() {
-            let tool = &self.tools[index];
-            if tool.typed.is_some() || !tool.aliases.is_empty() {
-                continue;
-            }
-            let legal = safe_name(&tool.name);
-            if legal == tool.name {
-                continue;
-            }
-            let numbered = (2..).map(|number| format!("{legal:.56}_{number}"));
-            let mut names = [legal.clone()].into_iter().chain(numbered);
-            let free = names.find(|name| self.tool(name).is_none());
-            self.tools[index].aliases.extend(free);
-        }
     }
 }
 
@@ -155,6 +150,11 @@ impl<S, P> Toolbox<S, P> {
 
     /// Needs the feature `json-schema`.
     pub fn with_mcp_tools(self, _: &impl JsonSchemaFeature) -> Result<Self, SchemaError> {
+        Ok(self)
+    }
+
+    /// Needs the feature `json-schema`.
+    pub fn with_mcp_server(self, _: &str, _: &impl JsonSchemaFeature) -> Result<Self, SchemaError> {
         Ok(self)
     }
 }

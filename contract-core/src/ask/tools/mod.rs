@@ -7,15 +7,19 @@
 //!
 //! How an API spells a tool or a result is not decided here, but in `request/api/`.
 //!
-//! `dynamic` adds tools at run time, and gives them legal names.
+//! `dynamic` and `mcp` add tools at run time, and `names` says which name means which tool.
 
 mod calls;
 mod dynamic;
+#[cfg(feature = "json-schema")]
+mod mcp;
+mod names;
 mod offer;
 mod set;
 mod toolbox;
 
 pub use calls::CheckedCall;
 pub(crate) use calls::unknown_tool;
+pub(crate) use names::Meanings;
 pub use set::{Call, Callable, LlmTools, NoPartialCall, Tool};
 pub use toolbox::{PartialCall, Toolbox};

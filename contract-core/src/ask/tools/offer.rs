@@ -46,6 +46,16 @@ impl<S, P> Toolbox<S, P> {
         Ok(fields)
     }
 
+    /// Whether a tool has a `one_of` rule, whose list may change.
+    pub(crate) fn has_lists(&self) -> bool {
+        let has_lists = |tool: &Tool<S>| {
+            tool.typed
+                .as_ref()
+                .is_some_and(|it| it.contract.has_lists())
+        };
+        self.tools.iter().any(has_lists)
+    }
+
     /// Writes the tool list. Some limits are on a whole request, so the tools' schemas are then
     /// measured together, and with the schema of the final `answer` if there is one.
     pub(crate) fn entries(
@@ -57,7 +67,7 @@ impl<S, P> Toolbox<S, P> {
         let mut strict_schemas = Vec::new();
         for (tool, is_plain) in self.tools_in(target.dialect) {
             let entry = if is_plain {
-                let name = offered_name(tool, target.dialect);
+                let name = &self.offered_name(tool, target.dialect);
                 let check = self.run(&tool.contract);
                 check.non_strict_tool(target, name, tool.description.as_deref())
             } else {
@@ -83,7 +93,7 @@ impl<S, P> Toolbox<S, P> {
             self.take_room(tool, schema.clone(), strict_schemas, answer, target.dialect);
         let shape = tool.contract.compiled().shape();
         Ok(target.tool(Format {
-            name: offered_name(tool, target.dialect),
+            name: &self.offered_name(tool, target.dialect),
             description: tool.description.as_deref().or(shape.description()),
             schema,
             is_strict,
@@ -115,7 +125,7 @@ impl<S, P> Toolbox<S, P> {
 
     fn schema_in(&self, tool: &Tool<S>, dialect: Dialect) -> Result<Value, SchemaError> {
         let schema = self.run(&tool.contract).tool_schema(dialect)?;
-        dialect::check_tool(offered_name(tool, dialect), &schema, dialect)?;
+        dialect::check_tool(&self.offered_name(tool, dialect), &schema, dialect)?;
         Ok(schema)
     }
 
@@ -140,15 +150,5 @@ impl<S, P> Toolbox<S, P> {
 
     fn may_be_non_strict(&self, tool: &Tool<S>) -> bool {
         self.allows_non_strict && tool.typed.is_none()
-    }
-}
-
-/// A typed tool keeps its name even where that is illegal, since its author can change it.
-pub(super) fn offered_name<S>(tool: &Tool<S>, dialect: Dialect) -> &str {
-    match tool.aliases.first() {
-        Some(legal) if tool.typed.is_none() && !dialect::takes_tool_name(&tool.name, dialect) => {
-            legal
-        }
-        _ => &tool.name,
     }
 }

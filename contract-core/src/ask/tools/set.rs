@@ -2,6 +2,7 @@
 
 use super::Toolbox;
 use crate::check::compiled::Compiled;
+use crate::check::defaults::Defaults;
 use crate::check::{Check, registry};
 use crate::contract::Contract;
 use crate::json::Json;
@@ -74,20 +75,34 @@ pub enum Call<S> {
     },
 }
 
+impl<S> Call<S> {
+    /// Whether a person must approve the call before it runs. See [`Accepted::needs_approval`].
+    pub fn needs_approval(&self) -> bool {
+        match self {
+            Self::Typed(call) => call.needs_approval(),
+            Self::Dynamic { arguments, .. } => arguments.needs_approval(),
+        }
+    }
+}
+
 /// A tool set whose arguments can be checked with a context of type `C`. Use it as a bound in
 /// generic code, as you use [`Checkable`](crate::Checkable) for a contract.
 pub trait Callable<C: ?Sized = ()>: LlmTools {}
 
 impl<C: ?Sized, S: LlmTools + Fits<C, Depth>> Callable<C> for S {}
 
-type CheckArguments<S> = dyn Fn(Check<'_>, &str) -> Result<Accepted<S>, Rejection> + Send + Sync;
+/// Takes the arguments, the defaults to keep, and whether the tool needs approval.
+type CheckArguments<S> = dyn Fn(Check<'_>, &str, Option<&mut Defaults>, bool) -> Result<Accepted<S>, Rejection>
+    + Send
+    + Sync;
 
 /// One tool of a toolbox for the set `S`.
 pub struct Tool<S> {
     pub(crate) name: String,
-    /// Other names that a call may use. A tool whose name is not legal everywhere has one, which it
-    /// is offered under where its own is not.
+    /// Other names that a call may use.
     pub(super) aliases: Vec<String>,
+    /// A name that every provider takes, for a run-time tool whose own is not such a one.
+    pub(super) long_name: Option<String>,
     pub(super) description: Option<String>,
     /// The contract of the arguments.
     pub(super) contract: Contract,
@@ -111,13 +126,21 @@ impl<S: 'static> Tool<S> {
         description: Option<&str>,
         variant: fn(Accepted<A>) -> S,
     ) -> Self {
-        let check_arguments = move |check: Check<'_>, arguments: &str| {
-            let accepted = check.arguments::<A>(arguments)?;
+        let check_arguments = move |check: Check<'_>,
+                                    arguments: &str,
+                                    defaults: Option<&mut Defaults>,
+                                    needs_approval: bool| {
+            let mut accepted = check.arguments_keeping::<A>(arguments, defaults)?;
+            // A variant may hold the `Accepted` of its arguments.
+            if needs_approval {
+                accepted.details_mut().needs_approval = true;
+            }
             Ok(accepted.wrap(variant))
         };
         Self {
             name: name.to_owned(),
             aliases: aliases.iter().map(|alias| (*alias).to_owned()).collect(),
+            long_name: None,
             description: description.map(str::to_owned),
             contract: Contract::of::<A>(),
             needs_approval: false,

@@ -5,6 +5,7 @@ use std::ops::Deref;
 
 use super::LlmTools;
 use super::Tool;
+use super::names::Names;
 use crate::check::{Check, Options};
 use crate::checker::Checker;
 use crate::contract::Contract;
@@ -12,6 +13,7 @@ use crate::request::dialect::Dialect;
 use crate::shape::context::Context;
 use crate::shape::source::Quoting;
 use crate::stream::partial::{Partials, Subject, TypedTool};
+use crate::verdict::SchemaError;
 
 /// Writes a tool set into a request for any API, and turns a reply's calls into checked, typed
 /// values. It is `Send + Sync`.
@@ -41,6 +43,8 @@ use crate::stream::partial::{Partials, Subject, TypedTool};
 #[must_use]
 pub struct Toolbox<S, P = &'static ()> {
     pub(super) tools: Vec<Tool<S>>,
+    pub(super) names: Names,
+    pub(super) left_out: Vec<SchemaError>,
     pub(crate) options: Options,
     /// A run-time tool that cannot be strict is sent without `strict`.
     pub(super) allows_non_strict: bool,
@@ -51,8 +55,14 @@ pub struct Toolbox<S, P = &'static ()> {
 
 impl<S> Toolbox<S> {
     pub(super) fn new(tools: Vec<Tool<S>>) -> Self {
+        let mut names = Names::default();
+        for (place, tool) in tools.iter().enumerate() {
+            names.add(tool, place);
+        }
         Self {
             tools,
+            names,
+            left_out: Vec::new(),
             options: Options::default(),
             allows_non_strict: false,
             context: &(),
@@ -85,18 +95,13 @@ impl<S, P> Toolbox<S, P> {
     pub fn context<Q: Deref<Target: 'static>>(self, context: Q) -> Toolbox<S, Q> {
         Toolbox {
             tools: self.tools,
+            names: self.names,
+            left_out: self.left_out,
             options: self.options,
             allows_non_strict: self.allows_non_strict,
             context,
             open_context: |context| context,
         }
-    }
-
-    /// Finds the tool that answers to `name`.
-    pub(crate) fn tool(&self, name: &str) -> Option<&Tool<S>> {
-        self.tools
-            .iter()
-            .find(|tool| tool.names().any(|own| own == name))
     }
 
     /// Lists the variants of `S`, in their order.

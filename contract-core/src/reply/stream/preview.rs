@@ -57,14 +57,7 @@ impl Opening {
 
     pub(crate) fn find(&mut self, text: &str) -> Option<usize> {
         if self.at == 0 {
-            // The first words end where a character does.
-            let first_words = (0..=32).rev().find_map(|end| text.get(..end))?;
-            if let Some(mark) = marks::stripped(first_words) {
-                self.at = self.end_of(mark, 0, text)?;
-                self.prose = self.at;
-            } else if marks::may_become_stripped(text) {
-                return None;
-            }
+            self.pass_stripped_mark(text)?;
         }
         loop {
             let unread = text.get(self.at..)?;
@@ -86,6 +79,19 @@ impl Opening {
         }
     }
 
+    /// Goes past the reasoning that a text starts with if a server has stripped its marks.
+    fn pass_stripped_mark(&mut self, text: &str) -> Option<()> {
+        // The first words end where a character does.
+        let first_words = (0..=32).rev().find_map(|end| text.get(..end))?;
+        if let Some(mark) = marks::stripped(first_words) {
+            self.at = self.end_of(mark, 0, text)?;
+            self.prose = self.at;
+        } else if marks::may_become_stripped(text) {
+            return None;
+        }
+        Some(())
+    }
+
     /// The end of the mark at `self.at`, and of any reasoning that it opens. It is `None` while
     /// that reasoning is open, and for a mark that rejects the reply.
     fn end_of(&mut self, mark: Mark<'_>, length: usize, text: &str) -> Option<usize> {
@@ -102,6 +108,54 @@ impl Opening {
         let end = (from..text.len()).find_map(|at| Some(at + closer.length_at(text.get(at..)?)?));
         self.searched = end.unwrap_or(text.len());
         end
+    }
+}
+
+/// Finds the words of an answer in plain text, in a text that grows. It holds back what may yet
+/// become a mark, and white space that nothing follows.
+#[derive(Clone, Default)]
+pub(crate) struct Words {
+    opening: Opening,
+    /// Where the answer starts.
+    pub(crate) start: usize,
+    /// Where what there is to show of it ends.
+    pub(crate) end: usize,
+}
+
+impl Words {
+    /// Reads what `text` has gained.
+    pub(crate) fn read(&mut self, text: &str) -> Option<()> {
+        if self.opening.at == 0 {
+            self.opening.pass_stripped_mark(text)?;
+        }
+        loop {
+            let at = self.opening.at;
+            let rest = text.get(at..)?;
+            let first = rest.chars().next()?;
+            if matches!(first, '<' | '[' | '◁') && marks::may_be_unfinished(rest) {
+                return None;
+            }
+            let is_empty = self.start == self.end;
+            match marks::at_start_of(rest) {
+                // What came before was reasoning that the chat template had opened.
+                Some((Mark::Close, length)) => {
+                    self.opening.at += length;
+                    self.start = self.end;
+                }
+                Some((mark, length)) if is_empty => {
+                    self.opening.at = self.opening.end_of(mark, length, text)?;
+                }
+                // A mark in code is a word like any other.
+                Some(_) if !text[..at].ends_with('`') => return None,
+                _ => {
+                    self.opening.at += first.len_utf8();
+                    if !first.is_whitespace() && first != '\u{feff}' {
+                        self.start = if is_empty { at } else { self.start };
+                        self.end = self.opening.at;
+                    }
+                }
+            }
+        }
     }
 }
 

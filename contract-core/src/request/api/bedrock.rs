@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source};
-use super::writer::{Part, write_parts};
+use super::writer::{AFTER_RESULTS, Part, write_parts};
 use super::{Format, Parts, RequestWriter, Role, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
 
@@ -78,8 +78,21 @@ impl RequestWriter for BedrockWriter {
         json!({ "role": role.name(), "content": [{ "text": text }] })
     }
 
+    /// The roles must take turns, and not every model takes results and text in one message.
+    fn close_results(&self, _: Target, messages: &mut Vec<Value>) {
+        let blocks = messages.last().and_then(|last| last["content"].as_array());
+        if blocks
+            .into_iter()
+            .flatten()
+            .any(|block| block.get("toolResult").is_some())
+        {
+            messages.push(self.message(Role::Assistant, AFTER_RESULTS));
+        }
+    }
+
     /// The roles must take turns, so text that follows a user's message joins that message.
-    fn add_user_text(&self, _: Target, messages: &mut Vec<Value>, text: &str) {
+    fn add_user_text(&self, target: Target, messages: &mut Vec<Value>, text: &str) {
+        self.close_results(target, messages);
         if let Some(last) = messages.last_mut()
             && last["role"] == "user"
             && let Some(Value::Array(content)) = last.get_mut("content")

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::extra::{Own, OwnParts};
 use super::media::{Attachment, Refused, Source};
-use super::writer::{Part, Role, join_last_user_message, write_parts};
+use super::writer::{AFTER_RESULTS, Part, Role, join_last_user_message, write_parts};
 use super::{Format, Parts, RequestWriter, Target, ToolChoice, ToolResult, pruned};
 use crate::json::Json;
 
@@ -61,7 +61,15 @@ impl RequestWriter for ChatWriter {
         Some(json!({ "response_format": { "type": "json_object" } }))
     }
 
+    /// Hosts that validate as Mistral did take no message of the user after a result.
+    fn close_results(&self, target: Target, messages: &mut Vec<Value>) {
+        if target.compatible && messages.last().is_some_and(|last| last["role"] == "tool") {
+            messages.push(self.message(Role::Assistant, AFTER_RESULTS));
+        }
+    }
+
     fn add_user_text(&self, target: Target, messages: &mut Vec<Value>, text: &str) {
+        self.close_results(target, messages);
         if !(target.compatible && join_last_user_message(messages, text)) {
             messages.push(self.message(Role::User, text));
         }

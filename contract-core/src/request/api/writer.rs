@@ -7,6 +7,9 @@ use super::media::{Attachment, Refused};
 use super::{Target, ToolResult, pruned};
 use crate::json::Json;
 
+/// What the model is made to say between the results of its calls and a message of the user.
+pub(super) const AFTER_RESULTS: &str = "OK.";
+
 /// Writes the requests of one API. A method has a default only where most APIs agree.
 pub(crate) trait RequestWriter: Sync {
     /// Says where a request has its messages, its system prompt, its tools and its schema.
@@ -47,6 +50,9 @@ pub(crate) trait RequestWriter: Sync {
     /// Writes the request fields that ask for JSON of any shape. It is `None` for an API that has
     /// no such mode.
     fn json_object(&self) -> Option<Value>;
+
+    /// Gives the model a turn after the results that end a history, where the user may not follow them.
+    fn close_results(&self, _: Target, _messages: &mut Vec<Value>) {}
 
     /// Adds the user's text to the end of a history.
     fn add_user_text(&self, _: Target, messages: &mut Vec<Value>, text: &str) {

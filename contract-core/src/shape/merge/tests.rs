@@ -11,6 +11,7 @@ fn merged(rules: MergeRules, parts: Vec<Node>) -> String {
     let root = builder.all(parts);
     builder.merge_from(0, rules);
     let shape = Shape {
+        skipped_defaults: Vec::new(),
         root,
         defs: builder.defs,
         ..Builder::shape(&Source::Derived(|_| any()), Audience::Model)

@@ -2,10 +2,12 @@
 //!
 //! `follower` reads the JSON as it comes, and `place` says where in the type each value stands. This
 //! file grows a partial value from that, and `lookout` finds a part that dooms the answer.
+//! `prose` follows an answer in plain text.
 
 mod follower;
 mod lookout;
 mod place;
+mod prose;
 
 use std::fmt;
 
@@ -24,6 +26,7 @@ use crate::shape::types::Shaped;
 use crate::shape::types::parts::{Growth, Segment};
 use follower::Follower;
 use place::{News, Place};
+use prose::Prose;
 
 /// What there is to show of a `T` that is still streaming. Nothing in it has been checked.
 ///
@@ -76,6 +79,8 @@ pub struct Partials<P> {
 #[derive(Clone)]
 pub(crate) enum Subject {
     Text(&'static Compiled),
+    /// The text itself, as a string.
+    Words,
     /// The arguments of the first call to the tool with this name.
     CallNamed(String, &'static Compiled),
     /// The arguments of the call at this index, if it is to one of these tools.
@@ -96,6 +101,7 @@ struct Progress {
     tool: Option<usize>,
     opening: Opening,
     follower: Option<Follower>,
+    prose: Prose,
 }
 
 impl<T: LlmContract, P> Checker<T, P> {
@@ -130,6 +136,11 @@ impl<P> Partials<P> {
             grow,
             progress: Progress::default(),
         }
+    }
+
+    /// Follows the text itself, and no JSON in it.
+    pub(crate) fn of_words(self) -> Self {
+        Self::new(Subject::Words, self.options, self.grow)
     }
 
     /// Makes a fresh follower of the call at `index`, with the same tools and options. Use it if you
@@ -176,6 +187,12 @@ impl<P> Partials<P> {
                 (self.grow)(partial, &[Segment::Index(tool)], Growth::Opened);
                 has_changed |= partial.is_some();
             }
+        }
+        if matches!(self.subject, Subject::Words) {
+            self.progress.prose.read(stream.text(), &mut |growth| {
+                (self.grow)(partial, &[], growth);
+                has_changed |= partial.is_some();
+            });
         }
         if let Some(found) = found {
             has_changed |= self.follow(&found, partial) == Some(true);
@@ -229,6 +246,7 @@ struct Found<'a> {
 impl Subject {
     fn find<'a>(&self, stream: &'a Stream) -> Option<Found<'a>> {
         let (text, contract, tool) = match self {
+            Self::Words => return None,
             Self::Text(contract) => (stream.text(), *contract, None),
             Self::CallNamed(tool, contract) => {
                 let mut calls = (0..stream.call_count()).filter_map(|index| stream.call(index));
