@@ -152,7 +152,7 @@ impl<S: Callable<P::Target>, P: Deref<Target: 'static>> Toolbox<S, P> {
             None => check
                 .arguments(arguments)
                 .map(|mut arguments: Accepted<Json>| {
-                    arguments.details_mut().needs_approval = tool.needs_approval;
+                    arguments.details_mut().needs_approval |= tool.needs_approval;
                     let name = tool.name.clone();
                     Call::Dynamic { name, arguments }
                 }),
