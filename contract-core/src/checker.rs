@@ -273,6 +273,7 @@ impl<T: Checkable<C>, C: ?Sized + 'static, P: Deref<Target = C>> Checker<T, P> {
                 None => &self.context,
             },
             quoting: Quoting {
+                seen: None,
                 window: self
                     .extras
                     .as_ref()

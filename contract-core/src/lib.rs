@@ -103,7 +103,7 @@ mod verdict;
 pub use ask::conversation::{Checkpoint, Conversation, ConversationError, ForModel, Turn};
 pub use ask::document::{Document, Piece};
 pub use ask::retry::{Attempt, Failure, Mode, Outcome, PieceRequest, Prompt, Session, Step, Stop};
-pub use ask::tools::{Call, Callable, CheckedCall, LlmTools, PartialCall, Toolbox};
+pub use ask::tools::{Call, Callable, CheckedCall, LlmTools, Origin, PartialCall, Toolbox};
 pub use check::extract::Extract;
 pub use checker::Checker;
 #[cfg(feature = "json-schema")]
@@ -153,6 +153,8 @@ pub mod __private {
     pub use crate::check::domain::length::measure;
     pub use crate::check::domain::one_of::kinds::visit_list;
     pub use crate::check::domain::one_of::one_of;
+    pub use crate::check::domain::origin::Sources;
+    pub use crate::check::domain::origin::selector::{PATH_USAGE, is_path};
     pub use crate::check::domain::pattern::{Pattern, Text};
     pub use crate::check::domain::peel::{Peel, PeelOther};
     pub use crate::check::domain::quote::kinds::Source as QuoteSource;

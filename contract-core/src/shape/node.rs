@@ -29,6 +29,8 @@ pub struct Node {
     pub(crate) list: Option<ListRule>,
     /// The value must be copied from a source text.
     pub(crate) is_quote: bool,
+    /// For each `origin` rule on the value, the tools and the paths that it names.
+    pub(crate) origins: Vec<&'static [(&'static str, &'static str)]>,
     /// No string in the value is searched for debris.
     pub(crate) is_verbatim: bool,
     /// A rule on the value has neither `retry` nor `warn`.
@@ -151,6 +153,7 @@ impl Node {
         self.notes.extend_from_slice(&other.notes);
         self.annotations.extend_from_slice(&other.annotations);
         self.list = self.list.or(other.list);
+        self.origins.extend_from_slice(&other.origins);
         self.is_quote |= other.is_quote;
         self.has_final_rule |= other.has_final_rule;
         self.is_verbatim |= other.is_verbatim;

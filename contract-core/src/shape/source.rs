@@ -94,7 +94,7 @@ impl Window {
     }
 }
 
-/// What the quotes of a check need besides its context.
+/// What the quotes and the origins of a check need besides its context.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Quoting<'a> {
     pub(crate) window: Option<&'a Window>,
@@ -102,6 +102,8 @@ pub(crate) struct Quoting<'a> {
     pub(crate) source: Option<&'a Arc<str>>,
     /// The checker's `Readings`, a type that only the rule knows.
     pub(crate) readings: Option<&'a dyn Any>,
+    /// The conversation's `Seen`, a type that only the rule `origin` knows.
+    pub(crate) seen: Option<&'a dyn Any>,
 }
 
 /// How the root of a document is sent.

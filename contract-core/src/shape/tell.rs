@@ -115,6 +115,13 @@ impl Node {
         }
     }
 
+    /// Tells the model of an `origin`, which names these `results`.
+    pub fn tell_origin(&mut self, results: &'static [(&'static str, &'static str)], rule: &str) {
+        let subject = self.subject();
+        subject.origins.push(results);
+        subject.tell(rule);
+    }
+
     /// Puts into words the keywords that `tell` adds. A provider enforces a keyword, and a rule
     /// with `warn` must leave the model free to break it.
     pub fn tell_softly(&mut self, tell: impl FnOnce(&mut Self)) {

@@ -12,6 +12,16 @@ const LONGEST_VIOLATION: usize = 500;
 const LONGEST_HINT: usize = 1000;
 const LONGEST_ITEM: usize = 300;
 
+/// How feedback starts. Stored histories have these words, and `before_feedback` must find them.
+const OF_REPLY: &str = "Your reply was not accepted:\n";
+const OF_CALL: &str = "The call was not accepted, so the tool did not run:\n";
+
+/// Gives the part of a message with the user's role that stands before any feedback.
+pub(crate) fn before_feedback(text: &str) -> &str {
+    let starts = [OF_REPLY, OF_CALL].map(|opening| text.find(opening.trim_end()));
+    &text[..starts.into_iter().flatten().min().unwrap_or(text.len())]
+}
+
 /// What was rejected, which decides what the model is asked to do.
 #[derive(Clone, Copy)]
 pub(super) enum Subject {
@@ -34,8 +44,8 @@ pub(crate) struct Wanted {
 
 pub(super) fn feedback(fault: &Fault, subject: Subject, wanted: &Wanted) -> String {
     let mut out = String::from(match subject {
-        Subject::Answer | Subject::Text | Subject::MissingCall => "Your reply was not accepted:\n",
-        Subject::Call => "The call was not accepted, so the tool did not run:\n",
+        Subject::Answer | Subject::Text | Subject::MissingCall => OF_REPLY,
+        Subject::Call => OF_CALL,
     });
     let mut unlisted = fault.violations.len() + fault.omitted;
     for violation in &fault.violations {

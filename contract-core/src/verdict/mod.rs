@@ -33,7 +33,7 @@ pub use accepted::Accepted;
 pub use call_id::CallId;
 pub(crate) use details::Details;
 pub(crate) use fault::{Fault, Violations};
-pub(crate) use feedback::Wanted;
+pub(crate) use feedback::{Wanted, before_feedback};
 pub use finding::{Finding, Severity};
 pub use layer::Layer;
 pub(crate) use nearest::{Nearest, SHORT_LIST};

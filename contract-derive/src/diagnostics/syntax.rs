@@ -39,7 +39,8 @@ const CASES: &[Case] = &[
         input: "struct S { #[invariant(email = true)] a: u8 }",
         underlined: None,
         message: "unknown option `email`; expected one of `range`, `length`, `pattern`, `format`, \
-                  `one_of`, `quote_of`, `each`, `with`, `message`, `code`, `at`, `retry`, `warn`",
+                  `one_of`, `quote_of`, `origin`, `each`, `with`, `message`, `code`, `at`, `retry`, \
+                  `warn`, `approval`",
     },
     Case {
         name: "no rule",

@@ -5,6 +5,31 @@ use super::{Case, assert_cases};
 /// Each of these derives `LlmTools`.
 const CASES: &[Case] = &[
     Case {
+        name: "misspelt tool of an origin",
+        input: r#"enum T { FindOrders, A { #[invariant(origin(find_order = "$.id"))] a: u8 } }"#,
+        underlined: Some(r#""find_order""#),
+        message: "no such tool; did you mean `find_orders`? For one that is added at run time, put \
+                  its name in quotes",
+    },
+    Case {
+        name: "origin with no path",
+        input: "enum T { A { #[invariant(origin(find))] a: u8 } }",
+        underlined: None,
+        message: r#"write `origin(user)`, `origin(a_tool = "$.items[*].id")`, or several of these"#,
+    },
+    Case {
+        name: "approval and retry",
+        input: "enum T { A { #[invariant(origin(user), approval, retry)] a: u8 } }",
+        underlined: None,
+        message: "`approval` stands in the place of `retry` or `warn`; keep one",
+    },
+    Case {
+        name: "approval of another rule",
+        input: "enum T { A { #[invariant(origin(user), range = 1.., approval)] a: u8 } }",
+        underlined: None,
+        message: "`approval` is for `origin` alone; give the other rules an `#[invariant]` of their own",
+    },
+    Case {
         name: "misspelt approval",
         input: "enum T { #[tool(aproval)] A }",
         underlined: Some("#[tool(aproval)]"),

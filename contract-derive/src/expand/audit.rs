@@ -193,6 +193,7 @@ fn rules(invariant: &Invariant, attrs: &Attrs, keys: &[&str]) -> TokenStream {
         | Rule::Format(_)
         | Rule::Length(..)
         | Rule::OneOf(..)
+        | Rule::Origin(..)
         | Rule::QuoteOf(..) => TokenStream::new(),
     });
     statements.collect()

@@ -9,11 +9,12 @@ use syn::{Expr, LitStr, Member};
 
 use super::arithmetic::Guards;
 use super::bounds::{count, shown, typed, words};
+use super::origin::{sources, verify_paths};
 use super::source::source;
 use super::tell::{discreetly, must_pass, must_satisfy, visit_list};
 use super::tokens::{at, optional, with_our_self};
 use crate::mention::mention;
-use crate::parse::{Bound, Bounds, End, Invariant, Model, Quotation, QuoteSource, Rule};
+use crate::parse::{Bound, Bounds, End, Invariant, Model, Origin, Quotation, QuoteSource, Rule};
 
 /// What an invariant is about. Each `Ident` is a variable that holds a reference.
 pub(super) enum Subject {
@@ -36,6 +37,8 @@ pub(super) fn check(model: &Model<'_>, invariant: &Invariant, subject: &Subject)
         warn,
         // The walk has already moved `__path` to this field.
         at: _,
+        // Only `origin` has this option, and reads it itself.
+        approval: _,
     } = invariant;
     let message = optional(message.as_ref());
     let code = optional(code.as_ref());
@@ -123,6 +126,7 @@ impl Scope<'_> {
             Rule::Format(name) => Self::format(name),
             Rule::OneOf(keyword, list) => self.one_of(keyword, list),
             Rule::QuoteOf(keyword, quotation) => self.quote_of(keyword, quotation),
+            Rule::Origin(keyword, origin) => self.origin(keyword, origin),
             Rule::Each(keyword, inner) => self.each(keyword, inner),
         }
     }
@@ -247,6 +251,12 @@ impl Scope<'_> {
         let text = quote_spanned!(at(source)=> (#source).source_must_be_text());
         let text = with_our_self(text);
         quote!(__p::quote_of(__walk, __path, __rule, &#sought, __context, |#ctx| #text);)
+    }
+
+    fn origin(&self, keyword: &Ident, origin: &Origin) -> TokenStream {
+        let value = value_at(keyword);
+        let (sources, paths) = (sources(origin, self.invariant), verify_paths(origin));
+        quote!(#paths #sources.test(__walk, __path, __rule, #value);)
     }
 
     fn each(&self, keyword: &Ident, inner: &Invariant) -> TokenStream {

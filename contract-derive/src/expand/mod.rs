@@ -21,6 +21,7 @@ mod check;
 mod contract;
 mod enums;
 mod fits;
+mod origin;
 mod registry;
 mod route;
 mod shape;

@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, LitStr};
 
 use super::bounds::{count, shown, varies, words};
+use super::origin::sources;
 use super::source::source;
 use super::tokens::at;
 use crate::mention::mention;
@@ -85,6 +86,14 @@ fn tell_rule(
             QuoteSource::Context(_) => quote!(__node.tell_quote();),
             QuoteSource::Sibling(_, name) => quote!(__node.tell_quote_of(#name);),
         },
+        Rule::Origin(_, origin) => {
+            let sources = sources(origin, invariant);
+            let words = match &invariant.message {
+                Some(message) => quote!(#message),
+                None => quote!(&#sources.in_words()),
+            };
+            quote!(__node.tell_origin(#sources.results, #words);)
+        }
         Rule::Each(_, inner) => {
             let is_quote = |rule: &Rule| matches!(rule, Rule::QuoteOf(..));
             let keys = inner.rules.iter().any(is_quote);

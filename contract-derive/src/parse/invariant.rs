@@ -14,6 +14,7 @@ const KEYWORDS: &[(&str, Syntax, Read)] = &[
     ("format", Syntax::Assigned, format),
     ("one_of", Syntax::Assigned, one_of),
     ("quote_of", Syntax::Assigned, quote_of),
+    ("origin", Syntax::Called, origin),
     ("each", Syntax::Called, each),
     ("with", Syntax::Assigned, with),
     ("message", Syntax::Assigned, message),
@@ -21,7 +22,11 @@ const KEYWORDS: &[(&str, Syntax, Read)] = &[
     ("at", Syntax::Assigned, at),
     ("retry", Syntax::Bare, retry),
     ("warn", Syntax::Bare, warn),
+    ("approval", Syntax::Bare, approval),
 ];
+
+/// Words such as `origins` and `approved` are likelier the user's own names than typos of these.
+const ONLY_EXACT: [&str; 2] = ["origin", "approval"];
 
 /// Adds one item to the invariant. The input starts after the keyword and its `=`, if it has one.
 type Read = fn(&mut Invariant, Ident, ParseStream<'_>) -> syn::Result<()>;
@@ -40,8 +45,9 @@ impl Parse for Invariant {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let start = input.span();
         let mut invariant = Self::default();
+        let has_origin = super::origin::is_among(input.cursor().token_stream());
         while !input.is_empty() {
-            match peek_keyword(input) {
+            match peek_keyword(input, has_origin) {
                 Some(syntax) => keyword_item(&mut invariant, syntax, input)?,
                 None => invariant.rules.push(Rule::Expression(input.parse()?)),
             }
@@ -58,6 +64,7 @@ impl Parse for Invariant {
                            `one_of`, `quote_of`, `each` or `with`";
             return Err(Error::new(start, message));
         }
+        invariant.verify_approval()?;
         Ok(invariant)
     }
 }
@@ -66,7 +73,7 @@ impl Parse for Invariant {
 ///
 /// A call or a bare word may be an expression, such as a variant's field `ready`. So it counts as a
 /// keyword only if it is close to one that is written that way.
-fn peek_keyword(input: ParseStream<'_>) -> Option<Syntax> {
+fn peek_keyword(input: ParseStream<'_>, has_origin: bool) -> Option<Syntax> {
     let ahead = input.fork();
     let word = ahead.parse::<Ident>().ok()?.to_string();
     if ahead.peek(Token![=]) && !ahead.peek(Token![==]) {
@@ -74,10 +81,13 @@ fn peek_keyword(input: ParseStream<'_>) -> Option<Syntax> {
     }
     // garde and validator write `range(min = 1)`, which deserves a better error than rustc's.
     let is_foreign_call = word == "range" || word == "length";
-    if ahead.peek(token::Paren) && (is_foreign_call || resembles(&word, Syntax::Called)) {
+    if ahead.peek(token::Paren)
+        && (is_foreign_call || word == "origin" || resembles(&word, Syntax::Called))
+    {
         return Some(Syntax::Called);
     }
-    if (ahead.is_empty() || ahead.peek(Token![,])) && resembles(&word, Syntax::Bare) {
+    let is_option = (has_origin && word == "approval") || resembles(&word, Syntax::Bare);
+    if (ahead.is_empty() || ahead.peek(Token![,])) && is_option {
         return Some(Syntax::Bare);
     }
     None
@@ -91,6 +101,7 @@ pub(super) fn is_of_invariant(word: &str) -> bool {
 fn resembles(word: &str, written: Syntax) -> bool {
     KEYWORDS
         .iter()
+        .filter(|(name, ..)| !ONLY_EXACT.contains(name))
         .any(|&(name, syntax, _)| syntax == written && nearest(word, &[name]).is_some())
 }
 
@@ -167,6 +178,13 @@ fn quote_of(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -
     Ok(())
 }
 
+fn origin(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> syn::Result<()> {
+    let inner;
+    syn::parenthesized!(inner in input);
+    invariant.rules.push(Rule::Origin(keyword, inner.parse()?));
+    Ok(())
+}
+
 fn each(invariant: &mut Invariant, keyword: Ident, input: ParseStream<'_>) -> syn::Result<()> {
     let inner;
     syn::parenthesized!(inner in input);
@@ -208,6 +226,11 @@ fn retry(invariant: &mut Invariant, _: Ident, _: ParseStream<'_>) -> syn::Result
 
 fn warn(invariant: &mut Invariant, keyword: Ident, _: ParseStream<'_>) -> syn::Result<()> {
     invariant.warn = Some(keyword);
+    Ok(())
+}
+
+fn approval(invariant: &mut Invariant, keyword: Ident, _: ParseStream<'_>) -> syn::Result<()> {
+    invariant.approval = Some(keyword);
     Ok(())
 }
 

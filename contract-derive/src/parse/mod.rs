@@ -7,7 +7,7 @@
 //!   to use one more serde attribute, add a field in `model` and fill it in `serde`.
 //! - `attrs` reads `#[contract(..)]`, `invariant` and `bounds` read `#[invariant(..)]`, and `doc`
 //!   reads doc comments. `typo` suggests what a misspelled option meant.
-//! - `quotation` reads `quote_of`, with what the fields around it say.
+//! - `quotation` reads `quote_of`, with what the fields around it say, and `origin` reads that rule.
 //! - `tools` reads the variants of a model as tools.
 
 mod attrs;
@@ -16,6 +16,7 @@ mod doc;
 mod foreign;
 mod invariant;
 mod model;
+mod origin;
 mod quotation;
 mod rule;
 mod serde;
@@ -26,6 +27,7 @@ pub(crate) use self::attrs::{Attrs, core_path};
 pub(crate) use self::bounds::{Bound, Bounds, End};
 pub(crate) use self::foreign::ForeignRule;
 pub(crate) use self::model::{Body, Field, FieldDefault, Fields, Model, Style, Tagging, Variant};
+pub(crate) use self::origin::Origin;
 pub(crate) use self::quotation::{Quotation, QuoteSource};
 pub(crate) use self::rule::{Invariant, Rule};
 pub(crate) use self::serde::model;

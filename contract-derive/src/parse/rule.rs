@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Expr, Ident, LitStr, Member};
 
-use super::{Bounds, Quotation, QuoteSource};
+use super::{Bounds, Origin, Quotation, QuoteSource};
 
 /// The rules of one attribute, and the options that they share.
 #[derive(Clone, Default)]
@@ -18,6 +18,7 @@ pub(crate) struct Invariant {
     pub(crate) at: Option<Member>,
     pub(crate) retry: bool,
     pub(crate) warn: Option<Ident>,
+    pub(crate) approval: Option<Ident>,
 }
 
 /// One test of a value. An `Ident` here is the rule's own keyword, which errors point at.
@@ -33,6 +34,7 @@ pub(crate) enum Rule {
     Format(LitStr),
     OneOf(Ident, Expr),
     QuoteOf(Ident, Box<Quotation>),
+    Origin(Ident, Origin),
     Each(Ident, Invariant),
 }
 
@@ -46,6 +48,11 @@ impl Invariant {
             at: self.at.clone(),
             retry: self.retry || outer.retry,
             warn: self.warn.clone().or(outer.warn.clone()),
+            // An inner `retry` or `warn` is the nearer word on a miss.
+            approval: (self.approval.clone()).or(outer
+                .approval
+                .clone()
+                .filter(|_| !self.retry && self.warn.is_none())),
         }
     }
 }
@@ -60,6 +67,7 @@ impl Rule {
             | Self::Length(keyword, _)
             | Self::OneOf(keyword, _)
             | Self::QuoteOf(keyword, _)
+            | Self::Origin(keyword, _)
             | Self::Each(keyword, _) => Some(keyword.to_token_stream()),
             Self::Pattern(pattern) => Some(pattern.to_token_stream()),
             Self::Format(name) => Some(name.to_token_stream()),
@@ -75,7 +83,7 @@ impl Rule {
                 QuoteSource::Sibling(..) => Vec::new(),
             },
             Self::Range(_, bounds) | Self::Length(_, bounds) => bounds.expressions().collect(),
-            Self::Pattern(_) | Self::Format(_) | Self::Each(..) => Vec::new(),
+            Self::Pattern(_) | Self::Format(_) | Self::Origin(..) | Self::Each(..) => Vec::new(),
         }
     }
 }

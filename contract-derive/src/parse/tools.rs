@@ -61,6 +61,7 @@ pub(crate) fn tool_set<'a>(
             ),
         }
     }
+    super::origin::refuse_misspelt_tools(model, &tools, errors);
     Some(ToolSet { model, tools })
 }
 

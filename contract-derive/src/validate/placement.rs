@@ -49,6 +49,7 @@ fn check_invariant(
         code: _,
         retry: _,
         warn: _,
+        approval: _,
     } = invariant;
     if let Some(at) = at {
         at_names_a_field(at, holder, errors);

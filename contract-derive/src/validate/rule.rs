@@ -52,8 +52,8 @@ pub(super) fn check(invariant: &Invariant, errors: &mut Errors) {
                 }
             }
             Rule::Each(_, inner) => check(inner, errors),
-            // The compiler checks the user's own code.
-            Rule::Expression(_) | Rule::With(_) => {}
+            // The compiler checks the user's own code, and the paths of an origin.
+            Rule::Expression(_) | Rule::With(_) | Rule::Origin(..) => {}
         }
     }
 }

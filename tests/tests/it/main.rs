@@ -42,6 +42,7 @@ mod operations;
 mod options;
 mod oracle;
 mod order;
+mod origins;
 mod parking;
 mod partials;
 mod places;

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use serde::Serialize;
 
 use super::call::{Hold, Pending, State};
-use super::{Conversation, ConversationError, tool_error};
+use super::{Conversation, ConversationError, origins, tool_error};
 use crate::ask::tools::{Call, Callable};
 use crate::llm_contract::Checkable;
 use crate::verdict::CallId;
@@ -36,7 +36,7 @@ where
         let result = match result {
             Ok(output) => Ok(as_text(&output)),
             Err(error) => Err(match tool_error::words_for_model(&error) {
-                Some(words) => not_blank(words),
+                Some(words) => origins::unlike_a_result(not_blank(words), self.target().api()),
                 None => {
                     self.tool_errors.push((id, format!("{error:#}")));
                     tool_error::FAILED.to_owned()

@@ -7,6 +7,7 @@
 //! - `turn` has what the caller is told, `decisions` what the caller says of a call, and
 //!   `tool_error` which of its errors the model may read.
 //! - `chat` has what outlasts one turn of the user.
+//! - `origins` keeps what `origin` rules need, and `transcript` reads that from earlier messages.
 //! - `parked` writes it all as text, `format_1` opens an earlier text, and `store` hands one to the
 //!   caller's hook.
 
@@ -14,10 +15,12 @@ mod call;
 mod chat;
 mod decisions;
 mod format_1;
+mod origins;
 mod parked;
 mod pending;
 mod store;
 mod tool_error;
+mod transcript;
 mod turn;
 
 use std::fmt;
@@ -124,7 +127,8 @@ where
     /// as one more tool. A `String` is asked for as [plain text](crate::Mode::Text).
     ///
     /// # Errors
-    /// Fails if the dialect cannot express the tools and the answer, or as [`Session::new`] does.
+    /// Fails if the dialect cannot express the tools and the answer, if an `origin` names a tool that
+    /// the toolbox lacks, or as [`Session::new`] does.
     pub fn new(
         toolbox: Toolbox<S, P>,
         checker: Checker<T, Q>,
@@ -133,8 +137,9 @@ where
         prompt: impl Into<Prompt>,
     ) -> Result<Self, SchemaError> {
         let target = target.into();
-        let toolbox = toolbox.sent_as(target.dialect());
-        let session = Session::with_tools(&toolbox, checker, target, model, prompt.into())?;
+        let (mut toolbox, prompt) = (toolbox.sent_as(target.dialect()), prompt.into());
+        toolbox.seen = origins::at_start(&toolbox, target.api(), &prompt)?;
+        let session = Session::with_tools(&toolbox, checker, target, model, prompt)?;
         Ok(Self {
             chat: Chat::new(&Value::from(session.history()).to_string()),
             session,

@@ -14,6 +14,7 @@ use super::{Conversation, ConversationError, Limits, format_1};
 use crate::ask::retry::{SavedSession, Session};
 use crate::ask::tools::{Callable, Meanings, Toolbox};
 use crate::check::defaults::Defaults;
+use crate::check::domain::origin::seen::Seen;
 use crate::checker::Checker;
 use crate::json::Doc;
 use crate::llm_contract::Checkable;
@@ -32,6 +33,8 @@ struct Parked {
     chat: Chat,
     /// Format 1 has none.
     names: Option<Meanings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origins: Option<Seen>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,6 +69,7 @@ where
             calls: self.pending.iter().map(ParkedCall::of).collect(),
             chat: self.chat.clone(),
             names: Some(self.toolbox.meanings()),
+            origins: self.toolbox.seen.clone(),
         })
         .to_string();
         json!({ "format": FORMAT, "version": VERSION, "checksum": checksum(&state), "state": state }).to_string()
@@ -110,6 +114,9 @@ where
             stored_revision: parked.chat.revision,
             chat: parked.chat,
         };
+        conversation
+            .restore_origins(parked.origins)
+            .map_err(ConversationError::Schema)?;
         conversation.check_calls();
         Ok(conversation)
     }

@@ -130,6 +130,7 @@ where
             return;
         }
         self.session.add_to_history(self.results());
+        self.note_origins();
         self.pending.clear();
         for text in std::mem::take(&mut self.chat.said) {
             self.begin_user_turn(&text);

@@ -13,7 +13,7 @@ use crate::verdict::SchemaError;
 
 #[derive(Clone)]
 pub(super) struct Example {
-    input: String,
+    pub(super) input: String,
     /// The value in its type's own JSON. The dialect is not known until a session starts.
     value: String,
 }

@@ -197,6 +197,26 @@ impl Prompt {
         prompt.user(piece)
     }
 
+    /// The texts that were given to [`user`](Self::user).
+    pub(crate) fn user_texts(&self) -> impl Iterator<Item = &str> {
+        self.messages.iter().filter_map(|message| match message {
+            Message::Text(Role::User, text) => Some(&**text),
+            _ => None,
+        })
+    }
+
+    /// The messages that were given to [`messages`](Self::messages).
+    pub(crate) fn raw_messages(&self) -> impl Iterator<Item = &Value> {
+        self.messages.iter().filter_map(|message| match message {
+            Message::Raw(message) => Some(message),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn example_inputs(&self) -> impl Iterator<Item = &str> {
+        self.examples.iter().map(|example| &*example.input)
+    }
+
     /// All the words of the question, to tell it from another.
     pub(super) fn wording(&self) -> Value {
         let messages = self.messages.iter().map(|message| match message {

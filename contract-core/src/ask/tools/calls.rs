@@ -151,6 +151,7 @@ impl<S: Callable<P::Target>, P: Deref<Target: 'static>> Toolbox<S, P> {
                 .map(Call::Typed),
             None => check
                 .arguments(arguments)
+                .and_then(|json| tool.check_origins(check, json, arguments))
                 .map(|mut arguments: Accepted<Json>| {
                     arguments.details_mut().needs_approval |= tool.needs_approval;
                     let name = tool.name.clone();

@@ -66,6 +66,7 @@ impl<S, P> Toolbox<S, P> {
             description: (!description.trim().is_empty()).then(|| description.to_owned()),
             contract: contract.map_err(|error| error.in_tool(name))?,
             needs_approval: false,
+            origins: Vec::new(),
             typed: None,
         };
         self.names.add(&tool, self.tools.len());

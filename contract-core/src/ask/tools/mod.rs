@@ -4,6 +4,7 @@
 //! - `toolbox` holds a set's tools together with the options for checking.
 //! - `offer` writes the tools into a request.
 //! - `calls` checks the calls in a reply.
+//! - `origin` says where the arguments of a tool may come from.
 //!
 //! How an API spells a tool or a result is not decided here, but in `request/api/`.
 //!
@@ -15,11 +16,13 @@ mod dynamic;
 mod mcp;
 mod names;
 mod offer;
+mod origin;
 mod set;
 mod toolbox;
 
 pub use calls::CheckedCall;
 pub(crate) use calls::unknown_tool;
 pub(crate) use names::Meanings;
+pub use origin::Origin;
 pub use set::{Call, Callable, LlmTools, NoPartialCall, Tool};
 pub use toolbox::{PartialCall, Toolbox};

@@ -107,6 +107,8 @@ pub struct Tool<S> {
     /// The contract of the arguments.
     pub(super) contract: Contract,
     pub(crate) needs_approval: bool,
+    /// The rules of `with_origin`, each with the path of its argument.
+    pub(super) origins: Vec<(String, super::Origin)>,
     /// This is `None` for a tool that was added at run time.
     pub(super) typed: Option<Typed<S>>,
 }
@@ -144,6 +146,7 @@ impl<S: 'static> Tool<S> {
             description: description.map(str::to_owned),
             contract: Contract::of::<A>(),
             needs_approval: false,
+            origins: Vec::new(),
             typed: Some(Typed {
                 contract: registry::compiled::<A>(),
                 check_arguments: Box::new(check_arguments),

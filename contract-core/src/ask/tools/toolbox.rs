@@ -6,6 +6,7 @@ use std::ops::Deref;
 use super::LlmTools;
 use super::Tool;
 use super::names::Names;
+use crate::check::domain::origin::seen::Seen;
 use crate::check::{Check, Options};
 use crate::checker::Checker;
 use crate::contract::Contract;
@@ -48,6 +49,8 @@ pub struct Toolbox<S, P = &'static ()> {
     pub(crate) options: Options,
     /// A run-time tool that cannot be strict is sent without `strict`.
     pub(super) allows_non_strict: bool,
+    /// What `origin` rules look values up in. Only the toolbox of a conversation has it.
+    pub(crate) seen: Option<Seen>,
     pub(super) context: P,
     /// Opens the context. It is kept so that writing the tools needs no bound on `P`.
     open_context: fn(&P) -> &dyn Context,
@@ -65,6 +68,7 @@ impl<S> Toolbox<S> {
             left_out: Vec::new(),
             options: Options::default(),
             allows_non_strict: false,
+            seen: None,
             context: &(),
             open_context: |context| context,
         }
@@ -99,6 +103,7 @@ impl<S, P> Toolbox<S, P> {
             left_out: self.left_out,
             options: self.options,
             allows_non_strict: self.allows_non_strict,
+            seen: self.seen,
             context,
             open_context: |context| context,
         }
@@ -121,7 +126,10 @@ impl<S, P> Toolbox<S, P> {
             contract: contract.compiled(),
             options: self.options,
             context: (self.open_context)(&self.context),
-            quoting: Quoting::default(),
+            quoting: Quoting {
+                seen: self.seen.as_ref().map(|seen| seen as _),
+                ..Quoting::default()
+            },
         }
     }
 

@@ -1,7 +1,7 @@
 //! The `domain` layer: the rules that `#[invariant]` offers.
 //!
 //! The derive writes calls, and the logic that they call is here, in one module for each rule:
-//! [`range`], [`length`], [`pattern`], [`each`], [`one_of`] and [`quote`]. Such a module holds the
+//! [`range`], [`length`], [`pattern`], [`each`], [`one_of`], [`origin`] and [`quote`]. Such a module holds the
 //! trait that says which types the rule applies to, and the compiler's message for any other type.
 //! An expression or a `with` function is the user's own code, so it needs none.
 //! [`arithmetic`] keeps its integers from wrapping, and [`with`] passes it the context.
@@ -26,6 +26,7 @@ pub(crate) mod audit;
 pub(crate) mod each;
 pub(crate) mod length;
 pub(crate) mod one_of;
+pub(crate) mod origin;
 pub(crate) mod pattern;
 pub(crate) mod peel;
 pub(crate) mod quote;

@@ -49,8 +49,11 @@ impl Writer<'_> {
     /// Whether the field's default would be looked up in the context, as a quote or in a list. A
     /// default is fixed before the context is known, so the model is not led to rely on it.
     fn must_vouch_for_default(&self, prop: &Prop) -> bool {
-        let is_looked_up =
-            |node: &Node| node.is_quote || node.list.is_some_and(|list| !list.is_advice);
+        let is_looked_up = |node: &Node| {
+            node.is_quote
+                || !node.origins.is_empty()
+                || node.list.is_some_and(|list| !list.is_advice)
+        };
         let is_null = |annotation: &Annotation| {
             matches!(annotation, Annotation::Default(value)
                 if show(self.shape, &prop.node, value).as_deref() == Some("null"))
