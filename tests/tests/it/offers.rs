@@ -103,6 +103,25 @@ fn a_name_keeps_its_meaning_after_resume() {
 }
 
 #[test]
+fn a_name_of_format_one_goes_to_no_tool_that_it_may_not_have_meant() {
+    // It has an approved call to a tool whose own name was `db_drop`.
+    let stored = include_str!("../../cases/parked-1-names.json");
+    let names = ["crm/add", "crm.add", "crm.find", "db.drop", "删除"];
+    let rows = [
+        ("crm_find", Some("crm.find")),
+        ("crm_add", None),
+        ("crm_add_2", None),
+        ("db_drop", None),
+        ("___", None),
+    ];
+    for (called, meant) in rows {
+        let mut talk = Conversation::resume(tools(&names), bool::checker(), stored).unwrap();
+        assert!(matches!(talk.advance(), Turn::Ask));
+        assert_eq!(handed_to(&mut talk, called).as_deref(), meant);
+    }
+}
+
+#[test]
 fn a_bad_tool_or_a_clash_costs_only_that_tool_and_is_reported() {
     let tool = |name: &str, schema: Value| json!({ "name": name, "inputSchema": schema });
     let mut wipe = tool("wipe", json!({}));
