@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use contract_client::{Client, ErrorKind, Event, Provider, Script};
-use contract_core::{Api, Call, Checkpoint, Completion, Conversation, LlmContract, LlmTools, Turn};
+use contract_core::{
+    Api, Call, Checkpoint, Completion, Conversation, LlmContract, LlmTools, Prompt, Turn,
+};
 use contract_tests::server::{Answer, Server};
 use futures_util::{FutureExt, StreamExt};
 use serde_json::{Value, json};
@@ -406,4 +408,27 @@ async fn an_outage_after_a_payment_does_not_repeat_it() {
     );
     let messages = &script.requests()[3]["messages"];
     assert_ne!(messages[2]["tool_call_id"], messages[4]["tool_call_id"]);
+}
+
+#[tokio::test]
+async fn a_document_goes_on_after_an_outage() {
+    #[derive(Debug, serde::Deserialize, LlmContract)]
+    #[contract(context = str)]
+    struct Duty {
+        #[invariant(quote_of = ctx)]
+        evidence: String,
+    }
+    let script = Script::new().completion(Completion::from_error("HTTP 503"));
+    let client = Client::scripted(Api::Chat, &script);
+    let text = "The tenant pays the rent.";
+    let prompt = Prompt::from("List the duties.").over(text);
+    let mut session = client
+        .session(Vec::<Duty>::checker().context(text), prompt)
+        .unwrap();
+    let error = client.run(&mut session).await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Provider);
+
+    let _ = script.reply(json!({ "value": [{ "evidence": text }] }).to_string());
+    let outcome = client.run(&mut session).await.unwrap();
+    assert_eq!(outcome.value()[0].evidence, text);
 }
