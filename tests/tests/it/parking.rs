@@ -1,8 +1,8 @@
 //! Approval, and conversations that are parked and resumed.
 
 use contract_core::{
-    Api, Call, Completion, Conversation, ConversationError, LlmContract, LlmTools, Prompt, Stop,
-    Turn,
+    Api, Call, CallId, Completion, Conversation, ConversationError, LlmContract, LlmTools, Prompt,
+    Stop, Turn,
 };
 use serde_json::{Value, json};
 
@@ -38,7 +38,7 @@ fn waiting() -> Talk {
     .unwrap();
     assert!(matches!(talk.receive(&calls(&[("lok", "{}")])), Turn::Ask));
     let Turn::Run(id, Call::Typed(look)) =
-        talk.receive(&calls(&[("pay", r#"{"euros": 40}"#), ("look", "")]))
+        talk.receive(&calls(&[("look", ""), ("pay", r#"{"euros": 40}"#)]))
     else {
         panic!("`look` needs no approval");
     };
@@ -85,6 +85,9 @@ fn a_resumed_conversation_goes_on_as_if_it_had_never_stopped() {
 fn format_one_still_opens() {
     let stored = include_str!("../../cases/parked-1.json");
     let opened = resume(stored, &50).unwrap();
+    let handed_out: CallId = serde_json::from_str(r#"{"turn": 2, "call": 0}"#).unwrap();
+    assert_eq!(opened.awaiting_approval()[0].0, handed_out);
+    assert_eq!(handed_out.to_string(), "2.0");
     for talk in [resume(&opened.park(), &50).unwrap(), opened] {
         let [rejected, passed] = talk.attempts() else {
             panic!("two replies were stored");
@@ -111,7 +114,7 @@ fn a_denial_goes_to_the_model_with_its_reason() {
     assert!(talk.approve(id).is_err());
     assert!(matches!(talk.advance(), Turn::Ask));
     assert!(
-        talk.history()[4]["content"]
+        talk.history()[5]["content"]
             .as_str()
             .unwrap()
             .ends_with("did not run: Ada has been paid")

@@ -181,7 +181,8 @@ fn the_records_of_long_documents_land_on_their_own_rows() {
     };
     let is_claim_number =
         |word: &str| word.len() == 14 && word.starts_with("00") && word.contains('-');
-    let documents: [(&str, &dyn Fn(&str) -> bool); 3] = [
+    type IsFirstLine<'a> = &'a dyn Fn(&str) -> bool;
+    let documents: [(&str, IsFirstLine<'_>); 3] = [
         ("vehicle_schedule_sparse_001", &|line| {
             is_vehicle(line) && !line.contains(" units") && !line.contains(" of ")
         }),
