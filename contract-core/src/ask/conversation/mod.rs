@@ -277,13 +277,13 @@ where
     /// The body of the next request. The list of each `one_of` rule is read anew for it.
     pub fn request(&self) -> Value {
         self.session.renew_tools(&self.toolbox);
-        self.session.request()
+        self.session.request_after(self.results(), false)
     }
 
     /// The body of the next request, asking for the reply as a stream.
     pub fn streaming_request(&self) -> Value {
         self.session.renew_tools(&self.toolbox);
-        self.session.streaming_request()
+        self.session.request_after(self.results(), true)
     }
 
     /// The model to ask next. Gemini and Bedrock need it in the URL.

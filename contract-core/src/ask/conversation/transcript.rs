@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use crate::ask::retry::EXAMPLE_MARK;
 use crate::ask::tools::Toolbox;
 use crate::check::domain::origin::seen::{Seen, json_in};
 use crate::json::Doc;
@@ -23,7 +24,9 @@ pub(super) fn read<S, P>(
     let mut calls = Calls::default();
     for message in after_examples(messages, api) {
         if message["role"] == "user" {
-            let own = texts(body(message)).filter(|text| !examples.contains(text));
+            let is_example =
+                |text: &&str| examples.contains(text) || text.starts_with(EXAMPLE_MARK);
+            let own = texts(body(message)).filter(|text| !is_example(text));
             own.for_each(|text| seen.note_user(before_feedback(text)));
         }
         let inner = items(body(message)).chain(items(&message["tool_calls"]));

@@ -11,6 +11,9 @@ use crate::request::api::{Api, Role};
 use crate::request::dialect::{Dialect, Purpose};
 use crate::verdict::SchemaError;
 
+/// An example in plain text starts with this, or a history could not tell it from the user's own words.
+pub(crate) const EXAMPLE_MARK: &str = "An example:\n";
+
 #[derive(Clone)]
 pub(super) struct Example {
     pub(super) input: String,
@@ -54,7 +57,12 @@ pub(super) fn turns(
             );
             SchemaError::setting(problem, "give a value that would be accepted as a reply")
         })?;
-        messages.push(writer.message(Role::User, &example.input));
+        let mark = if prompt.mode == Mode::Text {
+            EXAMPLE_MARK
+        } else {
+            ""
+        };
+        messages.push(writer.message(Role::User, &format!("{mark}{}", example.input)));
         let Some(tool) = tool else {
             let words = serde_json::from_str::<String>(answer.as_str()).ok();
             let words = words.filter(|_| prompt.mode == Mode::Text);

@@ -10,6 +10,7 @@ use crate::verdict::SchemaError;
 pub(super) fn write(messages: &[Message], target: Target) -> Result<Vec<Value>, SchemaError> {
     let is_part =
         |message: &Message| matches!(message, Message::Text(Role::User, _) | Message::Media(_));
+    refuse_unanswered_calls(messages)?;
     let mut written = Vec::new();
     let mut attachments = 0;
     let writer = target.api.writer();
@@ -49,6 +50,38 @@ pub(super) fn write(messages: &[Message], target: Target) -> Result<Vec<Value>, 
         }
     }
     Ok(written)
+}
+
+/// Refuses a history that ends with a call, as that of a conversation does while the call waits.
+fn refuse_unanswered_calls(messages: &[Message]) -> Result<(), SchemaError> {
+    let last = messages.iter().rev().find_map(|message| match message {
+        Message::Raw(message) => Some(message),
+        Message::Text(..) | Message::Media(_) => None,
+    });
+    let Some(last) = last else {
+        return Ok(());
+    };
+    let is_call = |part: &Value| {
+        matches!(part["type"].as_str(), Some("function_call" | "tool_use"))
+            || ["function", "functionCall", "toolUse"]
+                .iter()
+                .any(|key| part[key].is_object())
+    };
+    let lists = ["content", "parts", "tool_calls"].map(|key| last[key].as_array());
+    if lists
+        .into_iter()
+        .flatten()
+        .flatten()
+        .chain([last])
+        .any(is_call)
+    {
+        let problem = "the messages end with a tool call that has no result";
+        return Err(SchemaError::setting(
+            problem,
+            "go on with that conversation's `say`",
+        ));
+    }
+    Ok(())
 }
 
 /// Writes the user's texts and attachments as one message. `count` numbers the attachments.

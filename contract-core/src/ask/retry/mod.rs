@@ -44,6 +44,7 @@ mod tool_turns;
 mod trace;
 
 pub use attempt::Attempt;
+pub(crate) use examples::EXAMPLE_MARK;
 pub use failure::{Failure, Stop};
 pub use outcome::Outcome;
 pub use pieces::PieceRequest;

@@ -198,17 +198,23 @@ impl NextRequest {
     }
 
     pub(super) fn body(&self) -> Value {
-        self.write(false)
+        self.body_after(Vec::new(), false)
     }
 
     pub(super) fn streaming_body(&self) -> Value {
-        let has_format = matches!(self.prompt.mode, Mode::Structured | Mode::JsonObject);
-        // A whole response can be read as a stream too.
-        self.write(!(has_format && self.target.quirks.refuses_streamed_schemas))
+        self.body_after(Vec::new(), true)
     }
 
-    fn write(&self, stream: bool) -> Value {
-        let mut body = self.own_body(&self.sent_messages(), stream);
+    /// The request with `more` messages at its end, which are not kept.
+    pub(super) fn body_after(&self, mut more: Vec<Value>, stream: bool) -> Value {
+        let has_format = matches!(self.prompt.mode, Mode::Structured | Mode::JsonObject);
+        // A whole response can be read as a stream too.
+        let stream = stream && !(has_format && self.target.quirks.refuses_streamed_schemas);
+        let mut messages = self.sent_messages();
+        if !more.is_empty() {
+            messages.to_mut().append(&mut more);
+        }
+        let mut body = self.own_body(&messages, stream);
         self.add_fields(&mut body);
         body
     }

@@ -118,6 +118,11 @@ impl<T: Checkable<P::Target>, P: Deref<Target: 'static>> Session<T, P> {
         self.request.tool()
     }
 
+    /// The next request, with the `results` that the history does not have yet.
+    pub(crate) fn request_after(&self, results: Vec<Value>, stream: bool) -> Value {
+        self.request.body_after(results, stream)
+    }
+
     pub(crate) fn history(&self) -> &[Value] {
         &self.request.messages
     }
