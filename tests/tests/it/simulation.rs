@@ -163,7 +163,7 @@ async fn run(world: &Shared, call: Call<Bank>) -> Result<String, String> {
 
 /// The model's next replies. After them, the provider is down.
 fn model(world: &Shared, talk: &Talk) -> Script {
-    let mut slot = slots_in(&json!(talk.history()).to_string()).len();
+    let mut slot = slots_in(&talk.request().to_string()).len();
     let mut script = Script::new();
     for _ in 0..3 {
         let mut reply = Completion::from_text("");
@@ -369,7 +369,11 @@ fn simulate(seed: u64, without: Without) -> Result<usize, String> {
 
 fn assert_safe(chats: u64) {
     let run = |seed| simulate(seed, Without::Nothing).unwrap_or_else(|why| panic!("{seed}: {why}"));
-    let payments: usize = (0..chats).map(run).sum();
+    let half = |first: u64| move || (first..chats).step_by(2).map(run).sum::<usize>();
+    let payments = std::thread::scope(|scope| {
+        let odd = scope.spawn(half(1));
+        half(0)() + odd.join().unwrap()
+    });
     println!("{chats} chats made {payments} payments");
     assert!(payments as u64 > chats);
 }
