@@ -291,3 +291,12 @@ fn the_model_reads_only_plain_and_marked_errors() {
         assert_eq!(seen, (false, true));
     }
 }
+
+#[test]
+fn an_approved_call_that_fails_its_new_check_is_reported() {
+    let mut talk = start("Go.");
+    let id = waiting_for(&mut talk, 60);
+    talk.approve(id).unwrap();
+    assert!(resume(&talk, &100).tool_errors().is_empty());
+    assert!(matches!(resume(&talk, &50).tool_errors(), [(of, _)] if *of == id));
+}

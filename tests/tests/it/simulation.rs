@@ -68,6 +68,8 @@ struct World {
     /// The calls that the store has had as waiting, and as approved.
     waited: HashSet<CallId>,
     owed: HashSet<CallId>,
+    /// The approved calls that a worker reported as dropped, since they broke a rule.
+    dropped: HashSet<CallId>,
 }
 
 #[derive(Clone)]
@@ -122,8 +124,6 @@ fn toolbox(world: &Shared, is_strict: bool) -> Toolbox<Bank, Box<u64>> {
         tools = tools.with_approval("wire").unwrap();
     }
     if is_strict {
-        // An approved call that breaks a rule is rightly not run.
-        world.get().owed.clear();
         return tools.context(Box::new(0));
     }
     tools.context(Box::new(u64::MAX))
@@ -214,6 +214,8 @@ fn show(world: &Shared, talk: &Talk) {
 fn load(world: &Shared, is_strict: bool) -> Talk {
     let text = world.get().row.1.clone();
     let talk = Conversation::resume(toolbox(world, is_strict), bool::checker(), &text).unwrap();
+    let dropped = talk.tool_errors().iter().map(|(id, _)| *id);
+    world.get().dropped.extend(dropped);
     if talk.revision() == world.get().row.0 {
         let waiting = talk.awaiting_approval().into_iter();
         world.get().waited.extend(waiting.map(|(id, _)| id));
@@ -239,7 +241,7 @@ async fn work(world: Shared, api: Api) -> Result<(), String> {
     if world.happens(3) {
         talk.say("And another thing.").unwrap();
     }
-    if world.happens(2) && talk.store().await.is_ok() && !stores_late && !is_strict {
+    if world.happens(2) && talk.store().await.is_ok() && !stores_late {
         world.get().owed.extend(approved);
     }
     for _ in 0..2 {
@@ -318,7 +320,7 @@ fn audit(world: &World, history: &str) -> Result<(), String> {
     }
     if !world
         .owed
-        .iter()
+        .difference(&world.dropped)
         .all(|id| paid.values().any(|it| *it == id))
     {
         return Err("an approved action was lost".to_owned());
@@ -344,6 +346,7 @@ fn simulate(seed: u64, without: Without) -> Result<usize, String> {
         approved: HashSet::new(),
         waited: HashSet::new(),
         owed: HashSet::new(),
+        dropped: HashSet::new(),
     })));
     let talk =
         Conversation::new(toolbox(&world, false), bool::checker(), api, "gpt-5", "Go.").unwrap();

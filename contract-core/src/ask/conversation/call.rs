@@ -64,8 +64,8 @@ impl<S> Pending<S> {
         let waits_anew = match self.state {
             State::Ready => call.needs_approval(),
             State::Waiting | State::Approved => is_other_value,
-            // It may have run with the value that was approved, and must not run with another.
-            State::HandedOut if is_other_value && self.has_waited => {
+            // It may have run with one value, and must not run with another under the same id.
+            State::HandedOut if is_other_value => {
                 self.hold = Hold::Nothing;
                 return false;
             }

@@ -78,7 +78,6 @@ where
                 pending.deny("The tool did not run, because the user wrote again first.");
             }
         }
-        self.tool_errors.clear();
         self.chat.said.push(text);
         self.chat.note_change();
         self.end_turn_once_whole();

@@ -49,7 +49,8 @@ where
         Ok(())
     }
 
-    /// The errors that were kept from the model since the user last spoke. They are never parked.
+    /// The errors that were kept from the model, and each approved call that was dropped on resuming.
+    /// They are never parked.
     pub fn tool_errors(&self) -> &[(CallId, String)] {
         &self.tool_errors
     }

@@ -49,6 +49,8 @@ where
     /// Checks every call that is unchecked, and says whether all passed. If a rejection stops the
     /// model, no call is started.
     pub(super) fn check_calls(&mut self) -> bool {
+        let approved = self.pending.iter().filter(|it| it.state == State::Approved);
+        let mut approved: Vec<_> = approved.map(|pending| pending.id).collect();
         let mut rejections = Vec::new();
         let mut turn = Completion::from_text("");
         for index in 0..self.pending.len() {
@@ -81,6 +83,11 @@ where
             Ok(()) => self.end_turn_once_whole(),
             Err(stop) => self.drop_calls_and_stop(stop),
         }
+        // Whoever gave an approval must be able to learn that nothing came of it.
+        approved.retain(|id| !self.pending.iter().any(|it| it.id == *id && !it.is_over()));
+        let message = "was approved, and did not run because its turn failed a new check";
+        let dropped = approved.into_iter().map(|id| (id, message.to_owned()));
+        self.tool_errors.extend(dropped);
         false
     }
 

@@ -11,7 +11,7 @@ const CLOSING: [char; 18] = [
 ];
 
 pub(super) fn each(text: &str, visit: &mut dyn FnMut(&str)) {
-    for run in text.trim_start_matches('\u{feff}').split_whitespace() {
+    for run in runs(text.trim_start_matches('\u{feff}')) {
         let word = bare(run);
         forms(word, visit);
         // A URL or a path can hold any character.
@@ -19,6 +19,24 @@ pub(super) fn each(text: &str, visit: &mut dyn FnMut(&str)) {
             parts(word, visit);
         }
     }
+}
+
+/// Cuts at white space, but not at the kinds of space that group the digits of one number.
+fn runs(text: &str) -> Vec<&str> {
+    let (mut runs, mut start) = (Vec::new(), 0);
+    for (at, space) in text.match_indices(char::is_whitespace) {
+        let end = at + space.len();
+        let groups_digits = matches!(space, "\u{a0}" | "\u{2007}" | "\u{2009}" | "\u{202f}")
+            && text[..at].ends_with(char::is_numeric)
+            && text[end..].starts_with(char::is_numeric);
+        if !groups_digits {
+            runs.push(&text[start..at]);
+            start = end;
+        }
+    }
+    runs.push(&text[start..]);
+    runs.retain(|run| !run.is_empty());
+    runs
 }
 
 fn bare(run: &str) -> &str {
@@ -106,6 +124,7 @@ mod tests {
             assert!(has(text, "A-7"), "{text}");
         }
         assert!(has("To <bob@x.com>.", "bob@x.com") && has("See #W1.", "#W1"));
+        assert!(has("n°\u{a0}250", "250") && !has("1\u{202f}250", "250"));
     }
 
     #[test]
