@@ -8,7 +8,8 @@ use crate::json::visible::quoted;
 use crate::verdict::SchemaError;
 
 impl<S, P> Toolbox<S, P> {
-    /// Adds a tool whose arguments have a JSON Schema, which has the defaults of [`Contract::new`].
+    /// Adds a tool whose arguments have a JSON Schema, which has the defaults of
+    /// [`Contract::new`](crate::Contract::new).
     /// The schema is often a server's, so it is not refused for a misspelt keyword or an unknown
     /// format.
     ///
