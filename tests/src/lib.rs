@@ -9,7 +9,18 @@ pub mod server;
 
 use std::path::PathBuf;
 
+use contract_core::Api;
 use serde_json::Value;
+
+/// Every API that has a model to ask.
+pub const APIS: [Api; 6] = [
+    Api::Chat,
+    Api::Responses,
+    Api::Anthropic,
+    Api::Gemini,
+    Api::Bedrock,
+    Api::Ollama,
+];
 
 /// A path in the folder of public test data, which stands beside the checkout. Tests that use it are ignored.
 pub fn shared(path: &str) -> PathBuf {

@@ -5,19 +5,11 @@ use contract_core::{
     Api, Completion, Conversation, LlmContract, Media, Mode, Prompt, SchemaError, Session, Target,
     Toolbox, Turn,
 };
+use contract_tests::APIS;
 use serde_json::{Value, json};
 
 const PDF: &[u8] = b"%PDF-1.7 secret";
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n secret";
-const APIS: [Api; 6] = [
-    Api::Chat,
-    Api::Responses,
-    Api::Anthropic,
-    Api::Gemini,
-    Api::Bedrock,
-    Api::Ollama,
-];
-
 fn request(target: impl Into<Target>, prompt: Prompt) -> Result<Value, SchemaError> {
     Ok(Session::new(u8::checker(), target, "m", prompt)?.request())
 }

@@ -1,18 +1,10 @@
 //! A field of the caller's joins the request or is refused, and never replaces what is ours.
 
 use contract_core::{Api, Conversation, LlmContract, LlmTools, Mode, Prompt, Session, Toolbox};
+use contract_tests::APIS;
 use serde_json::{Value, json};
 
 use crate::conversations::Done;
-
-const APIS: [Api; 6] = [
-    Api::Chat,
-    Api::Responses,
-    Api::Anthropic,
-    Api::Gemini,
-    Api::Bedrock,
-    Api::Ollama,
-];
 
 #[derive(Debug, LlmTools)]
 enum Own {

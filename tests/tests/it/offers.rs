@@ -7,19 +7,11 @@ use contract_core::{
     Api, Call, Completion, Conversation, Layer, LlmContract, LlmTools, Mode, Prompt, Session,
     Stream, Target, Toolbox, Turn,
 };
+use contract_tests::APIS;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::conversations::calls;
-
-const APIS: [Api; 6] = [
-    Api::Chat,
-    Api::Responses,
-    Api::Anthropic,
-    Api::Gemini,
-    Api::Bedrock,
-    Api::Ollama,
-];
 
 fn tools(names: &[&str]) -> Toolbox<()> {
     let add = |toolbox: Toolbox<()>, name: &&str| {

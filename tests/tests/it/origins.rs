@@ -4,20 +4,12 @@ use contract_core::{
     Api, Completion, Conversation, LlmContract, LlmTools, Mode, Origin, Prompt, Stop, ToolCall,
     Toolbox, Turn,
 };
+use contract_tests::APIS;
 use contract_tests::brief;
 use serde_json::{Value, json};
 
 #[path = "origins/airline.rs"]
 mod airline;
-
-const APIS: [Api; 6] = [
-    Api::Chat,
-    Api::Responses,
-    Api::Anthropic,
-    Api::Gemini,
-    Api::Bedrock,
-    Api::Ollama,
-];
 
 #[derive(Debug, serde::Deserialize, LlmContract)]
 struct Share {

@@ -13,17 +13,9 @@ use contract_core::{
     Api, Call, CallId, Checkpoint, Completion, Conversation, LlmContract, LlmTools, ToolCall,
     Toolbox,
 };
+use contract_tests::APIS;
 use fastrand::Rng;
 use serde_json::{Value, json};
-
-const APIS: [Api; 6] = [
-    Api::Chat,
-    Api::Responses,
-    Api::Anthropic,
-    Api::Gemini,
-    Api::Bedrock,
-    Api::Ollama,
-];
 
 #[derive(LlmTools)]
 #[contract(context = u64)]
